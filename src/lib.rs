@@ -1,0 +1,1 @@
+//! Runs incomplete Python in a WebAssembly sandbox.
