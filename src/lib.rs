@@ -1,1 +1,3 @@
 //! Runs incomplete Python in a WebAssembly sandbox.
+
+pub mod schema;

@@ -1,0 +1,12 @@
+//! The JSON that partex writes and reads back. Scripts rely on every name here.
+//!
+//! This module imports nothing else of partex. Line numbers start at 1 and are those of the user's own file.
+
+mod report;
+mod run;
+
+pub use report::{Cost, MadeWith, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Uncovered};
+pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind};
+
+/// The `schema` field of every record. Adding a field or a variant does not change it.
+pub const VERSION: u32 = 1;

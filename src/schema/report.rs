@@ -1,0 +1,170 @@
+//! What a search found for one snippet.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Outcome};
+
+/// The result for one snippet: `run --json`, and each line of `batch`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The format's [version](super::VERSION).
+    pub schema: u32,
+    /// The file name, or the `id` of the batch record.
+    pub id: String,
+    /// The code as it was run.
+    pub source: String,
+    /// What was done to the input to make it Python, and anything else that the reader should know.
+    pub notes: Vec<String>,
+    /// What it takes to get this result again.
+    pub made_with: MadeWith,
+    /// The lines on which a statement starts, in order.
+    pub statements: Vec<u32>,
+    /// The share of `statements` that the best prefix covers, from 0 to 1.
+    pub single_best: f64,
+    /// The share of `statements` that the prefixes cover between them, from 0 to 1.
+    pub cumulative: f64,
+    /// The prefixes that were kept, best first.
+    pub prefixes: Vec<Prefix>,
+    /// The union of the effects of every concrete run, kept or not.
+    pub effects: Vec<Effect>,
+    /// The statements that no prefix covers.
+    pub uncovered: Vec<Uncovered>,
+    /// What the search spent.
+    pub cost: Cost,
+}
+
+/// The build and settings behind a [`Report`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MadeWith {
+    /// The version of partex.
+    pub partex: String,
+    /// The interpreter's name, such as `core`.
+    pub runtime: String,
+    /// The seed of the search.
+    pub seed: u64,
+    /// The model's hash, if one took part.
+    pub model: Option<String>,
+    /// The other settings that bear on the result.
+    pub options: serde_json::Map<String, serde_json::Value>,
+}
+
+/// Code that makes the snippet run, and what happened when it was confirmed in a fresh interpreter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Prefix {
+    /// Python that runs before the snippet.
+    pub prefix: String,
+    /// Python that runs after the snippet, to call what it only defined. Often empty.
+    pub driver: String,
+    /// The lines that this run covered, in order.
+    pub covered: Vec<u32>,
+    /// The agent that wrote it.
+    pub stage: Stage,
+    /// What chose that agent's actions.
+    pub policy: PolicyKind,
+    /// The made-up objects, functions and modules in it.
+    pub stand_ins: Vec<String>,
+    /// How the run ended.
+    pub outcome: Outcome,
+    /// Standard output, up to the limit.
+    pub stdout: String,
+    /// Standard error, up to the limit.
+    pub stderr: String,
+    /// The work done, in about one unit for each WebAssembly instruction.
+    pub fuel: u64,
+    /// What the run tried to do to the world.
+    pub effects: Vec<Effect>,
+}
+
+/// One of the three agents, in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stage {
+    /// Makes the world that the snippet expects.
+    Environment,
+    /// Writes and repairs prefixes.
+    Refinement,
+    /// Combines what works, through a generator program.
+    Evolution,
+}
+
+/// What chooses an agent's actions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PolicyKind {
+    /// The built-in rules.
+    Rules,
+    /// A language model.
+    Model,
+}
+
+/// A statement that no prefix covers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Uncovered {
+    /// The line on which it starts.
+    pub line: u32,
+    /// Why it is not covered.
+    pub reason: Reason,
+    /// The exception, guard or line responsible, for a person to read.
+    pub detail: String,
+}
+
+/// Why a statement is not covered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// No context can reach it.
+    Unreachable,
+    /// It raised on every try.
+    Raises,
+    /// An earlier line raised on every try.
+    Blocked,
+    /// It needs something that the sandbox lacks.
+    Unsupported,
+    /// The budget ran out first.
+    NotReached,
+}
+
+/// What a search spent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cost {
+    /// Runs in the sandbox.
+    pub runs: u64,
+    /// Requests to the model.
+    pub model_calls: u64,
+    /// Tokens that the model read and wrote.
+    pub tokens: u64,
+    /// Wall time: the only field that may differ between two searches with the same input, seed and options.
+    pub seconds: f64,
+}
+
+/// The record that stands in place of a [`Report`] for a snippet that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rejection {
+    /// The format's [version](super::VERSION).
+    pub schema: u32,
+    /// The file name, or the `id` of the batch record.
+    pub id: String,
+    /// What is wrong with it.
+    pub error: Problem,
+}
+
+/// Why a snippet cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// A stable word for scripts to match on.
+    pub kind: String,
+    /// The cause, for a person to read.
+    pub message: String,
+    /// The line at fault, if there is one.
+    pub line: Option<u32>,
+}

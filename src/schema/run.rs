@@ -1,0 +1,102 @@
+//! What happened in one run.
+
+use serde::{Deserialize, Serialize};
+
+/// A complete program, run once as it is: `exec --json`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Execution {
+    /// The format's [version](super::VERSION).
+    pub schema: u32,
+    /// How the run ended.
+    pub outcome: Outcome,
+    /// Standard output, up to the limit.
+    pub stdout: String,
+    /// Standard error, up to the limit.
+    pub stderr: String,
+    /// The work done, in about one unit for each WebAssembly instruction.
+    pub fuel: u64,
+    /// What the run tried to do to the world.
+    pub effects: Vec<Effect>,
+}
+
+/// How a run ended. Fields that do not apply are left out of the JSON.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The kind of ending.
+    pub kind: OutcomeKind,
+    /// The class of the uncaught exception; `type` in JSON.
+    #[serde(rename = "type", default, skip_serializing_if = "Option::is_none")]
+    pub type_name: Option<String>,
+    /// The exception's text, or the cause of a crash.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// The innermost line of the snippet that was running, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// The exit status, if the program exited.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<i32>,
+}
+
+impl From<OutcomeKind> for Outcome {
+    fn from(kind: OutcomeKind) -> Self {
+        Self { kind, type_name: None, message: None, line: None, status: None }
+    }
+}
+
+/// The ways in which a run can end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum OutcomeKind {
+    /// It ran to its end.
+    Finished,
+    /// It called `sys.exit` or the like.
+    Exited,
+    /// An exception went uncaught.
+    Raised,
+    /// It used all its fuel.
+    OutOfFuel,
+    /// The backstop on wall time fired. Such a result may not repeat.
+    TimedOut,
+    /// The interpreter aborted or trapped.
+    Crashed,
+}
+
+/// Something that a run did, or tried to do, to the world.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Effect {
+    /// The kind of action.
+    pub kind: EffectKind,
+    /// The path, address, command, variable or code.
+    pub target: String,
+    /// The innermost line of the snippet that was running.
+    pub line: u32,
+    /// Whether the target came from a prefix and not from the snippet. Left out of the JSON when false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub invented: bool,
+}
+
+/// The kinds of [`Effect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// A file was opened for reading, or a folder listed.
+    FileRead,
+    /// A file or folder was created or changed.
+    FileWrite,
+    /// A file or folder was removed.
+    FileDelete,
+    /// A host or URL was contacted.
+    Network,
+    /// A command was started.
+    Process,
+    /// An environment variable was read.
+    EnvRead,
+    /// Text was given to `eval`, `exec` or `compile`.
+    DynamicCode,
+}
