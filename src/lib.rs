@@ -1,3 +1,4 @@
 //! Runs incomplete Python in a WebAssembly sandbox.
 
+mod sandbox;
 pub mod schema;

@@ -1,0 +1,33 @@
+"""Talks to the host. `src/sandbox/protocol.rs` is the other end."""
+
+import json.encoder
+from _json import make_encoder
+from posix import read, write
+
+CHANNEL_FD = 1 << 29
+FIRST_PROBE_FD = 1 << 30
+
+# A private encoder, since a snippet is free to patch the json module.
+_encode = make_encoder(None, repr, json.encoder.encode_basestring, None, ":", ",", False, False, False)  # type: ignore[attr-defined, unused-ignore]
+
+
+def probe_fd(statement: int, branch: bool | None = None) -> int:
+    """The descriptor to `fsync` when a statement is covered, given which way its test went."""
+    return FIRST_PROBE_FD + 3 * statement + (None, True, False).index(branch)
+
+
+def receive() -> list[bytes]:
+    """The command and its arguments."""
+    data = read(CHANNEL_FD, int.from_bytes(read(CHANNEL_FD, 8), "little"))
+    fields = []
+    end = 0
+    while end < len(data):
+        start = end + 8
+        end = start + int.from_bytes(data[end:start], "little")
+        fields.append(data[start:end])
+    return fields
+
+
+def send(event: str, value: object, attachment: bytes = b"") -> None:
+    line = "".join(_encode({event: value}, 0))
+    write(CHANNEL_FD, b"%b\n%b" % (line.encode("utf-8", "replace"), attachment))

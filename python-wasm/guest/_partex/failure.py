@@ -1,0 +1,178 @@
+"""Tells the host how a phase went wrong."""
+
+import errno
+import sys
+from itertools import islice
+from opcode import opmap
+from posix import _exit
+from types import CodeType, FrameType, TracebackType
+from typing import NoReturn
+
+from . import DRIVER, PREFIX, SNIPPET, probes
+from .channel import send
+from .describe import describe, shorten
+from .effects import refuse
+
+# Set by the harness.
+phase = "prefix"
+source = b""
+
+_MAX_MESSAGE = 2000
+_MAX_VALUES = 12
+_FRAMES_AT_EACH_END = 16
+_MAX_CAUSES = 8
+
+_RAISE = opmap["RAISE_VARARGS"]
+_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256))
+
+# A frame, its code, and the offset of the instruction that it was on.
+type _Step = tuple[FrameType, CodeType, int]
+
+
+def report(error: BaseException) -> None:
+    steps = _steps(error)
+    # Asking an exception about itself can run the snippet's code.
+    with probes.Muted():
+        if isinstance(error, SystemExit):
+            _exited(error, steps)
+        else:
+            send("failed", _failure(error, steps))
+
+
+class Deadlock(RuntimeError):  # noqa: N818 (the name is reported)
+    pass
+
+
+def deadlock() -> NoReturn:
+    """Ends the run where it stands. Natively the wait would never return, so no handler may run either."""
+    steps: list[_Step] = []
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        steps.append((frame, frame.f_code, frame.f_lasti))
+        frame = frame.f_back
+    error = Deadlock("waits for something that nothing in the sandbox can bring about")
+    send("failed", _failure(error, steps[::-1]))
+    _exit(1)
+
+
+def print_traceback(error: BaseException) -> None:
+    """Prints what `python` would, without the harness's frames."""
+    traceback = error.__traceback__
+    while traceback and traceback.tb_frame.f_code.co_filename != SNIPPET:
+        traceback = traceback.tb_next
+    try:
+        sys.excepthook(type(error), error.with_traceback(traceback), traceback)
+    except BaseException:
+        sys.__excepthook__(type(error), error, traceback)
+
+
+def _steps(error: BaseException) -> list[_Step]:
+    steps = []
+    traceback: TracebackType | None = vars(BaseException)["__traceback__"].__get__(error)
+    while traceback:
+        frame = traceback.tb_frame
+        steps.append((frame, frame.f_code, traceback.tb_lasti))
+        traceback = traceback.tb_next
+    return steps
+
+
+def _position(step: _Step) -> dict[str, int]:
+    _, code, offset = step
+    line, end_line, column, end_column = next(islice(code.co_positions(), max(offset, 0) // 2, None))
+    line = line or code.co_firstlineno
+    return {"line": line, "column": column or 0, "end_line": end_line or line, "end_column": end_column or 0}
+
+
+def _exited(error: SystemExit, steps: list[_Step]) -> None:
+    code = error.code
+    if code is None or isinstance(code, int):
+        status = int.__and__(code or 0, 0xFF)
+    else:
+        status = 1
+        try:  # noqa: SIM105 (contextlib is the snippet's to patch)
+            print(code, file=sys.stderr)
+        except BaseException:
+            pass
+    own = [step for step in steps if step[1].co_filename == SNIPPET]
+    send("exited", {"status": status, "line": _position(own[-1])["line"] if own else None})
+
+
+def _failure(error: BaseException, steps: list[_Step]) -> dict[str, object]:
+    own = [step for step in steps if step[1].co_filename == SNIPPET]
+    del own[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END]
+    frames = [_position(step) for step in own]
+    own_line = next((_position(step)["line"] for step in steps if step[1].co_filename in (PREFIX, DRIVER)), None)
+    if isinstance(error, SyntaxError) and type(line := error.lineno) is int and line > 0:
+        if error.filename in (PREFIX, DRIVER):
+            own_line = line
+        elif error.filename == SNIPPET and not frames:
+            frames = [{"line": line, "column": 0, "end_line": line, "end_column": 0}]
+    bases = [shorten(base.__name__) for base in type(error).__mro__[:32]]
+    return {
+        "phase": phase,
+        "kind": bases[0],
+        "bases": bases,
+        "message": _message(error),
+        "frames": frames,
+        "own_line": own_line,
+        "subject": _subject(error),
+        "deliberate": _is_deliberate(error, steps),
+        "unsupported": _is_unsupported(error, steps),
+        "values": _values(own[-1], frames[-1]) if own else [],
+    }
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return shorten(str(error), _MAX_MESSAGE)
+    except BaseException:
+        return "<exception str() failed>"
+
+
+def _subject(error: BaseException) -> str | None:
+    subject: object = None
+    if isinstance(error, (NameError, AttributeError, ImportError)):
+        subject = error.name
+    elif isinstance(error, OSError):
+        subject = error.filename
+    elif isinstance(error, KeyError) and error.args:
+        return describe(error.args[0], _MAX_MESSAGE)
+    if type(subject) is bytes:
+        subject = subject.decode(errors="replace")
+    return shorten(subject, _MAX_MESSAGE) if type(subject) is str else None
+
+
+def _is_deliberate(error: BaseException, steps: list[_Step]) -> bool:
+    """An id alone could be that of an exception since freed, and `assert` uses the same instruction."""
+    _, code, offset = steps[-1]
+    return id(error) in probes.started and code.co_filename == SNIPPET and code.co_code[offset] == _RAISE
+
+
+def _is_unsupported(error: BaseException, steps: list[_Step]) -> bool:
+    for _ in range(_MAX_CAUSES):
+        if (
+            isinstance(error, Deadlock)
+            or (steps and steps[-1][1] is refuse.__code__)
+            or (isinstance(error, OSError) and error.errno in (errno.ENOTSUP, errno.ENOSYS))
+            or (isinstance(error, ModuleNotFoundError) and error.name in sys.stdlib_module_names)
+        ):
+            return True
+        if (cause := error.__cause__ or error.__context__) is None:
+            break
+        error, steps = cause, _steps(cause)
+    return False
+
+
+def _values(step: _Step, position: dict[str, int]) -> list[tuple[str, str]]:
+    frame, code, _ = step
+    text = b" ".join(source.splitlines()[position["line"] - 1 : position["end_line"]])
+    used = {*code.co_names, *code.co_varnames, *code.co_cellvars, *code.co_freevars}
+    # A class body's namespace may be any mapping at all, so only a function's is read.
+    scopes = (frame.f_locals, frame.f_globals) if code.co_flags & 1 else (frame.f_globals,)
+    values = []
+    for name in dict.fromkeys(text.translate(_WORDS).decode().split()):
+        if name in used and (scope := next((scope for scope in scopes if name in scope), None)) is not None:
+            values.append((shorten(name), describe(scope[name])))
+            if len(values) == _MAX_VALUES:
+                break
+    return values

@@ -1,0 +1,161 @@
+"""Carries out the host's request."""
+
+import atexit
+import gc
+import marshal
+import sys
+from _ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
+from collections.abc import Callable
+from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
+
+from . import DRIVER, PREFIX, SNIPPET, effects, failure, probes, scheduler
+from .channel import receive, send
+from .instrument import instrument
+
+_scope = vars(sys.modules["__main__"])
+
+# Given up when memory runs out, so that there is room to say so.
+_reserve = [bytes(256 << 10)]
+
+
+def serve() -> None:
+    command, *arguments = receive()
+    _COMMANDS[command](*arguments)
+
+
+def _compile(source: bytes) -> None:
+    # CPython's own limits on nesting should be the ones that apply.
+    sys.setrecursionlimit(20_000)
+    try:
+        code, lines = instrument(source.decode())
+        send("compiled", {"lines": lines}, marshal.dumps(code))
+    except SyntaxError as error:
+        column = error.offset if (error.offset or 0) > 0 else None
+        send("invalid", {"message": error.msg, "line": error.lineno or None, "column": column})
+    except ValueError as error:
+        send("invalid", {"message": str(error)})
+    except (RecursionError, MemoryError):
+        send("invalid", {"message": "too large or too deeply nested"})
+
+
+def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes) -> None:
+    failure.source = source
+    if not prefix or _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is None:
+        snippet = marshal.loads(code)
+        effects.watch()
+        _attempt("snippet", lambda: _execute(snippet))
+        if driver:
+            _attempt("driver", lambda: _execute(_parse(driver, DRIVER)))
+        _shut_down()
+    _flush()
+
+
+def _script(source: bytes) -> None:
+    failure.source = source
+    effects.watch()
+    error = _attempt("snippet", lambda: _execute(_parse(source, SNIPPET)))
+    if error is not None and not isinstance(error, SystemExit):
+        failure.print_traceback(error)
+    _shut_down()
+    _flush()
+
+
+def _import(name: bytes) -> None:
+    _attempt("snippet", lambda: __import__(name.decode()))
+
+
+_COMMANDS: dict[bytes, Callable[..., None]] = {
+    b"compile": _compile,
+    b"run": _run,
+    b"script": _script,
+    b"import": _import,
+}
+
+
+def _parse(text: bytes, filename: str) -> CodeType:
+    code: CodeType = compile(text.decode(), filename, "exec", PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    return code
+
+
+def _attempt(phase: str, action: Callable[[], object]) -> BaseException | None:
+    """Runs one phase, tells the host how it ended, and gives the exception that ended it."""
+    failure.phase = phase
+    send("began", phase)
+    try:
+        action()
+    except BaseException as error:
+        _reserve.clear()
+        failure.report(error)
+        return error
+    return None
+
+
+def _execute(code: CodeType) -> None:
+    _complete(eval(code, _scope))
+    if body := _scope.pop(probes.BODY, None):
+        result = body()
+        # What a plain function returns is the snippet's own value, and is left alone.
+        if body.__code__.co_flags & _SUSPENDS:
+            _complete(result)
+
+
+# CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR.
+_SUSPENDS = 0x20 | 0x80 | 0x200
+
+
+def _complete(result: object) -> None:
+    """Drives code that awaits or yields at its top level to its end."""
+    if isinstance(result, GeneratorType):
+        for _ in result:
+            pass
+    elif isinstance(result, AsyncGeneratorType):
+        _complete(_drain(result))
+    elif isinstance(result, CoroutineType):
+        from asyncio import run
+
+        run(result)
+
+
+async def _drain(generator: "AsyncGeneratorType[object, None]") -> None:
+    async for _ in generator:
+        pass
+
+
+def _shut_down() -> None:
+    scheduler.finish()
+    atexit._run_exitfuncs()
+
+
+def _flush() -> None:
+    """The original streams have no buffer, but the code may have put others in their place."""
+    with probes.Muted():
+        for name in ("stdout", "stderr"):
+            try:  # noqa: SIM105 (contextlib is the snippet's to patch)
+                getattr(sys, name).flush()
+            except BaseException:
+                pass
+
+
+def settle() -> None:
+    """Prepares for a snapshot: whatever is done once here is saved in every run."""
+    for _ in range(_REHEARSALS):
+        _rehearse()
+    # Leaves the allocator with room, so that a small run need not grow the memory.
+    bytes(4 << 20)
+    gc.collect()
+    gc.freeze()
+
+
+# Enough for CPython to specialise the bytecode, which writes to it.
+_REHEARSALS = 20
+
+
+def _rehearse() -> None:
+    """Goes through the common path of a run, leaving nothing behind."""
+    failure.source = b"[item for item in (1, 'a', [2.0], {3: None}) if missing]"
+    try:
+        eval(marshal.loads(marshal.dumps(_parse(failure.source, SNIPPET))), {})
+    except NameError as error:
+        failure.report(error)
+    send("began", "prefix")
+    _flush()

@@ -1,0 +1,150 @@
+"""Threads without a second stack.
+
+A thread is deferred, and runs on top of whichever code next waits, or when the program ends. One that then waits for
+the code beneath it cannot be suspended. It is *set aside*: unwound, with coverage off, and later run again from its
+start. That is right for the usual worker, whose state is in its queue, and repeats whatever else it had done.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextvars import Context
+from itertools import count
+from _thread import get_ident
+from time import monotonic
+from time import sleep as advance_clock
+
+from . import failure, probes
+
+# How many timed waits a thread may make, while others could go on, before it is taken to be polling.
+_PATIENCE = 100
+# Threads share the recursion limit with everything beneath them.
+_MAX_NESTING = 16
+# Waits that will end anyway are not worth many repeats of a thread's work.
+_RESTARTS_FOR_TIMED_WAITS = 3
+
+_idents = count(get_ident() + 1)
+
+
+class SetAside(BaseException):
+    """Unwinds a thread."""
+
+
+class Task:
+    """A thread's work. It also serves `threading` as the thread's handle."""
+
+    def __init__(self, body: Callable[[], object], *, daemon: bool) -> None:
+        self.body = body
+        self.daemon = daemon
+        self.ident = next(_idents)
+        self.done = False
+        self.starts = 0
+        self.polls = 0
+        self.unwinding: probes.Muted | None = None
+        _pending.append(self)
+
+    def is_done(self) -> bool:
+        return self.done
+
+    def join(self, timeout: float | None = None) -> None:
+        wait(self.is_done, timeout)
+
+
+_pending: deque[Task] = deque()
+_running: list[Task] = []
+_set_aside: list[Task] = []
+# For each wait in progress, outermost first: whether it could end now.
+_waits: list[Callable[[], bool]] = []
+
+
+def current_ident() -> int:
+    return _running[-1].ident if _running else get_ident()
+
+
+def sleep(seconds: float, /) -> None:
+    if not (_running or _pending or _set_aside):
+        advance_clock(seconds)
+    elif _running and _running[-1].polls < _PATIENCE:
+        # A thread that is left to finish cannot get in another's way, as it would by sleeping with a lock held.
+        _running[-1].polls += 1
+        advance_clock(seconds)
+    else:
+        advance_clock(min(seconds, 0))  # Refuses what is not a duration.
+        wait(lambda: False, seconds)
+
+
+def wait(ready: Callable[[], bool], timeout: float | None = None) -> bool:
+    """Runs other threads until `ready()` or the timeout, and says whether it is ready."""
+    deadline = None if timeout is None else monotonic() + timeout
+    _waits.append(lambda: ready() or (deadline is not None and monotonic() >= deadline))
+    try:
+        _run_others(ready, timed=deadline is not None)
+    finally:
+        _waits.pop()
+    if ready():
+        return True
+    if _running:
+        task = _running[-1]
+        task.polls += 1
+        if deadline is None or task.unwinding or (task.polls > _PATIENCE and any(over() for over in _waits)):
+            _unwind(task)
+    if deadline is None:
+        failure.deadlock()
+    advance_clock(max(deadline - monotonic(), 0))
+    return False
+
+
+def finish() -> None:
+    """Gives each thread its turn at the end of the program."""
+    if _pending or _set_aside:
+        _pending.extend(task for task in _set_aside if not task.daemon)
+        _set_aside.clear()
+        _waits.append(lambda: all(task.daemon for task in _running) or any(not task.daemon for task in _pending))
+        while _pending:
+            _run(_pending.popleft())
+        _waits.pop()
+
+
+def _run_others(ready: Callable[[], bool], *, timed: bool) -> None:
+    if _running and (_running[-1].unwinding or len(_running) >= _MAX_NESTING):
+        return
+    # Only the main thread restarts others, and each once a wait, so that this ends.
+    again = [] if _running else [task for task in _set_aside if not timed or task.starts <= _RESTARTS_FOR_TIMED_WAITS]
+    while not ready():
+        if _pending:
+            _run(_pending.popleft())
+        elif again:
+            _set_aside.remove(again[0])
+            _run(again.pop(0))
+        else:
+            break
+
+
+def _run(task: Task) -> None:
+    # The running event loop is kept by the real thread, which all of these share.
+    events = sys.modules.get("asyncio.events")
+    loop = events and events._get_running_loop()
+    if events:
+        events._set_running_loop(None)
+    task.starts += 1
+    task.polls = 0
+    _running.append(task)
+    try:
+        Context().run(task.body)
+        task.done = True
+    except SetAside:
+        _set_aside.append(task)
+    finally:
+        _running.pop()
+        if task.unwinding:
+            task.unwinding.__exit__()
+            task.unwinding = None
+        if events:
+            events._set_running_loop(loop)
+
+
+def _unwind(task: Task) -> None:
+    if not task.unwinding:
+        task.unwinding = probes.Muted()
+        task.unwinding.__enter__()
+    raise SetAside

@@ -1,0 +1,1 @@
+"""Lets `multiprocessing` load. Its pools and locks are replaced, so nothing in here is needed."""

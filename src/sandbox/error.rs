@@ -1,0 +1,20 @@
+use std::io;
+
+/// A failure of the sandbox itself. Nothing that Python code does gives one.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the WebAssembly engine failed: {0:#}")]
+    Engine(wasmtime::Error),
+    #[error("the interpreter cannot be used: {0}")]
+    Interpreter(String),
+    #[error("the interpreter failed while {step}: {output}")]
+    Setup { step: String, output: String },
+    #[error("cannot start a thread: {0}")]
+    Thread(io::Error),
+}
+
+impl From<wasmtime::Error> for Error {
+    fn from(error: wasmtime::Error) -> Self {
+        Self::Engine(error)
+    }
+}

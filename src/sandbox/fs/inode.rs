@@ -1,0 +1,91 @@
+//! The things that a name can lead to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Errno, Result, Tree};
+
+pub type Ino = u64;
+
+pub struct Inode {
+    pub content: Content,
+    pub links: u64,
+    pub(super) descriptors: usize,
+    /// In nanoseconds since 1970.
+    pub accessed: u64,
+    pub modified: u64,
+}
+
+pub enum Content {
+    File(Vec<u8>),
+    /// A read-only file whose bytes all runs share.
+    SharedFile(Arc<[u8]>),
+    Folder(Folder),
+    Symlink(Vec<u8>),
+    Device(Device),
+}
+
+#[derive(Clone, Copy)]
+pub enum Device {
+    Null,
+    Zero,
+    Random,
+    Stdout,
+    Stderr,
+}
+
+pub struct Folder {
+    pub(super) parent: Ino,
+    pub(super) entries: BTreeMap<Vec<u8>, Entry>,
+    pub(super) is_shared: bool,
+    /// A shared tree that has yet to be copied into `entries`. Most runs never look inside one.
+    pub(super) unread: Option<Tree>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub ino: Ino,
+    /// Orders a listing, so that one in progress keeps its place while entries come and go.
+    pub serial: u64,
+}
+
+impl Folder {
+    pub(super) fn empty() -> Self {
+        Self { parent: super::ROOT, entries: BTreeMap::new(), is_shared: false, unread: None }
+    }
+
+    pub(super) fn shared(tree: &Tree) -> Self {
+        Self { is_shared: true, unread: Some(tree.clone()), ..Self::empty() }
+    }
+}
+
+impl Inode {
+    pub(super) fn new(content: Content, now: u64) -> Self {
+        Self { content, links: 0, descriptors: 0, accessed: now, modified: now }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.content, Content::Folder(_))
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        matches!(self.content, Content::SharedFile(_) | Content::Folder(Folder { is_shared: true, .. }))
+    }
+
+    pub(super) fn bytes(&self) -> Result<&[u8]> {
+        match &self.content {
+            Content::File(bytes) => Ok(bytes),
+            Content::SharedFile(bytes) => Ok(bytes),
+            Content::Folder(_) => Err(Errno::IsFolder),
+            Content::Symlink(_) | Content::Device(_) => Err(Errno::Invalid),
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        match &self.content {
+            Content::Folder(_) => 4096,
+            Content::Symlink(target) => target.len() as u64,
+            _ => self.bytes().map_or(0, |bytes| bytes.len() as u64),
+        }
+    }
+}

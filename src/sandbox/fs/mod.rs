@@ -1,0 +1,145 @@
+//! A bounded file system in the host's memory, new for each run. Nothing here touches the host's disk.
+//!
+//! It is a flat table of inodes, so no operation recurses, however the guest arranges its folders.
+
+mod descriptors;
+mod errno;
+mod inode;
+mod names;
+mod shared;
+
+use std::collections::BTreeMap;
+
+pub use descriptors::{Access, Descriptors, ROOT_FD};
+pub use errno::{Errno, Result};
+pub use inode::{Content, Device, Ino, Inode};
+pub use names::{Creation, Path};
+pub use shared::{Mount, Tree};
+
+use super::Limits;
+use super::wasi::START_NANOS;
+use inode::Folder;
+
+pub const ROOT: Ino = 1;
+
+const DEVICES: [(&str, Device); 6] = [
+    ("/dev/null", Device::Null),
+    ("/dev/zero", Device::Zero),
+    ("/dev/random", Device::Random),
+    ("/dev/urandom", Device::Random),
+    ("/dev/stdout", Device::Stdout),
+    ("/dev/stderr", Device::Stderr),
+];
+
+pub struct FileSystem {
+    inodes: BTreeMap<Ino, Inode>,
+    /// Numbers both inodes and folder entries.
+    serial: u64,
+    free_bytes: usize,
+    free_entries: usize,
+    max_depth: usize,
+    /// The time that changes are stamped with, in nanoseconds since 1970.
+    pub now: u64,
+}
+
+impl FileSystem {
+    /// The world as a run finds it. None of this counts against the limits.
+    pub fn new(mounts: &[Mount], snippet: Option<&str>, limits: &Limits) -> Self {
+        let root = Inode::new(Content::Folder(Folder::empty()), START_NANOS);
+        let mut files = Self {
+            inodes: BTreeMap::from([(ROOT, Inode { links: 1, ..root })]),
+            serial: ROOT,
+            free_bytes: limits.file_bytes,
+            free_entries: limits.file_entries,
+            max_depth: limits.path_depth,
+            now: START_NANOS,
+        };
+        for path in ["/sandbox", "/tmp", "/dev/shm"] {
+            files.provide(path, Content::Folder(Folder::empty()));
+        }
+        for (path, device) in DEVICES {
+            files.provide(path, Content::Device(device));
+        }
+        for mount in mounts {
+            files.provide(mount.path, Content::Folder(Folder::shared(&mount.tree)));
+        }
+        if let Some(snippet) = snippet {
+            files.provide("/sandbox/snippet.py", Content::File(snippet.into()));
+        }
+        files
+    }
+
+    /// Puts something at an absolute path, making the folders above it.
+    fn provide(&mut self, path: &str, content: Content) {
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let mut parent = ROOT;
+        for name in folders.split('/').skip(1).map(str::as_bytes) {
+            parent = match self.child(parent, name) {
+                Ok(Some(folder)) => folder,
+                _ => self.add(parent, name, Inode::new(Content::Folder(Folder::empty()), START_NANOS)),
+            };
+        }
+        self.add(parent, name.as_bytes(), Inode::new(content, START_NANOS));
+    }
+
+    pub fn inode(&self, ino: Ino) -> Result<&Inode> {
+        self.inodes.get(&ino).ok_or(Errno::NoEntry)
+    }
+
+    fn inode_mut(&mut self, ino: Ino) -> Result<&mut Inode> {
+        self.inodes.get_mut(&ino).ok_or(Errno::NoEntry)
+    }
+
+    /// The inode, if it may be changed.
+    pub fn writable(&mut self, ino: Ino) -> Result<&mut Inode> {
+        Some(self.inode_mut(ino)?).filter(|inode| !inode.is_shared()).ok_or(Errno::ReadOnly)
+    }
+
+    /// Copies from a file into `buffer`, and says how much there was.
+    pub fn read(&self, ino: Ino, offset: u64, buffer: &mut [u8]) -> Result<usize> {
+        let rest = self.inode(ino)?.bytes()?.get(usize::try_from(offset).unwrap_or(usize::MAX)..).unwrap_or_default();
+        let count = rest.len().min(buffer.len());
+        buffer[..count].copy_from_slice(&rest[..count]);
+        Ok(count)
+    }
+
+    pub fn write(&mut self, ino: Ino, offset: u64, bytes: &[u8]) -> Result<()> {
+        if !bytes.is_empty() {
+            let end = offset.saturating_add(bytes.len() as u64);
+            let file = self.resize(ino, end.max(self.inode(ino)?.size()))?;
+            file[offset as usize..end as usize].copy_from_slice(bytes);
+        }
+        Ok(())
+    }
+
+    /// Cuts a file or pads it with zeros, and gives its bytes.
+    pub fn resize(&mut self, ino: Ino, size: u64) -> Result<&mut [u8]> {
+        let inode = self.inodes.get_mut(&ino).ok_or(Errno::NoEntry)?;
+        let Content::File(bytes) = &mut inode.content else { return Err(Errno::Invalid) };
+        let size = usize::try_from(size).map_err(|_| Errno::NoSpace)?;
+        self.free_bytes = self.free_bytes.saturating_add(bytes.len()).checked_sub(size).ok_or(Errno::NoSpace)?;
+        bytes.resize(size, 0);
+        // Otherwise a guest could hold on to the host's memory by filling and emptying one file after another.
+        bytes.shrink_to(size.saturating_mul(2));
+        inode.modified = self.now;
+        Ok(bytes)
+    }
+
+    /// Notes one more descriptor, which keeps the inode alive after its last name is gone.
+    fn retain(&mut self, ino: Ino) -> Result<()> {
+        self.inode_mut(ino).map(|inode| inode.descriptors += 1)
+    }
+
+    fn release(&mut self, ino: Ino) -> Result<()> {
+        self.inode_mut(ino)?.descriptors -= 1;
+        self.collect(ino);
+        Ok(())
+    }
+
+    fn collect(&mut self, ino: Ino) {
+        if self.inode(ino).is_ok_and(|inode| inode.links == 0 && inode.descriptors == 0) {
+            _ = self.resize(ino, 0);
+            self.inodes.remove(&ino);
+        }
+    }
+}

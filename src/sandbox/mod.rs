@@ -1,0 +1,111 @@
+//! Runs Python in CPython compiled to WASI: text in, [`Trace`] out.
+//!
+//! Every run is a fresh instance of a snapshot, with its own in-memory file system, clock and random numbers. What
+//! the code does is a value; [`Error`] is for the sandbox's own failures. `python-wasm/guest` is the other half.
+
+mod assets;
+mod error;
+mod fs;
+mod limits;
+mod program;
+mod protocol;
+mod recorder;
+mod runtime;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod wasi;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+pub use error::Error;
+pub use limits::Limits;
+pub use program::{Invalid, Job, Program};
+pub use trace::{Failure, Phase, Position, Trace};
+
+use crate::schema::OutcomeKind;
+use protocol::Request;
+use recorder::Recorder;
+use runtime::{Runtime, Snapshot};
+
+/// The host stack that a thread needs to use a [`Sandbox`]. Deep recursion in Python is deep recursion on the host.
+pub const STACK_BYTES: usize = 64 << 20;
+
+/// Runs `f` on a thread with [`STACK_BYTES`] of stack. A panic in `f` carries on in the caller.
+pub fn on_deep_stack<T: Send>(f: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, f)?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// How to open a [`Sandbox`].
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Where native code and snapshots are kept. Without a writable one, every start is a first start.
+    pub cache: Option<PathBuf>,
+    /// How many runs can be under way at once; more wait their turn. Each reserves 4 GiB of address space.
+    pub slots: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { cache: runtime::default_cache_folder(), slots: 64 }
+    }
+}
+
+/// A started interpreter, shared by all workers. Each of them needs [`STACK_BYTES`] of stack.
+pub struct Sandbox {
+    runtime: Runtime,
+    snapshot: Snapshot,
+    importable: Mutex<HashMap<String, bool>>,
+}
+
+impl Sandbox {
+    /// Opens the sandbox with the default [`Settings`]. `progress` is told each slow step of a first start.
+    pub fn open(progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
+        Self::open_with(&Settings::default(), progress)
+    }
+
+    pub fn open_with(settings: &Settings, progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
+        let open = || {
+            let runtime = Runtime::open(assets::core(), settings, progress)?;
+            let snapshot = runtime.snapshot(&assets::LAYERS, progress)?;
+            Ok(Self { runtime, snapshot, importable: Mutex::default() })
+        };
+        on_deep_stack(open).map_err(Error::Thread)?
+    }
+
+    /// Has CPython parse a snippet and add its probes. This costs several runs, so do it once a snippet.
+    pub fn compile(&self, source: &str) -> Result<Result<Program, Invalid>, Error> {
+        Ok(self.serve(&Request::Compile { source }, &Limits::OWN_WORK)?.into_program(source))
+    }
+
+    /// Runs a prefix, a snippet and a driver in a fresh instance.
+    pub fn run(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
+        Ok(self.serve(&Request::Run(job), limits)?.into_trace())
+    }
+
+    /// Runs a program as it is, with no probes. An uncaught exception prints its traceback.
+    pub fn script(&self, source: &str, limits: &Limits) -> Result<Trace, Error> {
+        Ok(self.serve(&Request::Script { source }, limits)?.into_trace())
+    }
+
+    /// Whether `import module` succeeds here.
+    pub fn importable(&self, module: &str) -> Result<bool, Error> {
+        let known = || self.importable.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&answer) = known().get(module) {
+            return Ok(answer);
+        }
+        let trace = self.serve(&Request::Import { module }, &Limits::OWN_WORK)?.into_trace();
+        let answer = trace.outcome.kind == OutcomeKind::Finished;
+        known().insert(module.to_owned(), answer);
+        Ok(answer)
+    }
+
+    fn serve(&self, request: &Request, limits: &Limits) -> Result<Recorder, Error> {
+        self.runtime.serve(&self.snapshot, request, limits)
+    }
+}

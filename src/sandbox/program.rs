@@ -1,0 +1,52 @@
+//! What goes into a run.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+/// A snippet that CPython has accepted, compiled with its probes.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The lines on which a statement starts.
+    pub statements: BTreeSet<u32>,
+    pub(super) source: Arc<str>,
+    /// The line of each statement, by the number that its probes carry.
+    pub(super) lines: Arc<[u32]>,
+    /// The marshalled code object.
+    pub(super) code: Arc<[u8]>,
+}
+
+impl Program {
+    pub(super) fn new(source: &str, lines: Vec<u32>, code: Vec<u8>) -> Self {
+        Self {
+            statements: lines.iter().copied().collect(),
+            source: source.into(),
+            lines: lines.into(),
+            code: code.into(),
+        }
+    }
+}
+
+/// Why CPython refused a snippet.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Invalid {
+    pub message: String,
+    pub line: Option<u32>,
+    /// In characters, from 1, as in `SyntaxError.offset`.
+    pub column: Option<u32>,
+}
+
+/// One run: the prefix, the snippet and the driver, in that order and in one `__main__`.
+#[derive(Clone, Copy, Debug)]
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub prefix: &'a str,
+    pub driver: &'a str,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(program: &'a Program, prefix: &'a str, driver: &'a str) -> Self {
+        Self { program, prefix, driver }
+    }
+}

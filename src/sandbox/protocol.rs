@@ -1,0 +1,104 @@
+//! How the host and the harness talk. `guest/_partex/channel.py` is the other end.
+//!
+//! They use nothing but WASI calls on descriptors that cannot be closed, so the harness needs no C and suits any
+//! build of CPython.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::{Failure, Invalid, Job, Phase};
+use crate::schema::Effect;
+
+/// Reading it gives the [`Request`]. Each write to it is one [`Event`].
+pub const CHANNEL_FD: u32 = 1 << 29;
+
+/// `fsync` on this descriptor or a higher one is a [`Probe`]: the cheapest way from Python to the host.
+const FIRST_PROBE_FD: u32 = 1 << 30;
+
+/// The Python that makes the harness read a request and carry it out.
+pub const SERVE: &str = "serve()";
+
+pub enum Request<'a> {
+    Compile { source: &'a str },
+    Run(&'a Job<'a>),
+    Script { source: &'a str },
+    Import { module: &'a str },
+}
+
+impl Request<'_> {
+    /// A command and its arguments, each after its length, and all after their total length.
+    pub fn encode(&self) -> Vec<u8> {
+        let fields: &[&[u8]] = match *self {
+            Self::Compile { source } => &[b"compile", source.as_bytes()],
+            Self::Run(Job { program, prefix, driver }) => {
+                &[b"run", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
+            }
+            Self::Script { source } => &[b"script", source.as_bytes()],
+            Self::Import { module } => &[b"import", module.as_bytes()],
+        };
+        let length = |bytes: usize| (bytes as u64).to_le_bytes();
+        let mut encoded = length(fields.iter().map(|field| 8 + field.len()).sum()).to_vec();
+        for field in fields {
+            encoded.extend(length(field.len()));
+            encoded.extend(*field);
+        }
+        encoded
+    }
+
+    /// The contents of `snippet.py`, if code is to run.
+    pub fn snippet(&self) -> Option<&str> {
+        match *self {
+            Self::Run(job) => Some(&job.program.source),
+            Self::Script { source } => Some(source),
+            Self::Compile { .. } | Self::Import { .. } => None,
+        }
+    }
+
+    /// The line of each statement that has probes.
+    pub fn lines(&self) -> Arc<[u32]> {
+        match self {
+            Self::Run(job) => Arc::clone(&job.program.lines),
+            _ => Arc::default(),
+        }
+    }
+}
+
+/// A report that a statement is covered.
+pub struct Probe {
+    pub statement: usize,
+    /// Which way its test went, if it has one.
+    pub branch: Option<bool>,
+}
+
+impl Probe {
+    pub fn from_fd(fd: u32) -> Option<Self> {
+        let number = fd.checked_sub(FIRST_PROBE_FD)? as usize;
+        Some(Self { statement: number / 3, branch: [None, Some(true), Some(false)][number % 3] })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Began(Phase),
+    Failed(Box<Failure>),
+    Exited {
+        status: i32,
+        line: Option<u32>,
+    },
+    Effect(Effect),
+    /// The marshalled code follows.
+    Compiled {
+        lines: Vec<u32>,
+    },
+    Invalid(Invalid),
+}
+
+impl Event {
+    /// Splits a write into a line of JSON and the raw bytes after it.
+    pub fn decode(write: &[u8]) -> Option<(Self, &[u8])> {
+        let end = write.iter().position(|&byte| byte == b'\n')?;
+        Some((serde_json::from_slice(&write[..end]).ok()?, &write[end + 1..]))
+    }
+}

@@ -1,0 +1,172 @@
+//! Builds a [`Trace`] on the host as the run goes, so that a trap loses nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::protocol::{Event, Probe};
+use super::{Failure, Invalid, Limits, Phase, Program, Trace};
+use crate::schema::{Effect, Outcome, OutcomeKind};
+
+/// How control came back from the interpreter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Returned,
+    /// The process ended without unwinding, as by `os._exit`.
+    Exited(i32),
+    OutOfFuel,
+    TimedOut,
+    Crashed(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// What the probes of one statement have said.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    covered: bool,
+    /// Indexed by the outcome of its test.
+    branches: [bool; 2],
+    fuel: u64,
+}
+
+pub struct Recorder {
+    limits: Limits,
+    lines: Arc<[u32]>,
+    tallies: Vec<Tally>,
+    last_line: Option<u32>,
+    /// The fuel used up to the last probe or change of phase, and in the end by the whole run.
+    fuel: u64,
+    phase: Phase,
+    outcome: Option<Outcome>,
+    failures: Vec<Failure>,
+    effects: IndexSet<Effect>,
+    output: [Vec<u8>; 2],
+    dropped_output: u64,
+    compiled: Option<Result<(Vec<u32>, Vec<u8>), Invalid>>,
+}
+
+impl Recorder {
+    pub fn new(lines: Arc<[u32]>, limits: &Limits) -> Self {
+        Self {
+            limits: limits.clone(),
+            tallies: vec![Tally::default(); lines.len()],
+            lines,
+            last_line: None,
+            fuel: 0,
+            phase: Phase::Prefix,
+            outcome: None,
+            failures: Vec::new(),
+            effects: IndexSet::new(),
+            output: Default::default(),
+            dropped_output: 0,
+            compiled: None,
+        }
+    }
+
+    pub fn probe(&mut self, probe: &Probe, fuel: u64) {
+        let Some(tally) = self.tallies.get_mut(probe.statement) else { return };
+        tally.covered = true;
+        tally.fuel += fuel.saturating_sub(self.fuel);
+        if let Some(branch) = probe.branch {
+            tally.branches[usize::from(branch)] = true;
+        }
+        self.fuel = fuel;
+        self.last_line = Some(self.lines[probe.statement]);
+    }
+
+    pub fn print(&mut self, stream: Stream, bytes: &[u8]) {
+        let output = &mut self.output[stream as usize];
+        let kept = bytes.len().min(self.limits.output_bytes - output.len());
+        output.extend(&bytes[..kept]);
+        self.dropped_output += (bytes.len() - kept) as u64;
+    }
+
+    /// Takes in one write to the channel. Any code in the guest could have made it, so nonsense is ignored.
+    pub fn event(&mut self, write: &[u8], fuel: u64) {
+        if write.len() > self.limits.event_bytes {
+            return;
+        }
+        let Some((event, attachment)) = Event::decode(write) else { return };
+        match event {
+            Event::Began(phase) => (self.phase, self.fuel) = (phase, fuel),
+            Event::Failed(failure) => self.fail(*failure),
+            Event::Exited { status, line } => {
+                self.outcome.get_or_insert(Outcome { status: Some(status), line, ..OutcomeKind::Exited.into() });
+            }
+            Event::Effect(effect) if self.effects.len() < self.limits.effects => _ = self.effects.insert(effect),
+            Event::Effect(_) => {}
+            Event::Compiled { lines } => self.compiled = Some(Ok((lines, attachment.to_vec()))),
+            Event::Invalid(invalid) => self.compiled = Some(Err(invalid)),
+        }
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        if self.failures.last().is_some_and(|last| last.phase >= failure.phase) {
+            return;
+        }
+        self.outcome.get_or_insert_with(|| Outcome {
+            type_name: Some(failure.kind.clone()),
+            message: Some(failure.message.clone()),
+            line: failure.frames.last().map(|frame| frame.line),
+            ..OutcomeKind::Raised.into()
+        });
+        self.failures.push(failure);
+    }
+
+    pub fn end(&mut self, ending: Ending, fuel: u64) {
+        self.fuel = fuel;
+        self.outcome = match ending {
+            Ending::Returned => self.outcome.take(),
+            Ending::Exited(status) => {
+                self.outcome.take().or(Some(Outcome { status: Some(status), ..OutcomeKind::Exited.into() }))
+            }
+            Ending::OutOfFuel => Some(OutcomeKind::OutOfFuel.into()),
+            Ending::TimedOut => Some(OutcomeKind::TimedOut.into()),
+            Ending::Crashed(cause) => Some(Outcome { message: Some(cause), ..OutcomeKind::Crashed.into() }),
+        };
+    }
+
+    pub fn into_program(self, source: &str) -> Result<Program, Invalid> {
+        // Only the source can have stopped the compiler, by running it into a limit.
+        let too_complex = || Invalid { message: "too large or too deeply nested".to_owned(), line: None, column: None };
+        let (lines, code) = self.compiled.ok_or_else(too_complex)??;
+        Ok(Program::new(source, lines, code))
+    }
+
+    pub fn into_trace(self) -> Trace {
+        let mut missed = BTreeSet::new();
+        let mut branches = BTreeSet::new();
+        let mut line_fuel = BTreeMap::new();
+        for (&line, tally) in self.lines.iter().zip(&self.tallies) {
+            if tally.covered {
+                *line_fuel.entry(line).or_default() += tally.fuel;
+            } else {
+                missed.insert(line);
+            }
+            branches.extend(
+                [false, true].into_iter().filter(|&way| tally.branches[usize::from(way)]).map(|way| (line, way)),
+            );
+        }
+        let [stdout, stderr] = self.output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Trace {
+            covered: line_fuel.keys().copied().filter(|line| !missed.contains(line)).collect(),
+            branches,
+            line_fuel,
+            last_line: self.last_line,
+            fuel: self.fuel,
+            outcome: self.outcome.unwrap_or_else(|| OutcomeKind::Finished.into()),
+            ended_in: self.phase,
+            failures: self.failures,
+            stdout,
+            stderr,
+            dropped_output: self.dropped_output,
+            effects: self.effects.into_iter().collect(),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Keeps compiled modules on disk. Any trouble with the disk only costs time.
+//!
+//! An entry is a serialized module followed by a checksum of its key and its bytes. Entries appear by renaming and
+//! are never changed. The checksum guards against damage: whoever can write to the folder is trusted.
+
+use std::fs::{self, File};
+use std::hash::Hash;
+use std::io::{self, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use etcetera::BaseStrategy;
+use wasmtime::{Engine, Module};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::sandbox::Error;
+
+const CHECKSUM_BYTES: usize = 16;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// An entry that no build has used for this long is removed when another is added.
+const STALE_AFTER: Duration = DAY.saturating_mul(14);
+
+/// `sandbox` under `PARTEX_HOME`, or under partex's folder in the platform's cache.
+pub fn default_folder() -> Option<PathBuf> {
+    let home = match std::env::var_os("PARTEX_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => PathBuf::from(home),
+        None => etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("partex"),
+    };
+    Some(home.join("sandbox"))
+}
+
+/// A hash of everything that an entry depends on.
+#[derive(Clone, Copy, Hash)]
+pub struct Key(u128);
+
+impl Key {
+    pub fn of(inputs: impl Hash) -> Self {
+        let mut hasher = Xxh3::new();
+        inputs.hash(&mut hasher);
+        Self(hasher.digest128())
+    }
+}
+
+pub struct Cache {
+    folder: Option<PathBuf>,
+}
+
+impl Cache {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder }
+    }
+
+    /// Loads the module under `key`, or builds and stores it.
+    pub fn module(
+        &self,
+        engine: &Engine,
+        key: Key,
+        progress: &dyn Fn(&str),
+        build: impl FnOnce() -> Result<Module, Error>,
+    ) -> Result<Module, Error> {
+        let Some(folder) = &self.folder else { return build() };
+        let entry = Entry { folder, key };
+        if let Ok(module) = entry.load(engine) {
+            return Ok(module);
+        }
+        // The lock only saves work: without it, two builders would each put a whole entry in place.
+        let _lock = entry.lock(progress);
+        if let Ok(module) = entry.load(engine) {
+            return Ok(module);
+        }
+        let module = build()?;
+        _ = prune(folder);
+        // The stored copy is preferred because its pages are shared between processes.
+        Ok(entry.store(&module).and_then(|()| entry.load(engine)).unwrap_or(module))
+    }
+}
+
+struct Entry<'a> {
+    folder: &'a Path,
+    key: Key,
+}
+
+impl Entry<'_> {
+    fn path(&self, extension: &str) -> PathBuf {
+        self.folder.join(format!("{:032x}.{extension}", self.key.0))
+    }
+
+    fn checksum(&self, bytes: impl Read) -> io::Result<[u8; CHECKSUM_BYTES]> {
+        let mut hasher = Xxh3::new();
+        self.key.hash(&mut hasher);
+        io::copy(&mut BufReader::with_capacity(128 << 10, bytes), &mut hasher)?;
+        Ok(hasher.digest128().to_le_bytes())
+    }
+
+    fn load(&self, engine: &Engine) -> wasmtime::Result<Module> {
+        let mut file = File::open(self.path("cwasm"))?;
+        let metadata = file.metadata()?;
+        let actual = self.checksum((&file).take(metadata.len().saturating_sub(CHECKSUM_BYTES as u64)))?;
+        let mut expected = [0; CHECKSUM_BYTES];
+        file.read_exact(&mut expected)?;
+        wasmtime::ensure!(actual == expected, "the entry is damaged");
+        if age(&metadata) > DAY {
+            _ = file.set_modified(SystemTime::now());
+        }
+        // SAFETY: this maps the file as native code. The checksum, read through this same handle, shows that it is
+        // what `store` wrote for this key, and partex never writes to an entry once it is in place.
+        unsafe { Module::deserialize_open_file(engine, file) }
+    }
+
+    fn store(&self, module: &Module) -> wasmtime::Result<()> {
+        let bytes = module.serialize()?;
+        let mut file = tempfile::Builder::new().suffix(".partial").tempfile_in(self.folder)?;
+        file.write_all(&bytes)?;
+        file.write_all(&self.checksum(&bytes[..])?)?;
+        file.persist(self.path("cwasm"))?;
+        Ok(())
+    }
+
+    fn lock(&self, progress: &dyn Fn(&str)) -> io::Result<File> {
+        fs::create_dir_all(self.folder)?;
+        let file = File::create(self.path("lock"))?;
+        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+            progress("waiting for another partex to finish its first start");
+            file.lock()?;
+        }
+        Ok(file)
+    }
+}
+
+fn age(metadata: &fs::Metadata) -> Duration {
+    metadata.modified().ok().and_then(|modified| modified.elapsed().ok()).unwrap_or_default()
+}
+
+fn prune(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        let path = entry.path();
+        let kept_for = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("cwasm") => STALE_AFTER,
+            Some("lock" | "partial") => DAY,
+            _ => continue,
+        };
+        if entry.metadata().is_ok_and(|metadata| age(&metadata) > kept_for) {
+            _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}

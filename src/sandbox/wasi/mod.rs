@@ -1,0 +1,142 @@
+//! The operating system that the guest sees: WASI preview 1.
+//!
+//! wasmtime-wasi supplies arguments and environment (both empty), seeded random numbers, and socket calls that fail.
+//! Its files and clocks are the host's, have no quota and really sleep, so every call on those is replaced here.
+
+mod clock;
+mod files;
+mod memory;
+mod paths;
+
+use std::io::Cursor;
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use wasmtime::{Caller, Engine, Linker, Memory, StoreLimits};
+use wasmtime_wasi::p1::WasiP1Ctx;
+use wasmtime_wasi::{I32Exit, WasiCtxBuilder};
+
+pub use clock::START_NANOS;
+
+use super::Limits;
+use super::fs::{Descriptors, Errno, FileSystem, Result};
+use super::protocol::Request;
+use super::recorder::Recorder;
+use clock::Clock;
+use memory::GuestMemory;
+
+const MODULE: &str = "wasi_snapshot_preview1";
+
+/// Everything outside the guest's memory that one instance can reach.
+pub struct Host {
+    pub recorder: Recorder,
+    pub limiter: StoreLimits,
+    memory: Option<Memory>,
+    request: Cursor<Vec<u8>>,
+    files: FileSystem,
+    descriptors: Descriptors,
+    clock: Clock,
+    /// Feeds `/dev/urandom`.
+    random: Xoshiro256PlusPlus,
+    fuel_limit: u64,
+    wasi: WasiP1Ctx,
+}
+
+impl Host {
+    pub fn new(mut files: FileSystem, request: Option<&Request>, limits: &Limits) -> Self {
+        Self {
+            recorder: Recorder::new(request.map(Request::lines).unwrap_or_default(), limits),
+            limiter: StoreLimits::default(),
+            memory: None,
+            request: Cursor::new(request.map(Request::encode).unwrap_or_default()),
+            descriptors: Descriptors::new(&mut files, limits),
+            files,
+            clock: Clock::default(),
+            random: Xoshiro256PlusPlus::seed_from_u64(1),
+            fuel_limit: limits.fuel,
+            wasi: WasiCtxBuilder::new().secure_random(Xoshiro256PlusPlus::seed_from_u64(0)).build_p1(),
+        }
+    }
+
+    /// Supplies what can only be made once the store exists.
+    pub fn attach(&mut self, memory: Memory, limiter: StoreLimits) {
+        (self.memory, self.limiter) = (Some(memory), limiter);
+    }
+
+    pub fn fuel_used(&self, left: wasmtime::Result<u64>) -> u64 {
+        self.fuel_limit.saturating_sub(left.unwrap_or(0))
+    }
+}
+
+/// One call from the guest. Its methods have the names and parameters that WASI gives them.
+struct Call<'a> {
+    memory: GuestMemory<'a>,
+    host: &'a mut Host,
+    /// Used so far.
+    fuel: u64,
+}
+
+fn dispatch(caller: &mut Caller<Host>, function: impl FnOnce(&mut Call) -> Result<()>) -> u32 {
+    let fuel = caller.data().fuel_used(caller.get_fuel());
+    let Some(memory) = caller.data().memory else { return Errno::Fault as u32 };
+    let (memory, host) = memory.data_and_store_mut(caller);
+    host.files.now = host.clock.time_of_day(fuel);
+    function(&mut Call { memory: GuestMemory(memory), host, fuel }).map_or_else(|errno| errno as u32, |()| 0)
+}
+
+pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Host>> {
+    let mut linker = Linker::new(engine);
+    wasmtime_wasi::p1::add_to_linker_sync(&mut linker, |host: &mut Host| &mut host.wasi)?;
+    linker.allow_shadowing(true);
+
+    // wasmtime-wasi refuses a status above 125.
+    linker
+        .func_wrap(MODULE, "proc_exit", |status: i32| -> wasmtime::Result<()> { Err(I32Exit(status & 0xff).into()) })?;
+
+    macro_rules! replace {
+        ($($name:ident($($argument:ident),*);)*) => {$(
+            linker.func_wrap(MODULE, stringify!($name), |mut caller: Caller<'_, Host>, $($argument),*| {
+                dispatch(&mut caller, |call| call.$name($($argument),*))
+            })?;
+        )*};
+    }
+    replace! {
+        clock_res_get(id, out);
+        clock_time_get(id, precision, out);
+        poll_oneoff(subscriptions, events, count, out);
+
+        fd_advise(fd, offset, length, advice);
+        fd_allocate(fd, offset, length);
+        fd_close(fd);
+        fd_datasync(fd);
+        fd_fdstat_get(fd, out);
+        fd_fdstat_set_flags(fd, flags);
+        fd_fdstat_set_rights(fd, base, inheriting);
+        fd_filestat_get(fd, out);
+        fd_filestat_set_size(fd, size);
+        fd_filestat_set_times(fd, accessed, modified, flags);
+        fd_pread(fd, vectors, count, offset, out);
+        fd_pwrite(fd, vectors, count, offset, out);
+        fd_read(fd, vectors, count, out);
+        fd_renumber(from, to);
+        fd_seek(fd, offset, whence, out);
+        fd_sync(fd);
+        fd_tell(fd, out);
+        fd_write(fd, vectors, count, out);
+
+        fd_prestat_dir_name(fd, buffer, length);
+        fd_prestat_get(fd, out);
+        fd_readdir(fd, buffer, length, cookie, out);
+        path_create_directory(fd, path, length);
+        path_filestat_get(fd, lookup, path, length, out);
+        path_filestat_set_times(fd, lookup, path, length, accessed, modified, flags);
+        path_link(fd, lookup, path, length, new_fd, new_path, new_length);
+        path_open(fd, lookup, path, length, open_flags, rights, inheriting, fd_flags, out);
+        path_readlink(fd, path, length, buffer, capacity, out);
+        path_remove_directory(fd, path, length);
+        path_rename(fd, path, length, new_fd, new_path, new_length);
+        path_symlink(target, target_length, fd, path, length);
+        path_unlink_file(fd, path, length);
+    }
+    Ok(linker)
+}
