@@ -1,0 +1,75 @@
+#!/bin/sh
+# Installs what is missing, and nothing else.
+#
+#   setup.sh build       what cargo needs to build partex
+#   setup.sh lint DIR    rustfmt and clippy, and the Python linters in a virtual environment at DIR
+set -eu
+root=$(dirname "$0")/..
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+has() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Takes Debian's names for the packages.
+install_packages() {
+    has apt-get || fail "install your system's equivalents of these Debian packages, and try again: $*"
+    [ "$(id -u)" = 0 ] || has sudo || fail "as root, run: apt-get install $*"
+    echo "Installing $*" >&2
+    as_root apt-get update
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
+}
+
+check_rust() {
+    needed=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    has cargo && found=$(rustc --version | cut -d ' ' -f 2) && [ -n "$found" ] ||
+        fail "partex needs Rust $needed or newer, and there is none on PATH. See https://rustup.rs"
+    [ "$(printf '%s\n' "$needed" "$found" | sort -V | head -n 1)" = "$needed" ] ||
+        fail "partex needs Rust $needed or newer, and this is $found. Try: rustup update"
+}
+
+has_libclang() {
+    # On macOS it comes with the compiler.
+    if [ -n "${LIBCLANG_PATH:-}" ] || [ "$(uname)" = Darwin ]; then return 0; fi
+    for library in /usr/lib*/libclang.so /usr/lib/llvm*/lib*/libclang.so /usr/local/lib/libclang.so; do
+        if [ -e "$library" ]; then return 0; fi
+    done
+    return 1
+}
+
+for_build() {
+    check_rust
+    set --
+    has "${CC:-cc}" || set -- "$@" gcc libc6-dev
+    # The rest is for llama.cpp.
+    has "${CXX:-c++}" || set -- "$@" g++
+    has cmake || set -- "$@" cmake
+    has_libclang || set -- "$@" libclang-dev
+    [ $# = 0 ] || install_packages "$@"
+}
+
+for_lint() {
+    cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+    cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+
+    pins=$root/scripts/linters.txt
+    if cmp -s "$pins" "$1/linters.txt" && "$1/bin/mypy" --version >/dev/null 2>&1; then return 0; fi
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    python3 -m venv --clear "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$pins"
+    cp "$pins" "$1/linters.txt"
+}
+
+case "${1:-} $#" in
+    "build 1") for_build ;;
+    "lint 2") for_lint "$2" ;;
+    *) fail "usage: $0 build | lint DIR" ;;
+esac
