@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-HOME = "/usr/local/lib/partex"
+FOLDER = "/usr/local/lib/partex"
 OWN_BUILTINS = vars(builtins).copy()
 
 
@@ -20,9 +20,9 @@ class HarnessLoader(SourceFileLoader):
         super().exec_module(module)
 
 
-for folder in (HOME, f"{HOME}/_partex", f"{HOME}/_partex/adapters"):
-    sys.path_importer_cache[folder] = FileFinder(folder, (HarnessLoader, [".py"]))
-sys.path.append(HOME)
+for path in (FOLDER, f"{FOLDER}/_partex", f"{FOLDER}/_partex/adapters"):
+    sys.path_importer_cache[path] = FileFinder(path, (HarnessLoader, [".py"]))
+sys.path.append(FOLDER)
 
 # Before any import, because modules decide what to offer when they load.
 vars(sys)["platform"] = "linux"
@@ -34,6 +34,6 @@ with imports.Preloading():
     from _partex.harness import serve, settle  # noqa: F401
     from _partex.world import create
 
-    sys.path.remove(HOME)
+    sys.path.remove(FOLDER)
     create()
 settle()

@@ -35,6 +35,11 @@ struct Tally {
     fuel: u64,
 }
 
+struct Compiled {
+    lines: Vec<u32>,
+    code: Vec<u8>,
+}
+
 pub struct Recorder {
     limits: Limits,
     lines: Arc<[u32]>,
@@ -48,7 +53,7 @@ pub struct Recorder {
     effects: IndexSet<Effect>,
     output: [Vec<u8>; 2],
     dropped_output: u64,
-    compiled: Option<Result<(Vec<u32>, Vec<u8>), Invalid>>,
+    compiled: Option<Result<Compiled, Invalid>>,
 }
 
 impl Recorder {
@@ -101,7 +106,7 @@ impl Recorder {
             }
             Event::Effect(effect) if self.effects.len() < self.limits.effects => _ = self.effects.insert(effect),
             Event::Effect(_) => {}
-            Event::Compiled { lines } => self.compiled = Some(Ok((lines, attachment.to_vec()))),
+            Event::Compiled { lines } => self.compiled = Some(Ok(Compiled { lines, code: attachment.to_vec() })),
             Event::Invalid(invalid) => self.compiled = Some(Err(invalid)),
         }
     }
@@ -135,7 +140,7 @@ impl Recorder {
     pub fn into_program(self, source: &str) -> Result<Program, Invalid> {
         // Only the source can have stopped the compiler, by running it into a limit.
         let too_complex = || Invalid { message: "too large or too deeply nested".to_owned(), line: None, column: None };
-        let (lines, code) = self.compiled.ok_or_else(too_complex)??;
+        let Compiled { lines, code } = self.compiled.ok_or_else(too_complex)??;
         Ok(Program::new(source, lines, code))
     }
 

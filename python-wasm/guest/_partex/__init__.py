@@ -1,5 +1,8 @@
 """The guest's half of the sandbox. It is pure Python, and reaches the host through WASI calls alone."""
 
+# The working folder, which holds the snippet.
+HOME = "/sandbox"
+
 # The file names that code is compiled under, by which its frames are known.
 SNIPPET = "snippet.py"
 PREFIX = "prefix.py"

@@ -1,14 +1,13 @@
 """Talks to the host. `src/sandbox/protocol.rs` is the other end."""
 
-import json.encoder
-from _json import make_encoder
+from _json import encode_basestring, make_encoder
 from posix import read, write
 
 CHANNEL_FD = 1 << 29
 FIRST_PROBE_FD = 1 << 30
 
 # A private encoder, since a snippet is free to patch the json module.
-_encode = make_encoder(None, repr, json.encoder.encode_basestring, None, ":", ",", False, False, False)  # type: ignore[attr-defined, unused-ignore]
+_encode = make_encoder(None, repr, encode_basestring, None, ":", ",", False, False, False)
 
 
 def probe_fd(statement: int, branch: bool | None = None) -> int:

@@ -2,6 +2,7 @@
 
 import errno
 import sys
+from contextlib import suppress
 from itertools import islice
 from opcode import opmap
 from posix import _exit
@@ -22,6 +23,8 @@ _MAX_VALUES = 12
 _FRAMES_AT_EACH_END = 16
 _MAX_CAUSES = 8
 
+_UNSEEN = (__file__.rpartition("/")[0], "<frozen importlib.")
+_CO_OPTIMIZED = 1
 _RAISE = opmap["RAISE_VARARGS"]
 _WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256))
 
@@ -56,14 +59,28 @@ def deadlock() -> NoReturn:
 
 
 def print_traceback(error: BaseException) -> None:
-    """Prints what `python` would, without the harness's frames."""
-    traceback = error.__traceback__
-    while traceback and traceback.tb_frame.f_code.co_filename != SNIPPET:
-        traceback = traceback.tb_next
+    """Prints what `python` would, without the frames of the harness and the import system."""
+    for link in _chain(error):
+        shown = None
+        for frame, code, offset in reversed(_steps(link)):
+            if not code.co_filename.startswith(_UNSEEN):
+                shown = TracebackType(shown, frame, offset, _position((frame, code, offset))["line"])
+        link.with_traceback(shown)
     try:
-        sys.excepthook(type(error), error.with_traceback(traceback), traceback)
+        sys.excepthook(type(error), error, error.__traceback__)
     except BaseException:
-        sys.__excepthook__(type(error), error, traceback)
+        sys.__excepthook__(type(error), error, error.__traceback__)
+
+
+def _chain(error: BaseException) -> list[BaseException]:
+    """The error, and the first few that led to it."""
+    chain = [error]
+    while len(chain) < _MAX_CAUSES:
+        last = chain[-1]
+        if (cause := last.__context__ if last.__cause__ is None else last.__cause__) is None:
+            break
+        chain.append(cause)
+    return chain
 
 
 def _steps(error: BaseException) -> list[_Step]:
@@ -89,10 +106,8 @@ def _exited(error: SystemExit, steps: list[_Step]) -> None:
         status = int.__and__(code or 0, 0xFF)
     else:
         status = 1
-        try:  # noqa: SIM105 (contextlib is the snippet's to patch)
+        with suppress(BaseException):
             print(code, file=sys.stderr)
-        except BaseException:
-            pass
     own = [step for step in steps if step[1].co_filename == SNIPPET]
     send("exited", {"status": status, "line": _position(own[-1])["line"] if own else None})
 
@@ -117,7 +132,7 @@ def _failure(error: BaseException, steps: list[_Step]) -> dict[str, object]:
         "own_line": own_line,
         "subject": _subject(error),
         "deliberate": _is_deliberate(error, steps),
-        "unsupported": _is_unsupported(error, steps),
+        "unsupported": any(map(_is_unsupported, _chain(error))),
         "values": _values(own[-1], frames[-1]) if own else [],
     }
 
@@ -144,23 +159,19 @@ def _subject(error: BaseException) -> str | None:
 
 def _is_deliberate(error: BaseException, steps: list[_Step]) -> bool:
     """An id alone could be that of an exception since freed, and `assert` uses the same instruction."""
+    if not steps or id(error) not in probes.started:
+        return False
     _, code, offset = steps[-1]
-    return id(error) in probes.started and code.co_filename == SNIPPET and code.co_code[offset] == _RAISE
+    return code.co_filename == SNIPPET and code.co_code[offset] == _RAISE
 
 
-def _is_unsupported(error: BaseException, steps: list[_Step]) -> bool:
-    for _ in range(_MAX_CAUSES):
-        if (
-            isinstance(error, Deadlock)
-            or (steps and steps[-1][1] is refuse.__code__)
-            or (isinstance(error, OSError) and error.errno in (errno.ENOTSUP, errno.ENOSYS))
-            or (isinstance(error, ModuleNotFoundError) and error.name in sys.stdlib_module_names)
-        ):
-            return True
-        if (cause := error.__cause__ or error.__context__) is None:
-            break
-        error, steps = cause, _steps(cause)
-    return False
+def _is_unsupported(error: BaseException) -> bool:
+    return (
+        isinstance(error, Deadlock)
+        or (isinstance(error, PermissionError) and any(code is refuse.__code__ for _, code, _ in _steps(error)))
+        or (isinstance(error, OSError) and error.errno in (errno.ENOTSUP, errno.ENOSYS))
+        or (isinstance(error, ModuleNotFoundError) and _subject(error) in sys.stdlib_module_names)
+    )
 
 
 def _values(step: _Step, position: dict[str, int]) -> list[tuple[str, str]]:
@@ -168,7 +179,7 @@ def _values(step: _Step, position: dict[str, int]) -> list[tuple[str, str]]:
     text = b" ".join(source.splitlines()[position["line"] - 1 : position["end_line"]])
     used = {*code.co_names, *code.co_varnames, *code.co_cellvars, *code.co_freevars}
     # A class body's namespace may be any mapping at all, so only a function's is read.
-    scopes = (frame.f_locals, frame.f_globals) if code.co_flags & 1 else (frame.f_globals,)
+    scopes = (frame.f_locals, frame.f_globals) if code.co_flags & _CO_OPTIMIZED else (frame.f_globals,)
     values = []
     for name in dict.fromkeys(text.translate(_WORDS).decode().split()):
         if name in used and (scope := next((scope for scope in scopes if name in scope), None)) is not None:

@@ -6,11 +6,18 @@ import marshal
 import sys
 from _ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Callable
+from contextlib import suppress
 from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
 
 from . import DRIVER, PREFIX, SNIPPET, effects, failure, probes, scheduler
 from .channel import receive, send
 from .instrument import instrument
+
+# CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR.
+_SUSPENDS = 0x20 | 0x80 | 0x200
+
+# Enough for CPython to specialise the bytecode, which writes to it.
+_REHEARSALS = 20
 
 _scope = vars(sys.modules["__main__"])
 
@@ -84,7 +91,8 @@ def _attempt(phase: str, action: Callable[[], object]) -> BaseException | None:
     try:
         action()
     except BaseException as error:
-        _reserve.clear()
+        if isinstance(error, MemoryError):
+            _reserve.clear()
         failure.report(error)
         return error
     return None
@@ -97,10 +105,6 @@ def _execute(code: CodeType) -> None:
         # What a plain function returns is the snippet's own value, and is left alone.
         if body.__code__.co_flags & _SUSPENDS:
             _complete(result)
-
-
-# CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR.
-_SUSPENDS = 0x20 | 0x80 | 0x200
 
 
 def _complete(result: object) -> None:
@@ -130,10 +134,8 @@ def _flush() -> None:
     """The original streams have no buffer, but the code may have put others in their place."""
     with probes.Muted():
         for name in ("stdout", "stderr"):
-            try:  # noqa: SIM105 (contextlib is the snippet's to patch)
+            with suppress(BaseException):
                 getattr(sys, name).flush()
-            except BaseException:
-                pass
 
 
 def settle() -> None:
@@ -144,10 +146,6 @@ def settle() -> None:
     bytes(4 << 20)
     gc.collect()
     gc.freeze()
-
-
-# Enough for CPython to specialise the bytecode, which writes to it.
-_REHEARSALS = 20
 
 
 def _rehearse() -> None:

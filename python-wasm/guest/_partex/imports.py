@@ -9,6 +9,9 @@ This module is loaded before imports are recorded, so it imports next to nothing
 import builtins
 import sys
 from importlib import _bootstrap
+from posix import F_OK, access
+
+from . import HOME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
 
 # What to do to a module when it has loaded, by its name.
 adapters: "dict[str, Callable[[ModuleType], None]]" = {}
+
+_adapted: "dict[str, ModuleType]" = {}
 
 _preloaded: "dict[str, ModuleType]" = {}
 _hidden: set[str] = set()
@@ -36,19 +41,21 @@ _real_import = builtins.__import__
 
 
 def _find_and_load(name: str, import_: object) -> "ModuleType":
-    """Stands where CPython looks for a module that is not in `sys.modules`. A finder would cost ten times more."""
+    """Stands where CPython looks for a module that is not in `sys.modules`. A finder would cost far more."""
     if name in _modules:
         return _real_find_and_load(name, import_)
-    if name in _hidden and _has_own_package(name):
+    if name in _hidden and not _is_overridden(name):
         _reveal(name)
         return _modules[name]
     return _load_recording(name, import_) if _recording else _load(name, import_)
 
 
-def _has_own_package(name: str) -> bool:
-    """False if a stand-in has taken the package's place."""
+def _is_overridden(name: str) -> bool:
+    """Whether a file beside the snippet has the module's name, or a stand-in has taken its package's place."""
     package = name.rpartition(".")[0]
-    return package not in _modules or package not in _preloaded or _modules[package] is _preloaded[package]
+    if package in _modules and package in _preloaded:
+        return _modules[package] is not _preloaded[package]
+    return access(f"{HOME}/{name.partition('.')[0]}.py", F_OK)
 
 
 def _reveal(wanted: str) -> None:
@@ -68,9 +75,6 @@ def _load(name: str, import_: object) -> "ModuleType":
         _adapted[name] = module
         adapters[name](module)
     return module
-
-
-_adapted: "dict[str, ModuleType]" = {}
 
 
 def _load_recording(name: str, import_: object) -> "ModuleType":

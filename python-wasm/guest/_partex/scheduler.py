@@ -6,11 +6,11 @@ start. That is right for the usual worker, whose state is in its queue, and repe
 """
 
 import sys
+from _thread import get_ident
 from collections import deque
 from collections.abc import Callable
 from contextvars import Context
 from itertools import count
-from _thread import get_ident
 from time import monotonic
 from time import sleep as advance_clock
 
@@ -95,29 +95,26 @@ def wait(ready: Callable[[], bool], timeout: float | None = None) -> bool:
 
 
 def finish() -> None:
-    """Gives each thread its turn at the end of the program."""
-    if _pending or _set_aside:
-        _pending.extend(task for task in _set_aside if not task.daemon)
-        _set_aside.clear()
-        _waits.append(lambda: all(task.daemon for task in _running) or any(not task.daemon for task in _pending))
-        while _pending:
-            _run(_pending.popleft())
-        _waits.pop()
+    """Gives each thread its turn at the end of the program, which does not wait for daemons."""
+    due = [task for task in (*_pending, *_set_aside) if not (task.daemon and task.starts)]
+    _set_aside.clear()
+    _pending.clear()
+    _pending.extend(due)
+    _waits.append(lambda: all(task.daemon for task in _running))
+    while _pending:
+        _run(_pending.popleft())
 
 
 def _run_others(ready: Callable[[], bool], *, timed: bool) -> None:
-    if _running and (_running[-1].unwinding or len(_running) >= _MAX_NESTING):
+    if ready() or (_running and (_running[-1].unwinding or len(_running) >= _MAX_NESTING)):
         return
-    # Only the main thread restarts others, and each once a wait, so that this ends.
-    again = [] if _running else [task for task in _set_aside if not timed or task.starts <= _RESTARTS_FOR_TIMED_WAITS]
-    while not ready():
-        if _pending:
-            _run(_pending.popleft())
-        elif again:
-            _set_aside.remove(again[0])
-            _run(again.pop(0))
-        else:
-            break
+    if not _running:
+        # Only the main thread restarts others, and each once a wait, so that this ends.
+        for task in [task for task in _set_aside if not timed or task.starts <= _RESTARTS_FOR_TIMED_WAITS]:
+            _set_aside.remove(task)
+            _pending.append(task)
+    while _pending and not ready():
+        _run(_pending.popleft())
 
 
 def _run(task: Task) -> None:

@@ -7,9 +7,8 @@ import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from . import SNIPPET, adapters, effects, probes
+from . import HOME, SNIPPET, adapters, effects, probes
 
-HOME = "/sandbox"
 ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE": "C.UTF-8"}
 
 

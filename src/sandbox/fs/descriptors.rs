@@ -26,14 +26,14 @@ pub struct Descriptors {
 }
 
 impl Descriptors {
-    /// With the three standard streams open.
+    /// With the three standard streams open, each in both directions as on a terminal.
     pub fn new(files: &mut FileSystem, limits: &Limits) -> Self {
-        let open = |(text, write): (&str, bool)| {
+        let open = |text: &str| {
             let ino = files.find(Path { base: ROOT, text: text.as_bytes() }, false).ok()?;
             files.retain(ino).ok()?;
-            Some(OpenFile { ino, offset: 0, access: Access { read: !write, write, append: false } })
+            Some(OpenFile { ino, offset: 0, access: Access { read: true, write: true, append: false } })
         };
-        let table = [("dev/null", false), ("dev/stdout", true), ("dev/stderr", true)].map(open).into();
+        let table = ["dev/null", "dev/stdout", "dev/stderr"].map(open).into();
         Self { table, limit: limits.open_files.min(ROOT_FD as usize) }
     }
 

@@ -26,10 +26,10 @@ _umask = 0o022
 def _with_mode(real: Callable[..., os.stat_result]) -> Callable[..., os.stat_result]:
     def status(path: Any, **options: Any) -> os.stat_result:
         check_path(path)
-        result = real(path, **options)
-        _, ((kind, *fields), extra) = result.__reduce__()  # type: ignore[str-unpack, misc, unused-ignore]
+        result: Any = real(path, **options)
+        _, ((kind, *fields), extra) = result.__reduce__()
         mode = _modes.get(result.st_ino, _DEFAULT_MODES.get(kind, 0o644))
-        return os.stat_result((kind | mode, *fields), extra)  # type: ignore[call-arg, unused-ignore]
+        return os.stat_result((kind | mode, *fields), extra)
 
     status.__name__ = status.__qualname__ = real.__name__
     return status

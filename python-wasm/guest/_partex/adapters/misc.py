@@ -1,15 +1,33 @@
 """Small repairs to single modules."""
 
 import sys
+from collections.abc import Callable
 from types import ModuleType
 
 from .. import scheduler
 
+_PADDED_HOURS = {"%k": "%_H", "%l": "%_I", "%-k": "%-H", "%-l": "%-I"}
 _LOCALES = (None, "", "C", "POSIX", "C.UTF-8", "C.utf8")
 
 
 def adapt_time(module: ModuleType) -> None:
-    vars(module).update(sleep=scheduler.sleep, tzset=lambda: None, thread_time=module.process_time)
+    real: Callable[..., str] = module.strftime
+
+    def directive(text: str, when: object) -> str:
+        if text == "%P":
+            return real("%p", when).lower()
+        return real(_PADDED_HOURS.get(text, text), when) or text
+
+    def strftime(pattern: str, /, *when: object) -> str:
+        """This C library gives nothing at all for a directive that it lacks, where glibc has it or copies it."""
+        if text := real(pattern, *when):
+            return text
+        import re
+
+        moment = when[0] if when else module.localtime()
+        return re.sub(r"%[-_0]?.?", lambda found: directive(found[0], moment), pattern)
+
+    vars(module).update(sleep=scheduler.sleep, strftime=strftime, tzset=lambda: None, thread_time=module.process_time)
 
 
 def adapt_random(module: ModuleType) -> None:

@@ -48,7 +48,11 @@ class Socket:
 
     def __init__(self, family: int = -1, type: int = -1, proto: int = -1, fileno: int | None = None) -> None:  # noqa: A002
         module = self._module
-        self._address = module.AF_INET if family < 0 else family, module.SOCK_STREAM if type < 0 else type, max(proto, 0)
+        self._address = (
+            module.AF_INET if family < 0 else family,
+            module.SOCK_STREAM if type < 0 else type,
+            max(proto, 0),
+        )
         self._fd = next(_descriptors) if fileno is None else fileno
         self._options: dict[tuple[int, int], object] = {}
         self._timeout: float | None = module.getdefaulttimeout()

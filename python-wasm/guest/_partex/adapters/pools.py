@@ -101,7 +101,12 @@ class ThreadPool:
         return _Result(compute, callback, error_callback)
 
     def apply_async(
-        self, func: _Function, args: Any = (), kwds: Any = None, callback: _Callback = None, error_callback: _Callback = None
+        self,
+        func: _Function,
+        args: Any = (),
+        kwds: Any = None,
+        callback: _Callback = None,
+        error_callback: _Callback = None,
     ) -> _Result:
         return self._submit(lambda: func(*args, **(kwds or {})), callback, error_callback)
 
@@ -228,7 +233,13 @@ def adapt_multiprocessing(module: ModuleType) -> None:
     def array(_typecode: object, contents: int | Iterable[object], **_: object) -> list[object]:
         return [0] * contents if isinstance(contents, int) else list(contents)
 
-    shared: dict[str, Any] = {"Queue": Queue, "JoinableQueue": Queue, "SimpleQueue": Queue, "Value": value, "Array": array}
+    shared: dict[str, Any] = {
+        "Queue": Queue,
+        "JoinableQueue": Queue,
+        "SimpleQueue": Queue,
+        "Value": value,
+        "Array": array,
+    }
     for name in ("Lock", "RLock", "Condition", "Semaphore", "BoundedSemaphore", "Event", "Barrier"):
         shared[name] = getattr(threading, name)
     managed = shared | {"dict": dict, "list": list, "Namespace": SimpleNamespace, "shutdown": lambda: None}

@@ -75,7 +75,7 @@ def adapt_os(module: ModuleType) -> None:
     names.update(_WAIT_STATUS, wait=_wait, waitpid=_wait, getgroups=lambda: [0], uname=lambda: os.uname_result(_UNAME))
     names.update(sched_getaffinity=lambda _pid: set(range(_PROCESSORS)), P_WAIT=0, P_NOWAIT=1)
     # So that `from os import *` has them too.
-    module.__all__ += sorted(name for name in names.keys() - module.__all__ if _is_ours(names[name]))
+    names["__all__"] += sorted(name for name in names.keys() - names["__all__"] if _is_ours(names[name]))
 
 
 def _is_ours(value: object) -> bool:
