@@ -21,7 +21,7 @@ static INTERPRETER: &[u8] = include_bytes!(embedded!("dist/python.wasm.zst"));
 static STDLIB: &[u8] = include_bytes!(embedded!("dist/stdlib.tar.zst"));
 static ZONEINFO: &[u8] = include_bytes!(embedded!("dist/zoneinfo.tar.zst"));
 
-pub static HARNESS: &[(&str, &str)] = harness![
+static HARNESS: &[(&str, &str)] = harness![
     "__init__.py",
     "adapters/__init__.py",
     "adapters/concurrency.py",
@@ -68,5 +68,20 @@ pub fn core() -> Distribution {
             Mount { path: "/usr/share/zoneinfo", tree: Tree::from_archive(ZONEINFO) },
         ],
         mounts_hash: files.digest128(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    #[test]
+    fn every_file_of_the_harness_is_embedded() {
+        let folder = Path::new(embedded!("guest/_partex"));
+        for entry in ignore::Walk::new(folder) {
+            let path = entry.unwrap().into_path();
+            let embedded = super::HARNESS.iter().any(|(name, _)| folder.join(name) == path);
+            assert!(embedded || path.extension().is_none_or(|extension| extension != "py"), "{}", path.display());
+        }
     }
 }

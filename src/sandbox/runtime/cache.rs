@@ -146,3 +146,77 @@ fn prune(folder: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+    use crate::sandbox::runtime::split::{MEMORY, memory_module};
+
+    /// Asks for a small module, and says whether it had to be built.
+    fn builds(folder: &Path, name: &str) -> bool {
+        let engine = Engine::default();
+        let mut built = false;
+        let build = || {
+            built = true;
+            Ok(Module::new(&engine, memory_module(&vec![1; 1 << 16]))?)
+        };
+        let module = Cache::new(Some(folder.to_owned())).module(&engine, Key::of(name), &|_| (), build).unwrap();
+        assert!(module.get_export(MEMORY).is_some());
+        built
+    }
+
+    fn path(folder: &Path, name: &str) -> PathBuf {
+        Entry { folder, key: Key::of(name) }.path("cwasm")
+    }
+
+    #[test]
+    fn a_damaged_entry_is_rebuilt() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        assert!(builds(folder, "a") && !builds(folder, "a"));
+        let damages: [fn(&mut Vec<u8>); 4] =
+            [|bytes| bytes[1 << 15] ^= 1, |bytes| bytes.truncate(1 << 15), |bytes| bytes.push(0), Vec::clear];
+        for damage in damages {
+            let mut bytes = fs::read(path(folder, "a")).unwrap();
+            damage(&mut bytes);
+            fs::write(path(folder, "a"), bytes).unwrap();
+            assert!(builds(folder, "a") && !builds(folder, "a"));
+        }
+        fs::copy(path(folder, "a"), path(folder, "b")).unwrap();
+        assert!(builds(folder, "b"), "an entry under another's name was loaded");
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_made_only_costs_time() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let folder = file.path().join("cache");
+        assert!(builds(&folder, "a") && builds(&folder, "a"));
+    }
+
+    #[test]
+    fn first_starts_at_once_build_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let count = AtomicUsize::new(0);
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| count.fetch_add(builds(folder.path(), "a").into(), Ordering::Relaxed));
+            }
+        });
+        assert_eq!(count.into_inner(), 1);
+    }
+
+    #[test]
+    fn only_unused_entries_are_pruned() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        assert!(builds(folder, "used") && builds(folder, "unused"));
+        for name in ["used", "unused"] {
+            let file = File::options().write(true).open(path(folder, name)).unwrap();
+            file.set_modified(SystemTime::now() - STALE_AFTER - DAY).unwrap();
+        }
+        assert!(!builds(folder, "used") && builds(folder, "new"));
+        assert!(path(folder, "used").exists() && !path(folder, "unused").exists());
+    }
+}

@@ -67,6 +67,12 @@ impl Runtime {
         Ok(Self { pool, cache, distribution, key, code, linker })
     }
 
+    /// Lets a test start with no snapshots, without the seconds that it takes to compile the interpreter.
+    #[cfg(test)]
+    pub fn move_cache(&mut self, folder: &std::path::Path) {
+        self.cache = Cache::new(Some(folder.to_owned()));
+    }
+
     /// The snapshot that results from `layers`, in order. Only those that are not in the cache are run.
     pub fn snapshot(&self, layers: &[Layer], progress: &dyn Fn(&str)) -> Result<Snapshot, Error> {
         let engine = self.pool.engine();

@@ -1,0 +1,106 @@
+//! How a run that goes wrong is described.
+
+use super::{covered, run, run_job, script};
+use crate::sandbox::{Failure, Limits, Phase, Position};
+use crate::schema::OutcomeKind;
+
+fn failure(snippet: &str) -> Failure {
+    run(snippet).failures.remove(0)
+}
+
+#[test]
+fn a_failure_has_its_frames_and_values() {
+    let snippet = "def price(item, rates):\n    return 'é', rates[item] * len(item)\nprice('tea', {'milk': [1.5]})";
+    let failure = failure(snippet);
+    assert_eq!((failure.phase, failure.subject.as_deref()), (Phase::Snippet, Some("'tea'")));
+    assert_eq!(failure.bases, ["KeyError", "LookupError", "Exception", "BaseException", "object"]);
+    assert_eq!(failure.frames[0].line, 3);
+    assert_eq!(failure.frames[1..], [Position { line: 2, column: 17, end_line: 2, end_column: 28 }]);
+    assert_eq!(failure.values, [("rates".into(), "{'milk': [1.5]}".into()), ("item".into(), "'tea'".into())]);
+}
+
+#[test]
+fn the_subject_is_what_was_missing() {
+    for (snippet, subject) in [("abc", "abc"), ("(1).abc", "abc"), ("import abc_d.e", "abc_d"), ("open('a/b')", "a/b")]
+    {
+        assert_eq!(failure(snippet).subject.as_deref(), Some(subject));
+    }
+}
+
+#[test]
+fn only_the_snippets_own_raise_is_deliberate() {
+    assert!(failure("raise ValueError").deliberate);
+    assert!(failure("try:\n    raise ValueError('a')\nexcept ValueError:\n    raise").deliberate);
+    for snippet in ["int('a')", "assert 0", "raise 1", "try:\n    missing\nexcept NameError as error:\n    raise error"]
+    {
+        assert!(!failure(snippet).deliberate, "{snippet}");
+    }
+}
+
+#[test]
+fn describing_a_failure_covers_nothing() {
+    let trace = run(
+        "class E(Exception):\n    def __str__(self):\n        return '\\ud800'\n    def __repr__(self):\n        print('ran')\ne = E()\nraise e",
+    );
+    assert_eq!((covered(&trace), trace.stdout.as_str()), (vec![1, 2, 4, 6, 7], ""));
+    assert_eq!(trace.failures[0].message, "?");
+    assert_eq!(trace.failures[0].values, [("e".into(), "<E object>".into())]);
+}
+
+#[test]
+fn a_failed_prefix_ends_the_run() {
+    for prefix in ["a = 1\nb = c", "a = 1\nb = = 2"] {
+        let trace = run_job(prefix, "pass", "print()", &Limits::default());
+        assert_eq!((trace.ended_in, trace.outcome.kind, trace.covered.len()), (Phase::Prefix, OutcomeKind::Raised, 0));
+        assert_eq!((trace.failures[0].phase, trace.failures[0].own_line), (Phase::Prefix, Some(2)));
+    }
+}
+
+#[test]
+fn the_snippets_outcome_comes_before_the_drivers() {
+    let limits = Limits::default();
+    let both = run_job("", "first", "\nsecond()", &limits);
+    assert_eq!(both.outcome.message.as_deref(), Some("name 'first' is not defined"));
+    assert_eq!((both.failures[1].phase, both.failures[1].own_line), (Phase::Driver, Some(2)));
+    assert_eq!(run_job("", "pass", "exit(4)", &limits).outcome.status, Some(4));
+}
+
+#[test]
+fn exits_have_a_status() {
+    for (call, status) in [("quit()", 0), ("sys.exit(-1)", 255), ("sys.exit('bye')", 1), ("os._exit(200)", 200)] {
+        let trace = run(&format!("import os, sys\n{call}"));
+        assert_eq!((trace.outcome.kind, trace.outcome.status), (OutcomeKind::Exited, Some(status)), "{call}");
+        assert!(trace.failures.is_empty());
+    }
+}
+
+#[test]
+fn a_script_prints_its_traceback() {
+    let trace = script("print('a')\n1 / 0");
+    assert_eq!((trace.stdout.as_str(), trace.outcome.line), ("a\n", Some(2)));
+    assert!(
+        trace.stderr.starts_with("Traceback (most recent call last):\n  File \"snippet.py\", line 2"),
+        "{}",
+        trace.stderr
+    );
+    assert!(trace.stderr.contains("1 / 0") && trace.effects.is_empty());
+    assert_eq!(script("import missing").stderr.matches("File").count(), 1);
+    assert_eq!(script("\nreturn").outcome.line, Some(2));
+}
+
+#[test]
+fn reaching_outside_is_unsupported() {
+    for (snippet, kind) in [
+        ("import os; os.system('true')", "PermissionError"),
+        ("import subprocess; subprocess.check_output(['true'])", "PermissionError"),
+        ("import socket; socket.socket().connect(('example.invalid', 80))", "PermissionError"),
+        ("import urllib.request; urllib.request.urlopen('https://example.invalid')", "URLError"),
+        ("import ctypes", "ModuleNotFoundError"),
+        ("import threading; threading.Event().wait()", "Deadlock"),
+        ("import asyncio; asyncio.run(asyncio.Event().wait())", "Deadlock"),
+    ] {
+        let failure = failure(snippet);
+        assert_eq!((failure.kind.as_str(), failure.unsupported), (kind, true), "{snippet}");
+    }
+    assert!(!failure("import missing").unsupported && !failure("raise PermissionError").unsupported);
+}
