@@ -1,4 +1,36 @@
 //! Runs incomplete Python in a WebAssembly sandbox.
+//!
+//! Given a snippet with undefined names, missing files or missing libraries, [`Partex::run`] writes *prefixes*: short
+//! pieces of plain Python that run first and supply what the snippet lacks. [`Partex::exec`] runs a complete program
+//! as it is. All Python runs in CPython compiled to WASI, with no access to the host.
+//!
+//! ```
+//! use partex::{Options, Partex};
+//!
+//! let partex = Partex::open()?;
+//! let mut options = Options::default();
+//! options.max_runs = 100;
+//!
+//! let report = partex.run("greet.py", "print('Hello,', name.title())", &options)?;
+//! assert_eq!(report.cumulative, 1.0);
+//! assert!(report.prefixes[0].prefix.contains("name = "));
+//!
+//! assert_eq!(partex.exec("print(6 * 7)", &options)?.stdout, "42\n");
+//!
+//! let error = partex.run("broken.py", "x = (", &options).unwrap_err();
+//! assert_eq!((error.kind(), error.line()), ("syntax", Some(1)));
+//! # Ok::<(), partex::Error>(())
+//! ```
 
+mod agents;
+mod cli;
+mod engine;
+mod report;
+mod rules;
 mod sandbox;
 pub mod schema;
+mod snippet;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use engine::{Error, Options, Partex};

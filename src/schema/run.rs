@@ -14,10 +14,17 @@ pub struct Execution {
     pub stdout: String,
     /// Standard error, up to the limit.
     pub stderr: String,
+    /// Bytes of output beyond the limit, from both streams. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub dropped_output: u64,
     /// The work done, in about one unit for each WebAssembly instruction.
     pub fuel: u64,
     /// What the run tried to do to the world.
     pub effects: Vec<Effect>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// How a run ended. Fields that do not apply are left out of the JSON.

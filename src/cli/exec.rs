@@ -1,0 +1,60 @@
+//! `partex exec`
+
+use std::io;
+use std::path::PathBuf;
+
+use super::failure::Failure;
+use super::flags::LimitFlags;
+use super::{Status, console, input};
+use crate::report;
+use crate::schema::{Execution, Outcome, OutcomeKind};
+
+#[derive(clap::Args)]
+pub struct Exec {
+    /// The program, or - for standard input
+    file: PathBuf,
+
+    /// Print the outcome, output and effects as one line of JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+impl Exec {
+    pub(super) fn execute(self) -> Result<Status, Failure> {
+        let options = self.limits.options();
+        let run =
+            input::with_snippet(&self.file, self.json, |partex, _, program| partex.exec_snippet(program, &options))?;
+        if self.json {
+            console::show_json(&run)?;
+        } else {
+            show(&run)?;
+        }
+        Ok(if succeeded(&run.outcome) { Status::Done } else { Status::CheckFailed })
+    }
+}
+
+fn succeeded(outcome: &Outcome) -> bool {
+    matches!((outcome.kind, outcome.status), (OutcomeKind::Finished, _) | (OutcomeKind::Exited, Some(0)))
+}
+
+/// Prints what Python would have, and then whatever Python could not have said.
+fn show(run: &Execution) -> Result<(), Failure> {
+    console::relay(io::stdout(), &run.stdout)?;
+    console::relay(io::stderr(), &run.stderr)?;
+    if run.dropped_output > 0 {
+        console::tell(&format!("note: {} more bytes of output were dropped\n", run.dropped_output));
+    }
+    let advice = match run.outcome.kind {
+        OutcomeKind::OutOfFuel => "; --fuel allows more",
+        OutcomeKind::TimedOut => "; --timeout allows more",
+        _ => "",
+    };
+    // An exception has its traceback.
+    if !succeeded(&run.outcome) && run.outcome.kind != OutcomeKind::Raised {
+        console::tell(&report::error(&format!("the program {}{advice}", report::outcome(&run.outcome))));
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! The flags that commands share.
+
+use std::time::Duration;
+
+use clap::{Args, value_parser};
+
+use crate::engine::Options;
+
+/// A 32-bit guest can address no more.
+const MAX_MEMORY_MIB: i64 = 4096;
+
+/// A year. The deadline must fit in the platform's clock.
+const MAX_TIMEOUT_SECONDS: f64 = 365.0 * 24.0 * 60.0 * 60.0;
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub struct SearchFlags {
+    /// The same input, seed and options give the same result
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
+    seed: u64,
+
+    /// Runs that the search may spend on one snippet
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_runs)]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    max_runs: u32,
+
+    /// Do not call the functions and classes that the snippet only defines
+    #[arg(long)]
+    no_driver: bool,
+
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits of each run")]
+pub struct LimitFlags {
+    /// Work, at about one unit for each WebAssembly instruction
+    #[arg(long, value_name = "N", default_value_t = Options::default().fuel)]
+    #[arg(value_parser = value_parser!(u64).range(1..))]
+    fuel: u64,
+
+    /// Memory that the code may allocate
+    #[arg(long, value_name = "MIB", default_value_t = Options::default().memory_mib)]
+    #[arg(value_parser = value_parser!(u32).range(1..=MAX_MEMORY_MIB))]
+    memory: u32,
+
+    /// Wall time, as a backstop
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs_f64())]
+    #[arg(value_parser = seconds)]
+    timeout: f64,
+}
+
+impl SearchFlags {
+    pub fn options(&self) -> Options {
+        Options { seed: self.seed, max_runs: self.max_runs, driver: !self.no_driver, ..self.limits.options() }
+    }
+}
+
+impl LimitFlags {
+    pub fn options(&self) -> Options {
+        let timeout = Duration::from_secs_f64(self.timeout);
+        Options { fuel: self.fuel, memory_mib: self.memory, timeout, ..Options::default() }
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds| 0.0 < seconds && seconds <= MAX_TIMEOUT_SECONDS);
+    seconds.ok_or("expected a number of seconds, above 0 and at most a year")
+}

@@ -1,0 +1,45 @@
+//! Shows that slow work is under way. indicatif draws only on a terminal, and clears up after itself.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::console;
+use crate::engine::{Error, Partex};
+
+const TICK: Duration = Duration::from_millis(100);
+
+/// Opens the sandbox. A first start names its steps; any other is silent.
+pub fn open_sandbox() -> Result<Partex, Error> {
+    let spinner = OnceLock::new();
+    Partex::open_reporting(&|step| {
+        let spinner = spinner.get_or_init(|| start("{spinner} First start: {msg} ({elapsed})"));
+        spinner.set_message(step.to_owned());
+        if spinner.is_hidden() {
+            console::tell(&format!("First start: {step}\n"));
+        }
+    })
+}
+
+/// Counts snippets, towards `total` if that is known.
+pub fn snippets(total: impl FnOnce() -> Option<u64>) -> ProgressBar {
+    let bar = start("{spinner} {human_pos} snippets ({elapsed})");
+    if let Some(total) = (!bar.is_hidden()).then(total).flatten() {
+        bar.set_length(total);
+        bar.set_style(style("[{wide_bar}] {human_pos}/{human_len} snippets, {eta} left"));
+    }
+    bar
+}
+
+fn start(template: &str) -> ProgressBar {
+    let bar = ProgressBar::no_length().with_style(style(template)).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(TICK);
+    }
+    bar
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the templates are constants").progress_chars("=> ")
+}

@@ -1,0 +1,58 @@
+//! `partex run`
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use super::failure::Failure;
+use super::flags::SearchFlags;
+use super::{Status, console, input};
+use crate::engine::Coverage;
+use crate::report;
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// The snippet; without it, or with -, standard input
+    file: Option<PathBuf>,
+
+    /// Print the result as one line of JSON
+    #[arg(long)]
+    json: bool,
+
+    /// End with status 1 if the prefixes together cover less than this percentage of the lines
+    #[arg(long, value_name = "PCT", value_parser = percentage)]
+    fail_under: Option<f64>,
+
+    #[command(flatten)]
+    search: SearchFlags,
+}
+
+impl Run {
+    pub(super) fn execute(self) -> Result<Status, Failure> {
+        if self.file.is_none() && io::stdin().is_terminal() {
+            return Err(Failure::Other("no snippet: name a file, pipe one in, or give - to type one".to_owned()));
+        }
+        let path = self.file.as_deref().unwrap_or(Path::new("-"));
+        let options = self.search.options();
+        let result =
+            input::with_snippet(path, self.json, |partex, id, snippet| partex.run_snippet(id, snippet, &options))?;
+        if self.json {
+            console::show_json(&result)?;
+        } else {
+            console::show(&report::view(&result, console::width(io::stdout())))?;
+        }
+
+        let coverage = Coverage::of(&result.statements, &result.prefixes);
+        let Some(required) = self.fail_under.filter(|&required| coverage.percent() < required) else {
+            return Ok(Status::Done);
+        };
+        let Coverage { union, statements, .. } = coverage;
+        console::tell(&report::error(&format!(
+            "coverage is {union} of {statements} lines, under the required {required}%"
+        )));
+        Ok(Status::CheckFailed)
+    }
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).ok_or("expected a number from 0 to 100")
+}

@@ -1,0 +1,62 @@
+use std::fmt::Display;
+
+use crate::sandbox::{self, Invalid};
+use crate::schema::{self, Problem, Rejection};
+use crate::snippet::{Snippet, Unusable};
+
+/// Why there is no result: the input is not usable Python, or partex itself failed.
+///
+/// What the code does when it runs is never an error. An exception, a crash or an exhausted limit is an
+/// [`Outcome`](schema::Outcome).
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: &'static str,
+    message: String,
+    line: Option<u32>,
+    pub(crate) excerpt: Option<Excerpt>,
+}
+
+/// The line on which a syntax error is.
+#[derive(Debug)]
+pub(crate) struct Excerpt {
+    pub text: String,
+    /// In characters, from 1.
+    pub column: Option<u32>,
+}
+
+impl Error {
+    /// A stable word for the cause, as in an error record: `internal` for a failure of partex, and otherwise what is
+    /// wrong with the input, such as `syntax`, `empty` or `too_large`.
+    pub fn kind(&self) -> &str {
+        self.kind
+    }
+
+    /// The line at fault, if there is one.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    pub(crate) fn unusable(cause: Unusable) -> Self {
+        Self { kind: cause.kind(), message: cause.to_string(), line: cause.line(), excerpt: None }
+    }
+
+    pub(crate) fn internal(cause: impl Display) -> Self {
+        Self { kind: "internal", message: cause.to_string(), line: None, excerpt: None }
+    }
+
+    pub(super) fn syntax(Invalid { message, line, column }: Invalid, snippet: &Snippet) -> Self {
+        let excerpt = line.and_then(|line| snippet.line(line)).map(|text| Excerpt { text: text.to_owned(), column });
+        Self { kind: "syntax", message, line, excerpt }
+    }
+
+    pub(super) fn thread(cause: std::io::Error) -> Self {
+        Self::internal(sandbox::Error::Thread(cause))
+    }
+
+    /// The record that stands in place of the result for `id`.
+    pub(crate) fn record(&self, id: &str) -> Rejection {
+        let error = Problem { kind: self.kind.to_owned(), message: self.message.clone(), line: self.line };
+        Rejection { schema: schema::VERSION, id: id.to_owned(), error }
+    }
+}

@@ -1,0 +1,46 @@
+//! Error messages, in the manner of rustc's.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::page::{BAD, FAINT, PLAIN, Page};
+use super::text::{escape, escape_lines};
+use crate::engine::{Error, Excerpt};
+
+/// A message on its own. It is never wrapped, so that it can be searched for.
+pub fn error(message: &str) -> String {
+    let style = BAD.bold();
+    format!("{style}error:{style:#} {}\n", escape_lines(message.trim_end()))
+}
+
+/// Why `id` gave no result. A syntax error also shows its line.
+pub fn rejection(id: &str, cause: &Error, width: Option<usize>) -> String {
+    let column = cause.excerpt.as_ref().and_then(|excerpt| excerpt.column);
+    let position: String = [cause.line(), column].into_iter().flatten().map(|number| format!(":{number}")).collect();
+    let mut page = Page::new(width);
+    if let (Some(line), Some(excerpt)) = (cause.line(), &cause.excerpt) {
+        point(&mut page, line, excerpt);
+    }
+    let lead = if cause.kind() == "syntax" { "not valid Python: " } else { "" };
+    error(&format!("{}{position}: {lead}{cause}", escape(id))) + &page.finish()
+}
+
+fn point(page: &mut Page, line: u32, Excerpt { text, column }: &Excerpt) {
+    let numbered = format!("  {line} │ ");
+    let margin = [(FAINT, numbered.as_str())];
+    let Some(column) = column else { return page.clipped(&margin, PLAIN, text) };
+    let at = text.char_indices().nth(column.saturating_sub(1) as usize).map_or(text.len(), |(at, _)| at);
+    let (before, after) = text.split_at(at);
+    let before = end_of(&escape(before), page.room(&margin) * 3 / 4);
+    page.clipped(&margin, PLAIN, &format!("{before}{after}"));
+    let unnumbered = format!("  {} │ {}", " ".repeat(line.to_string().len()), " ".repeat(before.width()));
+    page.whole(&[(FAINT, &unnumbered)], BAD.bold(), "^");
+}
+
+/// Drops the start of a long line, to keep the caret on the screen.
+fn end_of(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let tails = text.char_indices().rev().map(|(at, _)| &text[at..]);
+    format!("…{}", tails.take(width).take_while(|tail| tail.width() < width).last().unwrap_or_default())
+}

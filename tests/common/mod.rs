@@ -1,0 +1,98 @@
+//! Runs the real binary in a folder of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A temporary working folder.
+pub struct Workspace(TempDir);
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Workspace {
+    pub fn new() -> Self {
+        let workspace = Self(TempDir::new().unwrap());
+        // A first start writes to standard error, which tests compare.
+        static WARM: Once = Once::new();
+        WARM.call_once(|| _ = workspace.pipe("exec -", "pass"));
+        workspace
+    }
+
+    /// Adds a file.
+    pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `partex` with `arguments` split at spaces. All tests share one cache, which is not the user's.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_partex"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        command.env("PARTEX_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("partex-home"));
+        for variable in ["CLICOLOR_FORCE", "COLUMNS", "NO_COLOR"] {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.pipe(arguments, "")
+    }
+
+    pub fn pipe(&self, arguments: &str, stdin: &str) -> Ran {
+        Ran::of(self.command(arguments), stdin)
+    }
+}
+
+impl Ran {
+    pub fn of(command: Command, stdin: &str) -> Self {
+        let output = assert_cmd::Command::from_std(command).write_stdin(stdin).output().unwrap();
+        Self {
+            status: output.status.code().expect("partex was killed by a signal"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn ends(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{self:#?}");
+        self
+    }
+
+    /// Checks that standard error has `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "expected {text:?} in {self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
