@@ -1,0 +1,179 @@
+//! What the standard library offers, looked up in a table that `scripts/stdlib_table.py` derives from typeshed.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+const TABLE: &str = include_str!("tables/stdlib.tsv");
+
+/// What typeshed does not say; see the table's own comments.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lore {
+    pub exporters: Vec<String>,
+    pub rarely_modules: Vec<String>,
+    pub rarely_imports: Vec<String>,
+    pub aliases: HashMap<String, String>,
+    pub moved: HashMap<String, String>,
+    pub outside: HashMap<String, String>,
+    pub files: HashMap<String, String>,
+    pub parsers: Vec<String>,
+    pub platform: Vec<String>,
+    pub copies: HashMap<String, String>,
+    pub assertions: HashMap<String, String>,
+}
+
+pub static LORE: LazyLock<Lore> =
+    LazyLock::new(|| toml::from_str(include_str!("tables/lore.toml")).expect("the bundled table is valid"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Module,
+    Class,
+    Function,
+    Value,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Item {
+    pub name: &'static str,
+    pub role: Role,
+    /// The type of a value, the result of a function, or the defining name of a class. Empty if unknown.
+    pub ty: &'static str,
+    parameters: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub ty: &'static str,
+}
+
+impl Item {
+    fn parse(row: &'static str) -> Self {
+        let mut columns = row.split('\t');
+        let mut next = || columns.next().unwrap_or_default();
+        let name = next();
+        let role = match next() {
+            "module" => Role::Module,
+            "class" => Role::Class,
+            "function" => Role::Function,
+            _ => Role::Value,
+        };
+        Self { name, role, ty: next(), parameters: next() }
+    }
+
+    /// Whether a call with keyword arguments could be right. The table does not mark positional-only parameters.
+    pub fn takes_keywords(self) -> bool {
+        self.parameters.contains(['=', '?']) || self.parameters.contains("**")
+    }
+
+    /// The parameter that receives a keyword, or else the positional argument at `index`.
+    pub fn parameter(self, index: usize, keyword: Option<&str>) -> Option<Parameter> {
+        let signature = match self.role {
+            Role::Class => member(self.ty, "__init__").or_else(|| member(self.ty, "__new__"))?,
+            _ => self,
+        };
+        signature.parameters.split_terminator(',').enumerate().find_map(|(position, text)| {
+            let (marked, ty) = text.split_once(':').unwrap_or((text, ""));
+            let name = marked.trim_matches(['*', '=', '?']);
+            let receives = match keyword {
+                Some(keyword) => keyword == name,
+                None if marked.starts_with("**") || marked.starts_with('=') => false,
+                None => position == index || marked.starts_with('*'),
+            };
+            receives.then_some(Parameter { name, ty })
+        })
+    }
+}
+
+/// Finds a dotted name by binary search in the sorted text, so that starting costs nothing.
+pub fn lookup(name: &str) -> Option<Item> {
+    let mut rows = TABLE;
+    while !rows.is_empty() {
+        let start = rows.as_bytes()[..rows.len() / 2].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
+        let (row, after) = rows[start..].split_once('\n')?;
+        match row.split('\t').next()?.cmp(name) {
+            std::cmp::Ordering::Equal => return Some(Item::parse(row)),
+            std::cmp::Ordering::Less => rows = after,
+            std::cmp::Ordering::Greater => rows = &rows[..start],
+        }
+    }
+    None
+}
+
+pub fn is_module(name: &str) -> bool {
+    lookup(name).is_some_and(|item| item.role == Role::Module)
+}
+
+pub fn builtin(name: &str) -> Option<Item> {
+    lookup(name).filter(|item| item.role != Role::Module)
+}
+
+/// Splits `list[str]` into `list` and `str`.
+pub fn split_type(ty: &str) -> (&str, &str) {
+    ty.strip_suffix(']').and_then(|open| open.split_once('[')).unwrap_or((ty, ""))
+}
+
+fn bases(class: &str) -> impl Iterator<Item = &'static str> + use<> {
+    lookup(&format!("{class}.__bases__")).map_or("", |item| item.ty).split_terminator(',')
+}
+
+/// An attribute of a type's instances, inherited or not.
+pub fn member(ty: &str, name: &str) -> Option<Item> {
+    let class = match split_type(ty).0 {
+        "file" => "_io.TextIOWrapper",
+        "path" => "str",
+        class => class,
+    };
+    lookup(&format!("{class}.{name}")).or_else(|| bases(class).find_map(|base| member(base, name)))
+}
+
+pub fn is_subclass(class: &str, ancestor: &str) -> bool {
+    let defined = |name| lookup(name).filter(|item| item.role == Role::Class).map_or(name, |item| item.ty);
+    let (class, ancestor) = (defined(class), defined(ancestor));
+    class == ancestor || bases(class).any(|base| is_subclass(base, ancestor))
+}
+
+/// Splits a dotted name after the longest module in it. A builtin has an empty module.
+pub fn split_module(name: &str) -> (&str, &str) {
+    if is_module(name) {
+        return (name, "");
+    }
+    let module_ends = name.rmatch_indices('.').map(|(at, _)| at).find(|&at| is_module(&name[..at]));
+    module_ends.map_or(("", name), |at| (&name[..at], &name[at + 1..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_can_be_found() {
+        for row in TABLE.lines().step_by(7).chain(TABLE.lines().last()) {
+            let name = Item::parse(row).name;
+            assert_eq!(lookup(name).map(|item| item.name), Some(name));
+        }
+        assert!(lookup("os.no_such_thing").is_none());
+    }
+
+    #[test]
+    fn members_are_inherited_and_parameters_typed() {
+        assert_eq!(member("datetime.datetime", "year").unwrap().ty, "int");
+        assert!(is_subclass("FileNotFoundError", "IOError"));
+        let join = lookup("os.path.join").unwrap();
+        assert_eq!(join.parameter(3, None).unwrap().ty, "str");
+        assert_eq!(lookup("datetime.date").unwrap().parameter(0, Some("month")).unwrap().ty, "int");
+    }
+
+    #[test]
+    fn the_lore_names_only_real_things() {
+        let targets = LORE.aliases.values().chain(LORE.moved.values());
+        let subjects = LORE.outside.keys().chain(LORE.files.keys()).chain(LORE.copies.keys());
+        let unknown: Vec<_> = (targets.chain(subjects).chain(&LORE.exporters).chain(&LORE.parsers))
+            .filter(|name| lookup(name).is_none())
+            .collect();
+        assert!(unknown.is_empty(), "{unknown:?}");
+    }
+}

@@ -1,0 +1,140 @@
+//! Facts about a snippet, read from its text: what it needs, what it does with that, and what guards its lines.
+//!
+//! Nothing here does I/O or runs Python, and all of it is advice: a wrong fact costs a run, never a wrong result.
+
+mod guess;
+pub mod library;
+mod outline;
+mod places;
+mod symbol;
+mod walk;
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+pub use outline::Outline;
+pub use places::{Operand, PlaceId, Places, Root, Step, Use};
+pub use symbol::{Collection, Relation, Symbol};
+
+use crate::python::{Span, Tree};
+
+#[derive(Clone, Default)]
+pub struct Facts {
+    pub places: Places,
+    pub collections: Vec<Collection>,
+    pub guards: Vec<Guard>,
+    pub handlers: Vec<Handler>,
+    pub entries: Vec<Entry>,
+    pub sites: Vec<Site>,
+    /// Missing things for which the standard library has the real one, by its dotted name.
+    pub links: Vec<(Root, String)>,
+    /// Submodules that the snippet reaches through their package alone: `urllib.request`.
+    pub submodules: BTreeSet<String>,
+    /// The most dots in a relative import.
+    pub package_depth: usize,
+    /// Global or dotted names that are taken for places although a real thing goes by that name.
+    pub distrusted: BTreeSet<String>,
+}
+
+/// A condition that decides what runs. A line has one for each time that it was read: from each caller, and for a
+/// loop, again after its body.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    pub kind: GuardKind,
+    pub span: Span,
+    pub line: u32,
+    pub condition: Symbol,
+    /// The driver call through which it was reached.
+    pub entry: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GuardKind {
+    /// `if`, `elif`, `for`
+    Branch,
+    While,
+    Case,
+    /// `assert`, or one of unittest's helpers.
+    Assertion,
+}
+
+/// An `except` clause.
+#[derive(Clone, Debug)]
+pub struct Handler {
+    pub line: u32,
+    /// What it catches. Empty for a bare `except`.
+    pub exceptions: Vec<Symbol>,
+    /// The line of its `try`, and the block under that.
+    pub try_line: u32,
+    pub guarded: Span,
+    pub entry: Option<usize>,
+}
+
+/// A call that a driver can make, to reach what the snippet only defines.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The call on whose result this one is made.
+    pub on: Option<usize>,
+    /// `f` or `Class.method`; after `on`, `.method` or nothing.
+    pub path: String,
+    pub arguments: Vec<Argument>,
+    pub manner: Manner,
+    /// The definition that it runs.
+    pub lines: RangeInclusive<u32>,
+    /// For a constructor: the attributes that methods read and nothing sets.
+    pub extras: Option<PlaceId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub place: PlaceId,
+    pub name: String,
+    pub passing: Passing,
+    pub optional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Positional,
+    Keyword,
+    /// `*args`
+    Sequence,
+    /// `**kwargs`
+    Mapping,
+}
+
+/// What it takes to make a definition's body run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    Call,
+    Iterate,
+    Await,
+    IterateAsync,
+    Enter,
+    Get,
+    Set,
+    Delete,
+}
+
+/// An expression and what it stands for: the way from a failure's position to the places behind it.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub span: Span,
+    pub symbol: Symbol,
+    /// A bare name that was taken for an import or a builtin, and might be a variable.
+    pub guessed: Option<String>,
+    pub entry: Option<usize>,
+}
+
+impl Facts {
+    pub fn read(source: &str) -> Self {
+        walk::read(&Tree::parse(source), Self::default())
+    }
+
+    /// Reads again with one more name distrusted. Places keep their ids.
+    pub fn distrusting(&self, source: &str, name: &str) -> Self {
+        let mut distrusted = self.distrusted.clone();
+        distrusted.insert(name.to_owned());
+        walk::read(&Tree::parse(source), Self { places: self.places.clone(), distrusted, ..Self::default() })
+    }
+}

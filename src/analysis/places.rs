@@ -1,0 +1,245 @@
+//! Access paths: everything that the snippet reaches but does not make, and what it does with each.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use crate::python::Literal;
+
+/// Paths longer than this come from loops and recursion, and nobody would write a value for them.
+const MAX_DEPTH: u8 = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlaceId(pub u32);
+
+/// A subscript, an operand or an argument, as far as it is known.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Literal(Literal),
+    Place(PlaceId),
+    /// A name in the standard library, such as `logging.DEBUG`.
+    Library(String),
+    /// A class that the snippet defines, by name.
+    Own(String),
+    /// Only the type is known, or with an empty one, nothing.
+    Some(&'static str),
+}
+
+/// Where a path starts: a way in which a prefix or driver can hand something to the snippet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    /// A global that is read before anything binds it.
+    Name(String),
+    /// A top-level module that is not installed.
+    Module(String),
+    /// An attribute of a real module that is missing or reaches outside: `subprocess.run`.
+    Patch(String),
+    /// The file at a path. Where the path is computed, `line` tells the files apart.
+    File {
+        path: Operand,
+        line: u32,
+    },
+    Stdin,
+    /// The `input` function.
+    Input,
+    Argv,
+    /// The command line as `argparse` presents it.
+    CommandLine,
+    Environ,
+    /// A parameter of a call that the driver can make.
+    Argument {
+        entry: usize,
+        name: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Root(Root),
+    /// `x.name`
+    Attribute(String),
+    /// `getattr(x, name)`
+    NamedBy(Operand),
+    /// `x(first, ...)`. Each evaluation is a `site` of its own, so that two calls can answer differently.
+    Call {
+        site: u32,
+        first: Operand,
+    },
+    /// `x[key]`, or one of the values that `x` unpacks to.
+    Item(Operand),
+    /// `x[from:to]`, with the bounds that are constant.
+    Slice(Option<i64>, Option<i64>),
+    /// `for item in x`
+    Each,
+    /// `with x as item`
+    Enter,
+    /// `await x`
+    Await,
+    /// `x + other`, named as in its method (`add`), or `other + x` if reflected.
+    Operator {
+        name: &'static str,
+        other: Operand,
+        reflected: bool,
+    },
+    /// The result of passing `x` to a library function: `len(x)`, `json.loads(x)`.
+    Through(&'static str),
+    /// What a regular expression finds in `x`, with the method that looked: `match`, `findall`.
+    Regex {
+        pattern: String,
+        method: String,
+    },
+}
+
+/// What is done with a value without going on to another.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Use {
+    /// Assigned to a variable or passed to a parameter, whose name hints at what it is.
+    Named(String),
+    /// Passed to a library function's parameter of this name: a weaker hint.
+    Parameter(&'static str),
+    /// Passed to real code that takes only this type.
+    Needs(&'static str),
+    /// Compared with, annotated as or later replaced by a value of this type.
+    Like(&'static str),
+    /// Meets this value, so one like it is believable.
+    Example(Literal),
+    /// Passed to a library function that takes only some values of the type, with the other constant argument.
+    Passed { function: &'static str, with: Option<String> },
+    /// `if x`
+    Tested,
+    /// `x < y`
+    Ordered,
+    /// `{x: 1}`
+    Hashed,
+    /// `items[x]`
+    Key,
+    /// `item in x`
+    Searched(Operand),
+    /// `x.a = 1`
+    AttributeSet,
+    /// `x[key] = 1`, `del x[key]`
+    ItemSet(Operand),
+    /// `a, b = x`
+    Unpacked(usize),
+    /// `f(**x)`
+    Keywords,
+    /// `next(x)`
+    Advanced,
+    /// `async for`, `async with`
+    Async,
+    /// A call with so many positional arguments (`None` if starred), and perhaps keywords.
+    Arguments { positional: Option<usize>, keywords: bool },
+    /// A call whose result is thrown away.
+    Discarded,
+    /// `@x`
+    Decorator,
+    /// `isinstance(y, x)`, `class A(x)`
+    Class,
+    /// `y: x`
+    Annotation,
+    /// `except x`
+    Caught,
+    /// `raise x`
+    Raised,
+    /// Declared to `argparse`. A switch takes no value.
+    Option { flag: String, switch: bool, required: bool },
+    /// Imported under this dotted name.
+    Imported(String),
+    /// A file that the snippet writes before it reads it.
+    Written,
+    /// A file opened in binary mode.
+    Binary,
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub parent: Option<PlaceId>,
+    pub step: Step,
+    pub children: Vec<PlaceId>,
+    pub uses: Vec<Use>,
+    /// The line that first reaches it.
+    pub line: u32,
+    depth: u8,
+}
+
+/// A forest of paths. Parents have smaller ids than their children.
+#[derive(Clone, Default)]
+pub struct Places {
+    all: Vec<Place>,
+    index: HashMap<(Option<PlaceId>, Step), PlaceId>,
+}
+
+impl Index<PlaceId> for Places {
+    type Output = Place;
+
+    fn index(&self, id: PlaceId) -> &Place {
+        &self.all[id.0 as usize]
+    }
+}
+
+impl Places {
+    pub fn root(&mut self, root: Root, line: u32) -> PlaceId {
+        self.intern(None, Step::Root(root), line)
+    }
+
+    pub fn child(&mut self, parent: PlaceId, step: Step, line: u32) -> Option<PlaceId> {
+        (self[parent].depth < MAX_DEPTH).then(|| self.intern(Some(parent), step, line))
+    }
+
+    fn intern(&mut self, parent: Option<PlaceId>, step: Step, line: u32) -> PlaceId {
+        let fresh = PlaceId(self.all.len() as u32);
+        let id = *self.index.entry((parent, step.clone())).or_insert(fresh);
+        if id == fresh {
+            let depth = parent.map_or(0, |parent| self[parent].depth + 1);
+            self.all.push(Place { parent, step, children: Vec::new(), uses: Vec::new(), line, depth });
+            if let Some(parent) = parent {
+                self.all[parent.0 as usize].children.push(id);
+            }
+        }
+        id
+    }
+
+    pub fn note(&mut self, id: PlaceId, usage: Use) {
+        let uses = &mut self.all[id.0 as usize].uses;
+        if !uses.contains(&usage) {
+            uses.push(usage);
+        }
+    }
+
+    pub fn find_root(&self, root: Root) -> Option<PlaceId> {
+        self.index.get(&(None, Step::Root(root))).copied()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = PlaceId> + use<> {
+        (0..self.all.len() as u32).map(PlaceId)
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = (PlaceId, &Root)> {
+        self.ids().filter_map(|id| match &self[id].step {
+            Step::Root(root) => Some((id, root)),
+            _ => None,
+        })
+    }
+
+    /// The place itself, then its parents up to the root.
+    pub fn lineage(&self, id: PlaceId) -> impl Iterator<Item = PlaceId> {
+        std::iter::successors(Some(id), |&id| self[id].parent)
+    }
+
+    pub fn root_of(&self, id: PlaceId) -> &Root {
+        match (&self[id].step, self[id].parent) {
+            (Step::Root(root), _) => root,
+            (_, parent) => self.root_of(parent.expect("only roots lack a parent")),
+        }
+    }
+
+    /// The nearest name on the path: `strict` for `self.mode.strict`, `load` for `load()[0]`.
+    pub fn name(&self, id: PlaceId) -> &str {
+        let named = self.lineage(id).find_map(|id| match &self[id].step {
+            Step::Root(Root::Name(name) | Root::Module(name) | Root::Argument { name, .. }) => Some(name.as_str()),
+            Step::Root(Root::Patch(path)) => path.rsplit('.').next(),
+            Step::Attribute(name) | Step::Item(Operand::Literal(Literal::Str(name))) => Some(name.as_str()),
+            _ => None,
+        });
+        named.unwrap_or("value")
+    }
+}

@@ -1,0 +1,246 @@
+//! What an expression stands for, in terms of the places that a prefix controls.
+
+use std::rc::Rc;
+
+use super::library::{self, Role};
+use super::places::{Operand, PlaceId};
+use crate::python::{Literal, Span};
+
+/// How many alternatives a symbol keeps apart. Beyond it the older ones are forgotten, to keep reading linear.
+const MAX_WEIGHT: u32 = 40;
+
+#[derive(Clone, Debug, Default)]
+pub enum Symbol {
+    #[default]
+    Unknown,
+    /// A variable that this branch did not assign.
+    Unbound,
+    Literal(Literal),
+    Place(PlaceId),
+    /// A module, class, function or constant of the standard library.
+    Library(Rc<str>),
+    /// A real value, of which only the type and the places that it was computed from are known.
+    Computed(&'static str, Rc<[PlaceId]>),
+    /// A compiled regular expression.
+    Pattern(Rc<str>),
+    /// A `pathlib.Path` to this.
+    Path(Rc<Symbol>),
+    /// A method of a real value, not yet called.
+    Method(Rc<Symbol>, Rc<str>),
+    /// An index into [`super::Facts::collections`].
+    Collection(usize),
+    /// A function of the snippet, and the `self` that it is bound to.
+    Function(usize, Option<Rc<Symbol>>),
+    Class(usize, Rc<str>),
+    Instance(usize),
+    /// `super()` in a class of the snippet, with its `self`.
+    Super(usize, Rc<Symbol>),
+    Not(Rc<Symbol>),
+    And(Rc<[Symbol; 2]>),
+    Or(Rc<[Symbol; 2]>),
+    /// A condition, the value where it holds, and the value where it does not.
+    If(Rc<[Symbol; 3]>),
+    Compare(Relation, Rc<[Symbol; 2]>, Span),
+    /// Whether the attribute at this place exists.
+    Exists(PlaceId),
+}
+
+/// The other comparisons are these, negated or with their sides exchanged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Equal,
+    Less,
+    In,
+    InstanceOf,
+    SubclassOf,
+}
+
+/// A list, tuple, set, dictionary or iterator that the snippet builds.
+#[derive(Clone, Debug, Default)]
+pub struct Collection {
+    pub ty: &'static str,
+    /// For a dictionary, its values.
+    pub items: Vec<Symbol>,
+    pub keys: Vec<Symbol>,
+    /// Whether `items` are the elements one by one, rather than examples of them.
+    pub exact: bool,
+    /// Truthy when the collection has something in it.
+    pub filled: Symbol,
+    /// What it is as long as.
+    pub source: Option<Symbol>,
+}
+
+impl Symbol {
+    pub const TRUE: Self = Self::Literal(Literal::Bool(true));
+    pub const FALSE: Self = Self::Literal(Literal::Bool(false));
+    pub const NONE: Self = Self::Literal(Literal::None);
+
+    pub fn of_type(ty: &'static str) -> Self {
+        Self::Computed(ty, Rc::new([]))
+    }
+
+    pub fn place(&self) -> Option<PlaceId> {
+        match self {
+            Self::Place(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Literal(literal) => Self::Literal(Literal::Bool(!literal.is_truthy())),
+            other => Self::Not(Rc::new(other)),
+        }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        match self {
+            Self::Literal(Literal::Bool(true)) => other,
+            _ if self.weight() + other.weight() > MAX_WEIGHT * 2 => other,
+            _ => Self::And(Rc::new([self, other])),
+        }
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        match self {
+            Self::Literal(Literal::Bool(false)) => other,
+            _ if self.weight() + other.weight() > MAX_WEIGHT * 2 => self,
+            _ => Self::Or(Rc::new([self, other])),
+        }
+    }
+
+    pub fn choice(condition: Self, then: Self, otherwise: Self) -> Self {
+        let values = then.weight() + otherwise.weight();
+        if then.is(&otherwise) {
+            then
+        } else if values > MAX_WEIGHT {
+            if then.weight() <= otherwise.weight() { then } else { otherwise }
+        } else if values + condition.weight() > MAX_WEIGHT {
+            Self::If(Rc::new([Self::Unknown, then, otherwise]))
+        } else {
+            Self::If(Rc::new([condition, then, otherwise]))
+        }
+    }
+
+    /// One of these, with no telling which.
+    pub fn any_of(symbols: impl IntoIterator<Item = Self>) -> Self {
+        symbols.into_iter().take(8).reduce(|first, next| Self::choice(Self::Unknown, first, next)).unwrap_or_default()
+    }
+
+    fn parts(&self) -> &[Self] {
+        match self {
+            Self::Not(inner) | Self::Path(inner) | Self::Method(inner, _) => std::slice::from_ref(inner),
+            Self::And(parts) | Self::Or(parts) | Self::Compare(_, parts, _) => &parts[..],
+            Self::If(parts) => &parts[..],
+            _ => &[],
+        }
+    }
+
+    fn weight(&self) -> u32 {
+        1 + self.parts().iter().map(Self::weight).sum::<u32>()
+    }
+
+    /// Whether the two are certainly the same; cheap rather than complete.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unknown, Self::Unknown) | (Self::Unbound, Self::Unbound) => true,
+            (Self::Literal(a), Self::Literal(b)) => a == b,
+            (Self::Place(a), Self::Place(b)) | (Self::Exists(a), Self::Exists(b)) => a == b,
+            (Self::Library(a), Self::Library(b)) | (Self::Pattern(a), Self::Pattern(b)) => a == b,
+            (Self::Computed(a, from_a), Self::Computed(b, from_b)) => a == b && from_a == from_b,
+            (Self::Collection(a), Self::Collection(b))
+            | (Self::Class(a, _), Self::Class(b, _))
+            | (Self::Instance(a), Self::Instance(b))
+            | (Self::Function(a, _), Self::Function(b, _)) => a == b,
+            _ => !self.parts().is_empty() && std::ptr::eq(self.parts(), other.parts()),
+        }
+    }
+
+    /// The values that it may have, with the conditions left out.
+    pub fn alternatives(&self) -> Vec<&Self> {
+        match self {
+            Self::If(parts) => parts[1..].iter().flat_map(Self::alternatives).collect(),
+            Self::And(parts) => parts[1].alternatives(),
+            Self::Or(parts) => parts.iter().flat_map(Self::alternatives).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// Every place that it depends on.
+    pub fn places(&self, collections: &[Collection]) -> Vec<PlaceId> {
+        let mut found = Vec::new();
+        self.gather(collections, 3, &mut found);
+        found
+    }
+
+    fn gather(&self, collections: &[Collection], depth: u8, found: &mut Vec<PlaceId>) {
+        let own = match self {
+            Self::Place(id) | Self::Exists(id) => std::slice::from_ref(id),
+            Self::Computed(_, sources) => sources,
+            _ => &[],
+        };
+        for id in own {
+            if found.len() < 12 && !found.contains(id) {
+                found.push(*id);
+            }
+        }
+        if let (Self::Collection(id), 1..) = (self, depth) {
+            let Collection { items, keys, source, .. } = &collections[*id];
+            let inside = items.iter().take(8).chain(keys.iter().take(8)).chain(source);
+            inside.for_each(|item| item.gather(collections, depth - 1, found));
+        }
+        // A value depends more on its alternatives than on the condition that picks one.
+        let parts = self.parts();
+        let skipped = usize::from(matches!(self, Self::If(_)));
+        parts[skipped..].iter().chain(&parts[..skipped]).for_each(|part| part.gather(collections, depth, found));
+    }
+
+    /// The type, in the words of the library table, or nothing.
+    pub fn ty(&self, collections: &[Collection]) -> &'static str {
+        match self {
+            Self::Literal(literal) => literal.type_name(),
+            Self::Computed(ty, _) => ty,
+            Self::Collection(id) => collections[*id].ty,
+            Self::Pattern(_) => "re.Pattern",
+            Self::Path(_) => "pathlib.Path",
+            Self::Function(..) => "callable",
+            Self::Not(_) | Self::Compare(..) | Self::Exists(_) => "bool",
+            Self::Library(name) => library::lookup(name).filter(|item| item.role == Role::Value).map_or("", |it| it.ty),
+            Self::If(_) | Self::And(_) | Self::Or(_) => {
+                let mut types = self.alternatives().into_iter().map(|symbol| symbol.ty(collections));
+                types.find(|ty| !matches!(*ty, "" | "None")).unwrap_or_default()
+            }
+            _ => "",
+        }
+    }
+
+    /// The constant that it is, looking into tuples and lists.
+    pub fn constant(&self, collections: &[Collection]) -> Option<Literal> {
+        self.constant_within(collections, 4)
+    }
+
+    fn constant_within(&self, collections: &[Collection], depth: u8) -> Option<Literal> {
+        match self {
+            Self::Literal(literal) => Some(literal.clone()),
+            Self::Collection(id) if depth > 0 && collections[*id].exact && collections[*id].items.len() <= 32 => {
+                let Collection { ty, items, .. } = &collections[*id];
+                let items = items.iter().map(|item| item.constant_within(collections, depth - 1));
+                match *ty {
+                    "tuple" => items.collect::<Option<_>>().map(Literal::Tuple),
+                    "list" => items.collect::<Option<_>>().map(Literal::List),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    pub fn operand(&self, collections: &[Collection]) -> Operand {
+        match self {
+            Self::Place(id) => Operand::Place(*id),
+            Self::Library(name) => Operand::Library(name.to_string()),
+            Self::Class(_, name) => Operand::Own(name.to_string()),
+            _ => self.constant(collections).map_or_else(|| Operand::Some(self.ty(collections)), Operand::Literal),
+        }
+    }
+}

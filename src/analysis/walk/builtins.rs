@@ -1,0 +1,204 @@
+//! The builtins and collection methods through which values flow.
+
+use std::rc::Rc;
+
+use super::Reader;
+use super::calls::Call;
+use crate::analysis::{Collection, Relation, Step, Symbol, Use};
+use crate::python::Literal;
+
+impl<'a> Reader<'a> {
+    pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>) -> Option<Symbol> {
+        let (first, second, node) = (call.argument(0), call.argument(1), call.node);
+        Some(match (name, call.positional.len()) {
+            ("isinstance", 2) => self.is_instance(Relation::InstanceOf, &first, &second, node),
+            ("issubclass", 2) => self.is_instance(Relation::SubclassOf, &first, &second, node),
+            ("callable", 1) => {
+                self.is_instance(Relation::InstanceOf, &first, &Symbol::Library("callable".into()), node)
+            }
+            ("bool", 1) => first.negated().negated(),
+            ("getattr" | "hasattr" | "setattr", 2..) => self.reflect(name, call),
+            ("vars", 1) => self.attribute(&first, "__dict__"),
+            ("super", _) => Symbol::Super(self.frame.class?, Rc::new(self.frame.receiver.clone()?)),
+            ("copy.copy" | "copy.deepcopy", 1) => first,
+            ("typing.cast", 2) => second,
+            ("len", 1) if matches!(first, Symbol::Collection(_) | Symbol::Literal(_)) => self.length(&first, call),
+            ("next", 1..) => {
+                self.note(&first, Use::Advanced);
+                let item = self.each(&first);
+                if call.positional.len() > 1 { Symbol::choice(first, item, second) } else { item }
+            }
+            ("random.choice" | "heapq.heappop", 1) => self.each(&first),
+            ("any", 1) => {
+                let item = self.each(&first);
+                first.and(item)
+            }
+            ("all", 1) => self.each(&first).or(first.negated()),
+            ("sum", 1..) => {
+                let item = self.each(&first);
+                self.note(&item, Use::Like("int"));
+                self.computed("int", [&item, &first])
+            }
+            ("min" | "max", 1) => {
+                self.apply_key(&first, call);
+                self.each(&first)
+            }
+            ("min" | "max", 2..) => {
+                let less = self.compare(if name == "min" { "<" } else { ">" }, &first, &second, node);
+                Symbol::choice(less, first, second)
+            }
+            ("range", 1..) => {
+                call.values().for_each(|bound| self.note(bound, Use::Needs("int")));
+                let (from, to) = if call.positional.len() == 1 {
+                    (Symbol::Literal(Literal::Int(0)), first)
+                } else {
+                    (first, second)
+                };
+                let filled = Symbol::Compare(Relation::Less, Rc::new([from, to]), node.span());
+                let filled = if call.positional.len() == 3 { Symbol::Unknown } else { filled };
+                self.collect(Collection {
+                    ty: "range",
+                    items: vec![Symbol::of_type("int")],
+                    filled,
+                    ..Collection::default()
+                })
+            }
+            ("enumerate", 1..) => {
+                let pair = vec![Symbol::of_type("int"), self.each(&first)];
+                let pair = self.sequence("tuple", pair);
+                self.derived("iterator", pair, &first)
+            }
+            ("zip" | "itertools.product" | "itertools.zip_longest", 1..) => {
+                let row = call.positional.iter().map(|items| self.each(items)).collect();
+                let row = self.sequence("tuple", row);
+                self.derived("iterator", row, &first)
+            }
+            ("itertools.chain", 1..) => {
+                let items: Vec<Symbol> = call.positional.iter().map(|items| self.each(items)).collect();
+                self.derived("iterator", Symbol::any_of(items), &first)
+            }
+            ("map" | "filter" | "functools.reduce", 2..) => {
+                let item = self.each(&second);
+                let arguments = vec![item.clone(); if name == "functools.reduce" { 2 } else { 1 }];
+                let result = self.call(&first, &Call::new(node, arguments));
+                match name {
+                    "map" => self.derived("iterator", result, &second),
+                    "filter" => self.derived("iterator", item, &second.and(result)),
+                    _ => result,
+                }
+            }
+            ("dict" | "collections.OrderedDict", 1) if matches!(first, Symbol::Place(_)) => {
+                self.note(&first, Use::Needs("dict"));
+                first
+            }
+            ("dict" | "collections.OrderedDict" | "collections.defaultdict", _) | ("list" | "set", 0) => {
+                let ty = match name {
+                    "list" => "list",
+                    "set" => "set",
+                    _ => "dict",
+                };
+                let (keys, items) = call
+                    .keywords
+                    .iter()
+                    .map(|(key, value)| (Symbol::Literal(key.as_str().into()), value.clone()))
+                    .unzip();
+                let filled = if call.values().next().is_none() { Symbol::FALSE } else { Symbol::Unknown };
+                self.collect(Collection { ty, keys, items, filled, ..Collection::default() })
+            }
+            _ => return None,
+        })
+    }
+
+    fn length(&mut self, of: &Symbol, call: &Call<'a>) -> Symbol {
+        let known = |length: usize| Symbol::Literal(Literal::Int(length as i64));
+        match of {
+            Symbol::Literal(literal) => literal.length().map_or(Symbol::Unknown, known),
+            Symbol::Collection(id) => match self.facts.collections[*id].clone() {
+                Collection { exact: true, items, .. } => known(items.len()),
+                Collection { source: Some(source @ Symbol::Place(_)), filled, .. } => {
+                    Symbol::choice(filled, self.call_library("len", &Call::new(call.node, vec![source])), known(0))
+                }
+                Collection { filled, .. } => Symbol::choice(filled, self.computed("int", [of]), known(0)),
+            },
+            _ => Symbol::Unknown,
+        }
+    }
+
+    fn reflect(&mut self, function: &str, call: &Call<'a>) -> Symbol {
+        let (object, key) = (call.argument(0), call.argument(1));
+        self.note(&key, Use::Needs("str"));
+        let found = match (&key, function) {
+            (Symbol::Literal(Literal::Str(name)), "setattr") => {
+                self.set_attribute(&object, name, &call.argument(2));
+                return Symbol::NONE;
+            }
+            (_, "setattr") => {
+                self.note(&object, Use::AttributeSet);
+                return Symbol::NONE;
+            }
+            (Symbol::Literal(Literal::Str(name)), _) => self.attribute(&object, name),
+            _ => {
+                let step = Step::NamedBy(self.operand(&key));
+                self.map(&object, &mut |reader, object| match object {
+                    Symbol::Place(id) => reader.step(*id, step.clone()),
+                    _ => Symbol::Unknown,
+                })
+            }
+        };
+        let exists = self.map(&found, &mut |_, found| match found {
+            Symbol::Place(id) => Symbol::Exists(*id),
+            _ => Symbol::Unknown,
+        });
+        match (function, call.positional.get(2)) {
+            ("hasattr", _) => exists,
+            (_, Some(default)) => {
+                self.liken(&found, default);
+                Symbol::choice(exists, found, default.clone())
+            }
+            _ => found,
+        }
+    }
+
+    pub(super) fn call_collection_method(&mut self, id: usize, name: &str, call: &Call<'a>) -> Option<Symbol> {
+        let (whole, first) = (Symbol::Collection(id), call.argument(0));
+        let Collection { ty, keys, items, .. } = self.facts.collections[id].clone();
+        Some(match (ty, name) {
+            (_, "append" | "add" | "appendleft" | "insert") => {
+                self.add_item(id, call.positional.last()?.clone(), Symbol::TRUE);
+                Symbol::NONE
+            }
+            ("dict", "update") => {
+                self.note(&first, Use::Needs("dict"));
+                self.facts.collections[id].exact = false;
+                Symbol::NONE
+            }
+            (_, "extend" | "update") => {
+                let item = self.each(&first);
+                self.add_item(id, item, first);
+                Symbol::NONE
+            }
+            ("dict", "setdefault") => {
+                self.set_item(&whole, &first, call.argument(1));
+                call.argument(1)
+            }
+            ("dict", "get" | "pop") => {
+                let (found, present) =
+                    (self.collection_item(id, &first), self.compare("in", &first, &whole, call.node));
+                Symbol::choice(present, found, call.positional.get(1).cloned().unwrap_or(Symbol::NONE))
+            }
+            (_, "pop" | "popleft") => self.each(&whole),
+            (_, "copy") => whole,
+            ("dict", "keys") => self.derived("iterator", Symbol::any_of(keys), &whole),
+            ("dict", "values") => self.derived("iterator", Symbol::any_of(items), &whole),
+            ("dict", "items") => {
+                let pair = self.sequence("tuple", vec![Symbol::any_of(keys), Symbol::any_of(items)]);
+                self.derived("iterator", pair, &whole)
+            }
+            (_, "sort") => {
+                self.apply_key(&whole, call);
+                Symbol::NONE
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! Calls, by what is called.
+
+use super::Reader;
+use crate::analysis::library::LORE;
+use crate::analysis::{GuardKind, Operand, PlaceId, Relation, Root, Step, Symbol, Use};
+use crate::python::{Literal, Node};
+
+#[derive(Clone)]
+pub struct Call<'a> {
+    pub node: Node<'a>,
+    pub positional: Vec<Symbol>,
+    pub keywords: Vec<(String, Symbol)>,
+    /// Whether there is a `*items`, whose example is then among the positional arguments.
+    pub starred: bool,
+    /// The `**mapping`, if any.
+    pub mapping: Option<Symbol>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(node: Node<'a>, positional: Vec<Symbol>) -> Self {
+        Self { node, positional, keywords: Vec::new(), starred: false, mapping: None }
+    }
+
+    pub fn keyword(&self, name: &str) -> Option<&Symbol> {
+        self.keywords.iter().find(|(keyword, _)| keyword == name).map(|(_, value)| value)
+    }
+
+    pub fn argument(&self, index: usize) -> Symbol {
+        self.positional.get(index).cloned().unwrap_or_default()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Symbol> {
+        self.positional.iter().chain(self.keywords.iter().map(|(_, value)| value))
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn call_expression(&mut self, node: Node<'a>) -> Symbol {
+        let callee = self.evaluate_field(node, "function");
+        let call = self.arguments(node, node.field("arguments"));
+        if let Some(function) = node.field("function").filter(|function| function.text_of("object") == "self") {
+            self.assertion(function.text_of("attribute"), &call);
+        }
+        self.call(&callee, &call)
+    }
+
+    pub(super) fn arguments(&mut self, node: Node<'a>, list: Option<Node<'a>>) -> Call<'a> {
+        let mut call = Call::new(node, Vec::new());
+        let arguments = list.map(|list| if list.is("argument_list") { list.children() } else { vec![list] });
+        for argument in arguments.unwrap_or_default() {
+            match argument.kind() {
+                "keyword_argument" => {
+                    let (name, value) = (argument.text_of("name").to_owned(), self.evaluate_field(argument, "value"));
+                    self.note(&value, Use::Named(name.clone()));
+                    call.keywords.push((name, value));
+                }
+                "dictionary_splat" => {
+                    let mapping = argument.first().map(|inner| self.evaluate(inner)).unwrap_or_default();
+                    self.note(&mapping, Use::Keywords);
+                    call.mapping = Some(mapping);
+                }
+                kind => {
+                    call.starred |= kind == "list_splat";
+                    call.positional.push(self.element(argument));
+                }
+            }
+        }
+        call
+    }
+
+    pub(super) fn call(&mut self, callee: &Symbol, call: &Call<'a>) -> Symbol {
+        self.map(callee, &mut |reader, callee| match callee {
+            Symbol::Place(id) => reader.call_place(*id, call),
+            Symbol::Library(name) => reader.call_library(name, call),
+            Symbol::Method(receiver, name) => reader.call_real_method(receiver, name, call),
+            Symbol::Function(function, receiver) => reader.follow(*function, receiver.as_deref(), call),
+            Symbol::Class(class, _) => reader.instantiate(*class, call, None),
+            Symbol::Instance(_) => reader.call_method(callee, "__call__", call.positional.clone(), call.node),
+            _ => reader.computed("", call.values().chain([callee])),
+        })
+    }
+
+    pub(super) fn call_method(&mut self, object: &Symbol, name: &str, with: Vec<Symbol>, node: Node<'a>) -> Symbol {
+        let method = self.attribute(object, name);
+        self.call(&method, &Call::new(node, with))
+    }
+
+    fn call_place(&mut self, callee: PlaceId, call: &Call<'a>) -> Symbol {
+        let first = call.positional.first().map_or(Operand::Some("None"), |first| self.operand(first));
+        let result = self.step(callee, Step::Call { site: self.route_through(call.node), first });
+        let positional = (!call.starred).then_some(call.positional.len());
+        let keywords = !call.keywords.is_empty() || call.mapping.is_some();
+        self.facts.places.note(callee, Use::Arguments { positional, keywords });
+        if let Step::Root(Root::Patch(path)) = &self.facts.places[callee].step {
+            match LORE.outside.get(path).map_or("", String::as_str) {
+                "" => {}
+                "status" => self.liken(&result, &Symbol::Literal(Literal::Int(0))),
+                ty => self.note(&result, Use::Like(ty)),
+            }
+        }
+        // The callee may turn out to be the method of a real value, for which these are known.
+        match (self.facts.places.name(callee), &call.positional[..]) {
+            ("get" | "pop" | "setdefault", [_, default]) => self.liken(&result, default),
+            ("join", [items]) if matches!(self.facts.places[callee].step, Step::Attribute(_)) => {
+                self.note(items, Use::Like("list"));
+            }
+            ("sort", []) => {
+                let items = self.facts.places[callee].parent.map(Symbol::Place).unwrap_or_default();
+                self.apply_key(&items, call);
+            }
+            _ => {}
+        }
+        result
+    }
+
+    /// `self.assertEqual(a, b)` guards the next line as `assert a == b` does.
+    fn assertion(&mut self, helper: &str, call: &Call<'a>) {
+        let Some(sign) = LORE.assertions.get(helper) else { return };
+        let (first, node) = (call.argument(0), call.node);
+        let second = if helper.ends_with("None") { Symbol::NONE } else { call.argument(1) };
+        let condition = match sign.as_str() {
+            "" | "not" => {
+                self.note(&first, Use::Tested);
+                if sign.is_empty() { first } else { first.negated() }
+            }
+            "isinstance" => self.is_instance(Relation::InstanceOf, &first, &second, node),
+            sign => self.compare(sign, &first, &second, node),
+        };
+        self.guard(GuardKind::Assertion, node.line(), node, condition);
+    }
+
+    /// Reads the `key=` function of a sort on one of the items.
+    pub(super) fn apply_key(&mut self, items: &Symbol, call: &Call<'a>) {
+        let item = self.each(items);
+        let key = match call.keyword("key") {
+            Some(function) => self.call(function, &Call::new(call.node, vec![item])),
+            None => item,
+        };
+        self.note(&key, Use::Ordered);
+    }
+}

@@ -1,0 +1,276 @@
+//! The snippet's own functions and classes.
+
+use std::rc::Rc;
+
+use super::calls::Call;
+use super::scopes::Variables;
+use super::{Frame, Reader};
+use crate::analysis::{Collection, Operand, Passing, PlaceId, Step, Symbol, Use, library};
+use crate::python::Node;
+
+/// How many calls deep the reader follows.
+const MAX_CALLS: usize = 5;
+
+#[derive(Clone)]
+pub struct Function<'a> {
+    pub node: Node<'a>,
+    pub parameters: Vec<Parameter<'a>>,
+    pub scope: usize,
+    pub class: Option<usize>,
+    /// The last name of each decorator: `staticmethod`, `setter`.
+    pub decorators: Vec<&'a str>,
+    /// What its name is bound to, after the decorators.
+    pub bound: Symbol,
+}
+
+#[derive(Clone)]
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    pub passing: Passing,
+    pub default: Option<Symbol>,
+    pub ty: &'static str,
+}
+
+pub struct Class<'a> {
+    pub name: &'a str,
+    pub node: Node<'a>,
+    pub bases: Vec<Symbol>,
+    pub scope: usize,
+    /// The scope of the `class` statement.
+    pub home: usize,
+}
+
+pub struct Instance {
+    pub class: usize,
+    pub fields: Variables,
+    /// Where a driver can put the attributes that nothing sets.
+    pub extras: Option<PlaceId>,
+}
+
+impl Function<'_> {
+    pub fn is(&self, decorator: &str) -> bool {
+        self.decorators.contains(&decorator)
+    }
+
+    pub fn is_generator(&self) -> bool {
+        let own = self.node.descendants_where(|part| !matches!(part.kind(), "function_definition" | "lambda"));
+        own.iter().any(|part| part.is("yield"))
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn define(&mut self, node: Node<'a>, decorators: &[Node<'a>]) {
+        let expressions = decorators.iter().filter_map(|decorator| decorator.first());
+        let decorators: Vec<(Node, Symbol)> = expressions.map(|it| (it, self.evaluate(it))).collect();
+        let defined = if node.is("class_definition") { self.class(node) } else { self.function(node) };
+        let mut value = defined.clone();
+        for (expression, decorator) in decorators.iter().rev() {
+            self.note(decorator, Use::Decorator);
+            if let Symbol::Function(id, _) = defined {
+                let head = expression.field("function").unwrap_or(*expression);
+                self.functions[id].decorators.extend(head.text().rsplit('.').next());
+            }
+            // Any decorator but the snippet's own is taken to hand back what it was given.
+            if matches!(decorator, Symbol::Function(..) | Symbol::Class(..) | Symbol::Instance(_)) {
+                value = self.call(decorator, &Call::new(*expression, vec![value]));
+            }
+        }
+        if let Symbol::Function(id, _) = defined {
+            self.functions[id].bound = value.clone();
+            if self.functions[id].is("setter") || self.functions[id].is("deleter") {
+                return;
+            }
+        }
+        self.bind(&self.mangled(node.text_of("name"), self.frame.class), value);
+    }
+
+    pub(super) fn function(&mut self, node: Node<'a>) -> Symbol {
+        let mut parameters = Vec::new();
+        let mut passing = Passing::Positional;
+        for part in node.field("parameters").map(Node::children).unwrap_or_default() {
+            let head = part.field("name").or(part.first().filter(|_| part.is("typed_parameter"))).unwrap_or(part);
+            let own = match head.kind() {
+                "identifier" => Some(passing),
+                "list_splat_pattern" => Some(Passing::Sequence),
+                "dictionary_splat_pattern" => Some(Passing::Mapping),
+                _ => None,
+            };
+            if matches!(head.kind(), "list_splat_pattern" | "keyword_separator") {
+                passing = Passing::Keyword;
+            }
+            let default = part.field("value").map(|value| self.evaluate(value));
+            let ty = part.field("type").map_or("", |ty| self.annotation(ty));
+            parameters.extend(own.map(|passing| Parameter {
+                name: head.text().trim_start_matches('*'),
+                passing,
+                default,
+                ty,
+            }));
+        }
+        if let Some(returned) = node.field("return_type") {
+            self.annotation(returned);
+        }
+        let (scope, class) = (self.frame.scope, self.frame.class);
+        let symbol = Symbol::Function(self.functions.len(), None);
+        self.functions.push(Function { node, parameters, scope, class, decorators: Vec::new(), bound: symbol.clone() });
+        symbol
+    }
+
+    fn class(&mut self, node: Node<'a>) -> Symbol {
+        let head = self.arguments(node, node.field("superclasses"));
+        head.positional.iter().for_each(|base| self.note(base, Use::Class));
+        if let Some(metaclass) = head.keyword("metaclass") {
+            self.note(metaclass, Use::Needs("type"));
+        }
+        let (id, home) = (self.classes.len(), self.frame.scope);
+        let scope = self.open_scope(home);
+        self.classes.push(Class { name: node.text_of("name"), node, bases: head.positional, scope, home });
+        let outer = std::mem::replace(&mut self.frame, Frame { scope, class: Some(id), ..Frame::default() });
+        self.body(node);
+        self.frame = outer;
+        self.class_symbol(id)
+    }
+
+    pub(super) fn class_symbol(&self, id: usize) -> Symbol {
+        Symbol::Class(id, self.classes[id].name.into())
+    }
+
+    /// Reads a function's body with these arguments. Recursion is followed once, as that is where it must end.
+    pub(super) fn follow(&mut self, id: usize, receiver: Option<&Symbol>, call: &Call<'a>) -> Symbol {
+        let repeats = self.active.iter().filter(|&&active| active == id).count();
+        if repeats > 1 || self.active.len() >= MAX_CALLS || (self.effort == 0 && !self.active.is_empty()) {
+            return self.computed("", call.values());
+        }
+        let function = self.functions[id].clone();
+        // A method sees the scope around its class, not the class's own.
+        let in_class = function.class.map(|class| &self.classes[class]).filter(|class| class.scope == function.scope);
+        let scope = self.open_scope(in_class.map_or(function.scope, |class| class.home));
+        let first = receiver.or(call.positional.first()).cloned();
+        let frame = Frame { scope, class: function.class, receiver: first, ..Frame::default() };
+        let (outer, line) = (std::mem::replace(&mut self.frame, frame), self.line);
+        self.active.push(id);
+        self.bind_parameters(&function, receiver, call);
+        let value = self.via(call.node, |reader| match function.node.kind() {
+            "lambda" => reader.evaluate_field(function.node, "body"),
+            _ => {
+                reader.body(function.node);
+                Symbol::NONE
+            }
+        });
+        self.active.pop();
+        let Frame { returns, yields, .. } = std::mem::replace(&mut self.frame, outer);
+        self.line = line;
+        if !yields.is_empty() {
+            return self.collect(Collection { ty: "iterator", items: yields, ..Collection::default() });
+        }
+        returns.into_iter().rfold(value, |later, (condition, value)| match condition.is(&Symbol::TRUE) {
+            true => value,
+            false => Symbol::choice(condition, value, later),
+        })
+    }
+
+    fn bind_parameters(&mut self, function: &Function<'a>, receiver: Option<&Symbol>, call: &Call<'a>) {
+        let mut positional = receiver.into_iter().chain(&call.positional).cloned();
+        for parameter in &function.parameters {
+            let value = match parameter.passing {
+                Passing::Sequence => match call.keyword("*") {
+                    Some(whole) => whole.clone(),
+                    None => self.sequence("tuple", positional.by_ref().collect()),
+                },
+                Passing::Mapping => call.mapping.clone().unwrap_or_else(|| Symbol::of_type("dict")),
+                passing => {
+                    let given = (passing == Passing::Positional).then(|| positional.next()).flatten();
+                    let spread = call.positional.last().filter(|_| call.starred);
+                    let named = call.keyword(parameter.name).or(parameter.default.as_ref()).or(spread);
+                    given.or(named.cloned()).unwrap_or_default()
+                }
+            };
+            if !parameter.ty.is_empty() && parameter.passing != Passing::Sequence {
+                self.note(&value, Use::Like(parameter.ty));
+            }
+            parameter.default.iter().for_each(|default| self.liken(&value, default));
+            self.bind(parameter.name, value);
+        }
+    }
+
+    pub(super) fn instantiate(&mut self, class: usize, call: &Call<'a>, extras: Option<PlaceId>) -> Symbol {
+        self.instances.push(Instance { class, fields: Variables::new(), extras });
+        let instance = Symbol::Instance(self.instances.len() - 1);
+        if let Some(Symbol::Function(initializer, _)) = self.inherited(class, "__init__") {
+            self.follow(initializer, Some(&instance), call);
+        }
+        instance
+    }
+
+    /// A class and the snippet's classes that it derives from, nearest first.
+    fn ancestry(&self, class: usize) -> Vec<usize> {
+        let mut classes = vec![class];
+        let mut next = 0;
+        while let Some(&class) = classes.get(next) {
+            for base in &self.classes[class].bases {
+                classes.extend(match base {
+                    Symbol::Class(base, _) if !classes.contains(base) => Some(*base),
+                    _ => None,
+                });
+            }
+            next += 1;
+        }
+        classes
+    }
+
+    pub(super) fn inherited(&self, class: usize, name: &str) -> Option<Symbol> {
+        self.defined_in(&self.ancestry(class), name)
+    }
+
+    fn defined_in(&self, classes: &[usize], name: &str) -> Option<Symbol> {
+        classes.iter().find_map(|&class| self.scopes[self.classes[class].scope].variables.get(name).cloned())
+    }
+
+    /// An attribute of one of the snippet's classes, of an instance of one, or of `super()` in one.
+    pub(super) fn own_attribute(&mut self, object: &Symbol, name: &str) -> Symbol {
+        let (class, receiver, skipped, extras) = match object {
+            Symbol::Class(class, _) => (*class, None, 0, None),
+            Symbol::Super(class, receiver) => (*class, Some(receiver.clone()), 1, None),
+            Symbol::Instance(id) => match &self.instances[*id] {
+                Instance { fields, .. } if fields.contains_key(name) => return fields[name].clone(),
+                Instance { class, extras, .. } => (*class, Some(Rc::new(object.clone())), 0, *extras),
+            },
+            _ => return Symbol::Unknown,
+        };
+        let ancestry = self.ancestry(class);
+        match self.defined_in(&ancestry[skipped..], name) {
+            Some(Symbol::Function(id, _)) => return self.method(id, class, receiver),
+            Some(value) => return value,
+            None => {}
+        }
+        for base in ancestry.into_iter().flat_map(|class| self.classes[class].bases.clone()).collect::<Vec<_>>() {
+            match base {
+                Symbol::Place(_) if receiver.is_none() => return self.attribute(&base, name),
+                Symbol::Place(id) => {
+                    let instance = self.step(id, Step::Call { site: 0, first: Operand::Some("") });
+                    return self.attribute(&instance, name);
+                }
+                Symbol::Library(real) => {
+                    let found = library::lookup(&real).map(|real| Symbol::of_type(real.ty));
+                    if let Some(found) = found.filter(|it| library::member(self.ty(it), name).is_some()) {
+                        return self.attribute(&found, name);
+                    }
+                }
+                _ => {}
+            }
+        }
+        extras.map(|extras| self.attribute(&Symbol::Place(extras), name)).unwrap_or_default()
+    }
+
+    fn method(&mut self, id: usize, class: usize, receiver: Option<Rc<Symbol>>) -> Symbol {
+        let function = &self.functions[id];
+        match receiver {
+            _ if function.is("staticmethod") => Symbol::Function(id, None),
+            _ if function.is("classmethod") => Symbol::Function(id, Some(Rc::new(self.class_symbol(class)))),
+            Some(receiver) if function.is("property") || function.is("cached_property") => {
+                self.follow(id, Some(&receiver), &Call::new(function.node, Vec::new()))
+            }
+            receiver => Symbol::Function(id, receiver),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The calls that a driver can make: each definition, read with places for its arguments.
+
+use super::Reader;
+use super::calls::Call;
+use super::definitions::{Function, Parameter};
+use crate::analysis::{Argument, Entry, Manner, Passing, Root, Symbol, Use};
+use crate::python::Node;
+
+/// How many results in a row a driver calls: a decorator factory takes three.
+const MAX_CHAIN: usize = 3;
+
+impl<'a> Reader<'a> {
+    pub(super) fn read_entries(&mut self) {
+        let (functions, classes) = (self.functions.len(), self.classes.len());
+        for id in 0..functions {
+            let Function { scope, node, .. } = self.functions[id];
+            if scope == 0 && node.is("function_definition") {
+                self.enter(None, node.text_of("name").to_owned(), id, None);
+            }
+        }
+        for id in 0..classes {
+            if self.classes[id].home == 0 {
+                self.enter_class(None, self.classes[id].name.to_owned(), id);
+            }
+        }
+        self.entry = None;
+    }
+
+    /// Each method is tried on a real instance, and failing that, on a stand-in for `self`.
+    fn enter_class(&mut self, on: Option<usize>, path: String, class: usize) {
+        let scope = self.classes[class].scope;
+        for id in (0..self.functions.len()).filter(|&id| self.functions[id].scope == scope).collect::<Vec<_>>() {
+            let function = self.functions[id].clone();
+            if function.node.is("lambda") {
+                continue;
+            }
+            let name = self.mangled(function.node.text_of("name"), Some(class));
+            let method = format!("{path}.{name}");
+            if function.is("classmethod") || matches!(name.as_str(), "__init_subclass__" | "__class_getitem__") {
+                self.enter(on, method, id, Some(self.class_symbol(class)));
+                continue;
+            }
+            if !function.is("staticmethod") && (!function.parameters.is_empty() || name == "__new__") {
+                let (made, instance) = self.construct(on, &path, class, function.node);
+                if !matches!(name.as_str(), "__init__" | "__new__") {
+                    self.enter(Some(made), format!(".{name}"), id, Some(instance));
+                }
+            }
+            match manner(&function) {
+                Manner::Get if function.is("property") => self.enter_as(Manner::Call, on, method + ".fget", id, None),
+                Manner::Set => self.enter_as(Manner::Call, on, method + ".fset", id, None),
+                Manner::Get | Manner::Delete => {}
+                _ => self.enter(on, method, id, None),
+            }
+        }
+        for inner in (0..self.classes.len()).filter(|&id| self.classes[id].home == scope).collect::<Vec<_>>() {
+            self.enter_class(on, format!("{path}.{}", self.classes[inner].name), inner);
+        }
+    }
+
+    fn construct(&mut self, on: Option<usize>, path: &str, class: usize, method: Node<'a>) -> (usize, Symbol) {
+        let initializer = ["__init__", "__new__"].into_iter().find_map(|name| match self.inherited(class, name) {
+            Some(Symbol::Function(id, _)) => Some(self.functions[id].clone()),
+            _ => None,
+        });
+        let (node, parameters) = match &initializer {
+            Some(function) => (function.node, function.parameters.iter().skip(1).cloned().collect()),
+            None => (self.classes[class].node, self.fields(class)),
+        };
+        let runs = if method.text_of("name") == "__new__" { method } else { node };
+        let (entry, call) = self.add_entry(Manner::Call, on, path.to_owned(), runs, &parameters);
+        let extras = self.root(Root::Argument { entry, name: "self".to_owned() });
+        self.facts.entries[entry].extras = Some(extras);
+        if initializer.is_none() {
+            self.facts.entries[entry].lines = node.line()..=node.line();
+        }
+        let instance = self.instantiate(class, &call, Some(extras));
+        if initializer.is_none() {
+            for (field, value) in parameters.iter().zip(&call.positional) {
+                self.note(value, Use::Like(field.ty));
+                self.set_attribute(&instance, field.name, value);
+            }
+        }
+        (entry, instance)
+    }
+
+    /// The annotated names without a value in a class's body, which a dataclass or a named tuple takes as arguments.
+    fn fields(&mut self, class: usize) -> Vec<Parameter<'a>> {
+        let statements = self.classes[class].node.field("body").map(Node::children).unwrap_or_default();
+        let assignments = statements.into_iter().filter_map(Node::first).filter(|it| it.field("right").is_none());
+        let annotated: Vec<_> = assignments.filter_map(|it| Some((it.text_of("left"), it.field("type")?))).collect();
+        let field =
+            |(name, ty)| Parameter { name, passing: Passing::Positional, default: None, ty: self.annotation(ty) };
+        annotated.into_iter().map(field).collect()
+    }
+
+    fn enter(&mut self, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {
+        self.enter_as(manner(&self.functions[id]), on, path, id, receiver);
+    }
+
+    fn enter_as(&mut self, manner: Manner, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {
+        let function = self.functions[id].clone();
+        let takes_self = function.parameters.first().is_some_and(|first| first.passing == Passing::Positional);
+        let parameters = &function.parameters[usize::from(receiver.is_some() && takes_self)..];
+        let (entry, call) = self.add_entry(manner, on, path, function.node, parameters);
+        if !function.bound.is(&Symbol::Function(id, None)) && receiver.is_none() {
+            self.call(&function.bound, &call);
+        }
+        let result = self.follow(id, receiver.as_ref(), &call);
+        let chain = std::iter::successors(Some(entry), |&entry| self.facts.entries[entry].on).count();
+        let inside = |node: Node| function.node.span().contains(node.span()) && node.span() != function.node.span();
+        for made in result.alternatives().into_iter().filter(|_| chain < MAX_CHAIN && manner == Manner::Call) {
+            match *made {
+                Symbol::Function(inner, _) if inside(self.functions[inner].node) => {
+                    self.enter(Some(entry), String::new(), inner, None);
+                }
+                Symbol::Class(inner, _) if inside(self.classes[inner].node) => {
+                    self.enter_class(Some(entry), String::new(), inner);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_entry(
+        &mut self,
+        manner: Manner,
+        on: Option<usize>,
+        path: String,
+        node: Node<'a>,
+        parameters: &[Parameter],
+    ) -> (usize, Call<'a>) {
+        let entry = self.facts.entries.len();
+        (self.entry, self.line, self.route) = (Some(entry), node.line(), entry as u32 + 1);
+        let mut call = Call::new(node, Vec::new());
+        let mut arguments = Vec::new();
+        for &Parameter { name, passing, ref default, .. } in parameters {
+            let place = self.root(Root::Argument { entry, name: name.to_owned() });
+            let value = Symbol::Place(place);
+            match passing {
+                Passing::Positional => call.positional.push(value),
+                Passing::Keyword => call.keywords.push((name.to_owned(), value)),
+                Passing::Sequence => {
+                    self.note(&value, Use::Needs("list"));
+                    call.keywords.push(("*".to_owned(), value));
+                }
+                Passing::Mapping => {
+                    self.note(&value, Use::Keywords);
+                    call.mapping = Some(value);
+                }
+            }
+            arguments.push(Argument { place, name: name.to_owned(), passing, optional: default.is_some() });
+        }
+        let lines = node.line()..=node.span().end.0;
+        self.facts.entries.push(Entry { on, path, arguments, manner, lines, extras: None });
+        (entry, call)
+    }
+}
+
+fn manner(function: &Function) -> Manner {
+    match (function.node.starts_with("async"), function.is_generator()) {
+        _ if function.is("property") || function.is("cached_property") => Manner::Get,
+        _ if function.is("setter") => Manner::Set,
+        _ if function.is("deleter") => Manner::Delete,
+        _ if function.is("contextmanager") => Manner::Enter,
+        (true, true) => Manner::IterateAsync,
+        (true, false) => Manner::Await,
+        (false, true) => Manner::Iterate,
+        (false, false) => Manner::Call,
+    }
+}

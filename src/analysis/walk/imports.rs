@@ -1,0 +1,124 @@
+//! Imports, and names in the standard library.
+
+use super::Reader;
+use crate::analysis::library::{self, LORE, Role};
+use crate::analysis::{Root, Step, Symbol, Use};
+use crate::python::{self, Node};
+
+/// The package that a snippet with relative imports is taken to be in, outermost first.
+const PACKAGES: [&str; 5] = ["project", "app", "core", "tools", "local"];
+
+impl crate::analysis::Facts {
+    /// The `__package__` that the relative imports need, if there are any.
+    pub fn package(&self) -> Option<String> {
+        (self.package_depth > 0).then(|| PACKAGES[..self.package_depth].join("."))
+    }
+}
+
+pub fn package_depth(root: Node) -> usize {
+    let dots = root.descendants().into_iter().filter(|node| node.is("import_prefix"));
+    dots.map(|dots| dots.text().matches('.').count()).max().unwrap_or(0).min(PACKAGES.len())
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn import(&mut self, node: Node<'a>) {
+        let source = node.field("module_name").map(|name| self.absolute(name.text()));
+        let module = source.as_deref().map(|source| self.module(source));
+        if let (Some(Symbol::Library(real)), Some(_)) = (&module, node.child("wildcard_import")) {
+            self.star_imports.push(real.to_string());
+        }
+        for imported in node.fields("name") {
+            let (path, alias) = (imported.field("name").unwrap_or(imported).text(), imported.field("alias"));
+            let (name, value) = match (&module, alias) {
+                (Some(module), _) => (alias.map_or(path, Node::text), self.attribute(module, path)),
+                (None, Some(alias)) => {
+                    self.module(path.split('.').next().unwrap_or(path));
+                    (alias.text(), self.module(path))
+                }
+                (None, None) => {
+                    let top = path.split('.').next().unwrap_or(path);
+                    self.module(path);
+                    (top, self.module(top))
+                }
+            };
+            self.record(imported, &value, None);
+            self.bind(name, value);
+        }
+        module.into_iter().for_each(|module| self.record(node, &module, None));
+    }
+
+    fn absolute(&self, name: &str) -> String {
+        let rest = name.trim_start_matches('.');
+        let dots = name.len() - rest.len();
+        let package = if dots == 0 { &[] } else { &PACKAGES[..(self.facts.package_depth + 1).saturating_sub(dots)] };
+        package.iter().copied().chain(Some(rest).filter(|rest| !rest.is_empty())).collect::<Vec<_>>().join(".")
+    }
+
+    fn module(&mut self, path: &str) -> Symbol {
+        let mut names = path.split('.');
+        let top = names.next().unwrap_or(path);
+        let trusted = !self.facts.distrusted.contains(&format!("{top}."));
+        if trusted && library::is_module(path) {
+            return Symbol::Library(path.into());
+        }
+        if let Some(real) = LORE.moved.get(path).filter(|real| trusted && library::is_module(real)) {
+            return self.link(Root::Module(path.to_owned()), real);
+        }
+        // A missing submodule of a real package is a module in its own right.
+        let real_package = trusted && library::is_module(top);
+        let mut module = Symbol::Place(self.root(Root::Module(if real_package { path } else { top }.to_owned())));
+        for name in names.filter(|_| !real_package) {
+            if let Symbol::Place(parent) = module {
+                module = self.step(parent, Step::Attribute(name.to_owned()));
+            }
+        }
+        self.note(&module, Use::Imported(path.to_owned()));
+        module
+    }
+
+    /// Notes that the prefix must supply a real thing under another name.
+    pub(super) fn link(&mut self, root: Root, real: &str) -> Symbol {
+        let link = (root, real.to_owned());
+        if !self.facts.links.contains(&link) {
+            self.facts.links.push(link);
+        }
+        self.library(real)
+    }
+
+    /// A name that the library has. The parts of it that are the program's world are places.
+    pub(super) fn library(&mut self, path: &str) -> Symbol {
+        let root = match path {
+            "sys.argv" => Root::Argv,
+            "sys.stdin" => Root::Stdin,
+            "os.environ" => Root::Environ,
+            "input" => Root::Input,
+            _ if LORE.outside.contains_key(path)
+                || LORE.platform.iter().any(|fact| fact == path)
+                || (path.contains('.') && self.facts.distrusted.contains(path)) =>
+            {
+                Root::Patch(path.to_owned())
+            }
+            _ => return Symbol::Library(path.into()),
+        };
+        Symbol::Place(self.root(root))
+    }
+
+    pub(super) fn library_attribute(&mut self, owner: &str, name: &str) -> Symbol {
+        let path = format!("{owner}.{name}");
+        let Some(item) = library::lookup(owner) else { return Symbol::Unknown };
+        if item.role == Role::Module && library::is_module(&path) && path != "os.path" {
+            self.facts.submodules.insert(path.clone());
+        }
+        match item.role {
+            _ if library::lookup(&path).is_some() && item.role != Role::Value => self.library(&path),
+            Role::Module if name.starts_with('_') || python::is_dunder(name) => Symbol::Unknown,
+            Role::Module => match LORE.moved.get(&path) {
+                Some(real) => self.link(Root::Patch(path), real),
+                None => Symbol::Place(self.root(Root::Patch(path))),
+            },
+            Role::Class => library::member(item.ty, name).map_or(Symbol::Unknown, |it| Symbol::Library(it.name.into())),
+            Role::Value => self.attribute(&Symbol::of_type(item.ty), name),
+            Role::Function => Symbol::Unknown,
+        }
+    }
+}

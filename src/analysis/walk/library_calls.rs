@@ -1,0 +1,237 @@
+//! Calls into the standard library: what they demand of their arguments, and the files and patterns they touch.
+
+use std::rc::Rc;
+
+use super::Reader;
+use super::calls::Call;
+use crate::analysis::library::{self, Item, LORE, Role};
+use crate::analysis::{Operand, PlaceId, Root, Step, Symbol, Use};
+use crate::python::Literal;
+
+const REGEX_METHODS: [&str; 7] = ["match", "fullmatch", "search", "findall", "finditer", "sub", "split"];
+
+impl<'a> Reader<'a> {
+    pub(super) fn call_library(&mut self, name: &str, call: &Call<'a>) -> Symbol {
+        if let Some(result) = self.call_builtin(name, call) {
+            return result;
+        }
+        let Some(item) = library::lookup(name) else { return Symbol::Unknown };
+        let first = call.argument(0);
+        if let Some(ty) = LORE.copies.get(name).filter(|_| !call.positional.is_empty()) {
+            if name == "sorted" {
+                self.apply_key(&first, call);
+            }
+            call.positional[1..].iter().for_each(|count| self.note(count, Use::Like("int")));
+            let item = self.each(&first);
+            if ty == "set" {
+                self.note(&item, Use::Hashed);
+            }
+            return self.derived(ty, item, &first);
+        }
+        if LORE.parsers.iter().any(|parser| parser == name) && (call.positional.len() == 1 || name != "int") {
+            call.positional.iter().skip(1).for_each(|digits| self.note(digits, Use::Like("int")));
+            return self.map(&first, &mut |reader, argument| match argument {
+                Symbol::Place(id) => reader.step(*id, Step::Through(item.name)),
+                other => reader.computed(item.ty, [other]),
+            });
+        }
+        self.demand(item, call);
+        if let Some(operation) = LORE.files.get(name) {
+            return self.touch_file(operation, &first, call.positional.get(1).or(call.keyword("mode")), item.ty);
+        }
+        let pattern = || if let Symbol::Literal(pattern) = &first { pattern.text() } else { None };
+        match (name.rsplit_once('.'), pattern()) {
+            (Some(("re", "compile")), Some(pattern)) => Symbol::Pattern(pattern.into()),
+            (Some(("re", method)), Some(pattern)) if REGEX_METHODS.contains(&method) => {
+                self.search(&pattern, method, &call.positional[1..], call)
+            }
+            (Some(("os.path", "join")), _) => self.join_paths(&call.positional),
+            (Some(("pathlib", "Path")), _) => Symbol::Path(Rc::new(self.join_paths(&call.positional))),
+            (Some(("os", "getenv")), _) => {
+                let environ = Symbol::Place(self.root(Root::Environ));
+                self.call_method(&environ, "get", call.positional.clone(), call.node)
+            }
+            (Some(("operator", "itemgetter" | "attrgetter")), _) => Symbol::Method(Rc::new(first), item.name.into()),
+            (Some(("functools", "partial")), _) => {
+                self.call(
+                    &first,
+                    &Call {
+                        positional: call.positional.iter().skip(1).cloned().collect(),
+                        starred: true,
+                        ..call.clone()
+                    },
+                );
+                self.computed("callable", [&first])
+            }
+            _ => self.computed(if item.role == Role::Value { "" } else { item.ty }, call.values()),
+        }
+    }
+
+    pub(super) fn call_real_method(&mut self, receiver: &Symbol, name: &str, call: &Call<'a>) -> Symbol {
+        let special = match (receiver, name) {
+            (_, "operator.itemgetter") => Some(self.item(&call.argument(0), receiver)),
+            (Symbol::Literal(Literal::Str(attribute)), "operator.attrgetter") => {
+                Some(self.attribute(&call.argument(0), attribute))
+            }
+            (Symbol::Collection(id), _) => self.call_collection_method(*id, name, call),
+            (Symbol::Pattern(pattern), _) if REGEX_METHODS.contains(&name) => {
+                Some(self.search(pattern, name, &call.positional, call))
+            }
+            (Symbol::Path(path), _) => self.call_path_method(path, name, call),
+            (Symbol::Literal(Literal::Str(template)), "format") => Some(self.format(template, call)),
+            _ => None,
+        };
+        special.unwrap_or_else(|| {
+            let method = library::member(self.ty(receiver), name);
+            method.into_iter().for_each(|method| self.demand(method, call));
+            if let ("add_argument", Symbol::Literal(Literal::Str(flag))) = (name, call.argument(0)) {
+                return self.declare_option(&flag, call);
+            }
+            match (name, self.facts.places.find_root(Root::CommandLine)) {
+                ("parse_args", Some(options)) if call.positional.is_empty() => Symbol::Place(options),
+                _ => self.computed(method.map_or("", |method| method.ty), call.values().chain([receiver])),
+            }
+        })
+    }
+
+    /// Notes what the signature says about each argument.
+    fn demand(&mut self, callee: Item, call: &Call<'a>) {
+        let positional =
+            call.positional.iter().enumerate().map(|(index, value)| (callee.parameter(index, None), value));
+        let keywords = call.keywords.iter().map(|(name, value)| (callee.parameter(0, Some(name)), value));
+        for (parameter, value) in positional.chain(keywords) {
+            let Some(parameter) = parameter else { continue };
+            self.note(value, Use::Parameter(parameter.name));
+            match library::split_type(parameter.ty) {
+                ("iterable" | "iterator" | "list", item) => {
+                    let each = self.each(value);
+                    if !item.is_empty() {
+                        self.note(&each, Use::Needs(item));
+                    }
+                }
+                ("" | "None", _) => {}
+                (ty, _) => self.note(value, Use::Needs(ty)),
+            }
+        }
+        let with = call.argument(1).constant(&self.facts.collections).map(|it| it.text().unwrap_or(it.to_string()));
+        self.note(&call.argument(0), Use::Passed { function: callee.name, with });
+    }
+
+    fn format(&mut self, template: &str, call: &Call<'a>) -> Symbol {
+        let template = template.replace("{{", "");
+        let fields = template.split('{').skip(1).filter_map(|open| Some(open.split_once('}')?.0));
+        for (position, field) in fields.enumerate() {
+            let (path, specifier) = field.split_once(':').unwrap_or((field, ""));
+            let mut names = path.split(['!', '[']).next().unwrap_or_default().split('.');
+            let head = names.next().unwrap_or_default();
+            let value = match (head.parse(), call.keyword(head), &call.mapping) {
+                _ if head.is_empty() => call.argument(position),
+                (Ok(index), ..) => call.argument(index),
+                (_, Some(value), _) => value.clone(),
+                (_, _, mapping) => self.item(&mapping.clone().unwrap_or_default(), &Symbol::Literal(head.into())),
+            };
+            let value = names.fold(value, |value, name| self.attribute(&value, name));
+            self.formatted(&value, specifier);
+        }
+        self.computed("str", call.values())
+    }
+
+    /// `arguments` are those after the pattern.
+    fn search(&mut self, pattern: &str, method: &str, arguments: &[Symbol], call: &Call<'a>) -> Symbol {
+        if let ("sub", Some(replacement @ Symbol::Function(..))) = (method, arguments.first()) {
+            self.call(replacement, &Call::new(call.node, vec![Symbol::of_type("re.Match")]));
+        }
+        let text = arguments.get(usize::from(method == "sub")).cloned().unwrap_or_default();
+        let ty = library::member("re.Pattern", method).map_or("", |method| method.ty);
+        self.map(&text, &mut |reader, text| match text {
+            Symbol::Place(id) => {
+                reader.step(*id, Step::Regex { pattern: pattern.to_owned(), method: method.to_owned() })
+            }
+            other => reader.computed(ty, [other]),
+        })
+    }
+
+    /// An option of `argparse`, which becomes an attribute of the command line.
+    fn declare_option(&mut self, flag: &str, call: &Call<'a>) -> Symbol {
+        let text = |symbol: &Symbol| symbol.constant(&[]).and_then(|literal| literal.text());
+        let long = call.positional.iter().filter_map(text).find(|flag| flag.starts_with("--"));
+        let flag = long.unwrap_or_else(|| flag.to_owned());
+        let name =
+            call.keyword("dest").and_then(text).unwrap_or_else(|| flag.trim_start_matches('-').replace('-', "_"));
+        let options = self.root(Root::CommandLine);
+        let option = self.step(options, Step::Attribute(name));
+        let switch = call.keyword("action").and_then(text).is_some_and(|it| it.starts_with("store_") || it == "count");
+        let required = !flag.starts_with('-') || call.keyword("required").is_some_and(|it| it.is(&Symbol::TRUE));
+        self.note(&option, Use::Option { flag, switch, required });
+        match call.keyword("type") {
+            Some(Symbol::Library(ty)) if matches!(&**ty, "int" | "float") => self.note(&option, Use::Needs("int")),
+            _ => self.note(&option, Use::Needs(if switch { "bool" } else { "str" })),
+        }
+        if let Some(choices) = call.keyword("choices") {
+            self.compare("in", &option, choices, call.node);
+        }
+        Symbol::Unknown
+    }
+
+    pub(super) fn join_paths(&mut self, parts: &[Symbol]) -> Symbol {
+        let texts: Option<Vec<String>> = parts.iter().map(|part| part.constant(&[])?.text()).collect();
+        match (parts, texts) {
+            ([only], _) => only.clone(),
+            ([], _) => Symbol::Literal(".".into()),
+            (_, Some(texts)) => Symbol::Literal(Literal::Str(texts.join("/"))),
+            _ => self.computed("str", parts),
+        }
+    }
+
+    fn call_path_method(&mut self, path: &Symbol, name: &str, call: &Call<'a>) -> Option<Symbol> {
+        let ty = library::member("pathlib.Path", name)?.ty;
+        let operation = match name {
+            "open" | "read_text" | "read_bytes" => "open",
+            "exists" | "is_file" => "exists",
+            "is_dir" => "is_folder",
+            "iterdir" | "glob" | "rglob" => "list",
+            "stat" | "unlink" | "rename" => "stat",
+            _ => return None,
+        };
+        let binary = Symbol::Literal("rb".into());
+        let mode =
+            if name == "read_bytes" { Some(&binary) } else { call.positional.first().filter(|_| name == "open") };
+        let result = self.touch_file(operation, path, mode, ty);
+        Some(if name.starts_with("read_") { self.call_method(&result, "read", Vec::new(), call.node) } else { result })
+    }
+
+    fn file(&mut self, path: &Symbol) -> PlaceId {
+        let path = match path {
+            Symbol::Path(inner) => self.operand(inner),
+            _ => self.operand(path.alternatives()[0]),
+        };
+        let line = if matches!(path, Operand::Some(_)) { self.line } else { 0 };
+        self.root(Root::File { path, line })
+    }
+
+    fn touch_file(
+        &mut self,
+        operation: &'static str,
+        path: &Symbol,
+        mode: Option<&Symbol>,
+        ty: &'static str,
+    ) -> Symbol {
+        let file = self.file(path);
+        let opens = !matches!(operation, "exists" | "is_folder" | "list" | "glob" | "stat");
+        if let Some(mode) = mode.filter(|_| opens) {
+            self.note(mode, Use::Example("r".into()));
+            let letters = mode.constant(&[]).and_then(|mode| mode.text()).unwrap_or_default();
+            if letters.starts_with(['w', 'x', 'a']) {
+                if self.facts.places[file].children.is_empty() {
+                    self.facts.places.note(file, Use::Written);
+                }
+                let ty = if letters.contains('b') && operation == "open" { "_io.BufferedWriter" } else { ty };
+                return self.computed(ty, [path, &Symbol::Place(file)]);
+            }
+            if letters.contains('b') {
+                self.facts.places.note(file, Use::Binary);
+            }
+        }
+        self.step(file, Step::Through(operation))
+    }
+}

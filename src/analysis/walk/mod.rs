@@ -1,0 +1,185 @@
+//! Reads a snippet as if running it with symbols for values, and notes what it asks of the unknown ones.
+//!
+//! Both sides of a branch are read and then joined. Calls to the snippet's own functions are followed, and each
+//! definition is read once more as a driver would call it.
+
+mod access;
+mod builtins;
+mod calls;
+mod control;
+mod definitions;
+mod entries;
+mod expressions;
+mod imports;
+mod library_calls;
+mod operators;
+mod patterns;
+mod scopes;
+mod statements;
+
+use std::collections::HashMap;
+
+use definitions::{Class, Function, Instance};
+use scopes::{Scope, Variables};
+
+use super::guess::{self, Mentions};
+use super::{Collection, Facts, Guard, GuardKind, Operand, PlaceId, Root, Step, Symbol, Use};
+use crate::python::{Node, Tree};
+
+/// Expressions nested deeper than this are not looked into.
+const MAX_NESTING: u32 = 200;
+/// Calls are followed and loops read twice only while this many expressions, for each byte of source, are unspent.
+const EFFORT_PER_BYTE: usize = 8;
+
+pub fn read(tree: &Tree, facts: Facts) -> Facts {
+    let root = tree.root();
+    let mut reader = Reader {
+        facts,
+        mentions: guess::mentions(root),
+        scopes: vec![Scope::default()],
+        frame: Frame::default(),
+        functions: Vec::new(),
+        classes: Vec::new(),
+        instances: Vec::new(),
+        star_imports: Vec::new(),
+        active: Vec::new(),
+        entry: None,
+        line: 1,
+        route: 0,
+        nesting: 0,
+        effort: 20_000 + root.text().len() * EFFORT_PER_BYTE,
+    };
+    reader.facts.package_depth = imports::package_depth(root);
+    reader.bind_distrusted();
+    reader.block(root);
+    reader.read_entries();
+    reader.facts
+}
+
+struct Reader<'a> {
+    facts: Facts,
+    mentions: HashMap<&'a str, Mentions<'a>>,
+    scopes: Vec<Scope>,
+    frame: Frame,
+    functions: Vec<Function<'a>>,
+    classes: Vec<Class<'a>>,
+    instances: Vec<Instance>,
+    star_imports: Vec<String>,
+    /// The functions being followed, outermost first.
+    active: Vec<usize>,
+    entry: Option<usize>,
+    line: u32,
+    /// A hash of the calls and loop passes that led here, which tells evaluations of one expression apart.
+    route: u32,
+    nesting: u32,
+    effort: usize,
+}
+
+/// The state of the module or of one followed call.
+#[derive(Default)]
+struct Frame {
+    scope: usize,
+    /// The class whose body lexically holds the code, and the `self` of its method.
+    class: Option<usize>,
+    receiver: Option<Symbol>,
+    /// What must hold to get here.
+    conditions: Vec<Symbol>,
+    /// For each open loop, the states in which `break` and `continue` leave its body.
+    loops: Vec<Vec<(Symbol, Variables)>>,
+    returns: Vec<(Symbol, Symbol)>,
+    yields: Vec<Symbol>,
+}
+
+/// Whether control goes on to the next statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Continues,
+    Stops,
+}
+
+impl<'a> Reader<'a> {
+    fn root(&mut self, root: Root) -> PlaceId {
+        self.facts.places.root(root, self.line)
+    }
+
+    fn step(&mut self, from: PlaceId, step: Step) -> Symbol {
+        self.facts.places.child(from, step, self.line).map_or(Symbol::Unknown, Symbol::Place)
+    }
+
+    /// Records a use of every place that the symbol may be.
+    fn note(&mut self, symbol: &Symbol, usage: Use) {
+        for alternative in symbol.alternatives() {
+            if let Symbol::Place(id) = alternative {
+                self.facts.places.note(*id, usage.clone());
+            }
+        }
+    }
+
+    /// Applies an operation to each value that the symbol may have, keeping the conditions.
+    fn map(&mut self, symbol: &Symbol, apply: &mut dyn FnMut(&mut Self, &Symbol) -> Symbol) -> Symbol {
+        match symbol {
+            Symbol::If(parts) => {
+                let (then, otherwise) = (self.map(&parts[1], apply), self.map(&parts[2], apply));
+                Symbol::choice(parts[0].clone(), then, otherwise)
+            }
+            Symbol::Or(parts) => {
+                let (first, second) = (self.map(&parts[0], apply), self.map(&parts[1], apply));
+                Symbol::choice(parts[0].clone(), first, second)
+            }
+            Symbol::And(parts) => self.map(&parts[1], apply),
+            _ => apply(self, symbol),
+        }
+    }
+
+    fn ty(&self, symbol: &Symbol) -> &'static str {
+        symbol.ty(&self.facts.collections)
+    }
+
+    fn operand(&self, symbol: &Symbol) -> Operand {
+        symbol.operand(&self.facts.collections)
+    }
+
+    fn computed<'s>(&self, ty: &'static str, from: impl IntoIterator<Item = &'s Symbol>) -> Symbol {
+        let sources = from.into_iter().flat_map(|symbol| symbol.places(&self.facts.collections));
+        Symbol::Computed(ty, sources.take(8).collect())
+    }
+
+    fn collect(&mut self, collection: Collection) -> Symbol {
+        self.facts.collections.push(collection);
+        Symbol::Collection(self.facts.collections.len() - 1)
+    }
+
+    /// A collection with exactly these elements.
+    fn sequence(&mut self, ty: &'static str, items: Vec<Symbol>) -> Symbol {
+        let filled = if items.is_empty() { Symbol::FALSE } else { Symbol::TRUE };
+        self.collect(Collection { ty, items, exact: true, filled, ..Collection::default() })
+    }
+
+    /// A collection of items like `item`, as long as `source`.
+    fn derived(&mut self, ty: &'static str, item: Symbol, source: &Symbol) -> Symbol {
+        let (filled, source) = (source.clone(), Some(source.clone()));
+        self.collect(Collection { ty, items: vec![item], filled, source, ..Collection::default() })
+    }
+
+    fn guard(&mut self, kind: GuardKind, line: u32, node: Node, condition: Symbol) {
+        self.facts.guards.push(Guard { kind, line, span: node.span(), condition, entry: self.entry });
+    }
+
+    /// What must hold to get here from the start of the frame.
+    fn path_condition(&self) -> Symbol {
+        self.frame.conditions.iter().cloned().fold(Symbol::TRUE, Symbol::and)
+    }
+
+    fn route_through(&self, node: Node) -> u32 {
+        (self.route.rotate_left(5) ^ node.bytes().end as u32).wrapping_mul(0x9e37_79b9)
+    }
+
+    /// Reads something as a further evaluation, distinct from the earlier ones of the same text.
+    fn via<T>(&mut self, node: Node, read: impl FnOnce(&mut Self) -> T) -> T {
+        let route = self.route_through(node);
+        let outer = std::mem::replace(&mut self.route, route);
+        let result = read(self);
+        self.route = outer;
+        result
+    }
+}

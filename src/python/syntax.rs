@@ -1,0 +1,131 @@
+//! A thin view of tree-sitter's tree, in which a node knows its own text.
+
+use std::ops::Range;
+
+/// A 1-based line and a 0-based column in bytes, as CPython counts them.
+pub type Point = (u32, u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: Point,
+    pub end: Point,
+}
+
+impl Span {
+    pub fn contains(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub fn has_line(self, line: u32) -> bool {
+        (self.start.0..=self.end.0).contains(&line)
+    }
+}
+
+pub struct Tree<'a> {
+    tree: tree_sitter::Tree,
+    source: &'a str,
+}
+
+impl<'a> Tree<'a> {
+    /// Never fails: what tree-sitter cannot read becomes error nodes.
+    pub fn parse(source: &'a str) -> Self {
+        let mut parser = tree_sitter::Parser::new();
+        parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar matches the library's version");
+        let tree = parser.parse(source, None).expect("a parser with a language and no deadline gives a tree");
+        Self { tree, source }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { raw: self.tree.root_node(), source: self.source }
+    }
+
+    /// The expression that the whole source consists of, if it does.
+    pub fn expression(&self) -> Option<Node<'_>> {
+        match self.root().children()[..] {
+            [only] if only.is("expression_statement") && !only.raw.has_error() => only.first(),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    raw: tree_sitter::Node<'a>,
+    source: &'a str,
+}
+
+impl<'a> Node<'a> {
+    pub fn kind(self) -> &'static str {
+        self.raw.kind()
+    }
+
+    pub fn is(self, kind: &str) -> bool {
+        self.kind() == kind
+    }
+
+    pub fn text(self) -> &'a str {
+        self.source.get(self.bytes()).unwrap_or_default()
+    }
+
+    pub fn bytes(self) -> Range<usize> {
+        self.raw.byte_range()
+    }
+
+    pub fn line(self) -> u32 {
+        self.span().start.0
+    }
+
+    pub fn span(self) -> Span {
+        let point = |at: tree_sitter::Point| (at.row as u32 + 1, at.column as u32);
+        Span { start: point(self.raw.start_position()), end: point(self.raw.end_position()) }
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.raw.child_by_field_name(name).map(|raw| Self { raw, ..self })
+    }
+
+    /// The text of a field, or nothing where broken source lacks it.
+    pub fn text_of(self, name: &str) -> &'a str {
+        self.field(name).map_or("", Self::text)
+    }
+
+    pub fn fields(self, name: &str) -> Vec<Self> {
+        self.raw.children_by_field_name(name, &mut self.raw.walk()).map(|raw| Self { raw, ..self }).collect()
+    }
+
+    /// The named children, without comments.
+    pub fn children(self) -> Vec<Self> {
+        let mut cursor = self.raw.walk();
+        let meaningful = self.raw.named_children(&mut cursor).filter(|raw| !raw.is_extra() || raw.is_error());
+        meaningful.map(|raw| Self { raw, ..self }).collect()
+    }
+
+    pub fn first(self) -> Option<Self> {
+        self.children().first().copied()
+    }
+
+    pub fn child(self, kind: &str) -> Option<Self> {
+        self.children().into_iter().find(|child| child.is(kind))
+    }
+
+    pub fn starts_with(self, keyword: &str) -> bool {
+        self.raw.child(0).is_some_and(|first| first.kind() == keyword)
+    }
+
+    /// This node and all below it in source order, without looking inside those that `enter` refuses.
+    pub fn descendants_where(self, enter: impl Fn(Self) -> bool) -> Vec<Self> {
+        let mut found = vec![self];
+        let mut pending: Vec<Self> = self.children().into_iter().rev().collect();
+        while let Some(node) = pending.pop() {
+            found.push(node);
+            if enter(node) {
+                pending.extend(node.children().into_iter().rev());
+            }
+        }
+        found
+    }
+
+    pub fn descendants(self) -> Vec<Self> {
+        self.descendants_where(|_| true)
+    }
+}
