@@ -37,6 +37,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "harness.py",
     "imports.py",
     "instrument.py",
+    "observe.py",
     "probes.py",
     "scheduler.py",
     "substitutes/_multiprocessing.py",

@@ -16,16 +16,13 @@ mod tests;
 mod trace;
 mod wasi;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 pub use error::Error;
 pub use limits::Limits;
 pub use program::{Invalid, Job, Program};
-pub use trace::{Failure, Phase, Position, Trace};
+pub use trace::{Access, Failure, Observation, Phase, Position, Trace};
 
-use crate::schema::OutcomeKind;
 use protocol::Request;
 use recorder::Recorder;
 use runtime::{Runtime, Snapshot};
@@ -60,7 +57,6 @@ impl Default for Settings {
 pub struct Sandbox {
     runtime: Runtime,
     snapshot: Snapshot,
-    importable: Mutex<HashMap<String, bool>>,
 }
 
 impl Sandbox {
@@ -73,7 +69,7 @@ impl Sandbox {
         let open = || {
             let runtime = Runtime::open(assets::core(), settings, progress)?;
             let snapshot = runtime.snapshot(&assets::LAYERS, progress)?;
-            Ok(Self { runtime, snapshot, importable: Mutex::default() })
+            Ok(Self { runtime, snapshot })
         };
         on_deep_stack(open).map_err(Error::Thread)?
     }
@@ -93,16 +89,9 @@ impl Sandbox {
         Ok(self.serve(&Request::Script { source }, limits)?.into_trace())
     }
 
-    /// Whether `import module` succeeds here.
-    pub fn importable(&self, module: &str) -> Result<bool, Error> {
-        let known = || self.importable.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&answer) = known().get(module) {
-            return Ok(answer);
-        }
-        let trace = self.serve(&Request::Import { module }, &Limits::OWN_WORK)?.into_trace();
-        let answer = trace.outcome.kind == OutcomeKind::Finished;
-        known().insert(module.to_owned(), answer);
-        Ok(answer)
+    /// Runs a job for its [`Observation`]s. It covers nothing, and costs as much as compiling.
+    pub fn probe(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
+        Ok(self.serve(&Request::Probe(job), limits)?.into_trace())
     }
 
     fn serve(&self, request: &Request, limits: &Limits) -> Result<Recorder, Error> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Failure, Invalid, Job, Phase};
+use super::{Failure, Invalid, Job, Observation, Phase};
 use crate::schema::Effect;
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
@@ -22,8 +22,8 @@ pub const SERVE: &str = "serve()";
 pub enum Request<'a> {
     Compile { source: &'a str },
     Run(&'a Job<'a>),
+    Probe(&'a Job<'a>),
     Script { source: &'a str },
-    Import { module: &'a str },
 }
 
 impl Request<'_> {
@@ -35,7 +35,9 @@ impl Request<'_> {
                 &[b"run", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
             }
             Self::Script { source } => &[b"script", source.as_bytes()],
-            Self::Import { module } => &[b"import", module.as_bytes()],
+            Self::Probe(Job { program, prefix, driver }) => {
+                &[b"probe", program.source.as_bytes(), prefix.as_bytes(), driver.as_bytes()]
+            }
         };
         let length = |bytes: usize| (bytes as u64).to_le_bytes();
         let mut encoded = length(fields.iter().map(|field| 8 + field.len()).sum()).to_vec();
@@ -49,9 +51,9 @@ impl Request<'_> {
     /// The contents of `snippet.py`, if code is to run.
     pub fn snippet(&self) -> Option<&str> {
         match *self {
-            Self::Run(job) => Some(&job.program.source),
+            Self::Run(job) | Self::Probe(job) => Some(&job.program.source),
             Self::Script { source } => Some(source),
-            Self::Compile { .. } | Self::Import { .. } => None,
+            Self::Compile { .. } => None,
         }
     }
 
@@ -88,6 +90,7 @@ pub enum Event {
         line: Option<u32>,
     },
     Effect(Effect),
+    Observed(Observation),
     /// The marshalled code follows.
     Compiled {
         lines: Vec<u32>,

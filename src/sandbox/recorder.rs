@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::protocol::{Event, Probe};
-use super::{Failure, Invalid, Limits, Phase, Program, Trace};
+use super::{Failure, Invalid, Limits, Observation, Phase, Program, Trace};
 use crate::schema::{Effect, Outcome, OutcomeKind};
 
 /// How control came back from the interpreter.
@@ -51,6 +51,7 @@ pub struct Recorder {
     outcome: Option<Outcome>,
     failures: Vec<Failure>,
     effects: IndexSet<Effect>,
+    observations: Vec<Observation>,
     output: [Vec<u8>; 2],
     dropped_output: u64,
     compiled: Option<Result<Compiled, Invalid>>,
@@ -68,6 +69,7 @@ impl Recorder {
             outcome: None,
             failures: Vec::new(),
             effects: IndexSet::new(),
+            observations: Vec::new(),
             output: Default::default(),
             dropped_output: 0,
             compiled: None,
@@ -105,7 +107,8 @@ impl Recorder {
                 self.outcome.get_or_insert(Outcome { status: Some(status), line, ..OutcomeKind::Exited.into() });
             }
             Event::Effect(effect) if self.effects.len() < self.limits.effects => _ = self.effects.insert(effect),
-            Event::Effect(_) => {}
+            Event::Observed(seen) if self.observations.len() < self.limits.effects => self.observations.push(seen),
+            Event::Effect(_) | Event::Observed(_) => {}
             Event::Compiled { lines } => self.compiled = Some(Ok(Compiled { lines, code: attachment.to_vec() })),
             Event::Invalid(invalid) => self.compiled = Some(Err(invalid)),
         }
@@ -172,6 +175,7 @@ impl Recorder {
             stderr,
             dropped_output: self.dropped_output,
             effects: self.effects.into_iter().collect(),
+            observations: self.observations,
         }
     }
 }

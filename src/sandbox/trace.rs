@@ -31,6 +31,36 @@ pub struct Trace {
     pub dropped_output: u64,
     /// What the snippet's lines tried to do, in order and without repeats. None is marked `invented`.
     pub effects: Vec<Effect>,
+    /// Only in a probe run.
+    pub observations: Vec<Observation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Observation {
+    /// Something was asked of the value that the prefix passed to `__probe__` with this mark.
+    Asked { mark: u32, path: Vec<Access> },
+    /// The left (0) or right (1) side of a comparison had this `repr`.
+    Compared { at: Position, side: usize, value: String },
+}
+
+/// One thing done to a placeholder.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Attribute(String),
+    Call,
+    /// With the `repr` of the key.
+    Item(String),
+    Each,
+    Enter,
+    Length,
+    /// By its method: `add`, `radd`.
+    Operator(String),
+    SetItem,
+    Search,
+    Order,
+    Index,
 }
 
 /// The parts of a run, in order.

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
 
-from . import DRIVER, PREFIX, SNIPPET, effects, failure, probes, scheduler
+from . import DRIVER, PREFIX, SNIPPET, effects, failure, observe, probes, scheduler
 from .channel import receive, send
 from .instrument import instrument
 
@@ -57,6 +57,12 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes) -> None:
     _flush()
 
 
+def _probe(source: bytes, prefix: bytes, driver: bytes) -> None:
+    observe.install()
+    code, _ = instrument(source.decode(), observe.log_comparisons)
+    _run(source, marshal.dumps(code), prefix, driver)
+
+
 def _script(source: bytes) -> None:
     failure.source = source
     effects.watch()
@@ -67,15 +73,11 @@ def _script(source: bytes) -> None:
     _flush()
 
 
-def _import(name: bytes) -> None:
-    _attempt("snippet", lambda: __import__(name.decode()))
-
-
 _COMMANDS: dict[bytes, Callable[..., None]] = {
     b"compile": _compile,
     b"run": _run,
+    b"probe": _probe,
     b"script": _script,
-    b"import": _import,
 }
 
 

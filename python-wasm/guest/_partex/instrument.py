@@ -4,6 +4,7 @@ Line events would not do: they fire before a statement, and a statement that fai
 """
 
 import ast
+from collections.abc import Callable
 from types import CodeType
 
 from . import SNIPPET, probes
@@ -12,10 +13,12 @@ from .channel import probe_fd
 _NEEDS_FUNCTION = ("'return' outside function", "'yield' outside function", "'yield from' outside function")
 
 
-def instrument(source: str) -> tuple[CodeType, list[int]]:
+def instrument(source: str, prepare: Callable[[ast.Module], None] = lambda _: None) -> tuple[CodeType, list[int]]:
     """Gives the code of a module, and the line of each statement by its number."""
     prober = _Prober()
-    body = prober.module(ast.parse(source, SNIPPET).body)
+    tree = ast.parse(source, SNIPPET)
+    prepare(tree)
+    body = prober.module(tree.body)
     try:
         return _compile(body), prober.lines
     except SyntaxError as error:

@@ -1,7 +1,7 @@
 //! What code finds around it. Each program checks itself with assertions.
 
-use super::{SANDBOX, run, run_job, script};
-use crate::sandbox::{Limits, on_deep_stack};
+use super::{run, run_job, script};
+use crate::sandbox::Limits;
 use crate::schema::{EffectKind, OutcomeKind};
 
 macro_rules! programs {
@@ -27,13 +27,6 @@ fn runs_repeat_exactly_and_share_nothing() {
             scope.spawn(|| assert_eq!(run(source), first));
         }
     });
-}
-
-#[test]
-fn importable_means_that_the_import_succeeds() {
-    let importable = |module| on_deep_stack(|| SANDBOX.importable(module).unwrap()).unwrap();
-    assert!(["json", "xml.sax.saxutils", "sqlite3", "pwd", "json"].into_iter().all(importable));
-    assert!(!["requests", "ctypes", "json.missing", "", "os; pass"].into_iter().any(importable));
 }
 
 #[test]

@@ -1,0 +1,107 @@
+"""A probe run: placeholders report what is asked of them, and comparisons report their sides.
+
+It guides the search and never counts as coverage, so the illusion need only be good enough to get a little further.
+"""
+
+import ast
+import builtins
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .channel import send
+from .describe import describe
+
+Access = str | dict[str, str]
+Route = tuple[int, tuple[Access, ...]]
+
+_COMPARED = "<compared>"
+_OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor"]
+_MAX_DEPTH = 8
+
+# By id, with the object itself so that the id stays its own.
+_routes: dict[int, tuple[object, Route]] = {}
+_reported: set[str] = set()
+
+
+def install() -> None:
+    vars(builtins).update({"__probe__": _mark, _COMPARED: _compared})
+
+
+def _report(observation: dict[str, object]) -> None:
+    if (text := repr(observation)) not in _reported:
+        _reported.add(text)
+        send("observed", observation)
+
+
+def _ask(asked: object, access: Access) -> "Placeholder":
+    mark, path = _routes.get(id(asked), (None, (-1, ())))[1]
+    path = (*path, access)[:_MAX_DEPTH]
+    _report({"asked": {"mark": mark, "path": path}})
+    return _routed(Placeholder(), (mark, path))
+
+
+def _routed[T](value: T, route: Route) -> T:
+    _routes[id(value)] = value, route
+    return value
+
+
+def _answering(access: Access, answer: Callable[["Placeholder"], object] = lambda child: child) -> Any:
+    return lambda self, *_, **__: answer(_ask(self, access))
+
+
+class Placeholder:
+    def __getattr__(self, name: str) -> "Placeholder":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _ask(self, {"attribute": name})
+
+    def __getitem__(self, key: object) -> "Placeholder":
+        return _ask(self, {"item": describe(key)})
+
+    def __iter__(self) -> Iterator["Placeholder"]:
+        yield _ask(self, "each")
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    __call__ = _answering("call")
+    __enter__ = _answering("enter")
+    __len__ = _answering("length", lambda _: 1)
+    __index__ = _answering("index", lambda _: 1)
+    __setitem__ = _answering("set_item")
+    __contains__ = _answering("search", lambda _: False)
+    __lt__ = __le__ = __gt__ = __ge__ = _answering("order", lambda _: False)
+
+
+for _name in _OPERATORS + [f"r{name}" for name in _OPERATORS]:
+    setattr(Placeholder, f"__{_name}__", _answering({"operator": _name}))
+
+
+def _mark(mark: int, value: Any) -> object:
+    """A stand-in keeps its members and gains a placeholder's; a value of which nothing was known becomes one."""
+    kind = type(value)
+    if kind.__module__ != "__main__":
+        return _routed(Placeholder(), (mark, ()))
+    value.__class__ = type(kind.__name__, (kind, Placeholder), {})
+    return _routed(value, (mark, ()))
+
+
+def _compared[T](position: tuple[int, int, int, int], side: int, value: T) -> T:
+    at = dict(zip(("line", "column", "end_line", "end_column"), position, strict=True))
+    _report({"compared": {"at": at, "side": side, "value": describe(value, 200)}})
+    return value
+
+
+def log_comparisons(tree: ast.Module) -> None:
+    """Chained comparisons are left alone: their sides would not say which link they belong to."""
+    for node in [node for node in ast.walk(tree) if isinstance(node, ast.Compare) and len(node.ops) == 1]:
+        position = ast.Tuple(
+            [ast.Constant(n) for n in (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)]
+        )
+        sides = enumerate([node.left, *node.comparators])
+        calls = [ast.Call(ast.Name(_COMPARED), [position, ast.Constant(side), value]) for side, value in sides]
+        node.left, node.comparators = calls[0], [calls[1]]
+    ast.fix_missing_locations(tree)
