@@ -23,8 +23,11 @@
 //! ```
 
 mod agents;
+mod analysis;
 mod cli;
+mod context;
 mod engine;
+mod python;
 mod report;
 mod rules;
 mod sandbox;

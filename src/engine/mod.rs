@@ -2,6 +2,8 @@
 
 mod coverage;
 mod error;
+#[cfg(test)]
+mod fixtures;
 mod options;
 
 use std::fmt;
@@ -105,7 +107,7 @@ impl Partex {
             return Err(Error::unusable(Unusable::Empty));
         }
         let settings = options.settings();
-        let mut rules = Rules::new(&snippet.source, &settings);
+        let mut rules = Rules::new(&settings);
         let findings = agents::search(&self.sandbox, &program, &snippet.source, &settings, &mut [&mut rules])
             .map_err(Error::internal)?;
         Ok((program.statements.iter().copied().collect(), findings))

@@ -1,0 +1,70 @@
+//! From all the trials to a few short ones that cover as much.
+
+use std::collections::BTreeSet;
+
+use super::lab::Lab;
+use super::{Error, SearchState, TrialId, shrink};
+use crate::context::Context;
+
+/// How many runs may go to shrinking the best prefix, and each of the others.
+const SHRINK_BEST: u64 = 40;
+const SHRINK_OTHER: u64 = 10;
+
+/// The trials to report, best first. Each is the run of its own final text.
+pub fn choose(lab: &mut Lab) -> Result<Vec<TrialId>, Error> {
+    let chosen = greedy(&lab.state, &lab.state.ids().collect::<Vec<_>>());
+    let mut finished = Vec::new();
+    for (rank, id) in merge_drivers(lab, chosen)?.into_iter().enumerate() {
+        let id = shrink::shrink(lab, id, if rank == 0 { SHRINK_BEST } else { SHRINK_OTHER })?;
+        lab.be_patient_with(id)?;
+        finished.push(id);
+    }
+    Ok(greedy(&lab.state, &finished))
+}
+
+/// The best trial, then again and again the one that adds most, less any that the later ones make needless.
+fn greedy(state: &SearchState, candidates: &[TrialId]) -> Vec<TrialId> {
+    let (mut chosen, mut covered) = (Vec::new(), BTreeSet::new());
+    loop {
+        let gain = |id: TrialId| state[id].trace.covered.difference(&covered).count();
+        let next = candidates.iter().copied().rev().max_by_key(|&id| {
+            let (lines, within_limits, ordinary) = state[id].merit();
+            (gain(id), within_limits, ordinary, lines)
+        });
+        let Some(next) = next.filter(|&id| chosen.is_empty() || gain(id) > 0) else { break };
+        covered.extend(&state[next].trace.covered);
+        chosen.push(next);
+    }
+    for index in (1..chosen.len()).rev() {
+        let elsewhere = |line| chosen.iter().any(|&id| id != chosen[index] && state[id].trace.covered.contains(line));
+        if state[chosen[index]].trace.covered.iter().all(elsewhere) {
+            chosen.remove(index);
+        }
+    }
+    chosen
+}
+
+/// Two trials that differ in their driver calls can often be one that makes both.
+fn merge_drivers(lab: &mut Lab, chosen: Vec<TrialId>) -> Result<Vec<TrialId>, Error> {
+    let mut kept: Vec<TrialId> = Vec::new();
+    'next: for id in chosen {
+        for slot in kept.iter_mut().take(2) {
+            let (host, guest) = (lab.state[*slot].clone(), lab.state[id].clone());
+            let wanted: BTreeSet<u32> = host.trace.covered.union(&guest.trace.covered).copied().collect();
+            let (own, other) = (&host.context.driver, &guest.context.driver);
+            lab.author = (host.stage.max(guest.stage), host.policy.max(guest.policy));
+            for driver in [format!("{own}{other}"), format!("{other}{own}")] {
+                if other.is_empty() || own == other || !lab.can_run() {
+                    break;
+                }
+                let merged = lab.attempt(Context { prefix: host.context.prefix.clone(), driver })?;
+                if lab.state[merged].trace.covered.is_superset(&wanted) && !lab.state[merged].hit_a_limit() {
+                    *slot = merged;
+                    continue 'next;
+                }
+            }
+        }
+        kept.push(id);
+    }
+    Ok(kept)
+}

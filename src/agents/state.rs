@@ -1,0 +1,83 @@
+//! What is known about a snippet so far. Policies read it; only the lab writes it.
+
+use std::collections::BTreeSet;
+use std::ops::Index;
+
+use super::Turn;
+use crate::analysis::Outline;
+use crate::context::Context;
+use crate::sandbox::{Failure, Trace};
+use crate::schema::{OutcomeKind, PolicyKind, Stage};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TrialId(pub(super) usize);
+
+/// A context, and what happened when the snippet ran in it.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub context: Context,
+    pub trace: Trace,
+    pub stage: Stage,
+    pub policy: PolicyKind,
+}
+
+pub struct SearchState<'a> {
+    pub source: &'a str,
+    pub outline: Outline,
+    pub statements: &'a BTreeSet<u32>,
+    pub trials: Vec<Trial>,
+    /// The lines and branches that some trial has covered.
+    pub covered: BTreeSet<u32>,
+    pub branches: BTreeSet<(u32, bool)>,
+    pub history: Vec<Turn>,
+}
+
+impl Trial {
+    /// The exception that ended it, unless the snippet meant to raise that.
+    pub fn accident(&self) -> Option<&Failure> {
+        self.trace.failures.iter().find(|failure| !failure.deliberate)
+    }
+
+    pub fn hit_a_limit(&self) -> bool {
+        matches!(self.trace.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut | OutcomeKind::Crashed)
+    }
+
+    /// Greater is better: more lines, then a more ordinary end.
+    pub fn merit(&self) -> (usize, bool, bool) {
+        (self.trace.covered.len(), !self.hit_a_limit(), self.accident().is_none())
+    }
+}
+
+impl Index<TrialId> for SearchState<'_> {
+    type Output = Trial;
+
+    fn index(&self, id: TrialId) -> &Trial {
+        &self.trials[id.0]
+    }
+}
+
+impl SearchState<'_> {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = TrialId> + use<> {
+        (0..self.trials.len()).map(TrialId)
+    }
+
+    /// The earliest of the trials of most merit. The empty context is always tried, so there is one.
+    pub fn best(&self) -> TrialId {
+        self.ids().rev().max_by_key(|&id| self[id].merit()).unwrap_or(TrialId(0))
+    }
+
+    /// The lines that no trial has covered and one still might.
+    pub fn uncovered(&self) -> BTreeSet<u32> {
+        self.missing_from(&self.covered)
+    }
+
+    pub fn missing_from(&self, covered: &BTreeSet<u32>) -> BTreeSet<u32> {
+        let possible = |line: &u32| self.outline.statements.get(line).is_none_or(|it| it.cut_off_by.is_none());
+        self.statements.difference(covered).copied().filter(possible).collect()
+    }
+
+    /// Every identifier and string of the snippet.
+    pub fn words(&self) -> BTreeSet<&str> {
+        self.outline.statements.values().flat_map(|statement| &statement.words).map(String::as_str).collect()
+    }
+}

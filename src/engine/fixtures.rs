@@ -1,0 +1,97 @@
+//! Each file in `fixtures/` is searched, its view compared with a snapshot, and its prefixes run again.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::{Options, Partex};
+use crate::agents::{self, Action, Policy, SearchState};
+use crate::rules::Rules;
+use crate::sandbox::{Job, Limits, on_deep_stack};
+use crate::schema::{PolicyKind, Prefix, Reason, Report, Stage};
+
+static PARTEX: LazyLock<Partex> = LazyLock::new(|| Partex::open().unwrap());
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures")
+}
+
+/// Searches a fixture, and checks that each prefix replays to just the lines that it claims.
+fn search(name: &str) -> Report {
+    let source = fs::read_to_string(folder().join(name)).unwrap();
+    let report = PARTEX.run(name, &source, &Options::default()).unwrap();
+    let replay = |prefix: &Prefix| {
+        let program = PARTEX.sandbox.compile(&report.source).unwrap().unwrap();
+        PARTEX.sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver), &Limits::default()).unwrap()
+    };
+    for prefix in &report.prefixes {
+        let trace = on_deep_stack(|| replay(prefix)).unwrap();
+        assert_eq!(Vec::from_iter(trace.covered), prefix.covered, "{name}:\n{}", prefix.prefix);
+        assert_eq!(trace.outcome, prefix.outcome, "{name}:\n{}", prefix.prefix);
+    }
+    report
+}
+
+/// Searches each fixture of a group, and snapshots what its user would see.
+fn group(name: &str) -> Vec<Report> {
+    let files = fs::read_dir(folder().join(name)).unwrap().map(|entry| entry.unwrap().path());
+    let stems: BTreeSet<String> = files
+        .filter(|path| path.extension().is_some_and(|extension| extension == "py"))
+        .map(|path| path.file_stem().unwrap().to_str().unwrap().to_owned())
+        .collect();
+    assert!(!stems.is_empty());
+    let check = |stem: &String| {
+        let report = search(&format!("{name}/{stem}.py"));
+        let view = anstream::adapter::strip_str(&crate::report::view(&report, None)).to_string();
+        // The last line has the time.
+        let (view, _) = view.trim_end().rsplit_once(", in ").unwrap();
+        insta::with_settings!({snapshot_path => folder().join(name), prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!(stem.as_str(), view);
+        });
+        report
+    };
+    stems.iter().map(check).collect()
+}
+
+#[test]
+fn the_case_studies_are_fully_covered() {
+    for report in group("cases") {
+        assert_eq!(report.cumulative, 1.0, "{}", report.id);
+    }
+}
+
+#[test]
+fn each_stage_gains_lines_that_those_before_it_did_not() {
+    let [report] = &group("stages")[..] else { panic!("one fixture was expected") };
+    assert_eq!(report.prefixes[0].stage, Stage::Evolution);
+
+    /// Stops the rules after a stage.
+    struct Until(Stage, Rules);
+    impl Policy for Until {
+        fn kind(&self) -> PolicyKind {
+            self.1.kind()
+        }
+        fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, agents::Error> {
+            if stage <= self.0 { self.1.propose(stage, state) } else { Ok(Vec::new()) }
+        }
+    }
+    let uncovered_after = |last: Stage| {
+        let (sandbox, settings) = (&PARTEX.sandbox, Options::default().settings());
+        let program = sandbox.compile(&report.source).unwrap().unwrap();
+        let mut policy = Until(last, Rules::new(&settings));
+        let findings = agents::search(sandbox, &program, &report.source, &settings, &mut [&mut policy]).unwrap();
+        findings.uncovered.iter().map(|uncovered| uncovered.line).collect::<Vec<_>>()
+    };
+    let left =
+        on_deep_stack(|| [Stage::Environment, Stage::Refinement, Stage::Evolution].map(uncovered_after)).unwrap();
+    assert_eq!(left, [vec![5, 6, 7, 8], vec![8], vec![]]);
+}
+
+#[test]
+fn every_uncovered_line_has_its_reason() {
+    let reasons = |report: &Report| report.uncovered.iter().map(|it| (it.line, it.reason)).collect::<Vec<_>>();
+    let found: Vec<_> = group("reasons").iter().map(reasons).collect();
+    let real_bug = vec![(3, Reason::Raises), (4, Reason::Blocked)];
+    assert_eq!(found, [real_bug, vec![(3, Reason::Unreachable), (5, Reason::Unreachable)]]);
+}

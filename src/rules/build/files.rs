@@ -1,0 +1,158 @@
+//! Files and folders, with content that suits how they are read.
+
+use super::text::encoded;
+use super::{Builder, Shape};
+use crate::analysis::{Operand, PlaceId, Root, Step, Use};
+use crate::context::Value;
+use crate::python::Literal;
+use crate::rules::knowledge::KNOWLEDGE;
+use crate::rules::plan::Goal;
+
+impl<'a> Builder<'a> {
+    pub(super) fn files(&mut self) {
+        let mut files: Vec<(String, Shape)> = Vec::new();
+        for (id, root) in self.plan.facts.places.roots() {
+            let Root::File { path, .. } = root else { continue };
+            let Some(path) = self.path(id, path) else { continue };
+            match files.iter_mut().find(|(own, _)| *own == path) {
+                Some((_, shape)) => shape.ids.push(id),
+                None => files.push((path, self.shape(id))),
+            }
+        }
+        files.into_iter().for_each(|(path, shape)| self.file(&path, &shape));
+    }
+
+    /// A computed path is known only once a run has failed to find it, and then comes as a goal.
+    fn path(&mut self, file: PlaceId, path: &Operand) -> Option<String> {
+        let learned = self.shape(file).exact().and_then(Literal::text);
+        let given = || match path {
+            Operand::Place(id) if !self.plan.with_names || !self.is_supplied(*id) => None,
+            _ => self.operand(path, 0)?.literal()?.text(),
+        };
+        learned.or_else(given).filter(|path| !matches!(path.as_str(), "" | "snippet.py") && !path.contains('\0'))
+    }
+
+    fn is_supplied(&self, id: PlaceId) -> bool {
+        match self.plan.facts.places.root_of(id) {
+            Root::Argument { entry, .. } => self.plan.runs(Some(*entry)),
+            _ => true,
+        }
+    }
+
+    fn file(&mut self, path: &str, shape: &Shape<'a>) {
+        let (exists, is_folder) = (shape.through(&["exists"]), shape.through(&["is_folder"]));
+        let listed = shape.through(&["list"]);
+        let folder = is_folder.truth().unwrap_or(!listed.is_empty() || !is_folder.is_empty() || path.ends_with('/'));
+        let absent = shape.wants(&Goal::Absent) || exists.truth() == Some(false);
+        let unread = shape.used(&Use::Written) && exists.truth().is_none() && !shape.wants(&Goal::Present);
+        match () {
+            _ if absent => {}
+            _ if !shape.through(&["glob"]).is_empty() => {
+                if shape.through(&["glob"]).truth() != Some(false) {
+                    self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &shape.none());
+                }
+            }
+            _ if folder && listed.truth() == Some(false) => self.make_folder(path),
+            _ if folder => {
+                let names = listed.each().and(&listed.each().at(2).each());
+                let name = if names.has_goals_within() {
+                    self.text(&names, 0).replace('/', "")
+                } else {
+                    "data.txt".to_owned()
+                };
+                self.write_file(&format!("{}/{name}", path.trim_end_matches('/')), &shape.none());
+            }
+            _ if unread => self.make_parent(path),
+            _ => self.write_file(path, shape),
+        }
+    }
+
+    fn make_folder(&mut self, path: &str) {
+        if !matches!(path, "" | "." | "/tmp") {
+            self.writer.set_up(Value::from(path).within("${os}.makedirs($0, exist_ok=True)"));
+        }
+    }
+
+    fn make_parent(&mut self, path: &str) {
+        path.rsplit_once('/').into_iter().for_each(|(folder, _)| self.make_folder(folder));
+    }
+
+    fn write_file(&mut self, path: &str, shape: &Shape<'a>) {
+        let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+        let opened_as = shape.branches().into_iter().find_map(|(step, _)| match step {
+            Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || *format == "xml" => Some(*format),
+            _ => None,
+        });
+        let format = opened_as.unwrap_or(&extension);
+        let handles = shape.through(&["open", "gz", "bz2"]).closure(|handle| handle.via(|step| *step == Step::Enter));
+        let pickled = !handles.through(&["pickle.load"]).is_empty();
+        let content = match KNOWLEDGE.contents.get(format) {
+            Some(usual) if is_unexamined(&handles) => usual.as_str().into(),
+            _ => self.content(&handles, pickled),
+        };
+        let create = match KNOWLEDGE.formats.get(format) {
+            _ if pickled => "${pathlib}.Path($0).write_bytes($1)",
+            Some(statement) => statement,
+            None => "${pathlib}.Path($0).write_text($1)",
+        };
+        self.make_parent(path);
+        let statement = format!("if not ${{pathlib}}.Path($0).exists():\n    {create}");
+        self.writer.set_up(Value::template(&statement, &[path.into(), content]));
+    }
+
+    /// What a stream should hold.
+    pub(super) fn content(&mut self, handle: &Shape<'a>, binary: bool) -> Value {
+        let handle = handle.closure(|handle| handle.via(|step| *step == Step::Enter));
+        let (whole, pickled) = (handle.results(&["read", "getvalue"]), handle.through(&["pickle.load"]));
+        if !pickled.is_empty() {
+            return self.value(&pickled, 0).within("${pickle}.dumps($0)");
+        }
+        let (json, rows) = (handle.through(&["json.load"]), handle.through(&["csv.reader"]));
+        let records = handle.through(&["csv.DictReader"]);
+        let lines = handle.clone().and(&handle.results(&["readlines"]));
+        let line = lines.any_element().and(&lines.items()).and(&handle.results(&["readline"]));
+        let text = match () {
+            _ if let Some(exact) = handle.exact().and_then(Literal::text) => exact.as_str().into(),
+            _ if lines.clone().and(&rows).and(&records).wants(&Goal::Falsy) => "".into(),
+            _ if !json.is_empty() => self.json(&json, 0),
+            _ if !records.is_empty() => self.records(&records.any_element()).as_str().into(),
+            _ if !rows.is_empty() => self.lines(|builder, nth| builder.texts(&rows.any_element(), nth).join(",")),
+            _ if !whole.is_opaque() => self.string(&whole, 0),
+            _ if !line.as_text().through(&["json.loads"]).is_empty() => self.string(&line, 0),
+            _ => self.lines(|builder, nth| builder.text(&line, nth)),
+        };
+        if binary { encoded(text) } else { text }
+    }
+
+    fn lines(&mut self, mut line: impl FnMut(&mut Self, usize) -> String) -> Value {
+        Literal::Str((0..3).map(|nth| line(self, nth) + "\n").collect()).into()
+    }
+
+    /// A CSV file with the columns that are read from its rows.
+    fn records(&mut self, row: &Shape<'a>) -> String {
+        let cells = row.items().keyed().into_iter().chain(row.calls(&["get"]));
+        let columns: Vec<_> =
+            cells.filter_map(|(key, cell)| Some((self.operand(key, 0)?.literal()?.text()?, cell))).collect();
+        if columns.is_empty() {
+            return KNOWLEDGE.contents["csv"].clone();
+        }
+        let header: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
+        let mut text = header.join(",") + "\n";
+        for nth in 0..2 {
+            text += &(columns.iter().map(|(_, cell)| self.text(cell, nth)).collect::<Vec<_>>().join(",") + "\n");
+        }
+        text
+    }
+}
+
+/// Whether the snippet at most passes on what it reads, so that any valid file will do.
+fn is_unexamined(handles: &Shape) -> bool {
+    !handles.has_goals_within()
+        && handles.branches().iter().all(|(step, under)| match step {
+            Step::Enter => true,
+            Step::Attribute(_) => under.called().is_opaque(),
+            Step::Through("csv.reader") => under.each().is_opaque(),
+            Step::Through(function) => *function != "pickle.load" && *function != "json.load" && under.is_opaque(),
+            _ => under.is_opaque(),
+        })
+}

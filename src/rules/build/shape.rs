@@ -1,0 +1,231 @@
+//! Several places seen as one value, with all that is done to it and wanted of it.
+
+use crate::analysis::{Operand, PlaceId, Step, Use};
+use crate::python::Literal;
+use crate::rules::knowledge::{self, Suggestion};
+use crate::rules::plan::{Goal, Plan};
+
+/// Places fall together when one value must serve them all: the results of two calls, or `d["k"]` and `d.get("k")`.
+#[derive(Clone)]
+pub struct Shape<'a> {
+    pub(super) plan: &'a Plan,
+    pub ids: Vec<PlaceId>,
+}
+
+impl<'a> Shape<'a> {
+    pub fn new(plan: &'a Plan, ids: Vec<PlaceId>) -> Self {
+        Self { plan, ids }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    pub fn none(&self) -> Self {
+        Self::new(self.plan, Vec::new())
+    }
+
+    pub fn and(mut self, other: &Self) -> Self {
+        let new: Vec<_> = other.ids.iter().filter(|id| !self.ids.contains(id)).collect();
+        self.ids.extend(new);
+        self
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = &'a Use> {
+        self.ids.iter().flat_map(|&id| &self.plan.facts.places[id].uses)
+    }
+
+    pub fn used(&self, usage: &Use) -> bool {
+        self.uses().any(|own| own == usage)
+    }
+
+    pub fn goals(&self) -> impl Iterator<Item = &'a Goal> {
+        self.ids.iter().flat_map(|&id| self.plan.goals_of(id))
+    }
+
+    pub fn wants(&self, goal: &Goal) -> bool {
+        self.goals().any(|own| own == goal)
+    }
+
+    /// The constant that a goal asks for.
+    pub fn exact(&self) -> Option<&'a Literal> {
+        self.goals().find_map(|goal| match goal {
+            Goal::Is(Operand::Literal(literal)) => Some(literal),
+            _ => None,
+        })
+    }
+
+    /// Whether the goals, as far as they speak of truth, ask for a truthy value.
+    pub fn truth(&self) -> Option<bool> {
+        self.goals().find_map(|goal| match goal {
+            Goal::Truthy => Some(true),
+            Goal::Falsy => Some(false),
+            Goal::Is(Operand::Literal(literal)) => Some(literal.is_truthy()),
+            _ => None,
+        })
+    }
+
+    pub fn admits(&self, value: &Literal) -> bool {
+        self.goals().all(|goal| goal.admits(value) != Some(false))
+    }
+
+    pub fn variant(&self) -> usize {
+        self.goals().find_map(|goal| if let Goal::Variant(nth) = goal { Some(*nth) } else { None }).unwrap_or(0)
+    }
+
+    pub fn has_goals_within(&self) -> bool {
+        let places = &self.plan.facts.places;
+        self.plan.goals.keys().any(|&place| places.lineage(place).any(|id| self.ids.contains(&id)))
+    }
+
+    /// Whether two of the places, or of those under them, are wanted in ways that one value cannot be.
+    pub fn is_torn(&self) -> bool {
+        let raises = self.goals().any(|goal| matches!(goal, Goal::Raises(_)));
+        self.ids.len() > 1
+            && self.has_goals_within()
+            && (raises
+                || self.goals().any(|goal| self.goals().any(|other| goal.conflicts_with(other)))
+                || self.goals().any(|goal| matches!(goal, Goal::IsNot(Operand::Place(id)) if self.ids.contains(id)))
+                || self.branches().iter().any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_torn()))
+    }
+
+    /// The places one step on, by step.
+    pub fn branches(&self) -> Vec<(&'a Step, Self)> {
+        let places = &self.plan.facts.places;
+        let mut branches: indexmap::IndexMap<&Step, Self> = indexmap::IndexMap::new();
+        for &child in self.ids.iter().flat_map(|&id| &places[id].children) {
+            branches.entry(&places[child].step).or_insert_with(|| self.none()).ids.push(child);
+        }
+        branches.into_iter().collect()
+    }
+
+    pub fn via(&self, wanted: impl Fn(&Step) -> bool) -> Self {
+        let places = &self.plan.facts.places;
+        let children = self.ids.iter().flat_map(|&id| &places[id].children);
+        Self::new(self.plan, children.copied().filter(|&child| wanted(&places[child].step)).collect())
+    }
+
+    pub fn attribute(&self, name: &str) -> Self {
+        self.via(|step| matches!(step, Step::Attribute(own) if own == name))
+    }
+
+    pub fn called(&self) -> Self {
+        self.via(|step| matches!(step, Step::Call { .. }))
+    }
+
+    /// The results of any of these methods.
+    pub fn results(&self, methods: &[&str]) -> Self {
+        self.via(|step| matches!(step, Step::Attribute(name) if methods.contains(&name.as_str()))).called()
+    }
+
+    /// Each call of these methods, with its first argument.
+    pub fn calls(&self, methods: &[&str]) -> Vec<(&'a Operand, Self)> {
+        self.results(methods).keyed()
+    }
+
+    /// Each of the places on its own, with the argument or subscript that led to it.
+    pub fn keyed(&self) -> Vec<(&'a Operand, Self)> {
+        let keyed = self.ids.iter().map(|&id| match &self.plan.facts.places[id].step {
+            Step::Call { first: key, .. } | Step::Item(key) => (key, Self::new(self.plan, vec![id])),
+            _ => (&Operand::Some(""), Self::new(self.plan, vec![id])),
+        });
+        keyed.collect()
+    }
+
+    pub fn each(&self) -> Self {
+        self.via(|step| *step == Step::Each)
+    }
+
+    pub fn items(&self) -> Self {
+        self.via(|step| matches!(step, Step::Item(_)))
+    }
+
+    pub fn at(&self, index: i64) -> Self {
+        self.via(|step| *step == Step::Item(Operand::Literal(Literal::Int(index))))
+    }
+
+    pub fn through(&self, functions: &[&str]) -> Self {
+        self.via(|step| matches!(step, Step::Through(function) if functions.contains(function)))
+    }
+
+    /// This shape with all that is reached from it by steps that leave a value much as it was.
+    pub fn closure(&self, alike: impl Fn(&Self) -> Self) -> Self {
+        let (mut all, mut fresh) = (self.clone(), alike(self));
+        while !fresh.is_empty() {
+            all = all.and(&fresh);
+            fresh = alike(&fresh);
+        }
+        all
+    }
+
+    pub fn unpacked(&self) -> Option<usize> {
+        self.uses().find_map(|usage| if let Use::Unpacked(count) = usage { Some(*count) } else { None })
+    }
+
+    pub fn examples(&self) -> impl Iterator<Item = &'a Literal> {
+        self.uses().filter_map(|usage| if let Use::Example(example) = usage { Some(example) } else { None })
+    }
+
+    /// The name that the value goes by: its own, or for an element or a result, that of the variable it goes to.
+    pub fn name(&self) -> &'a str {
+        self.names().next().or(self.ids.first().map(|&id| self.plan.facts.places.name(id))).unwrap_or("value")
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'a str> {
+        let places = &self.plan.facts.places;
+        let is_named = |step: &Step| {
+            matches!(step, Step::Root(_) | Step::Attribute(_) | Step::Item(Operand::Literal(Literal::Str(_))))
+        };
+        let own = self.ids.iter().filter_map(move |&id| match &places[id].step {
+            Step::Call { first: Operand::Literal(Literal::Str(key)), .. }
+                if matches!(places.name(id), "get" | "pop") =>
+            {
+                Some(key.as_str())
+            }
+            step => is_named(step).then(|| places.name(id)),
+        });
+        own.chain(self.uses().filter_map(|usage| if let Use::Named(name) = usage { Some(name.as_str()) } else { None }))
+    }
+
+    /// What the first telling name suggests: its own, its variable's, its function's, its parameter's or its list's.
+    pub fn suggestion(&self) -> Option<Suggestion> {
+        let places = &self.plan.facts.places;
+        let parameters =
+            self.uses().filter_map(|usage| if let Use::Parameter(name) = usage { Some(*name) } else { None });
+        let inherited = || {
+            let id = *self.ids.first()?;
+            match (&places[id].step, knowledge::suggestion(places.name(id))?) {
+                (Step::Call { .. } | Step::Await, suggestion) => Some(suggestion),
+                (Step::Each | Step::Item(_), Suggestion::Many(one)) => one.map(Suggestion::One),
+                _ => None,
+            }
+        };
+        let telling = |suggestion: &Suggestion| !matches!(suggestion, Suggestion::One(hint) if hint.weak);
+        let mut named = self.names().filter_map(knowledge::suggestion).peekable();
+        let weak = named.peek().copied();
+        named
+            .find(telling)
+            .or_else(inherited)
+            .or(weak)
+            .or_else(|| parameters.filter(|name| name.len() > 2).find_map(knowledge::suggestion))
+    }
+
+    /// Whether the value is one of many, such as an element, so that a prefix may write several.
+    pub fn is_generic(&self, id: PlaceId) -> bool {
+        let places = &self.plan.facts.places;
+        places.lineage(id).any(|id| matches!(places[id].step, Step::Each | Step::Item(Operand::Some(_))))
+    }
+
+    pub fn of(&self, id: PlaceId) -> Self {
+        Self::new(self.plan, vec![id])
+    }
+
+    /// Whether `id` is reached through this value.
+    pub fn leads_to(&self, id: PlaceId) -> bool {
+        self.plan.facts.places.lineage(id).any(|id| self.ids.contains(&id))
+    }
+
+    pub fn step(&self) -> Option<&'a Step> {
+        self.ids.first().map(|&id| &self.plan.facts.places[id].step)
+    }
+}

@@ -1,0 +1,241 @@
+//! Made-up functions, objects and classes, with exactly the members that the snippet uses.
+
+use super::{Builder, Kind, Shape};
+use crate::analysis::{Operand, Step, Use};
+use crate::context::Value;
+use crate::python::{self, Literal};
+use crate::rules::plan::Goal;
+
+type Members = Vec<(String, Value)>;
+
+const STUB: &str = "${Stub}";
+
+impl<'a> Builder<'a> {
+    pub(super) fn function(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+        let results = shape.called();
+        if shape.used(&Use::Decorator) && results.is_opaque() {
+            return Value::code("lambda function: function");
+        }
+        let by_keyword =
+            results.is_empty() || shape.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
+        self.answering(shape.name(), &results, by_keyword, nth)
+    }
+
+    /// A function with one answer, or where its callers want different ones, an answer for each.
+    fn answering(&mut self, name: &str, results: &Shape<'a>, by_keyword: bool, nth: usize) -> Value {
+        let rest = if by_keyword { "*_, **__" } else { "*_" };
+        let raised = |shape: &Shape<'a>| {
+            shape.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
+        };
+        if !results.is_torn() {
+            return match raised(results) {
+                Some(class) => Value::failing(name, self.error(class)),
+                None => self.value(results, nth).within(&format!("lambda {rest}: $0")),
+            };
+        }
+        let calls = results.keyed();
+        let mut answers = Vec::new();
+        for (_, result) in &calls {
+            answers.push(match raised(result) {
+                Some(class) => self.error(class),
+                None => self.value(result, nth),
+            });
+        }
+        let keys: Option<Vec<Value>> = calls.iter().map(|(key, _)| self.operand(key, 0)).collect();
+        let distinct =
+            |keys: &Vec<Value>| keys.iter().enumerate().all(|(at, key)| !keys[..at].iter().any(|it| it.same_as(key)));
+        match keys.filter(|keys| distinct(keys) && raised(results).is_none()) {
+            Some(keys) => {
+                let mut pairs = keys.into_iter().zip(answers).rev();
+                let last = pairs.next().map_or(Literal::None.into(), |(_, answer)| answer);
+                let body = pairs.fold(last, |others, (key, answer)| {
+                    let template = if answer.starts_with("lambda") {
+                        "($0) if key == $1 else $2"
+                    } else {
+                        "$0 if key == $1 else $2"
+                    };
+                    Value::template(template, &[answer, key, others])
+                });
+                body.within(&format!("lambda key, {rest}: $0"))
+            }
+            None => Value::joined("", answers, "").within("${replies}($0)"),
+        }
+    }
+
+    pub(super) fn object(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+        let required = shape.goals().find_map(|goal| match goal {
+            Goal::InstanceOf(class @ Operand::Place(_)) => Some(class),
+            _ => None,
+        });
+        let base = required
+            .and_then(|class| self.operand(class, 0))
+            .filter(Value::is_class)
+            .unwrap_or_else(|| Value::code(STUB));
+        let (fields, methods) = (self.fields(shape, nth), self.special_methods(shape, nth));
+        let class =
+            if methods.is_empty() { base } else { Value::class(&class_name(shape.name()), vec![base], methods) };
+        Value::object(shape.name(), class, fields)
+    }
+
+    /// A class has its instances' attributes as its own, so that it needs no constructor.
+    pub(super) fn class(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+        let instances = shape.called();
+        let parent =
+            shape.goals().find_map(|goal| if let Goal::SubclassOf(parent) = goal { Some(parent) } else { None });
+        let thrown = shape.used(&Use::Caught) || shape.used(&Use::Raised) || instances.used(&Use::Raised);
+        let by_keyword = shape.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
+        let name = shape.name();
+        let bases = match parent.and_then(|parent| self.operand(parent, 0)) {
+            Some(parent) => vec![parent],
+            None if name.ends_with("Warning") => vec![Value::code("Warning")],
+            None if thrown && !by_keyword && !shape.used(&Use::Class) => vec![Value::code("Exception")],
+            None if thrown => vec![Value::code(STUB), Value::code("Exception")],
+            None => vec![Value::code(STUB)],
+        };
+        let mut members = self.fields(&shape.clone().and(&instances), nth);
+        members.retain(|(name, _)| {
+            python::is_identifier(name) && !matches!(name.as_str(), "__name__" | "__qualname__" | "__module__")
+        });
+        for (_, member) in &mut members {
+            if member.starts_with("lambda") && !member.starts_with("lambda *") {
+                *member = member.clone().within("staticmethod($0)");
+            }
+        }
+        members.extend(self.special_methods(&instances, nth));
+        if !shape.items().is_empty() {
+            members.push(("__class_getitem__".to_owned(), Value::code("classmethod(lambda cls, _: cls)")));
+        }
+        self.kinds.extend(instances.ids.iter().map(|&id| (id, Kind::Object)));
+        Value::class(&class_name(name), bases, members)
+    }
+
+    pub(super) fn fields(&mut self, shape: &Shape<'a>, nth: usize) -> Members {
+        let mut fields = Members::new();
+        for (step, under) in shape.branches() {
+            let name = match step {
+                _ if under.wants(&Goal::Absent) => None,
+                Step::Attribute(name) => Some(name.clone()),
+                Step::NamedBy(name) => self.operand(name, 0).and_then(|name| name.literal()?.text()),
+                _ => None,
+            };
+            if let Some(name) = name.filter(|name| fields.iter().all(|(own, _)| own != name)) {
+                fields.push((name, self.value(&under, nth)));
+            }
+        }
+        fields
+    }
+
+    fn special_methods(&mut self, shape: &Shape<'a>, nth: usize) -> Members {
+        let mut methods = Members::new();
+        let mut add = |name: &str, body: Value| {
+            if methods.iter().all(|(own, _)| own.trim_matches('_') != name) {
+                methods.push((format!("__{name}__"), body));
+            }
+        };
+        let returning = |value: Value| value.within("lambda *_: $0");
+        let constant = |literal: Literal| returning(literal.into());
+        let as_method = |function: Value| {
+            if function.starts_with("lambda *") { function } else { function.within("staticmethod($0)") }
+        };
+        let is_async = shape.used(&Use::Async);
+
+        if !shape.called().is_empty() || shape.used(&Use::Decorator) || shape.used(&Use::Needs("callable")) {
+            add("call", as_method(self.function(shape, nth)));
+        }
+        let parts = shape.via(|step| matches!(step, Step::Item(_) | Step::Slice(..)));
+        let unpacked_only = shape.unpacked().is_some_and(|count| {
+            parts
+                .keyed()
+                .iter()
+                .all(|(key, _)| matches!(key, Operand::Literal(Literal::Int(at)) if (0..count as i64).contains(at)))
+        });
+        if !shape.each().is_empty() || shape.unpacked().is_some() {
+            let items = self.list(shape, nth);
+            add(
+                if is_async { "aiter" } else { "iter" },
+                returning(items.clone().within(if is_async { "${stream}($0)" } else { "iter($0)" })),
+            );
+            if shape.used(&Use::Advanced) {
+                add("next", returning(items.within("$0[0]")));
+            }
+        }
+        if !parts.is_empty() && !unpacked_only {
+            add("getitem", as_method(self.answering("get_item", &parts, false, nth)));
+        }
+        for (step, under) in shape.branches() {
+            match step {
+                Step::Enter if is_async => {
+                    add("aenter", returning(self.value(&under, nth).within("${ready}($0)")));
+                    add("aexit", returning(Value::code("${ready}(None)")));
+                }
+                Step::Enter => {
+                    add("enter", returning(self.value(&under, nth)));
+                    add("exit", constant(Literal::None));
+                }
+                Step::Await => add("await", returning(self.value(&under, nth).within("${ready}($0).__await__()"))),
+                Step::Operator { name, reflected, .. } => {
+                    let results = shape.via(|own| matches!(own, Step::Operator { name: a, reflected: b, .. } if a == name && b == reflected));
+                    let result = returning(self.value(&results, nth));
+                    match (*name, reflected) {
+                        ("eq", _) => {
+                            ["eq", "ne"].into_iter().for_each(|name| add(name, result.clone()));
+                            add("hash", Value::code("object.__hash__"));
+                        }
+                        ("lt", _) => ["lt", "le", "gt", "ge"].into_iter().for_each(|name| add(name, result.clone())),
+                        (name, true) => add(&format!("r{name}"), result),
+                        (name, false) => add(name, result),
+                    }
+                }
+                Step::Through("len") => add("len", constant(Literal::Int(self.length(shape, 1) as i64))),
+                Step::Through(name @ ("int" | "float")) => {
+                    add(name, constant(self.number(&under, nth, *name == "float")))
+                }
+                Step::Through(name @ ("abs" | "round")) => add(name, returning(self.value(&under, nth))),
+                Step::Through("str") if under.has_goals_within() => add("str", returning(self.string(&under, nth))),
+                _ => {}
+            }
+        }
+        let small = !shape.goals().any(|goal| matches!(goal, Goal::Above(..)));
+        for usage in shape.uses() {
+            match usage {
+                Use::ItemSet(_) => {
+                    ["setitem", "delitem"].into_iter().for_each(|name| add(name, constant(Literal::None)))
+                }
+                Use::Searched(_) => {
+                    add("contains", constant(Literal::Bool(shape.goals().any(|goal| matches!(goal, Goal::Has(_))))))
+                }
+                Use::Ordered => {
+                    let (less, more) = (constant(Literal::Bool(small)), constant(Literal::Bool(!small)));
+                    [("lt", &less), ("le", &less), ("gt", &more), ("ge", &more)]
+                        .into_iter()
+                        .for_each(|(name, it)| add(name, it.clone()));
+                }
+                Use::Needs("int") => add("index", constant(Literal::Int(1))),
+                Use::Needs("float") => {
+                    add("float", constant(Literal::Float(0.5)));
+                    add("format", Value::code("lambda _, spec: format(0.5, spec)"));
+                }
+                Use::Needs("path") => add("fspath", constant("data.txt".into())),
+                Use::Keywords => add("getitem", constant(Literal::None)),
+                _ => {}
+            }
+        }
+        if shape.used(&Use::Keywords) && shape.attribute("keys").is_empty() {
+            methods.push(("keys".to_owned(), constant(Literal::List(Vec::new()))));
+        }
+        if shape.wants(&Goal::Falsy) {
+            methods.push(("__bool__".to_owned(), constant(Literal::Bool(false))));
+        }
+        methods
+    }
+}
+
+fn class_name(name: &str) -> String {
+    if name.starts_with(char::is_uppercase) {
+        return name.to_owned();
+    }
+    let capitalised = |word: String| {
+        word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+    };
+    format!("Fake{}", python::words(name).into_iter().map(capitalised).collect::<String>())
+}

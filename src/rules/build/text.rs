@@ -1,0 +1,251 @@
+//! Strings and bytes, put together from what is looked for in them and parsed out of them.
+
+use super::{Builder, Shape, regex};
+use crate::analysis::{Operand, Step, Use};
+use crate::context::Value;
+use crate::python::{self, Literal};
+use crate::rules::knowledge::{KNOWLEDGE, Suggestion};
+use crate::rules::plan::Goal;
+
+/// Methods whose result is near enough to the text itself that a goal on one is a goal on the other.
+const GENTLE: [&str; 12] = [
+    "lower",
+    "upper",
+    "casefold",
+    "title",
+    "capitalize",
+    "strip",
+    "lstrip",
+    "rstrip",
+    "decode",
+    "encode",
+    "replace",
+    "expandtabs",
+];
+const USUAL: [&str; 3] = ["apple", "banana", "cherry"];
+/// What to try when the usual text made a line fail.
+const UNUSUAL: [&str; 7] = ["12", "a", "hello world 42, again", "1 2 3", "A", "1,2,3", ""];
+
+impl<'a> Shape<'a> {
+    pub(super) fn as_text(&self) -> Self {
+        self.closure(|shape| shape.results(&GENTLE).and(&shape.through(&["str"])))
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn string(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+        let shape = shape.as_text();
+        let (json, code) = (shape.through(&["json.loads"]), shape.through(&["eval", "ast.literal_eval"]));
+        match shape.exact() {
+            None if !json.is_empty() => self.json(&json, nth),
+            None if !code.is_empty() => self.value(&code, nth).within("repr($0)"),
+            _ => Literal::Str(self.text(&shape, nth)).into(),
+        }
+    }
+
+    pub(super) fn bytes(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+        match shape.through(&["pickle.loads"]) {
+            pickled if pickled.is_empty() => encoded(self.string(shape, nth)),
+            pickled => self.value(&pickled, nth).within("${pickle}.dumps($0)"),
+        }
+    }
+
+    pub(super) fn json(&mut self, parsed: &Shape<'a>, nth: usize) -> Value {
+        match parsed.is_opaque() {
+            true => KNOWLEDGE.contents["json"].as_str().into(),
+            false => self.value(parsed, nth).within("${json}.dumps($0)"),
+        }
+    }
+
+    pub(super) fn text(&mut self, shape: &Shape<'a>, nth: usize) -> String {
+        let shape = &self.with_equals(&shape.as_text());
+        if let Some(exact) = shape.exact() {
+            return exact.text().unwrap_or_else(|| exact.to_string());
+        }
+        let text = self.parsed(shape, nth).unwrap_or_else(|| self.plain(shape, nth));
+        let mut text = self.decorated(shape, text);
+        let length = self.length(shape, text.chars().count());
+        if length != text.chars().count() {
+            text = text.chars().chain("abcdefgh".chars().cycle()).take(length).collect();
+        }
+        text
+    }
+
+    /// A text for something that takes it apart.
+    fn parsed(&mut self, shape: &Shape<'a>, nth: usize) -> Option<String> {
+        let (whole, real) = (shape.through(&["int"]), shape.through(&["float", "decimal.Decimal"]));
+        if !whole.is_empty() || !real.is_empty() {
+            return Some(self.number(&whole.clone().and(&real), nth, whole.is_empty()).to_string());
+        }
+        if let Some(code) = Some(shape.through(&["ord"])).filter(|code| !code.is_empty()) {
+            let code = self.nearest(&code, &[97.0 + (nth % 26) as f64], |code| code >= 0.0);
+            return char::from_u32(code as u32).map(String::from);
+        }
+        let mut patterns: Vec<_> =
+            shape.branches().into_iter().filter(|(step, _)| matches!(step, Step::Regex { .. })).collect();
+        patterns.sort_by_key(|(_, found)| found.goals().next().is_none());
+        for (step, found) in patterns {
+            match step {
+                _ if found.truth() == Some(false) => return Some("?".to_owned()),
+                Step::Regex { pattern, method }
+                    if shape.variant() == 0 && !matches!(method.as_str(), "sub" | "split") =>
+                {
+                    if let Some(text) = regex::matching(pattern) {
+                        return Some(text);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for usage in shape.uses().filter(|_| shape.variant() == 0) {
+            let Use::Passed { function, with } = usage else { continue };
+            match (function.rsplit('.').next().unwrap_or(function), with) {
+                ("strptime", format) => return Some(date(format.as_deref().unwrap_or("%Y-%m-%d"))),
+                ("compile", _) if function.starts_with("re.") => {}
+                ("parse", _) if !function.starts_with("ast.") => {}
+                (name, _) if KNOWLEDGE.accepted.contains_key(name) => return Some(KNOWLEDGE.accepted[name].clone()),
+                _ => {}
+            }
+        }
+        let mut splits = shape.calls(&["split", "rsplit", "splitlines"]);
+        splits.retain(|(_, parts)| !parts.is_opaque());
+        let (separator, _) = splits.first()?;
+        let separator = match separator {
+            Operand::Literal(literal) => literal.text(),
+            other => self.operand(other, 0).and_then(|value| value.literal()?.text()),
+        };
+        let by_line = !shape.results(&["splitlines"]).is_empty();
+        let parts =
+            splits.iter().filter(|(own, _)| *own == splits[0].0).fold(shape.none(), |all, (_, parts)| all.and(parts));
+        Some(self.texts(&parts, nth).join(separator.as_deref().unwrap_or(if by_line { "\n" } else { " " })))
+    }
+
+    /// The elements of a list of strings.
+    pub(super) fn texts(&mut self, list: &Shape<'a>, nth: usize) -> Vec<String> {
+        let slots = self.slots(list, 3);
+        slots.iter().enumerate().map(|(index, slot)| self.text(slot, nth + index)).collect()
+    }
+
+    fn plain(&mut self, shape: &Shape<'a>, nth: usize) -> String {
+        for (step, method) in shape.branches() {
+            if let (Step::Attribute(name), Some(truth)) = (step, method.called().truth())
+                && let Some(texts) = KNOWLEDGE.predicates.get(name)
+            {
+                return texts[usize::from(!truth)].clone();
+            }
+        }
+        let mut usual: Vec<String> = match shape.suggestion() {
+            Some(Suggestion::One(hint)) => hint.values().filter_map(|value| value.text()).collect(),
+            _ => Vec::new(),
+        };
+        if shape.used(&Use::Needs("path"))
+            && !usual.first().is_some_and(|text| text.starts_with(char::is_alphabetic) && !text.contains([' ', ':']))
+        {
+            usual = vec!["data.txt".to_owned(), "notes.txt".to_owned()];
+        }
+        let name = python::words(shape.name()).join("_");
+        if usual.is_empty()
+            || (shape.name().chars().all(|letter| !letter.is_lowercase())
+                && shape.branches().is_empty()
+                && !shape.uses().any(|it| matches!(it, Use::Needs(_))))
+        {
+            let generic = name.len() < 2 || shape.ids.first().is_none_or(|&id| shape.is_generic(id));
+            usual = if generic { USUAL.map(str::to_owned).into() } else { vec![name.clone()] };
+        }
+        let turn = nth % usual.len();
+        usual.rotate_left(turn);
+        let example = shape.examples().find_map(Literal::text).filter(|text| !text.is_empty() && text.len() < 60);
+        let unusual = shape.variant().checked_sub(1).map(|variant| UNUSUAL[variant % UNUSUAL.len()].to_owned());
+        let mut avoided = Vec::new();
+        for goal in shape.goals() {
+            if let Goal::IsNot(other @ Operand::Place(_)) = goal {
+                avoided.extend(self.operand(other, 0).and_then(|value| value.literal()?.text()));
+            }
+        }
+        let mut candidates =
+            unusual.into_iter().chain(example).chain(usual).chain([name, "other".to_owned(), "xyz".to_owned()]);
+        let meets = |text: &String| {
+            let refuses = |goal: &Goal| {
+                matches!(goal, Goal::IsNot(_) | Goal::Lacks(_)) && goal.admits(&text.as_str().into()) == Some(false)
+            };
+            !avoided.contains(text) && !shape.goals().any(refuses)
+        };
+        candidates.find(meets).unwrap_or_default()
+    }
+
+    /// Adds what the goals want found in the text, or at its ends.
+    fn decorated(&mut self, shape: &Shape<'a>, mut text: String) -> String {
+        let mut wanted: Vec<(&Operand, &str)> = shape
+            .goals()
+            .filter_map(|goal| if let Goal::Has(part) = goal { Some((part, "in")) } else { None })
+            .collect();
+        for method in ["find", "rfind", "count", "index", "partition", "rpartition", "startswith", "endswith"] {
+            let absent = Literal::Int(if method == "count" { 0 } else { -1 });
+            let found = |result: &Shape| match method {
+                "startswith" | "endswith" => result.truth() == Some(true),
+                "index" | "partition" | "rpartition" => true,
+                _ => !result.admits(&absent),
+            };
+            wanted.extend(
+                shape.calls(&[method]).into_iter().filter(|(_, result)| found(result)).map(|(part, _)| (part, method)),
+            );
+        }
+        for (part, method) in wanted {
+            let part = self.operand(part, 0).and_then(|value| match value.literal()? {
+                Literal::Tuple(options) => options.first()?.text(),
+                literal => literal.text(),
+            });
+            match (part, method) {
+                (Some(part), "startswith") if !text.starts_with(&part) => text.insert_str(0, &part),
+                (Some(part), "endswith") if !text.ends_with(&part) => text.push_str(&part),
+                (Some(part), _) if !text.contains(&part) => text = format!("{text}{part}x"),
+                _ => {}
+            }
+        }
+        for (step, piece) in shape
+            .branches()
+            .into_iter()
+            .filter(|(_, piece)| piece.has_goals_within() || !piece.through(&["int"]).is_empty())
+        {
+            let at = match step {
+                Step::Item(Operand::Literal(Literal::Int(index))) | Step::Slice(Some(index), _) => *index,
+                Step::Each | Step::Item(_) | Step::Slice(..) => 0,
+                _ => continue,
+            };
+            let mut piece = self.text(&piece, 0);
+            if !matches!(step, Step::Slice(..)) {
+                piece = piece.chars().take(1).collect();
+            }
+            let mut letters: Vec<char> = text.chars().collect();
+            let at =
+                if at < 0 { letters.len().saturating_sub(at.unsigned_abs() as usize) } else { (at as usize).min(200) };
+            letters.resize(letters.len().max(at), 'x');
+            let end =
+                if matches!(step, Step::Each) { letters.len() } else { letters.len().min(at + piece.chars().count()) };
+            letters.splice(at..end, piece.chars());
+            text = letters.into_iter().collect();
+        }
+        text
+    }
+}
+
+pub(super) fn encoded(text: Value) -> Value {
+    match text.literal().and_then(Literal::text) {
+        Some(text) => Literal::latin1(&text).into(),
+        None => text.within("$0.encode()"),
+    }
+}
+
+/// A moment written in a `strptime` format.
+fn date(format: &str) -> String {
+    let mut letters = format.chars();
+    let mut text = String::new();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '%' => text
+                .extend(letters.next().and_then(|directive| KNOWLEDGE.directives.get(&directive)).map(String::as_str)),
+            _ => text.push(letter),
+        }
+    }
+    text
+}

@@ -1,0 +1,196 @@
+//! The prefix: modules, files and input, then the unresolved names.
+
+use super::{Builder, Kind, Shape, library_value};
+use crate::analysis::library::{self, LORE};
+use crate::analysis::{Operand, PlaceId, Root, Step, Use};
+use crate::context::Value;
+use crate::python::{self, Literal};
+use crate::rules::plan::Goal;
+
+impl<'a> Builder<'a> {
+    pub(super) fn world(&mut self) {
+        let facts = &*self.plan.facts;
+        self.files();
+        if let Some(package) = facts.package() {
+            self.writer.bind("__package__", package.as_str().into());
+        }
+        for module in &facts.submodules {
+            self.writer.set_up(Value::code(&format!("import {module}")));
+        }
+        for id in facts.places.ids() {
+            self.module(id);
+        }
+        for (id, root) in facts.places.roots() {
+            let shape = self.shape(id);
+            let dormant = !shape.has_goals_within();
+            match root {
+                _ if shape.wants(&Goal::Absent) => {}
+                Root::Patch(path) if dormant && LORE.platform.contains(path) => {}
+                Root::Patch(path) => {
+                    let value = self.value(&shape, 0);
+                    self.patch(path, value);
+                }
+                Root::Name(name) if !self.plan.with_names || (dormant && name == "__name__") => {}
+                Root::Name(name) => {
+                    let value = self.value(&shape, 0);
+                    self.writer.bind(name, value);
+                }
+                Root::Input => self.input(&shape),
+                Root::Stdin => {
+                    let content = self.content(&shape, false);
+                    self.writer.set_up(content.within("${sys}.stdin = ${io}.StringIO($0)"));
+                }
+                Root::Argv => self.arguments(&shape),
+                Root::CommandLine => self.options(&shape),
+                Root::Environ => self.environment(&shape),
+                Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
+            }
+        }
+        facts.links.iter().for_each(|(root, real)| self.link(root, real));
+    }
+
+    fn module(&mut self, id: PlaceId) {
+        let shape = self.shape(id);
+        if self.plan.facts.places.lineage(id).any(|id| self.shape(id).wants(&Goal::Absent)) {
+            return;
+        }
+        for usage in shape.uses() {
+            if let Use::Imported(path) = usage {
+                let module = self.value(&shape, 0);
+                self.install(path, module);
+            }
+        }
+    }
+
+    fn install(&mut self, path: &str, module: Value) {
+        self.writer.set_up(Value::template("${sys}.modules[$0] = $1", &[path.into(), module]));
+    }
+
+    fn patch(&mut self, path: &str, value: Value) {
+        if let Some((owner, name)) = path.rsplit_once('.') {
+            self.writer.set_up(Value::template(&format!("$0.{name} = $1"), &[library_value(owner), value]));
+        }
+    }
+
+    fn link(&mut self, root: &Root, real: &str) {
+        match (root, library::split_module(real)) {
+            (Root::Module(path), _) => self.install(path, library_value(real)),
+            (Root::Patch(path), _) => self.patch(path, library_value(real)),
+            (Root::Name(name), ("", builtin)) => self.writer.bind(name, Value::code(builtin)),
+            (Root::Name(name), (module, member)) => {
+                let statement = if member.is_empty() {
+                    format!("import {module}")
+                } else {
+                    format!("from {module} import {member}")
+                };
+                let plain = name == member || name == real;
+                self.writer.set_up(Value::code(&if plain { statement } else { format!("{statement} as {name}") }));
+            }
+            _ => {}
+        }
+    }
+
+    /// Typed lines where their order is plain; otherwise `input` itself is replaced.
+    fn input(&mut self, shape: &Shape<'a>) {
+        let mut answers = shape.called().keyed();
+        if answers.is_empty() {
+            let value = self.value(shape, 0);
+            return self.writer.bind("input", value);
+        }
+        let places = &self.plan.facts.places;
+        answers.retain(|(_, answer)| answer.ids.iter().all(|&id| self.plan.runs(self.entry_of(id))));
+        let raised = |answer: &Shape<'a>| {
+            answer.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
+        };
+        if answers.iter().any(|(_, answer)| raised(answer).is_some()) || shape.wants(&Goal::Kind(Kind::Function)) {
+            let replies: Vec<_> = (answers.iter())
+                .map(|(_, answer)| {
+                    raised(answer).map(|class| self.error(class)).unwrap_or_else(|| self.string(answer, 0))
+                })
+                .collect();
+            return self.writer.bind("input", Value::joined("", replies, "").within("${replies}($0)"));
+        }
+        // A loop's second answer is typed only when it, or the first, was steered.
+        let line_of = |answer: &Shape| places[answer.ids[0]].line;
+        let steered: Vec<u32> =
+            answers.iter().filter(|(_, it)| it.has_goals_within()).map(|(_, it)| line_of(it)).collect();
+        let (mut typed, mut seen) = (String::new(), Vec::new());
+        for (prompt, answer) in &answers {
+            let site = (line_of(answer), *prompt);
+            let repeats = seen.last() == Some(&site) && !matches!(prompt, Operand::Some("None"));
+            if !repeats || steered.contains(&site.0) || shape.variant() == 1 {
+                typed += &(self.text(answer, 0) + "\n");
+            }
+            self.kinds.extend(answer.ids.iter().map(|&id| (id, Kind::Str)));
+            seen.push(site);
+        }
+        let again = if shape.variant() > 1 {
+            "${sys}.stdin = ${io}.StringIO($0 * 20)"
+        } else {
+            "${sys}.stdin = ${io}.StringIO($0)"
+        };
+        self.writer.set_up(Value::from(typed.as_str()).within(again));
+    }
+
+    /// The driver call through which a place was first reached.
+    fn entry_of(&self, id: PlaceId) -> Option<usize> {
+        self.plan.facts.sites.iter().find(|site| site.symbol.place() == Some(id))?.entry
+    }
+
+    fn arguments(&mut self, shape: &Shape<'a>) {
+        if shape.branches().is_empty() {
+            return;
+        }
+        let mut texts = self.texts(shape, 0).into_iter().skip(1).map(Literal::Str).collect::<Vec<_>>();
+        for goal in shape.goals() {
+            if let Goal::Has(Operand::Literal(flag)) = goal {
+                texts.push(flag.clone());
+            }
+        }
+        self.writer.set_up(Value::from(Literal::List(texts)).within("${sys}.argv[1:] = $0"));
+    }
+
+    fn options(&mut self, shape: &Shape<'a>) {
+        let mut words = Vec::new();
+        for (_, option) in shape.branches() {
+            let Some(Use::Option { flag, switch, required }) =
+                option.uses().find(|it| matches!(it, Use::Option { .. }))
+            else {
+                continue;
+            };
+            let examined =
+                !option.branches().is_empty() || option.has_goals_within() || option.used(&Use::Needs("path"));
+            if *required || (examined && option.truth() != Some(false)) {
+                words.extend(flag.starts_with('-').then(|| flag.clone()));
+                match option.used(&Use::Needs("int")) {
+                    _ if *switch => {}
+                    true => words.push(self.number(&option, 0, false).to_string()),
+                    false => words.push(self.text(&option, 0)),
+                }
+            }
+        }
+        if !words.is_empty() {
+            self.writer.set_up(
+                Value::from(Literal::List(words.into_iter().map(Literal::Str).collect())).within("${sys}.argv += $0"),
+            );
+        }
+    }
+
+    fn environment(&mut self, shape: &Shape<'a>) {
+        let wanted =
+            shape.goals().filter_map(|goal| if let Goal::Has(name) = goal { Some((name, shape.none())) } else { None });
+        let required = shape.via(|step| matches!(step, Step::Item(_))).keyed();
+        let asked = shape.calls(&["get", "pop"]).into_iter().filter(|(_, value)| !value.is_opaque());
+        for (name, value) in wanted.chain(required).chain(asked) {
+            let unset =
+                value.wants(&Goal::Absent) || value.truth() == Some(false) || shape.wants(&Goal::Lacks(name.clone()));
+            let name = self
+                .operand(name, 0)
+                .filter(|name| name.literal().and_then(Literal::text).is_some_and(|it| !python::words(&it).is_empty()));
+            if let (Some(name), false) = (name, unset) {
+                let text = self.string(&value, 0);
+                self.writer.set_up(Value::template("${os}.environ[$0] = $1", &[name, text]));
+            }
+        }
+    }
+}

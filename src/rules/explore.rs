@@ -1,0 +1,297 @@
+//! The environment and refinement agents' search: which plan to change next, and which results to build on.
+//!
+//! Each plan that got somewhere new is an arm of a bandit with its own queue of moves, and Thompson sampling chooses
+//! among the arms. Once nothing more can be gained in all, the best plan alone is widened.
+
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand_distr::{Beta, Distribution};
+
+use super::build::{self, Built, Kind};
+use super::moves::{self, Aim, Change, Move};
+use super::plan::Plan;
+use super::repair::span_of;
+use super::solve::Observed;
+use super::steer::{self, interleave};
+use crate::agents::{Action, Feedback, SearchState, Settings, Trial, TrialId};
+use crate::analysis::{Facts, PlaceId};
+use crate::context::Context;
+use crate::python::Literal;
+use crate::sandbox::{Observation, Phase};
+use crate::schema::{OutcomeKind, Stage};
+
+/// How many repairs in a row may leave the coverage as it was.
+const MAX_STALL: u32 = 6;
+/// How many moves may go to one aim without a gain.
+const PATIENCE: u32 = 14;
+const REPAIR_PATIENCE: u32 = 45;
+const WIDENING_RUNS: u32 = 30;
+
+/// A plan with what came of it: all that steering and repair look at.
+pub struct Attempt<'a> {
+    pub state: &'a SearchState<'a>,
+    pub plan: &'a Plan,
+    pub trial: &'a Trial,
+    pub kinds: &'a HashMap<PlaceId, Kind>,
+    pub observed: &'a Observed,
+}
+
+struct Arm {
+    plan: Plan,
+    trial: TrialId,
+    kinds: HashMap<PlaceId, Kind>,
+    /// `None` until it is probed.
+    observed: Option<Observed>,
+    /// `None` until it is first chosen.
+    moves: Option<VecDeque<Move>>,
+    wins: f64,
+    losses: f64,
+    stall: u32,
+}
+
+/// What the last action was for.
+enum Pending {
+    Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, origin: Option<(usize, Aim)>, branches_before: usize },
+    Probe { arm: usize, aim: Aim },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    World,
+    Explore,
+    Widen { runs_left: u32 },
+}
+
+pub struct Explorer {
+    mode: Option<Mode>,
+    arms: Vec<Arm>,
+    pending: Option<Pending>,
+    written: HashSet<Context>,
+    fruitless: HashMap<Aim, u32>,
+    drives: bool,
+    random: Xoshiro256PlusPlus,
+}
+
+impl Explorer {
+    pub fn new(settings: &Settings) -> Self {
+        let (arms, written, fruitless) = Default::default();
+        let random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
+        Self { mode: None, arms, pending: None, written, fruitless, drives: settings.driver, random }
+    }
+
+    pub fn next(&mut self, stage: Stage, state: &SearchState) -> Option<Action> {
+        self.learn(state);
+        let opening = match (self.mode, stage) {
+            (None, Stage::Environment) => Some((Mode::World, Plan::new(Rc::new(Facts::read(state.source))))),
+            (None | Some(Mode::World), Stage::Refinement) => {
+                let world = self.best_arm(state).map(|arm| self.arms[arm].plan.clone());
+                Some((
+                    Mode::Explore,
+                    steer::opening(&world.unwrap_or_else(|| Plan::new(Rc::new(Facts::read(state.source))))),
+                ))
+            }
+            _ => None,
+        };
+        if let Some((mode, plan)) = opening {
+            (self.mode, self.arms, self.fruitless) = (Some(mode), Vec::new(), HashMap::new());
+            self.written.clear();
+            return self.write(plan, None, state);
+        }
+        loop {
+            let wanted = self.wanted(state);
+            match (self.choose_arm(state, &wanted), self.mode?) {
+                (Some(arm), _) if let Some(action) = self.pull(arm, state, &wanted) => return Some(action),
+                (Some(_), _) => {}
+                (None, Mode::Explore) => {
+                    self.mode = Some(Mode::Widen { runs_left: WIDENING_RUNS });
+                    self.fruitless.clear();
+                    self.arms.iter_mut().for_each(|arm| arm.moves = None);
+                }
+                (None, _) => return None,
+            }
+        }
+    }
+
+    fn best_arm(&self, state: &SearchState) -> Option<usize> {
+        let rank = |&arm: &usize| {
+            (state[self.arms[arm].trial].merit(), self.mode == Some(Mode::World) && arm + 1 == self.arms.len())
+        };
+        (0..self.arms.len()).rev().max_by_key(rank)
+    }
+
+    fn wanted(&self, state: &SearchState) -> BTreeSet<u32> {
+        match (self.mode, self.best_arm(state)) {
+            (Some(Mode::Widen { runs_left: 0 }), _) => BTreeSet::new(),
+            (Some(Mode::Widen { .. }), Some(best)) => {
+                // What no plan could reach is not worth another try.
+                let missing = state.missing_from(&state[self.arms[best].trial].trace.covered);
+                missing.intersection(&state.covered).copied().collect()
+            }
+            _ => state.uncovered(),
+        }
+    }
+
+    fn choose_arm(&mut self, state: &SearchState, wanted: &BTreeSet<u32>) -> Option<usize> {
+        let is_open = |arm: &Arm| !wanted.is_empty() && arm.moves.as_ref().is_none_or(|moves| !moves.is_empty());
+        if matches!(self.mode, Some(Mode::Widen { .. })) {
+            return self.best_arm(state).filter(|&arm| is_open(&self.arms[arm]));
+        }
+        let open = self.arms.iter().enumerate().filter(|(_, arm)| is_open(arm));
+        let drawn = open
+            .map(|(index, arm)| (index, Beta::new(arm.wins, arm.losses).map_or(0.0, |it| it.sample(&mut self.random))));
+        drawn.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+    }
+
+    fn moves_of(&self, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> VecDeque<Move> {
+        let unobserved = Observed::new();
+        let observed = arm.observed.as_ref().unwrap_or(&unobserved);
+        let attempt = Attempt { state, plan: &arm.plan, trial: &state[arm.trial], kinds: &arm.kinds, observed };
+        if self.mode == Some(Mode::World) {
+            return attempt.repairs(true).into();
+        }
+        let mut repairs = attempt.repairs(false);
+        let later = repairs.split_off(repairs.len().min(4));
+        let mut groups = attempt.steering(wanted);
+        groups.insert(0, later);
+        repairs.extend(interleave(groups));
+        repairs.retain(|it| self.drives || it.entry.is_none());
+        repairs.into()
+    }
+
+    /// Makes the arm's next move, if that is still worth making and leads to a new context.
+    fn pull(&mut self, index: usize, state: &SearchState, wanted: &BTreeSet<u32>) -> Option<Action> {
+        if self.arms[index].moves.is_none() {
+            self.arms[index].moves = Some(self.moves_of(&self.arms[index], state, wanted));
+        }
+        let Move { aim, change, entry } = self.arms[index].moves.as_mut()?.pop_front()?;
+        let arm = &self.arms[index];
+        if !self.is_worthwhile(aim, arm, state, wanted) {
+            return None;
+        }
+        if change == Change::Probe {
+            let context =
+                arm.observed.is_none().then(|| build::build(&arm.plan, &state.outline.variables, true).context)?;
+            self.pending = Some(Pending::Probe { arm: index, aim });
+            return Some(Action::Probe(context));
+        }
+        // A call after one that ended the driver would never be made.
+        let trace = &state[arm.trial].trace;
+        let first =
+            trace.failures.iter().any(|it| it.phase == Phase::Driver) || trace.outcome.kind != OutcomeKind::Finished;
+        let plan = change.apply(&arm.plan, state.source).calling(entry, first);
+        self.write(plan, Some((index, aim)), state)
+    }
+
+    fn is_worthwhile(&self, aim: Aim, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> bool {
+        let tries = self.fruitless.get(&aim).copied().unwrap_or(0);
+        let outline = &state.outline;
+        let end_of = |line| outline.statements.get(&line).map_or(line, |statement| statement.end_line.max(line));
+        let wants = |from: u32, to: u32| wanted.range(from..=to).next().is_some();
+        match aim {
+            Aim::Repair(line) => {
+                let callers = state[arm.trial]
+                    .trace
+                    .failures
+                    .iter()
+                    .flat_map(|failure| &failure.frames)
+                    .map(|at| outline.start_of(at.line));
+                let earliest = callers.chain([line]).flat_map(|line| outline.enclosing(line).chain([line])).min();
+                tries < REPAIR_PATIENCE && wants(earliest.unwrap_or(line), u32::MAX)
+            }
+            Aim::Branch(line, way) if !state.branches.contains(&(line, way)) => tries < PATIENCE,
+            // Taken before, yet it may be the way to what is left: into its block, or past a block that ends the run.
+            Aim::Branch(line, _) => {
+                let stops_here = state[arm.trial].trace.covered.range(end_of(line) + 1..).next().is_none();
+                tries < PATIENCE / 2 && wants(line, if stops_here { u32::MAX } else { end_of(line) })
+            }
+            Aim::Clause(line) => tries < PATIENCE && (wants(line, end_of(line)) || !state.covered.contains(&line)),
+            Aim::Enter(entry) => {
+                tries < 2
+                    && arm.plan.facts.entries.get(entry).is_some_and(|it| wants(*it.lines.start(), *it.lines.end()))
+            }
+        }
+    }
+
+    fn write(&mut self, plan: Plan, origin: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
+        let Built { context, kinds } = build::build(&plan, &state.outline.variables, false);
+        if !self.written.insert(context.clone()) {
+            return None;
+        }
+        if let Some(Mode::Widen { runs_left }) = &mut self.mode {
+            *runs_left = runs_left.saturating_sub(1);
+        }
+        self.pending = Some(Pending::Run { plan, kinds, origin, branches_before: state.branches.len() });
+        Some(Action::Write(context))
+    }
+
+    fn learn(&mut self, state: &SearchState) {
+        let Some(turn) = state.history.last() else { return };
+        match (self.pending.take(), &turn.feedback) {
+            (Some(Pending::Run { plan, kinds, origin, branches_before }), &Feedback::Ran(trial)) => {
+                let mut child =
+                    Arm { plan, trial, kinds, observed: None, moves: None, wins: 3.0, losses: 1.0, stall: 0 };
+                let gained = turn.gained > 0 || state.branches.len() > branches_before;
+                if origin.is_none_or(|(parent, aim)| self.judge(parent, aim, gained, &mut child, state)) {
+                    self.arms.push(child);
+                }
+            }
+            (Some(Pending::Probe { arm, aim }), Feedback::Probed(observations)) => {
+                self.absorb(arm, aim, observations, state)
+            }
+            _ => {}
+        }
+    }
+
+    /// Scores a move, and says whether its result is worth building on.
+    fn judge(&mut self, parent: usize, aim: Aim, gained: bool, child: &mut Arm, state: &SearchState) -> bool {
+        let parent = &mut self.arms[parent];
+        let (before, after) = (&state[parent.trial], &state[child.trial]);
+        let further = after.trace.covered.len() > before.trace.covered.len();
+        let tries = self.fruitless.entry(aim).or_default();
+        if gained || (further && matches!(self.mode, Some(Mode::Widen { .. }))) {
+            (parent.wins, *tries) = (parent.wins + 1.0, 0);
+            return true;
+        }
+        (parent.losses, *tries) = (parent.losses + 1.0, *tries + 1);
+        let place = |trial: &Trial| {
+            trial.accident().map(|it| {
+                (it.frames.last().map(|at| (at.line, at.column, at.end_column)), it.kind.clone(), it.subject.clone())
+            })
+        };
+        let message = |trial: &Trial| trial.accident().map(|failure| failure.message.clone());
+        let no_worse = after.trace.covered.is_superset(&before.trace.covered);
+        let setback = match aim {
+            Aim::Repair(_) if further => 0,
+            Aim::Repair(_) if no_worse && place(after) != place(before) => 1,
+            Aim::Repair(_) if no_worse && message(after) != message(before) => 4,
+            Aim::Branch(line, way) if after.trace.branches.contains(&(line, way)) => 2,
+            Aim::Clause(line) if after.trace.covered.contains(&line) => 2,
+            // The move may be right, with a failure now in its way.
+            Aim::Branch(..) | Aim::Clause(_) if after.accident().is_some() && place(after) != place(before) => 3,
+            Aim::Enter(_) => 1,
+            _ => return false,
+        };
+        (child.stall, child.wins) = (parent.stall + setback, 2.0 / f64::from(1 + setback).sqrt());
+        child.stall <= MAX_STALL
+    }
+
+    /// After a probe, the arm first tries what its placeholders were asked for, and solves with what was compared.
+    fn absorb(&mut self, index: usize, aim: Aim, observations: &[Observation], state: &SearchState) {
+        let mut observed = Observed::new();
+        for observation in observations {
+            if let Observation::Compared { at, side: side @ (0 | 1), value } = observation {
+                observed.entry(span_of(at)).or_default()[*side] = Literal::parse(value);
+            }
+        }
+        let arm = &mut self.arms[index];
+        arm.observed = Some(observed);
+        arm.plan = moves::informed(&arm.plan, observations);
+        let mut moves = self.moves_of(&self.arms[index], state, &self.wanted(state));
+        moves.make_contiguous().sort_by_key(|it| it.aim != aim);
+        moves.push_front(Move { aim, change: Change::Goals(Vec::new()), entry: None });
+        self.arms[index].moves = Some(moves);
+    }
+}

@@ -1,0 +1,122 @@
+//! The table of believable values, and what a name suggests.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::python::{self, Literal};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Knowledge {
+    hints: Vec<Hint>,
+    pub samples: Vec<Sample>,
+    #[serde(rename = "abstract")]
+    pub abstract_types: HashMap<String, String>,
+    pub accepted: HashMap<String, String>,
+    pub directives: HashMap<char, String>,
+    pub predicates: HashMap<String, [String; 2]>,
+    pub errors: HashMap<String, String>,
+    pub contents: HashMap<String, String>,
+    pub formats: HashMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hint {
+    words: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    #[serde(default)]
+    values: Vec<toml::Value>,
+    /// A weak hint gives way to any use.
+    #[serde(default)]
+    pub weak: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sample {
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub code: String,
+    #[serde(default)]
+    pub signs: String,
+}
+
+pub static KNOWLEDGE: LazyLock<Knowledge> =
+    LazyLock::new(|| toml::from_str(include_str!("tables/values.toml")).expect("the bundled table is valid"));
+
+static BY_WORD: LazyLock<HashMap<&str, &Hint>> = LazyLock::new(|| {
+    KNOWLEDGE.hints.iter().flat_map(|hint| hint.words.split(' ').map(move |word| (word, hint))).collect()
+});
+
+/// What a name says about its value.
+#[derive(Clone, Copy)]
+pub enum Suggestion {
+    One(&'static Hint),
+    /// A plural: a list, of such things if the singular is known.
+    Many(Option<&'static Hint>),
+}
+
+impl Hint {
+    pub fn values(&self) -> impl Iterator<Item = Literal> {
+        self.values.iter().filter_map(|value| match value {
+            toml::Value::String(text) => Some(text.as_str().into()),
+            toml::Value::Integer(number) => Some(Literal::Int(*number)),
+            toml::Value::Float(number) => Some(Literal::Float(*number)),
+            _ => None,
+        })
+    }
+}
+
+pub fn suggestion(name: &str) -> Option<Suggestion> {
+    let words = python::words(name);
+    let known = |word: &str| BY_WORD.get(word).copied();
+    let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
+    if words.len() > 1
+        && matches!(first, "is" | "has" | "can" | "should" | "use" | "allow" | "num" | "n" | "max" | "min")
+    {
+        return known(first).map(Suggestion::One);
+    }
+    let singular = last.strip_suffix('s').filter(|stem| stem.len() > 1 && !stem.ends_with(['s', 'u', 'i']));
+    let others = || words.iter().rev().skip(1).filter(|word| word.len() > 1).filter_map(|word| known(word));
+    // `mystring` and `inputlist` are two words run together.
+    const ENDINGS: [&str; 9] = ["string", "str", "list", "dict", "name", "file", "path", "text", "dir"];
+    let ending = || ENDINGS.into_iter().find(|ending| last.ends_with(ending)).and_then(known);
+    match (known(last), singular) {
+        (Some(hint), _) if hint.ty == "list" => Some(Suggestion::Many(others().find(|it| !it.values.is_empty()))),
+        (Some(hint), _) if !(hint.weak && words.len() > 1) => Some(Suggestion::One(hint)),
+        (_, Some(stem)) => Some(Suggestion::Many(known(stem))),
+        _ => match others().find(|hint| hint.ty != "bool").or_else(ending)? {
+            hint if hint.ty == "list" => Some(Suggestion::Many(None)),
+            hint => Some(Suggestion::One(hint)),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn suggested(name: &str) -> String {
+        match suggestion(name) {
+            Some(Suggestion::One(hint)) => hint.ty.clone(),
+            Some(Suggestion::Many(hint)) => format!("list of {}", hint.map_or("anything", |hint| &hint.ty)),
+            None => "nothing".to_owned(),
+        }
+    }
+
+    #[test]
+    fn names_suggest_types() {
+        let names = ["baseUrl", "is_file", "num_items", "urls", "word_list", "mystring", "test_dict1", "zork"];
+        let types = ["str", "bool", "int", "list of str", "list of str", "str", "dict", "nothing"];
+        assert_eq!(names.map(suggested), types);
+    }
+
+    #[test]
+    fn no_word_has_two_meanings() {
+        assert_eq!(KNOWLEDGE.hints.iter().map(|hint| hint.words.split(' ').count()).sum::<usize>(), BY_WORD.len());
+    }
+}

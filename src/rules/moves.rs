@@ -1,0 +1,134 @@
+//! A change to a plan, and what it is meant to achieve.
+
+use std::rc::Rc;
+
+use super::plan::{Goal, Goals, Plan};
+use crate::analysis::{Operand, PlaceId, Root, Step, Use};
+use crate::python::Literal;
+use crate::sandbox::{Access, Observation};
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub aim: Aim,
+    pub change: Change,
+    /// The driver call that it takes.
+    pub entry: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aim {
+    /// To get past the failure on this line.
+    Repair(u32),
+    /// To take this branch.
+    Branch(u32, bool),
+    /// To reach this `except` or `case`.
+    Clause(u32),
+    /// To run this entry's definition.
+    Enter(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Goals(Goals),
+    /// Supply this name, though a real thing or the snippet seemed to.
+    Distrust(String),
+    /// Distrust this library function, and have it raise.
+    Sabotage(String, Operand),
+    /// Make this real module fail to import.
+    Block(String),
+    /// Add a place that reading missed, with a use or a goal.
+    Graft {
+        on: PlaceId,
+        step: Option<Step>,
+        usage: Option<Use>,
+        goal: Option<Goal>,
+    },
+    /// A file that the snippet did not open by any way that reading knows.
+    File {
+        path: String,
+        usage: Option<Use>,
+    },
+    /// Look closer first.
+    Probe,
+}
+
+impl Change {
+    pub fn goal(place: PlaceId, goal: Goal) -> Self {
+        Self::Goals(vec![(place, goal)])
+    }
+
+    pub fn apply(&self, plan: &Plan, source: &str) -> Plan {
+        let mut plan = plan.clone();
+        match self {
+            Self::Goals(goals) => return plan.with(goals),
+            Self::Distrust(name) => plan.facts = Rc::new(plan.facts.distrusting(source, name)),
+            Self::Sabotage(name, error) => {
+                plan = Self::Distrust(name.clone()).apply(&plan, source);
+                let places = &plan.facts.places;
+                let calls = places.find_root(Root::Patch(name.clone())).map_or(&[][..], |it| &places[it].children);
+                return plan.with(&calls.iter().map(|&call| (call, Goal::Raises(error.clone()))).collect::<Goals>());
+            }
+            Self::Block(module) => {
+                let places = &mut Rc::make_mut(&mut plan.facts).places;
+                let place = places.root(Root::Module(module.clone()), 0);
+                places.note(place, Use::Imported(module.clone()));
+                return plan.with(&[(place, Goal::NONE)]);
+            }
+            Self::Graft { on, step, usage, goal } => {
+                let places = &mut Rc::make_mut(&mut plan.facts).places;
+                let place = step.clone().and_then(|step| places.child(*on, step, 0)).unwrap_or(*on);
+                usage.iter().for_each(|usage| places.note(place, usage.clone()));
+                return plan.with(goal.clone().map(|goal| (place, goal)).as_slice());
+            }
+            Self::File { path, usage } => {
+                let places = &mut Rc::make_mut(&mut plan.facts).places;
+                let file = places.root(Root::File { path: Operand::Literal(path.as_str().into()), line: 0 }, 0);
+                usage.iter().for_each(|usage| places.note(file, usage.clone()));
+            }
+            Self::Probe => {}
+        }
+        plan
+    }
+}
+
+/// The plan with all that a probe run saw being asked of its placeholders.
+pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
+    let mut plan = plan.clone();
+    let places = &mut Rc::make_mut(&mut plan.facts).places;
+    let count = places.ids().count();
+    for observation in observations {
+        let Observation::Asked { mark, path } = observation else { continue };
+        let mut place = Some(PlaceId(*mark)).filter(|_| (*mark as usize) < count);
+        for access in path {
+            let Some(here) = place else { break };
+            let key = |text: &str| Literal::parse(text).map_or(Operand::Some(""), Operand::Literal);
+            let step = match access {
+                Access::Attribute(name) => Step::Attribute(name.clone()),
+                Access::Call => {
+                    places.note(here, Use::Arguments { positional: None, keywords: true });
+                    Step::Call { site: 0, first: Operand::Some("") }
+                }
+                Access::Item(text) => Step::Item(key(text)),
+                Access::Each => Step::Each,
+                Access::Enter => Step::Enter,
+                Access::Length => Step::Through("len"),
+                Access::Operator(method) => match Step::operator(method) {
+                    Some(step) => step,
+                    None => break,
+                },
+                Access::SetItem | Access::Search | Access::Order | Access::Index => {
+                    let usage = match access {
+                        Access::SetItem => Use::ItemSet(Operand::Some("")),
+                        Access::Search => Use::Searched(Operand::Some("")),
+                        Access::Order => Use::Ordered,
+                        _ => Use::Needs("int"),
+                    };
+                    places.note(here, usage);
+                    break;
+                }
+            };
+            place = places.child(here, step, 0);
+        }
+    }
+    plan
+}

@@ -1,0 +1,174 @@
+//! What the rules want of each place. A plan is built into a context; steering and repair only change plans.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::build::Kind;
+use crate::analysis::{Facts, Operand, PlaceId};
+use crate::python::Literal;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Goal {
+    Truthy,
+    Falsy,
+    Is(Operand),
+    IsNot(Operand),
+    /// A bound, and whether it is itself allowed.
+    Above(f64, bool),
+    Below(f64, bool),
+    InstanceOf(Operand),
+    NotInstanceOf(Operand),
+    SubclassOf(Operand),
+    Has(Operand),
+    Lacks(Operand),
+    Present,
+    Absent,
+    /// Of a call's result: the call raises this instead.
+    Raises(Operand),
+    /// This kind of value, though another fits its uses better.
+    Kind(Kind),
+    /// Another value of the same kind: the nth that comes to mind.
+    Variant(usize),
+}
+
+impl Goal {
+    pub const NONE: Self = Self::Is(Operand::Literal(Literal::None));
+
+    pub fn is(literal: impl Into<Literal>) -> Self {
+        Self::Is(Operand::Literal(literal.into()))
+    }
+
+    pub fn truth(truthy: bool) -> Self {
+        if truthy { Self::Truthy } else { Self::Falsy }
+    }
+
+    /// Whether a constant meets the goal; `None` where that cannot be told.
+    pub fn admits(&self, value: &Literal) -> Option<bool> {
+        let equals = |other: &Literal| other == value || (value.number().is_some() && other.number() == value.number());
+        let is_a = |class: &str| {
+            class == value.type_name() || class == "object" || (class == "int" && value.type_name() == "bool")
+        };
+        Some(match self {
+            Self::Truthy => value.is_truthy(),
+            Self::Falsy => !value.is_truthy(),
+            Self::Is(Operand::Literal(other)) => equals(other),
+            Self::IsNot(Operand::Literal(other)) => !equals(other),
+            Self::Above(bound, closed) => value.number().is_some_and(|it| it > *bound || (*closed && it == *bound)),
+            Self::Below(bound, closed) => value.number().is_some_and(|it| it < *bound || (*closed && it == *bound)),
+            Self::InstanceOf(Operand::Library(class)) if !class.contains('.') => is_a(class),
+            Self::NotInstanceOf(Operand::Library(class)) if !class.contains('.') => !is_a(class),
+            Self::InstanceOf(Operand::Place(_) | Operand::Own(_)) | Self::SubclassOf(_) => false,
+            Self::Has(Operand::Literal(part)) => holds(value, part)?,
+            Self::Lacks(Operand::Literal(part)) => !holds(value, part)?,
+            Self::Has(_) => return (!value.is_truthy()).then_some(false),
+            _ => return None,
+        })
+    }
+
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        self != other && (self.rules_out(other) || other.rules_out(self))
+    }
+
+    fn rules_out(&self, other: &Self) -> bool {
+        use Goal::*;
+        match (self, other) {
+            (Kind(_), Kind(_)) | (Variant(_), Variant(_)) => true,
+            (Kind(_) | Variant(_), Is(Operand::Literal(_)) | InstanceOf(_)) => true,
+            (Kind(_) | Variant(_), _) | (_, Kind(_) | Variant(_)) => false,
+            (Absent | Raises(_), _) => true,
+            (Is(_), Is(_)) | (InstanceOf(_), InstanceOf(_)) | (Falsy, Truthy | Has(_)) => true,
+            (Is(a), IsNot(b)) | (InstanceOf(a), NotInstanceOf(b)) | (Has(a), Lacks(b)) => a == b,
+            (Is(Operand::Literal(value)), other) => other.admits(value) == Some(false),
+            (Is(_), Above(..) | Below(..) | Falsy) => true,
+            (Above(low, closed), Below(high, also)) => low > high || (low == high && !(*closed && *also)),
+            (Falsy, Above(..) | Below(..)) => other.admits(&Literal::Int(0)) == Some(false),
+            _ => false,
+        }
+    }
+
+    /// Whether a value that meets the goal has no parts to put further goals on.
+    fn leaves_nothing_inside(&self) -> bool {
+        matches!(
+            self,
+            Self::Falsy | Self::Is(Operand::Literal(_) | Operand::Library(_)) | Self::Absent | Self::Raises(_)
+        )
+    }
+}
+
+fn holds(whole: &Literal, part: &Literal) -> Option<bool> {
+    match whole {
+        Literal::Tuple(items) | Literal::List(items) => Some(items.contains(part)),
+        Literal::None => Some(false),
+        _ => Some(whole.text()?.contains(&part.text()?)),
+    }
+}
+
+pub type Goals = Vec<(PlaceId, Goal)>;
+
+#[derive(Clone)]
+pub struct Plan {
+    pub facts: Rc<Facts>,
+    pub goals: BTreeMap<PlaceId, Vec<Goal>>,
+    /// The entries that the driver calls, in order.
+    pub calls: Vec<usize>,
+    /// Whether to supply the unresolved names too, or only the world: modules, files and input.
+    pub with_names: bool,
+}
+
+impl Plan {
+    pub fn new(facts: Rc<Facts>) -> Self {
+        Self { facts, goals: BTreeMap::new(), calls: Vec::new(), with_names: false }
+    }
+
+    pub fn goals_of(&self, place: PlaceId) -> &[Goal] {
+        self.goals.get(&place).map_or(&[], Vec::as_slice)
+    }
+
+    /// The plan with these goals, and without the earlier ones that stand in their way.
+    pub fn with(&self, goals: &[(PlaceId, Goal)]) -> Self {
+        let mut plan = self.clone();
+        for (place, goal) in goals {
+            for (own, old) in plan.goals.iter_mut() {
+                old.retain(|old| !self.in_the_way((*own, old), (*place, goal)));
+            }
+        }
+        for (place, goal) in goals {
+            let own = plan.goals.entry(*place).or_default();
+            if !own.contains(goal) {
+                own.push(goal.clone());
+            }
+        }
+        plan.goals.retain(|_, goals| !goals.is_empty());
+        plan
+    }
+
+    /// Whether the goals can be added without giving up any.
+    pub fn allows(&self, goals: &[(PlaceId, Goal)]) -> bool {
+        let mut present = self.goals.iter().flat_map(|(own, olds)| olds.iter().map(move |old| (*own, old)));
+        !present.any(|old| goals.iter().any(|(place, goal)| self.in_the_way(old, (*place, goal))))
+    }
+
+    fn in_the_way(&self, (own, old): (PlaceId, &Goal), (place, goal): (PlaceId, &Goal)) -> bool {
+        match (old, goal) {
+            _ if own == place => old.conflicts_with(goal),
+            // Equality is kept on one side only, so it also has to be undone from the other.
+            (Goal::Is(Operand::Place(other)), Goal::IsNot(Operand::Place(back))) => (*other, *back) == (place, own),
+            _ => old.leaves_nothing_inside() && own < place && self.facts.places.lineage(place).any(|it| it == own),
+        }
+    }
+
+    /// The plan with a further driver call, made first or last.
+    pub fn calling(&self, entry: Option<usize>, first: bool) -> Self {
+        let mut plan = self.clone();
+        if let Some(entry) = entry.filter(|entry| !self.runs(Some(*entry))) {
+            plan.calls.insert(if first { 0 } else { self.calls.len() }, entry);
+        }
+        plan
+    }
+
+    /// Whether what was read through this entry is part of the plan's run.
+    pub fn runs(&self, entry: Option<usize>) -> bool {
+        let chain = |call: &usize| std::iter::successors(Some(*call), |&call| self.facts.entries.get(call)?.on);
+        entry.is_none_or(|entry| self.calls.iter().flat_map(chain).any(|call| call == entry))
+    }
+}

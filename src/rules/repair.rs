@@ -1,0 +1,256 @@
+//! Moves that get a run past its failure: first by the kind of error, then by trying other values where it struck.
+
+use super::build::{Kind, Shape};
+use super::explore::Attempt;
+use super::moves::{Aim, Change, Move};
+use super::plan::Goal;
+use super::steer::interleave;
+use crate::analysis::library::{self, Role};
+use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
+use crate::python::{Literal, Span};
+use crate::sandbox::{Failure, Position};
+
+const MAX_SUSPECTS: usize = 8;
+
+impl Attempt<'_> {
+    /// With `world_only`, just the repairs that are the environment agent's: modules, files, input, outside calls.
+    pub fn repairs(&self, world_only: bool) -> Vec<Move> {
+        let trace = &self.trial.trace;
+        let mut groups = Vec::new();
+        let aimed = |line, changes: Vec<Change>| {
+            changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry: None }).collect()
+        };
+        for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
+            let Some(position) = failure.frames.last() else { continue };
+            let mut changes = self.world_repairs(failure, span_of(position));
+            if !world_only {
+                changes.extend(self.value_repairs(failure, span_of(position)));
+            }
+            groups.push(aimed(position.line, changes));
+        }
+        if let (Some(line), true) = (trace.last_line, self.trial.hit_a_limit() && !world_only) {
+            groups.push(aimed(line, self.loop_endings(line)));
+        }
+        interleave(groups)
+    }
+
+    /// The expressions within a span that are part of this plan's run.
+    pub fn sites(&self, span: Span) -> impl Iterator<Item = &Site> {
+        self.plan.facts.sites.iter().filter(move |site| span.contains(site.span) && self.plan.runs(site.entry))
+    }
+
+    fn statement_around(&self, span: Span) -> Span {
+        let start = self.state.outline.start_of(span.start.0);
+        let end = self.state.outline.statements.get(&start).map_or(start, |statement| statement.last_line);
+        Span { start: (start.min(span.start.0), 0), end: (end.max(span.end.0), u32::MAX) }
+    }
+
+    fn world_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {
+        let is = |class: &str| failure.kind == class || failure.bases.iter().any(|base| base == class);
+        let quoted: Vec<&str> = failure.message.split('\'').skip(1).step_by(2).collect();
+        let places = &self.plan.facts.places;
+        let mut changes = Vec::new();
+        match (failure.subject.as_deref(), &quoted[..]) {
+            (_, [name, module, ..]) if is("ImportError") && failure.message.starts_with("cannot import") => {
+                changes.push(Change::Distrust(format!("{module}.{name}")));
+            }
+            (_, [module, name, ..]) if is("AttributeError") && failure.message.starts_with("module ") => {
+                changes.push(Change::Distrust(format!("{module}.{name}")));
+            }
+            (Some(path), _) if is("FileNotFoundError") => {
+                let path = path.strip_prefix("/sandbox/").unwrap_or(path);
+                let statement = self.statement_around(span);
+                let opened = places
+                    .roots()
+                    .filter(|(id, root)| matches!(root, Root::File { .. }) && statement.has_line(places[*id].line));
+                changes.extend(opened.map(|(id, _)| Change::goal(id, Goal::is(path))));
+                let file = |path: String, usage| Change::File { path, usage };
+                changes.extend([
+                    file(path.to_owned(), Some(Use::Written)),
+                    file(path.to_owned(), None),
+                    file(format!("{path}/"), None),
+                ]);
+            }
+            _ if is("EOFError") => {
+                let input = places.find_root(Root::Input);
+                changes.extend(
+                    [Goal::Variant(1), Goal::Variant(2)]
+                        .into_iter()
+                        .filter_map(|goal| Some(Change::goal(input?, goal))),
+                );
+            }
+            _ => {}
+        }
+        for site in self.sites(self.statement_around(span)) {
+            let Symbol::Library(name) = &site.symbol else { continue };
+            let (module, _) = library::split_module(name);
+            let callable = library::lookup(name).is_some_and(|item| matches!(item.role, Role::Function | Role::Class));
+            if is("ImportError") && !module.is_empty() {
+                changes.push(Change::Distrust(format!("{}.", module.split('.').next().unwrap_or(module))));
+            } else if failure.unsupported && callable && !module.is_empty() {
+                changes.push(Change::Distrust(name.to_string()));
+            }
+        }
+        changes
+    }
+
+    fn value_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {
+        let statement = self.statement_around(span);
+        let suspects = self.suspects(failure, statement);
+        let of_kind =
+            |wanted: &'static [Kind]| suspects.iter().copied().filter(move |id| wanted.contains(&self.kinds[id]));
+        let mut changes = Vec::new();
+        match (failure.kind.as_str(), failure.subject.as_deref()) {
+            ("NameError", Some(name)) => return vec![Change::Distrust(name.to_owned())],
+            ("AssertionError", _) => {
+                let guards = self
+                    .plan
+                    .facts
+                    .guards
+                    .iter()
+                    .filter(|it| it.kind == GuardKind::Assertion && self.plan.runs(it.entry));
+                let failed = guards.filter(|guard| statement.has_line(guard.line)).take(3);
+                changes.extend(failed.flat_map(|guard| self.satisfying(guard, true)));
+                let helpers = of_kind(&[Kind::Assertion]).map(|id| Change::goal(id, Goal::Kind(Kind::Function)));
+                changes.splice(changes.len().min(4)..changes.len().min(4), helpers);
+            }
+            ("KeyError", key) => {
+                let key = key.and_then(Literal::parse).map(|key| Goal::Has(Operand::Literal(key)));
+                for id in of_kind(&[Kind::Dict, Kind::Set]) {
+                    changes.extend(
+                        key.clone()
+                            .into_iter()
+                            .chain([Goal::Kind(Kind::DefaultDict)])
+                            .map(|goal| Change::goal(id, goal)),
+                    );
+                }
+            }
+            ("IndexError" | "StopIteration", _) => {
+                let longer = |id| Change::goal(id, Goal::Variant(self.shape(id).variant() + 1));
+                changes.extend(of_kind(&[Kind::List, Kind::Tuple, Kind::Iterator]).map(longer));
+                changes.extend(of_kind(&[Kind::Int]).map(|id| Change::goal(id, Goal::is(Literal::Int(0)))));
+            }
+            ("ValueError", _) if let Some(count) = expected_count(&failure.message) => {
+                for &on in &suspects {
+                    let unpacked = |step| Change::Graft { on, step, usage: Some(Use::Unpacked(count)), goal: None };
+                    changes.extend([unpacked(None), unpacked(Some(Step::Each))]);
+                }
+            }
+            ("AttributeError" | "TypeError", _) if self.is_about_a_stand_in(failure) => changes.push(Change::Probe),
+            _ => {}
+        }
+        let others = suspects.iter().map(|&id| self.alternatives(id, failure));
+        let guesses = [span, statement].into_iter().flat_map(|span| self.guesses(span)).map(Change::Distrust).collect();
+        changes.extend(interleave(std::iter::once(guesses).chain(others).collect()));
+        changes.insert(changes.len().min(6), Change::Probe);
+        changes
+    }
+
+    fn is_about_a_stand_in(&self, failure: &Failure) -> bool {
+        failure.kind == "AttributeError" || failure.message.contains("'Stub") || failure.message.contains("'Fake")
+    }
+
+    fn shape(&self, id: PlaceId) -> Shape<'_> {
+        Shape::new(self.plan, vec![id])
+    }
+
+    /// The built values behind a failure: those in the failing expression, in its statement, then in its callers.
+    fn suspects(&self, failure: &Failure, statement: Span) -> Vec<PlaceId> {
+        let facts = &self.plan.facts;
+        let mut spans: Vec<Span> = failure.frames.iter().rev().take(4).map(span_of).collect();
+        spans.insert(1, statement);
+        let mut suspects = Vec::new();
+        for (rank, span) in spans.into_iter().enumerate() {
+            // The failing expression has no value, so its operands come first: the largest parts within it.
+            let mut sites: Vec<&Site> = self.sites(span).collect();
+            sites.reverse();
+            sites.sort_by_key(|site| rank == 0 && site.span == span);
+            for place in sites.into_iter().flat_map(|site| site.symbol.places(&facts.collections)) {
+                let built = facts.places.lineage(place).find(|id| self.kinds.contains_key(id));
+                suspects.extend(built.filter(|id| !suspects.contains(id)));
+            }
+        }
+        let named = |id: &PlaceId| mentions(&failure.message, self.kinds[id]);
+        suspects.sort_by_key(|id| (!named(id), self.kinds[id].is_stand_in()));
+        suspects.truncate(MAX_SUSPECTS);
+        suspects
+    }
+
+    /// Other values for a place: other kinds, those that the message names first; then others of the same kind.
+    fn alternatives(&self, id: PlaceId, failure: &Failure) -> Vec<Change> {
+        let (shape, present) = (self.shape(id), self.kinds[&id]);
+        let mut kinds = shape.kinds();
+        kinds.retain(|&kind| kind != present && !matches!(kind, Kind::None | Kind::Bool | Kind::DefaultDict));
+        kinds.sort_by_key(|&kind| {
+            !(mentions(&failure.message, kind) || (kind == Kind::Function && failure.message.contains("callable")))
+        });
+        let object = kinds.iter().position(|&kind| kind == Kind::Object).filter(|&at| at >= 5);
+        object.into_iter().for_each(|at| kinds.swap(4, at));
+        let other_kinds = kinds.into_iter().take(5).map(|kind| Change::goal(id, Goal::Kind(kind))).collect();
+        let same_kind: Vec<Change> = match present {
+            Kind::Int | Kind::Float | Kind::Str | Kind::Bytes => {
+                (1..=4).map(|nth| Change::goal(id, Goal::Variant(nth))).collect()
+            }
+            Kind::List | Kind::Tuple | Kind::Set if shape.each().is_opaque() => {
+                [Kind::Str, Kind::List, Kind::Dict, Kind::Int]
+                    .map(|kind| Change::Graft {
+                        on: id,
+                        step: Some(Step::Each),
+                        usage: None,
+                        goal: Some(Goal::Kind(kind)),
+                    })
+                    .into()
+            }
+            _ => Vec::new(),
+        };
+        let about_type = matches!(failure.kind.as_str(), "TypeError" | "AttributeError");
+        let mut changes: Vec<Change> =
+            interleave(if about_type { vec![other_kinds, same_kind] } else { vec![same_kind, other_kinds] });
+        if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str) {
+            changes.push(Change::goal(id, Goal::Falsy));
+        }
+        changes
+    }
+
+    /// Ways out of the loops around the line where a limit struck.
+    fn loop_endings(&self, line: u32) -> Vec<Change> {
+        let around: Vec<u32> = std::iter::once(line).chain(self.state.outline.enclosing(line)).collect();
+        let loops =
+            self.plan.facts.guards.iter().rev().filter(|it| it.kind == GuardKind::While && around.contains(&it.line));
+        interleave(
+            loops
+                .filter(|guard| self.plan.runs(guard.entry))
+                .take(4)
+                .map(|guard| self.satisfying(guard, false))
+                .collect(),
+        )
+    }
+}
+
+pub fn span_of(position: &Position) -> Span {
+    Span { start: (position.line, position.column), end: (position.end_line, position.end_column) }
+}
+
+/// Whether an error message speaks of this kind of value.
+fn mentions(message: &str, kind: Kind) -> bool {
+    let names: &[&str] = match kind {
+        Kind::Str => &["str", "string"],
+        Kind::Int => &["int", "integer", "integers", "number"],
+        Kind::List => &["list", "iterable", "sequence"],
+        Kind::Dict => &["dict", "mapping"],
+        Kind::Function => &["function"],
+        Kind::Class => &["type", "class"],
+        Kind::None => &["NoneType"],
+        Kind::Object => &["Stub"],
+        _ => &[kind.ty()],
+    };
+    message
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '.')
+        .any(|word| !word.is_empty() && names.contains(&word))
+}
+
+/// The 3 of "not enough values to unpack (expected 3, got 2)".
+fn expected_count(message: &str) -> Option<usize> {
+    let (_, rest) = message.split_once("to unpack (expected ")?;
+    rest.split([',', ')']).next()?.parse().ok()
+}

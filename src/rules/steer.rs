@@ -1,0 +1,251 @@
+//! Moves towards lines that a run did not reach: flip a guard, provoke a handler, call a definition.
+
+use std::collections::BTreeSet;
+
+use super::build::Kind;
+use super::explore::Attempt;
+use super::moves::{Aim, Change, Move};
+use super::plan::{Goal, Goals, Plan};
+use super::solve::{self, Observed};
+use crate::analysis::library::{self, Role};
+use crate::analysis::{Guard, GuardKind, Handler, Operand, PlaceId, Root, Step, Symbol};
+use crate::python::Span;
+
+/// The plan that a refinement starts from: every name supplied, assertions holding and `while` loops ending.
+pub fn opening(plan: &Plan) -> Plan {
+    let mut plan = Plan { with_names: true, ..plan.clone() };
+    let facts = plan.facts.clone();
+    let first_way =
+        |guard: &Guard, truth| solve::ways(&facts, &Observed::new(), &guard.condition, truth).into_iter().next();
+    for (index, guard) in facts.guards.iter().enumerate() {
+        let is_pass =
+            |other: &&Guard| other.kind == GuardKind::While && (other.line, other.entry) == (guard.line, guard.entry);
+        let ways = match guard.kind {
+            GuardKind::Assertion => vec![first_way(guard, true)],
+            GuardKind::While if let Some(again) = facts.guards[index + 1..].iter().find(is_pass) => {
+                vec![first_way(guard, true), first_way(again, false)]
+            }
+            _ => continue,
+        };
+        for goals in ways.into_iter().flatten() {
+            if plan.allows(&goals) {
+                plan = plan.with(&goals);
+            }
+        }
+    }
+    plan
+}
+
+impl Attempt<'_> {
+    /// Everything that might lead from this run to one of the `wanted` lines.
+    pub fn steering(&self, wanted: &BTreeSet<u32>) -> Vec<Vec<Move>> {
+        let (facts, trace) = (&self.plan.facts, &self.trial.trace);
+        let mut groups = Vec::new();
+        let branches: BTreeSet<u32> = trace.branches.iter().map(|&(line, _)| line).collect();
+        for line in branches {
+            groups.extend(
+                [true, false]
+                    .into_iter()
+                    .filter(|&way| !trace.branches.contains(&(line, way)))
+                    .map(|way| self.flips(line, way)),
+            );
+        }
+        for guard in facts.guards.iter().filter(|guard| guard.kind == GuardKind::Case && wanted.contains(&guard.line)) {
+            if self.state.outline.enclosing(guard.line).next().is_some_and(|line| trace.covered.contains(&line)) {
+                groups.push(
+                    self.satisfying(guard, true)
+                        .into_iter()
+                        .map(|change| Move { aim: Aim::Clause(guard.line), change, entry: guard.entry })
+                        .collect(),
+                );
+            }
+        }
+        for handler in
+            facts.handlers.iter().filter(|it| trace.covered.contains(&it.try_line) && !trace.covered.contains(&it.line))
+        {
+            let changes = self.provocations(handler).into_iter();
+            groups.push(
+                changes.map(|change| Move { aim: Aim::Clause(handler.line), change, entry: handler.entry }).collect(),
+            );
+        }
+        for (index, entry) in facts.entries.iter().enumerate() {
+            let outermost =
+                std::iter::successors(Some(entry), |entry| facts.entries.get(entry.on?)).last().unwrap_or(entry);
+            let defined =
+                self.state.outline.enclosing(*outermost.lines.start()).last().filter(|_| outermost.extras.is_some());
+            let defined = trace.covered.contains(&defined.unwrap_or(*outermost.lines.start()));
+            if defined && !self.plan.calls.contains(&index) && wanted.range(entry.lines.clone()).next().is_some() {
+                groups.push(vec![Move {
+                    aim: Aim::Enter(index),
+                    change: Change::Goals(Goals::new()),
+                    entry: Some(index),
+                }]);
+            }
+        }
+        groups
+    }
+
+    fn flips(&self, line: u32, way: bool) -> Vec<Move> {
+        let guards = self
+            .plan
+            .facts
+            .guards
+            .iter()
+            .filter(|it| it.line == line && matches!(it.kind, GuardKind::Branch | GuardKind::While));
+        // Those that this run went through come before those that need a further call.
+        let (own, others): (Vec<_>, Vec<_>) = guards.partition(|guard| self.plan.runs(guard.entry));
+        let aim = Aim::Branch(line, way);
+        let each = own.iter().take(6).chain(others.iter().take(2)).map(|guard| {
+            self.satisfying(guard, way).into_iter().map(|change| Move { aim, change, entry: guard.entry }).collect()
+        });
+        interleave(each.collect())
+    }
+
+    /// Changes that might give a guard this truth, most likely first.
+    pub fn satisfying(&self, guard: &Guard, truth: bool) -> Vec<Change> {
+        let ways = solve::ways(&self.plan.facts, self.observed, &guard.condition, truth);
+        let forced: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.with_objects(goals)).collect();
+        let mut changes: Vec<Change> = ways.into_iter().map(Change::Goals).collect();
+        if has_comparison(&guard.condition) {
+            changes.insert(changes.len().min(2), Change::Probe);
+        }
+        changes.extend(forced.into_iter().map(Change::Goals));
+        changes.extend(self.guesses(guard.span).map(Change::Distrust));
+        changes
+    }
+
+    /// The goals again, with stand-ins for the real values whose methods would not heed them.
+    fn with_objects(&self, goals: &Goals) -> Option<Goals> {
+        let places = &self.plan.facts.places;
+        let unbuilt = goals.iter().filter(|(place, _)| !self.kinds.contains_key(place));
+        let owners = unbuilt.filter_map(|(place, _)| places.lineage(*place).find(|id| self.kinds.contains_key(id)));
+        let forced: Goals =
+            owners.filter(|id| !self.kinds[id].is_stand_in()).map(|id| (id, Goal::Kind(Kind::Object))).collect();
+        (!forced.is_empty()).then(|| [goals.clone(), forced].concat())
+    }
+
+    /// The names in a span that were only guessed to be real.
+    pub fn guesses(&self, span: Span) -> impl Iterator<Item = String> {
+        let names: BTreeSet<String> = self.sites(span).filter_map(|site| site.guessed.clone()).collect();
+        names.into_iter()
+    }
+
+    /// Ways to make something under a `try` raise what the handler catches.
+    fn provocations(&self, handler: &Handler) -> Vec<Change> {
+        let facts = &self.plan.facts;
+        let within =
+            || facts.sites.iter().filter(|site| handler.guarded.contains(site.span) && site.entry == handler.entry);
+        let mut places: Vec<PlaceId> = within().flat_map(|site| site.symbol.places(&facts.collections)).collect();
+        let mut seen = BTreeSet::new();
+        places.retain(|&place| seen.insert(place));
+        let mut errors: Vec<Operand> =
+            handler.exceptions.iter().map(|class| class.operand(&facts.collections)).collect();
+        errors.retain(|error| !matches!(error, Operand::Some(_) | Operand::Literal(_)));
+        if handler.exceptions.is_empty() {
+            errors.push(Operand::Library("Exception".to_owned()));
+        }
+        let catches = |class: &str| {
+            errors.iter().any(|it| matches!(it, Operand::Library(caught) if library::is_subclass(class, caught)))
+        };
+
+        let natural = places.iter().flat_map(|&place| self.mishaps(place)).filter(|(class, _)| catches(class));
+        let natural: Vec<Change> = natural.map(|(_, change)| change).take(8).collect();
+        let Some(error) = errors.first() else { return natural };
+        let calls = places.iter().filter(|&&place| {
+            matches!(facts.places[place].step, Step::Call { .. }) && handler.guarded.has_line(facts.places[place].line)
+        });
+        let raising = calls.take(4).map(|&call| {
+            let goals = vec![(call, Goal::Raises(error.clone()))];
+            let is_input = *facts.places.root_of(call) == Root::Input;
+            Change::Goals(self.with_objects(&goals).filter(|_| !is_input).unwrap_or(goals))
+        });
+        let mut changes = interleave(vec![natural, raising.collect()]);
+        for site in within() {
+            let Symbol::Library(name) = &site.symbol else { continue };
+            match (library::lookup(name).map(|item| item.role), &site.guessed) {
+                (Some(Role::Module), None) if catches("ModuleNotFoundError") => {
+                    changes.push(Change::Block(name.to_string()))
+                }
+                (Some(Role::Function), _) if name.contains('.') && **name != *"sys.exit" => {
+                    changes.push(Change::Sabotage(name.to_string(), error.clone()))
+                }
+                _ => {}
+            }
+        }
+        changes
+    }
+
+    /// What can go wrong with a place by itself, and the exception that then follows.
+    fn mishaps(&self, id: PlaceId) -> Vec<(&'static str, Change)> {
+        let places = &self.plan.facts.places;
+        let (own, parent) = (|goal| Change::goal(id, goal), places[id].parent.unwrap_or(id));
+        let on_parent = |goal| Change::goal(parent, goal);
+        match &places[id].step {
+            Step::Root(Root::Name(_)) => vec![
+                ("NameError", own(Goal::Absent)),
+                ("ZeroDivisionError", own(Goal::Falsy)),
+                ("TypeError", own(Goal::NONE)),
+            ],
+            Step::Root(Root::Argument { .. }) => vec![
+                ("ZeroDivisionError", own(Goal::Falsy)),
+                ("TypeError", own(Goal::NONE)),
+                ("StopIteration", own(Goal::Falsy)),
+            ],
+            Step::Root(Root::Module(_)) => vec![("ModuleNotFoundError", own(Goal::Absent))],
+            Step::Root(Root::File { .. }) => vec![("FileNotFoundError", own(Goal::Absent))],
+            Step::Attribute(_) if matches!(places.root_of(id), Root::Module(_)) => {
+                vec![("ImportError", own(Goal::Absent)), ("AttributeError", own(Goal::Absent))]
+            }
+            Step::Attribute(name) if matches!(name.as_str(), "index" | "remove") => {
+                vec![("ValueError", on_parent(Goal::Falsy))]
+            }
+            Step::Attribute(name) if name == "pop" => {
+                vec![("IndexError", on_parent(Goal::Falsy)), ("KeyError", on_parent(Goal::Falsy))]
+            }
+            Step::Attribute(name) if name == "decode" => {
+                vec![("UnicodeDecodeError", on_parent(Goal::is(crate::python::Literal::Bytes(vec![0xff]))))]
+            }
+            Step::Attribute(name) if name == "encode" => vec![("UnicodeEncodeError", on_parent(Goal::is("é\u{20ac}")))],
+            Step::Attribute(_) | Step::NamedBy(_) => {
+                vec![("AttributeError", own(Goal::Absent)), ("AttributeError", on_parent(Goal::NONE))]
+            }
+            Step::Item(_) => vec![
+                ("KeyError", own(Goal::Absent)),
+                ("KeyError", on_parent(Goal::Falsy)),
+                ("IndexError", on_parent(Goal::Falsy)),
+                ("TypeError", on_parent(Goal::NONE)),
+            ],
+            Step::Each => vec![("StopIteration", on_parent(Goal::Falsy)), ("TypeError", on_parent(Goal::NONE))],
+            Step::Operator { .. } => {
+                vec![("ZeroDivisionError", on_parent(Goal::Falsy)), ("TypeError", on_parent(Goal::NONE))]
+            }
+            Step::Through("open" | "stat" | "list") => vec![("FileNotFoundError", on_parent(Goal::Absent))],
+            Step::Through("json.load" | "json.loads") => {
+                vec![("json.JSONDecodeError", on_parent(Goal::is("not json")))]
+            }
+            Step::Through("eval" | "ast.literal_eval") => vec![("SyntaxError", on_parent(Goal::is("not python!")))],
+            Step::Through(_) => vec![
+                ("ValueError", on_parent(Goal::is("abc"))),
+                ("ZeroDivisionError", own(Goal::Falsy)),
+                ("TypeError", on_parent(Goal::NONE)),
+            ],
+            _ => vec![("ValueError", own(Goal::is("?"))), ("TypeError", own(Goal::NONE))],
+        }
+    }
+}
+
+fn has_comparison(condition: &Symbol) -> bool {
+    match condition {
+        Symbol::Compare(..) => true,
+        Symbol::Not(inner) => has_comparison(inner),
+        Symbol::And(parts) | Symbol::Or(parts) => parts.iter().any(has_comparison),
+        _ => false,
+    }
+}
+
+/// The first of each, then the second of each, and so on.
+pub fn interleave<T>(groups: Vec<Vec<T>>) -> Vec<T> {
+    let mut ranked: Vec<(usize, T)> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, item)| item).collect()
+}
