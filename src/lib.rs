@@ -27,6 +27,8 @@ mod analysis;
 mod cli;
 mod context;
 mod engine;
+#[allow(dead_code)] // Until the agents call it.
+mod model;
 mod python;
 mod report;
 mod rules;

@@ -1,0 +1,3 @@
+//! The policy that asks a language model.
+
+pub mod language;
