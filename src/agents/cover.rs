@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::lab::Lab;
-use super::{Error, SearchState, TrialId, shrink};
-use crate::context::Context;
+use super::{Error, SearchState, Trial, TrialId, shrink};
+use crate::context::{Context, Leaf};
+use crate::schema::{Effect, EffectKind};
 
 /// How many runs may go to shrinking the best prefix, and each of the others.
 const SHRINK_BEST: u64 = 40;
@@ -12,7 +13,8 @@ const SHRINK_OTHER: u64 = 10;
 
 /// The trials to report, best first. Each is the run of its own final text.
 pub fn choose(lab: &mut Lab) -> Result<Vec<TrialId>, Error> {
-    let chosen = greedy(&lab.state, &lab.state.ids().collect::<Vec<_>>());
+    let harmless: Vec<TrialId> = lab.state.ids().filter(|&id| !empties_the_working_folder(&lab.state[id])).collect();
+    let chosen = greedy(&lab.state, &harmless);
     let mut finished = Vec::new();
     for (rank, id) in merge_drivers(lab, chosen)?.into_iter().enumerate() {
         let id = shrink::shrink(lab, id, if rank == 0 { SHRINK_BEST } else { SHRINK_OTHER })?;
@@ -20,6 +22,16 @@ pub fn choose(lab: &mut Lab) -> Result<Vec<TrialId>, Error> {
         finished.push(id);
     }
     Ok(greedy(&lab.state, &finished))
+}
+
+/// An empty path means the working folder. Pasted, a prefix that hands one to code that deletes would cost its user dear.
+fn empties_the_working_folder(trial: &Trial) -> bool {
+    let deletes_own = |effect: &Effect| {
+        effect.kind == EffectKind::FileDelete
+            && matches!(effect.target.rsplit('/').next(), Some("snippet.py" | "." | "sandbox"))
+    };
+    let is_here = |leaf: &Leaf| leaf.value.text().is_some_and(|text| matches!(text.as_str(), "" | "."));
+    trial.trace.effects.iter().any(deletes_own) && trial.context.leaves().iter().any(is_here)
 }
 
 /// The best trial, then again and again the one that adds most, less any that the later ones make needless.

@@ -32,6 +32,8 @@ impl Findings {
 
 fn prefix(state: &SearchState, trial: &Trial) -> Prefix {
     let Trial { context, trace, stage, policy } = trial;
+    let idle = context.idle_assertions();
+    let is_unchecked = |line: &u32| state.outline.statements.get(line).is_some_and(|it| !it.words.is_disjoint(&idle));
     Prefix {
         prefix: context.prefix.clone(),
         driver: context.driver.clone(),
@@ -39,6 +41,7 @@ fn prefix(state: &SearchState, trial: &Trial) -> Prefix {
         stage: *stage,
         policy: *policy,
         stand_ins: context.stand_ins(&state.words()),
+        unchecked: trace.covered.iter().copied().filter(is_unchecked).collect(),
         outcome: trace.outcome.clone(),
         stdout: trace.stdout.clone(),
         stderr: trace.stderr.clone(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::SearchState;
-use crate::sandbox::Failure;
+use crate::sandbox::{Failure, Phase};
 use crate::schema::{OutcomeKind, Reason, Uncovered};
 
 pub fn explain(state: &SearchState, covered: &BTreeSet<u32>) -> Vec<Uncovered> {
@@ -32,6 +32,9 @@ pub fn explain(state: &SearchState, covered: &BTreeSet<u32>) -> Vec<Uncovered> {
                 culprits.insert(line, culprit);
                 (Reason::Blocked, format!("by line {culprit}"))
             }
+            _ if let Some((again, false)) = statement.parent.and_then(|parent| state.outline.redefinition(parent)) => {
+                (Reason::Unreachable, format!("line {again} defines the name again before anything calls it"))
+            }
             _ if let Some(limit) = limit => (Reason::NotReached, limit.to_owned()),
             (.., Some(parent)) => (Reason::NotReached, format!("no prefix led from line {parent} to here")),
             _ => (Reason::NotReached, "no prefix got this far".to_owned()),
@@ -44,16 +47,13 @@ pub fn explain(state: &SearchState, covered: &BTreeSet<u32>) -> Vec<Uncovered> {
 /// For each line, how it failed in the run that got furthest. A line that only led to the failure counts too.
 fn failures_by_line<'s>(state: &'s SearchState) -> BTreeMap<u32, &'s Failure> {
     let mut trials: Vec<_> = state.trials.iter().rev().collect();
+    trials.retain(|trial| trial.trace.ended_in != Phase::Prefix);
     // A missing name says less about the line than any error that came once the name was there.
-    trials.sort_by_key(|trial| (trial.accident().is_none_or(|it| !is_about_absence(it)), trial.trace.covered.len()));
+    trials.sort_by_key(|trial| (trial.accident().is_none_or(|it| !it.is_about_absence()), trial.trace.covered.len()));
     let failures = trials.into_iter().flat_map(|trial| &trial.trace.failures);
     failures
         .flat_map(|failure| failure.frames.iter().map(move |frame| (state.outline.start_of(frame.line), failure)))
         .collect()
-}
-
-fn is_about_absence(failure: &Failure) -> bool {
-    matches!(failure.kind.as_str(), "NameError" | "ModuleNotFoundError" | "FileNotFoundError" | "EOFError")
 }
 
 fn limit_of(outcome: OutcomeKind) -> Option<&'static str> {

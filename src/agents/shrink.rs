@@ -6,6 +6,9 @@ use super::lab::Lab;
 use super::{Error, Trial, TrialId};
 use crate::context::{Context, Part, PartKind, Section};
 use crate::sandbox::Trace;
+use crate::schema::Stage;
+
+const UNDO_RUNS: u64 = 8;
 
 /// A trial with a shorter, laid-out context that covers the same lines and ends the same way.
 pub fn shrink(lab: &mut Lab, id: TrialId, runs: u64) -> Result<TrialId, Error> {
@@ -40,6 +43,9 @@ pub fn shrink(lab: &mut Lab, id: TrialId, runs: u64) -> Result<TrialId, Error> {
                 dropped.pop();
             }
         }
+    }
+    if original.stage == Stage::Evolution {
+        shrinker.undo_variations(stop_at + UNDO_RUNS)?;
     }
     let wrapped = shrinker.lab.state[shrinker.best].context.wrapped();
     shrinker.accepts_as_is(wrapped)?;
@@ -76,6 +82,22 @@ impl Shrinker<'_, '_> {
             ran.contains(line) || (statement.after.is_some_and(|after| ran.contains(&after)) && in_try())
         });
         begun.flat_map(|(_, statement)| statement.words.iter().cloned()).collect()
+    }
+
+    /// A generator changes several values at once, and those that did not matter are better as they were chosen.
+    fn undo_variations(&mut self, stop_at: u64) -> Result<(), Error> {
+        let state = &self.lab.state;
+        let refined = state.ids().rev().filter(|&id| state[id].stage < Stage::Evolution);
+        let Some(refined) = refined.max_by_key(|&id| state[id].merit()) else { return Ok(()) };
+        let before = state[refined].context.leaves();
+        // From the end, so that a change leaves the places of the others as they are.
+        for leaf in state[self.best].context.leaves().iter().rev() {
+            let old = before.iter().find(|old| old.path == leaf.path && old.value != leaf.value);
+            if let Some(old) = old.filter(|_| self.lab.spent < stop_at) {
+                self.accepts_as_is(self.lab.state[self.best].context.with_leaf(leaf, &old.value))?;
+            }
+        }
+        Ok(())
     }
 
     fn accepts(&mut self, context: Context) -> Result<bool, Error> {

@@ -42,9 +42,9 @@ impl Trial {
         matches!(self.trace.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut | OutcomeKind::Crashed)
     }
 
-    /// Greater is better: more lines, then a more ordinary end.
-    pub fn merit(&self) -> (usize, bool, bool) {
-        (self.trace.covered.len(), !self.hit_a_limit(), self.accident().is_none())
+    /// Greater is better: more lines, then a more ordinary end. A failure for want of something tells the least.
+    pub fn merit(&self) -> (usize, bool, u8) {
+        (self.trace.covered.len(), !self.hit_a_limit(), self.accident().map_or(2, |it| (!it.is_about_absence()).into()))
     }
 }
 

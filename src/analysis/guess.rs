@@ -36,7 +36,11 @@ pub fn mentions(root: Node<'_>) -> HashMap<&str, Mentions<'_>> {
 pub fn import_for(name: &str, used: &Mentions) -> Option<&'static str> {
     let listed = |list: &[String]| list.iter().any(|listed| listed == name);
     if let Some(item) = LORE.aliases.get(name).and_then(|real| library::lookup(real)) {
-        let fits = if item.role == Role::Module { is_used_as(item, used) } else { used.attributes.is_empty() };
+        let fits = match item.role {
+            Role::Module => is_used_as(item, used),
+            Role::Function => used.called,
+            _ => used.attributes.is_empty(),
+        };
         return fits.then_some(item.name);
     }
     if let Some(module) = library::lookup(name).filter(|item| item.role == Role::Module) {
@@ -61,6 +65,12 @@ pub fn import_for(name: &str, used: &Mentions) -> Option<&'static str> {
         _ => used.attributes.iter().all(|attribute| has(*item, attribute)),
     });
     fitting.next().map(|item| item.name)
+}
+
+/// Whether the name can mean nothing but the module. To stand in for that would only hide a wrong use of it.
+pub fn is_surely_module(name: &str, used: &Mentions) -> bool {
+    let is_known = |module: Item| module.role == Role::Module && is_used_as(module, used);
+    library::lookup(name).is_some_and(is_known) && !LORE.rarely_modules.iter().any(|listed| listed == name)
 }
 
 fn is_used_as(module: Item, used: &Mentions) -> bool {

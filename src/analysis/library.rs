@@ -19,6 +19,8 @@ pub struct Lore {
     pub outside: HashMap<String, String>,
     pub files: HashMap<String, String>,
     pub parsers: Vec<String>,
+    pub settings: Vec<String>,
+    pub awaiters: Vec<String>,
     pub platform: Vec<String>,
     pub copies: HashMap<String, String>,
     pub assertions: HashMap<String, String>,

@@ -15,6 +15,8 @@ pub struct Statement {
     /// The line of the statement or clause that it is directly under.
     pub parent: Option<u32>,
     pub is_try: bool,
+    /// The function or class that it defines, if no decorator gets hold of that.
+    defines: Option<String>,
     /// The line that rules it out, whatever the values.
     pub cut_off_by: Option<u32>,
     /// The identifiers and strings in it, which bound what it can ask of a prefix.
@@ -90,6 +92,18 @@ impl Outline {
         std::iter::successors(parent(&line), parent)
     }
 
+    /// For a line in a definition: the line that defines the same name anew, and whether any line between uses it.
+    pub fn redefinition(&self, line: u32) -> Option<(u32, bool)> {
+        std::iter::once(line).chain(self.enclosing(line)).find_map(|line| {
+            let own = self.statements.get(&line)?;
+            let name = own.defines.as_ref()?;
+            let mentions = self.statements.range(own.end_line + 1..).filter(|(_, it)| it.words.contains(name));
+            let (earlier, (&again, _)) =
+                mentions.enumerate().find(|(_, (_, it))| it.defines == own.defines && it.parent == own.parent)?;
+            Some((again, earlier > 0))
+        })
+    }
+
     fn block(&mut self, block: Node, mut at: Position) {
         for node in block.children() {
             let line = self.statement(node, at);
@@ -109,6 +123,9 @@ impl Outline {
         let Position { after, parent, cut_off_by } = at;
         let statement =
             self.statements.entry(line).or_insert(Statement { after, parent, cut_off_by, ..Default::default() });
+        if matches!(node.kind(), "function_definition" | "class_definition") {
+            statement.defines = Some(node.text_of("name").to_owned());
+        }
         statement.is_try |= node.is("try_statement");
         statement.end_line = statement.end_line.max(node.span().end.0);
         for part in own.iter().filter(|part| matches!(part.kind(), "identifier" | "string_content")) {

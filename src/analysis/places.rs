@@ -94,6 +94,8 @@ pub enum Step {
 pub enum Use {
     /// Assigned to a variable or passed to a parameter, whose name hints at what it is.
     Named(String),
+    /// Printed after this text, which may say what it is.
+    Labelled(String),
     /// Passed to a library function's parameter of this name: a weaker hint.
     Parameter(&'static str),
     /// Passed to real code that takes only this type.

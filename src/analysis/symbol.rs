@@ -25,6 +25,8 @@ pub enum Symbol {
     Pattern(Rc<str>),
     /// A `pathlib.Path` to this.
     Path(Rc<Symbol>),
+    /// A `ConfigParser`, by the line that made it.
+    Settings(u32),
     /// A method of a real value, not yet called.
     Method(Rc<Symbol>, Rc<str>),
     /// An index into [`super::Facts::collections`].
@@ -203,6 +205,7 @@ impl Symbol {
             Self::Collection(id) => collections[*id].ty,
             Self::Pattern(_) => "re.Pattern",
             Self::Path(_) => "pathlib.Path",
+            Self::Settings(_) => "configparser.ConfigParser",
             Self::Function(..) => "callable",
             Self::Not(_) | Self::Compare(..) | Self::Exists(_) => "bool",
             Self::Library(name) => library::lookup(name).filter(|item| item.role == Role::Value).map_or("", |it| it.ty),

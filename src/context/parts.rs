@@ -107,6 +107,14 @@ impl Context {
         self.without(&unused.iter().collect::<Vec<_>>())
     }
 
+    /// The context with another value for one of its own leaves.
+    pub fn with_leaf(&self, leaf: &Leaf, value: &Literal) -> Self {
+        self.map(|section, text| match section == leaf.section {
+            true => format!("{}{value}{}", &text[..leaf.bytes.start], &text[leaf.bytes.end..]),
+            false => text.to_owned(),
+        })
+    }
+
     /// The constants that are the values of variables, attributes, results and arguments.
     pub fn leaves(&self) -> Vec<Leaf> {
         let mut leaves = Vec::new();

@@ -22,8 +22,8 @@ impl Context {
                     node.kind().ends_with("_definition") || node.is("lambda") || PRETENDERS.contains(&node.text())
                 };
                 let inherits = names_read(statement).iter().any(|name| made_up.contains(*name));
-                if statement.kind().starts_with("import") || !(inherits || statement.descendants().iter().any(pretends))
-                {
+                let pretends = inherits || patches_a_module(statement) || statement.descendants().iter().any(pretends);
+                if statement.kind().starts_with("import") || !pretends {
                     continue;
                 }
                 match defined_name(statement) {
@@ -39,6 +39,34 @@ impl Context {
         listed.retain(|name| seen.insert(name.clone()));
         listed
     }
+
+    /// The made-up functions with names like `assertShape` or `assert_frame_equal`, which check nothing.
+    pub fn idle_assertions(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for (_, text) in self.sections() {
+            let tree = Tree::parse(text);
+            for node in tree.root().descendants() {
+                let name = node.field("name").or(node.field("left")).map_or("", Node::text);
+                let name = name.rsplit('.').next().unwrap_or(name);
+                let value = node.field("value").or(node.field("right"));
+                let is_real = value.is_some_and(|value| value.is("attribute") && value.text_of("attribute") == name);
+                let checks = || node.descendants().iter().any(|it| it.is("assert_statement"));
+                if name.trim_start_matches('_').starts_with("assert") && !is_real && !checks() {
+                    names.insert(name.to_owned());
+                }
+            }
+        }
+        names
+    }
+}
+
+/// Whether it sets something such as `sys.platform`. Input and arguments are there to be set.
+fn patches_a_module(statement: Node) -> bool {
+    let target = statement.first().and_then(|it| it.field("left")).filter(|target| target.is("attribute"));
+    target.is_some_and(|target| {
+        matches!(target.text_of("object").trim_start_matches('_'), "sys" | "os" | "platform")
+            && !matches!(target.text_of("attribute"), "stdin" | "argv")
+    })
 }
 
 /// What a statement that defines no name stands in for.

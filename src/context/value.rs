@@ -132,6 +132,15 @@ impl Value {
         matches!(&*self.0, Form::Code(pieces) if matches!(pieces.first(), Some(Piece::Text(text)) if text.starts_with(start)))
     }
 
+    /// False for a list, dictionary or set, and a tuple that holds one.
+    pub fn is_hashable(&self) -> bool {
+        match self.literal() {
+            Some(literal) => literal.is_hashable(),
+            None if self.starts_with("(") => self.parts().all(Value::is_hashable),
+            None => !["[", "{", "set("].iter().any(|start| self.starts_with(start)),
+        }
+    }
+
     /// Whether it is or holds a made-up object, function or class.
     pub fn is_made_up(&self) -> bool {
         match &*self.0 {

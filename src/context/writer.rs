@@ -117,6 +117,8 @@ impl Page<'_> {
             return name.clone();
         }
         let shared = self.uses.get(&identity).is_some_and(|&uses| uses > 1);
+        // Two names for one list or date must be one object, or `is` would tell them apart.
+        let is_named = value.literal().is_none() && self.wanted.contains_key(&identity);
         let (name, statement) = match &*value.0 {
             Form::Class { name, bases, members } => {
                 let bases: Vec<String> = bases.iter().map(|base| self.expression(base)).collect();
@@ -133,7 +135,7 @@ impl Page<'_> {
                 let statement = format!("def {name}(*_, **__): raise {error}");
                 (name, statement)
             }
-            form if shared && value.is_made_up() => {
+            form if shared && (value.is_made_up() || is_named) => {
                 let text = self.inline(value);
                 let name = self.name(identity, if let Form::Object { name, .. } = form { name } else { "shared" });
                 let statement = format!("{name} = {text}");

@@ -61,6 +61,20 @@ fn the_case_studies_are_fully_covered() {
     }
 }
 
+/// The floor under the rules: one folder for each class of snippet that they are meant to handle.
+#[test]
+fn each_class_of_snippet_is_fully_covered() {
+    let reports = ["guards", "control", "values", "files", "imports", "drivers"].into_iter().flat_map(group);
+    let incomplete: Vec<String> = reports.filter(|report| report.cumulative < 1.0).map(|report| report.id).collect();
+    assert_eq!(incomplete, [""; 0]);
+}
+
+#[test]
+fn only_a_made_up_assertion_goes_unchecked() {
+    let [report] = &group("assertions")[..] else { panic!("one fixture was expected") };
+    assert_eq!((report.single_best, &report.prefixes[0].unchecked[..]), (1.0, &[4][..]));
+}
+
 #[test]
 fn each_stage_gains_lines_that_those_before_it_did_not() {
     let [report] = &group("stages")[..] else { panic!("one fixture was expected") };

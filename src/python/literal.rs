@@ -114,6 +114,14 @@ impl Literal {
         !matches!(self, Self::None | Self::Bool(false)) && self.number() != Some(0.0) && self.length() != Some(0)
     }
 
+    pub fn is_hashable(&self) -> bool {
+        match self {
+            Self::List(_) => false,
+            Self::Tuple(items) => items.iter().all(Self::is_hashable),
+            _ => true,
+        }
+    }
+
     pub fn type_name(&self) -> &'static str {
         match self {
             Self::None => "None",

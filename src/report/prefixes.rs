@@ -18,7 +18,7 @@ pub fn show(page: &mut Page, report: &Report) {
     let gain = format!("covers {} of {}", best.covered.len(), count(report.statements.len(), "line", "lines"));
     heading(page, 1, &gain, best);
     in_full(page, &program(best));
-    facts(page, best, None);
+    facts(page, best, None, &report.statements);
 
     let mut covered: BTreeSet<_> = best.covered.iter().copied().collect();
     for (number, prefix) in (2..).zip(others) {
@@ -29,7 +29,7 @@ pub fn show(page: &mut Page, report: &Report) {
         };
         heading(page, number, &gain, prefix);
         compactly(page, &program(prefix), &program(best));
-        facts(page, prefix, Some(best));
+        facts(page, prefix, Some(best), &report.statements);
     }
 }
 
@@ -78,9 +78,13 @@ fn compactly(page: &mut Page, program: &str, best: &str) {
 }
 
 /// What happened in the run. Whatever is the same as for `best` goes unsaid.
-fn facts(page: &mut Page, prefix: &Prefix, best: Option<&Prefix>) {
+fn facts(page: &mut Page, prefix: &Prefix, best: Option<&Prefix>, statements: &[u32]) {
     if !prefix.stand_ins.is_empty() && best.is_none_or(|best| best.stand_ins != prefix.stand_ins) {
         fact(page, "stand-ins", NOTABLE, &prefix.stand_ins.join(", "));
+    }
+    if !prefix.unchecked.is_empty() && best.is_none_or(|best| best.unchecked != prefix.unchecked) {
+        let lines = phrases::lines(&prefix.unchecked, statements);
+        fact(page, "unchecked", NOTABLE, &format!("{lines}: the assertion is a stand-in, so its check was not made"));
     }
     let rows = if best.is_none() { BEST_OUTPUT_ROWS } else { OTHER_OUTPUT_ROWS };
     if best.is_none_or(|best| best.stdout != prefix.stdout) {

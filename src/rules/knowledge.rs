@@ -12,6 +12,7 @@ use crate::python::{self, Literal};
 pub struct Knowledge {
     hints: Vec<Hint>,
     pub samples: Vec<Sample>,
+    pub sql_keywords: String,
     #[serde(rename = "abstract")]
     pub abstract_types: HashMap<String, String>,
     pub accepted: HashMap<String, String>,
@@ -61,6 +62,10 @@ pub enum Suggestion {
 }
 
 impl Hint {
+    fn is_plain(&self) -> bool {
+        !self.ty.contains('.') && !matches!(self.ty.as_str(), "bool" | "Exception" | "callable")
+    }
+
     pub fn values(&self) -> impl Iterator<Item = Literal> {
         self.values.iter().filter_map(|value| match value {
             toml::Value::String(text) => Some(text.as_str().into()),
@@ -75,12 +80,15 @@ pub fn suggestion(name: &str) -> Option<Suggestion> {
     let words = python::words(name);
     let known = |word: &str| BY_WORD.get(word).copied();
     let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
+    let is_container = known(last).is_some_and(|hint| matches!(hint.ty.as_str(), "list" | "dict" | "set" | "tuple"));
     if words.len() > 1
+        && !(is_container && first == "num" && !last.ends_with('s'))
         && matches!(first, "is" | "has" | "can" | "should" | "use" | "allow" | "num" | "n" | "max" | "min")
     {
         return known(first).map(Suggestion::One);
     }
-    let singular = last.strip_suffix('s').filter(|stem| stem.len() > 1 && !stem.ends_with(['s', 'u', 'i']));
+    let singular =
+        last.strip_suffix('s').filter(|stem| stem.len() > 1 && !stem.ends_with(['s', 'u', 'i']) && *stem != "re");
     let others = || words.iter().rev().skip(1).filter(|word| word.len() > 1).filter_map(|word| known(word));
     // `mystring` and `inputlist` are two words run together.
     const ENDINGS: [&str; 9] = ["string", "str", "list", "dict", "name", "file", "path", "text", "dir"];
@@ -89,11 +97,21 @@ pub fn suggestion(name: &str) -> Option<Suggestion> {
         (Some(hint), _) if hint.ty == "list" => Some(Suggestion::Many(others().find(|it| !it.values.is_empty()))),
         (Some(hint), _) if !(hint.weak && words.len() > 1) => Some(Suggestion::One(hint)),
         (_, Some(stem)) => Some(Suggestion::Many(known(stem))),
-        _ => match others().find(|hint| hint.ty != "bool").or_else(ending)? {
+        // The `stream` of `stream_closed` says what the value is about, not that it is one.
+        _ => match others().find(|hint| hint.is_plain()).or_else(ending)? {
             hint if hint.ty == "list" => Some(Suggestion::Many(None)),
             hint => Some(Suggestion::One(hint)),
         },
     }
+}
+
+/// What a phrase such as "The sorted list is" says about the value after it: that of its first telling word.
+pub fn described(phrase: &str) -> Option<Suggestion> {
+    let telling = |word: &String| {
+        BY_WORD.get(word.as_str()).copied().filter(|hint| word.len() > 2 && hint.is_plain() && hint.ty != "object")
+    };
+    let hint = python::words(phrase).iter().find_map(telling)?;
+    Some(if hint.ty == "list" { Suggestion::Many(None) } else { Suggestion::One(hint) })
 }
 
 #[cfg(test)]

@@ -91,9 +91,17 @@ impl Change {
     }
 }
 
-/// The plan with all that a probe run saw being asked of its placeholders.
+/// The plan with all that a probe run saw being asked of its placeholders, and with the paths that it computed.
 pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
     let mut plan = plan.clone();
+    for observation in observations {
+        let Observation::Missed { line, path } = observation else { continue };
+        let is_here = |root: &Root| matches!(root, Root::File { path: Operand::Some(_), line: own } if own == line);
+        let file = plan.facts.places.roots().find(|(id, root)| is_here(root) && plan.goals_of(*id).is_empty());
+        if let Some((file, _)) = file {
+            plan = plan.with(&[(file, Goal::is(path.strip_prefix("/sandbox/").unwrap_or(path)))]);
+        }
+    }
     let places = &mut Rc::make_mut(&mut plan.facts).places;
     let count = places.ids().count();
     for observation in observations {

@@ -139,6 +139,13 @@ impl Attempt<'_> {
             ("AttributeError" | "TypeError", _) if self.is_about_a_stand_in(failure) => changes.push(Change::Probe),
             _ => {}
         }
+        // A parameter that was left at its default may need a value after all.
+        let places = self.sites(statement).filter_map(|site| site.symbol.place());
+        let defaulted = places.filter(|id| {
+            matches!(self.plan.facts.places[*id].step, Step::Root(Root::Argument { .. }))
+                && !self.kinds.contains_key(id)
+        });
+        changes.extend(defaulted.take(2).map(|id| Change::goal(id, Goal::Present)));
         let others = suspects.iter().map(|&id| self.alternatives(id, failure));
         let guesses = [span, statement].into_iter().flat_map(|span| self.guesses(span)).map(Change::Distrust).collect();
         changes.extend(interleave(std::iter::once(guesses).chain(others).collect()));
@@ -206,7 +213,8 @@ impl Attempt<'_> {
         let about_type = matches!(failure.kind.as_str(), "TypeError" | "AttributeError");
         let mut changes: Vec<Change> =
             interleave(if about_type { vec![other_kinds, same_kind] } else { vec![same_kind, other_kinds] });
-        if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str) {
+        // An empty path is the working folder, which a pasted prefix must not hand to the snippet.
+        if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str) && !shape.used(&Use::Needs("path")) {
             changes.push(Change::goal(id, Goal::Falsy));
         }
         changes

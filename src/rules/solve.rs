@@ -203,8 +203,11 @@ impl Solver<'_> {
         match (number(left), number(right), constant(left), constant(right)) {
             (_, Some(bound), ..) => self.solve(left, &below(bound)),
             (Some(bound), ..) => self.solve(right, &above(bound)),
-            (_, _, _, Some(bound)) => self.solve(left, &Goal::is(if wanted { shifted(bound, false) } else { bound })),
-            (_, _, Some(bound), _) => self.solve(right, &Goal::is(if wanted { shifted(bound, true) } else { bound })),
+            (_, _, _, Some(bound)) if wanted => self.solve(left, &Goal::is(shifted(bound, false))),
+            (_, _, Some(bound), _) if wanted => self.solve(right, &Goal::is(shifted(bound, true))),
+            // The bound itself is on the right side, and `"A" <= grade <= "C"` needs one value for both.
+            (_, _, _, Some(bound)) => either(self.solve(left, &Goal::is(bound)), nothing_to_do()),
+            (_, _, Some(bound), _) => either(self.solve(right, &Goal::is(bound)), nothing_to_do()),
             // Two unknowns: put a number between them, first a small one, then one beyond most computed values.
             _ => [2.0, 0.0, 100.0].into_iter().fold(Vec::new(), |ways, pivot| {
                 let (low, high) = if wanted { (left, right) } else { (right, left) };

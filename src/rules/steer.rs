@@ -1,15 +1,16 @@
 //! Moves towards lines that a run did not reach: flip a guard, provoke a handler, call a definition.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use super::build::Kind;
+use super::build::{Kind, Shape};
 use super::explore::Attempt;
 use super::moves::{Aim, Change, Move};
 use super::plan::{Goal, Goals, Plan};
 use super::solve::{self, Observed};
 use crate::analysis::library::{self, Role};
 use crate::analysis::{Guard, GuardKind, Handler, Operand, PlaceId, Root, Step, Symbol};
-use crate::python::Span;
+use crate::python::{Literal, Span};
 
 /// The plan that a refinement starts from: every name supplied, assertions holding and `while` loops ending.
 pub fn opening(plan: &Plan) -> Plan {
@@ -75,14 +76,39 @@ impl Attempt<'_> {
                 self.state.outline.enclosing(*outermost.lines.start()).last().filter(|_| outermost.extras.is_some());
             let defined = trace.covered.contains(&defined.unwrap_or(*outermost.lines.start()));
             if defined && !self.plan.calls.contains(&index) && wanted.range(entry.lines.clone()).next().is_some() {
-                groups.push(vec![Move {
-                    aim: Aim::Enter(index),
-                    change: Change::Goals(Goals::new()),
-                    entry: Some(index),
-                }]);
+                let redefined = self.state.outline.redefinition(*outermost.lines.start()).map(|(line, _)| line);
+                let changes = match redefined.filter(|line| trace.covered.contains(line)) {
+                    Some(line) => self.interruptions(*outermost.lines.end()..line),
+                    None => vec![Change::Goals(Goals::new())],
+                };
+                groups.push(
+                    changes
+                        .into_iter()
+                        .map(|change| Move { aim: Aim::Enter(index), change, entry: Some(index) })
+                        .collect(),
+                );
             }
         }
         groups
+    }
+
+    /// Ways for the snippet to stop between two definitions of a name, which leaves the first for the driver to call.
+    fn interruptions(&self, between: Range<u32>) -> Vec<Change> {
+        let facts = &self.plan.facts;
+        let sites = facts
+            .sites
+            .iter()
+            .filter(|it| it.entry.is_none() && between.start < it.span.start.0 && it.span.start.0 < between.end);
+        let failing = |place: PlaceId| match &facts.places[place].step {
+            Step::Call { .. } if self.kinds.contains_key(&place) => {
+                Some(Change::goal(place, Goal::Raises(Operand::Library("RuntimeError".to_owned()))))
+            }
+            Step::Root(Root::Module(_)) if between.contains(&facts.places[place].line) => {
+                Some(Change::goal(place, Goal::Absent))
+            }
+            _ => None,
+        };
+        sites.filter_map(|site| failing(site.symbol.place()?)).take(2).collect()
     }
 
     fn flips(&self, line: u32, way: bool) -> Vec<Move> {
@@ -98,20 +124,63 @@ impl Attempt<'_> {
         let each = own.iter().take(6).chain(others.iter().take(2)).map(|guard| {
             self.satisfying(guard, way).into_iter().map(|change| Move { aim, change, entry: guard.entry }).collect()
         });
-        interleave(each.collect())
+        let mut moves = interleave(each.collect());
+        let longer = self.more_passes(line).into_iter().map(|change| Move { aim, change, entry: None });
+        moves.splice(moves.len().min(3)..moves.len().min(3), longer);
+        moves
+    }
+
+    /// A guard in a loop may depend on what an earlier pass left behind.
+    fn more_passes(&self, line: u32) -> Vec<Change> {
+        let facts = &self.plan.facts;
+        let around: Vec<u32> = self.state.outline.enclosing(line).collect();
+        let heads = facts.guards.iter().filter(|it| around.contains(&it.line) && self.plan.runs(it.entry));
+        let walked = heads.flat_map(|head| head.condition.places(&facts.collections)).filter(|id| {
+            let shape = Shape::new(self.plan, vec![*id]);
+            self.kinds.get(id) == Some(&Kind::List) && shape.variant() == 0 && !shape.any_element().is_empty()
+        });
+        walked.take(2).map(|id| Change::goal(id, Goal::Variant(1))).collect()
     }
 
     /// Changes that might give a guard this truth, most likely first.
     pub fn satisfying(&self, guard: &Guard, truth: bool) -> Vec<Change> {
         let ways = solve::ways(&self.plan.facts, self.observed, &guard.condition, truth);
         let forced: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.with_objects(goals)).collect();
-        let mut changes: Vec<Change> = ways.into_iter().map(Change::Goals).collect();
-        if has_comparison(&guard.condition) {
+        let held: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.staying_on_the_path(guard, goals)).collect();
+        let mut changes: Vec<Change> = interleave(vec![ways, held]).into_iter().map(Change::Goals).collect();
+        let is_unnamed_file =
+            |id: &PlaceId| matches!(self.plan.facts.places.root_of(*id), Root::File { path: Operand::Some(_), .. });
+        if has_comparison(&guard.condition)
+            || guard.condition.places(&self.plan.facts.collections).iter().any(is_unnamed_file)
+        {
             changes.insert(changes.len().min(2), Change::Probe);
         }
         changes.extend(forced.into_iter().map(Change::Goals));
         changes.extend(self.guesses(guard.span).map(Change::Distrust));
         changes
+    }
+
+    /// The goals, with those that keep the earlier guards on the same values falling as they did on the way here.
+    fn staying_on_the_path(&self, guard: &Guard, goals: &Goals) -> Option<Goals> {
+        let (facts, branches) = (&self.plan.facts, &self.trial.trace.branches);
+        let is_affected = |(place, _): &(PlaceId, Goal)| {
+            goals.iter().any(|(own, _)| facts.places.lineage(*own).any(|it| it == *place))
+        };
+        let earlier = facts
+            .guards
+            .iter()
+            .filter(|it| it.line < guard.line && it.entry == guard.entry && it.kind == GuardKind::Branch);
+        let mut all = goals.clone();
+        for earlier in earlier.rev().take(8) {
+            let [no, yes] = [false, true].map(|way| branches.contains(&(earlier.line, way)));
+            let ways = if no == yes { Vec::new() } else { solve::ways(facts, self.observed, &earlier.condition, yes) };
+            let agrees = |way: &Goals| {
+                !way.iter().any(|(place, goal)| all.iter().any(|(own, it)| own == place && it.conflicts_with(goal)))
+            };
+            let way = ways.into_iter().find(agrees).filter(|way| way.iter().any(is_affected));
+            all.extend(way.into_iter().flatten());
+        }
+        (all.len() > goals.len()).then_some(all)
     }
 
     /// The goals again, with stand-ins for the real values whose methods would not heed them.
@@ -203,11 +272,20 @@ impl Attempt<'_> {
                 vec![("IndexError", on_parent(Goal::Falsy)), ("KeyError", on_parent(Goal::Falsy))]
             }
             Step::Attribute(name) if name == "decode" => {
-                vec![("UnicodeDecodeError", on_parent(Goal::is(crate::python::Literal::Bytes(vec![0xff]))))]
+                vec![("UnicodeDecodeError", on_parent(Goal::is(Literal::Bytes(vec![0xff]))))]
             }
             Step::Attribute(name) if name == "encode" => vec![("UnicodeEncodeError", on_parent(Goal::is("é\u{20ac}")))],
             Step::Attribute(_) | Step::NamedBy(_) => {
                 vec![("AttributeError", own(Goal::Absent)), ("AttributeError", on_parent(Goal::NONE))]
+            }
+            Step::Item(Operand::Literal(index @ Literal::Int(1..))) => {
+                let shorter = Change::Graft {
+                    on: parent,
+                    step: Some(Step::Through("len")),
+                    usage: None,
+                    goal: Some(Goal::is(index.clone())),
+                };
+                vec![("IndexError", shorter), ("KeyError", own(Goal::Absent)), ("TypeError", on_parent(Goal::NONE))]
             }
             Step::Item(_) => vec![
                 ("KeyError", own(Goal::Absent)),

@@ -40,6 +40,8 @@ pub struct Trace {
 pub enum Observation {
     /// Something was asked of the value that the prefix passed to `__probe__` with this mark.
     Asked { mark: u32, path: Vec<Access> },
+    /// This line looked for a file that is not there.
+    Missed { line: u32, path: String },
     /// The left (0) or right (1) side of a comparison had this `repr`.
     Compared { at: Position, side: usize, value: String },
 }
@@ -93,6 +95,13 @@ pub struct Failure {
     pub unsupported: bool,
     /// The variables on the failing line, with short descriptions of their values.
     pub values: Vec<(String, String)>,
+}
+
+impl Failure {
+    /// Whether it only says that something was not supplied.
+    pub fn is_about_absence(&self) -> bool {
+        matches!(self.kind.as_str(), "NameError" | "ModuleNotFoundError" | "FileNotFoundError" | "EOFError")
+    }
 }
 
 /// The expression that a frame was evaluating. Columns are in UTF-8 bytes, from 0; the end is exclusive.

@@ -66,6 +66,10 @@ pub struct Prefix {
     pub policy: PolicyKind,
     /// The made-up objects, functions and modules in it.
     pub stand_ins: Vec<String>,
+    /// The covered lines whose assertion helper is a stand-in, so that their check was not made. Left out of the
+    /// JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<u32>,
     /// How the run ended.
     pub outcome: Outcome,
     /// Standard output, up to the limit.

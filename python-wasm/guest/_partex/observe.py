@@ -5,9 +5,13 @@ It guides the search and never counts as coverage, so the illusion need only be 
 
 import ast
 import builtins
+import os
+import sys
 from collections.abc import Callable, Iterator
+from types import FrameType
 from typing import Any
 
+from . import SNIPPET
 from .channel import send
 from .describe import describe
 
@@ -21,10 +25,25 @@ _MAX_DEPTH = 8
 # By id, with the object itself so that the id stays its own.
 _routes: dict[int, tuple[object, Route]] = {}
 _reported: set[str] = set()
+_real_stat = os.stat
 
 
 def install() -> None:
+    global _real_stat
     vars(builtins).update({"__probe__": _mark, _COMPARED: _compared})
+    _real_stat, vars(os)["stat"] = os.stat, _stat
+
+
+def _stat(path: Any, **options: Any) -> os.stat_result:
+    try:
+        return _real_stat(path, **options)
+    except FileNotFoundError:
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_code.co_filename != SNIPPET:
+            frame = frame.f_back
+        if frame:
+            _report({"missed": {"line": frame.f_lineno, "path": os.fsdecode(path)}})
+        raise
 
 
 def _report(observation: dict[str, object]) -> None:

@@ -34,6 +34,9 @@ impl<'a> Reader<'a> {
             Symbol::Place(id) => {
                 reader.recall(&slot(*id, name), &mut |reader| reader.step(*id, Step::Attribute(name.to_owned())))
             }
+            Symbol::Function(id, _) if let Some(decorator) = reader.functions[*id].adorned_by => {
+                reader.adornment(decorator, name)
+            }
             Symbol::Library(owner) => reader.library_attribute(owner, name),
             Symbol::Class(..) | Symbol::Instance(_) | Symbol::Super(..) => reader.own_attribute(object, name),
             Symbol::Compare(..) | Symbol::Not(_) if library::member("bool", name).is_none() => {
@@ -113,6 +116,7 @@ impl<'a> Reader<'a> {
             }),
             Symbol::Collection(id) => reader.collection_item(*id, key),
             Symbol::Library(_) => container.clone(),
+            Symbol::Settings(parser) => reader.item(&reader.sections(*parser), key),
             _ => {
                 let (ty, item) = library::split_type(reader.ty(container));
                 if matches!(ty, "str" | "bytes" | "list" | "tuple") {
@@ -178,6 +182,10 @@ impl<'a> Reader<'a> {
     pub(super) fn each(&mut self, items: &Symbol) -> Symbol {
         self.map(items, &mut |reader, items| match items {
             Symbol::Place(id) => reader.step(*id, Step::Each),
+            Symbol::Compare(..) | Symbol::Not(_) => {
+                let mask = reader.elementwise(items);
+                reader.each(&mask)
+            }
             Symbol::Collection(id) => {
                 let collection = &reader.facts.collections[*id];
                 Symbol::any_of(

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Reader;
 use super::calls::Call;
-use crate::analysis::{Collection, Relation, Step, Symbol, Use};
-use crate::python::Literal;
+use crate::analysis::{Collection, PlaceId, Relation, Site, Step, Symbol, Use};
+use crate::python::{Literal, Node};
 
 impl<'a> Reader<'a> {
     pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>) -> Option<Symbol> {
@@ -73,6 +73,16 @@ impl<'a> Reader<'a> {
                 let row = self.sequence("tuple", row);
                 self.derived("iterator", row, &first)
             }
+            ("itertools.combinations" | "itertools.permutations" | "itertools.pairwise", 1..) => {
+                self.note(&second, Use::Needs("int"));
+                let item = self.each(&first);
+                let group = self.derived("tuple", item, &first);
+                self.derived("iterator", group, &first)
+            }
+            ("print", 1..) => {
+                self.label_printed(node);
+                return None;
+            }
             ("itertools.chain", 1..) => {
                 let items: Vec<Symbol> = call.positional.iter().map(|items| self.each(items)).collect();
                 self.derived("iterator", Symbol::any_of(items), &first)
@@ -107,6 +117,19 @@ impl<'a> Reader<'a> {
             }
             _ => return None,
         })
+    }
+
+    /// In `print("The sorted list:", res)` the text says more of `res` than its name does.
+    fn label_printed(&mut self, call: Node) {
+        let Some(label) = call.descendants().into_iter().find(|node| node.is("string_content")) else { return };
+        let is_shown = |site: &&Site| call.span().contains(site.span) && label.span() < site.span;
+        let shown: Vec<&Site> =
+            self.facts.sites.iter().rev().take_while(|it| call.span().contains(it.span)).filter(is_shown).collect();
+        let mut places = shown.into_iter().filter_map(|site| site.symbol.place());
+        let is_conversion = |id: &PlaceId| self.facts.places[*id].step == Step::Through("str");
+        if let Some(only) = places.rfind(|id| !is_conversion(id)).filter(|_| places.all(|id| is_conversion(&id))) {
+            self.facts.places.note(only, Use::Labelled(label.text().to_owned()));
+        }
     }
 
     fn length(&mut self, of: &Symbol, call: &Call<'a>) -> Symbol {
@@ -169,7 +192,9 @@ impl<'a> Reader<'a> {
             }
             ("dict", "update") => {
                 self.note(&first, Use::Needs("dict"));
-                self.facts.collections[id].exact = false;
+                let key = self.each(&first);
+                self.facts.collections[id].keys.push(key);
+                self.add_item(id, Symbol::Unknown, first);
                 Symbol::NONE
             }
             (_, "extend" | "update") => {

@@ -104,6 +104,10 @@ impl<'a> Reader<'a> {
             ("join", [items]) if matches!(self.facts.places[callee].step, Step::Attribute(_)) => {
                 self.note(items, Use::Like("list"));
             }
+            ("execute", [_, parameters]) if matches!(self.facts.places.root_of(callee), Root::File { .. }) => {
+                let parameters = parameters.constant(&self.facts.collections);
+                parameters.into_iter().for_each(|parameters| self.note(&result, Use::Example(parameters)));
+            }
             ("sort", []) => {
                 let items = self.facts.places[callee].parent.map(Symbol::Place).unwrap_or_default();
                 self.apply_key(&items, call);

@@ -6,7 +6,7 @@ use super::calls::Call;
 use super::scopes::Variables;
 use super::{Frame, Reader};
 use crate::analysis::{Collection, Operand, Passing, PlaceId, Step, Symbol, Use, library};
-use crate::python::Node;
+use crate::python::{self, Node};
 
 /// How many calls deep the reader follows.
 const MAX_CALLS: usize = 5;
@@ -21,6 +21,7 @@ pub struct Function<'a> {
     pub decorators: Vec<&'a str>,
     /// What its name is bound to, after the decorators.
     pub bound: Symbol,
+    pub adorned_by: Option<PlaceId>,
 }
 
 #[derive(Clone)]
@@ -38,6 +39,7 @@ pub struct Class<'a> {
     pub scope: usize,
     /// The scope of the `class` statement.
     pub home: usize,
+    pub adorned_by: Option<PlaceId>,
 }
 
 pub struct Instance {
@@ -69,6 +71,11 @@ impl<'a> Reader<'a> {
             if let Symbol::Function(id, _) = defined {
                 let head = expression.field("function").unwrap_or(*expression);
                 self.functions[id].decorators.extend(head.text().rsplit('.').next());
+            }
+            match (&defined, decorator.place()) {
+                (Symbol::Function(id, _), unknown @ Some(_)) => self.functions[*id].adorned_by = unknown,
+                (Symbol::Class(id, _), unknown @ Some(_)) => self.classes[*id].adorned_by = unknown,
+                _ => {}
             }
             // Any decorator but the snippet's own is taken to hand back what it was given.
             if matches!(decorator, Symbol::Function(..) | Symbol::Class(..) | Symbol::Instance(_)) {
@@ -112,7 +119,8 @@ impl<'a> Reader<'a> {
         }
         let (scope, class) = (self.frame.scope, self.frame.class);
         let symbol = Symbol::Function(self.functions.len(), None);
-        self.functions.push(Function { node, parameters, scope, class, decorators: Vec::new(), bound: symbol.clone() });
+        let (decorators, bound) = (Vec::new(), symbol.clone());
+        self.functions.push(Function { node, parameters, scope, class, decorators, bound, adorned_by: None });
         symbol
     }
 
@@ -124,7 +132,14 @@ impl<'a> Reader<'a> {
         }
         let (id, home) = (self.classes.len(), self.frame.scope);
         let scope = self.open_scope(home);
-        self.classes.push(Class { name: node.text_of("name"), node, bases: head.positional, scope, home });
+        self.classes.push(Class {
+            name: node.text_of("name"),
+            node,
+            bases: head.positional,
+            scope,
+            home,
+            adorned_by: None,
+        });
         let outer = std::mem::replace(&mut self.frame, Frame { scope, class: Some(id), ..Frame::default() });
         self.body(node);
         self.frame = outer;
@@ -259,7 +274,20 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        extras.map(|extras| self.attribute(&Symbol::Place(extras), name)).unwrap_or_default()
+        match (extras, self.classes[class].adorned_by) {
+            (Some(extras), _) => self.attribute(&Symbol::Place(extras), name),
+            (None, Some(decorator)) => self.adornment(decorator, name),
+            (None, None) => Symbol::Unknown,
+        }
+    }
+
+    /// An attribute that a definition lacks, and that its unknown decorator may have given it.
+    pub(super) fn adornment(&mut self, decorator: PlaceId, name: &str) -> Symbol {
+        if python::is_dunder(name) {
+            return Symbol::Unknown;
+        }
+        let decorated = self.step(decorator, Step::Call { site: 0, first: Operand::Some("") });
+        self.attribute(&decorated, name)
     }
 
     fn method(&mut self, id: usize, class: usize, receiver: Option<Rc<Symbol>>) -> Symbol {

@@ -88,10 +88,7 @@ impl<'a> Reader<'a> {
             }
             ("await", [inner]) => {
                 let awaited = self.evaluate(*inner);
-                self.map(&awaited, &mut |reader, awaited| match awaited {
-                    Symbol::Place(id) => reader.step(*id, Step::Await),
-                    other => other.clone(),
-                })
+                self.awaited(&awaited)
             }
             ("yield", _) => {
                 let mut value = parts.first().map(|inner| self.evaluate(*inner)).unwrap_or_default();
@@ -115,6 +112,13 @@ impl<'a> Reader<'a> {
                 Symbol::Unknown
             }
         }
+    }
+
+    pub(super) fn awaited(&mut self, awaitable: &Symbol) -> Symbol {
+        self.map(awaitable, &mut |reader, awaitable| match awaitable {
+            Symbol::Place(id) => reader.step(*id, Step::Await),
+            other => other.clone(),
+        })
     }
 
     fn string(&mut self, node: Node<'a>) -> Symbol {

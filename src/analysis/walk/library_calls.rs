@@ -35,7 +35,20 @@ impl<'a> Reader<'a> {
                 other => reader.computed(item.ty, [other]),
             });
         }
+        if LORE.awaiters.iter().any(|awaiter| awaiter == name) {
+            let awaited = call.positional.iter().take(if name == "asyncio.gather" { usize::MAX } else { 1 });
+            let mut results: Vec<Symbol> = awaited.map(|awaited| self.awaited(awaited)).collect();
+            let result = match name {
+                "asyncio.run" => return results.pop().unwrap_or_default(),
+                "asyncio.gather" => self.sequence("list", results),
+                _ => results.pop().unwrap_or_default(),
+            };
+            return self.computed(item.ty, [&result]);
+        }
         self.demand(item, call);
+        if LORE.settings.iter().any(|class| class == name) {
+            return Symbol::Settings(self.line);
+        }
         if let Some(operation) = LORE.files.get(name) {
             return self.touch_file(operation, &first, call.positional.get(1).or(call.keyword("mode")), item.ty);
         }
@@ -78,6 +91,7 @@ impl<'a> Reader<'a> {
                 Some(self.search(pattern, name, &call.positional, call))
             }
             (Symbol::Path(path), _) => self.call_path_method(path, name, call),
+            (Symbol::Settings(parser), _) => self.call_settings_method(*parser, name, call),
             (Symbol::Literal(Literal::Str(template)), "format") => Some(self.format(template, call)),
             _ => None,
         };
@@ -191,6 +205,7 @@ impl<'a> Reader<'a> {
             "is_dir" => "is_folder",
             "iterdir" | "glob" | "rglob" => "list",
             "stat" | "unlink" | "rename" => "stat",
+            "absolute" | "expanduser" | "resolve" => return Some(Symbol::Path(Rc::new(path.clone()))),
             _ => return None,
         };
         let binary = Symbol::Literal("rb".into());
@@ -209,7 +224,7 @@ impl<'a> Reader<'a> {
         self.root(Root::File { path, line })
     }
 
-    fn touch_file(
+    pub(super) fn touch_file(
         &mut self,
         operation: &'static str,
         path: &Symbol,
@@ -217,7 +232,7 @@ impl<'a> Reader<'a> {
         ty: &'static str,
     ) -> Symbol {
         let file = self.file(path);
-        let opens = !matches!(operation, "exists" | "is_folder" | "list" | "glob" | "stat");
+        let opens = !matches!(operation, "exists" | "is_folder" | "list" | "glob" | "stat" | "sqlite");
         if let Some(mode) = mode.filter(|_| opens) {
             self.note(mode, Use::Example("r".into()));
             let letters = mode.constant(&[]).and_then(|mode| mode.text()).unwrap_or_default();

@@ -15,6 +15,7 @@ mod library_calls;
 mod operators;
 mod patterns;
 mod scopes;
+mod settings;
 mod statements;
 
 use std::collections::HashMap;
@@ -42,6 +43,7 @@ pub fn read(tree: &Tree, facts: Facts) -> Facts {
         classes: Vec::new(),
         instances: Vec::new(),
         star_imports: Vec::new(),
+        settings: HashMap::new(),
         active: Vec::new(),
         entry: None,
         line: 1,
@@ -65,6 +67,8 @@ struct Reader<'a> {
     classes: Vec<Class<'a>>,
     instances: Vec<Instance>,
     star_imports: Vec<String>,
+    /// What each [`Symbol::Settings`] last read.
+    settings: HashMap<u32, Symbol>,
     /// The functions being followed, outermost first.
     active: Vec<usize>,
     entry: Option<usize>,

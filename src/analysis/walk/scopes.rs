@@ -92,7 +92,9 @@ impl Reader<'_> {
         let mut guessed = false;
         let value = self.recall(name, &mut |reader| {
             let value = reader.unbound(name);
-            let untouchable = library::builtin(name).is_some() && reader.mentions.get(name).is_some_and(|it| it.called);
+            let untouchable = reader.mentions.get(name).is_some_and(|used| {
+                (library::builtin(name).is_some() && used.called) || guess::is_surely_module(name, used)
+            });
             guessed =
                 matches!(value, Symbol::Library(_)) && !untouchable && !library::is_subclass(name, "BaseException");
             value

@@ -17,7 +17,7 @@ impl<'a> Shape<'a> {
     }
 
     /// What is asked of every element, wherever it stands.
-    pub(super) fn any_element(&self) -> Self {
+    pub fn any_element(&self) -> Self {
         let parts = self.closure(|shape| {
             shape
                 .via(|step| matches!(step, Step::Slice(..) | Step::Operator { name: "add" | "or" | "and" | "sub", .. }))
@@ -25,6 +25,16 @@ impl<'a> Shape<'a> {
         let within = parts.via(|step| matches!(step, Step::Item(key) if !matches!(key, Operand::Literal(_))));
         let sliced = Shape { ids: parts.ids[self.ids.len()..].to_vec(), ..self.none() }.items();
         parts.each().and(&within).and(&sliced).and(&self.results(&["pop", "popleft"]))
+    }
+
+    fn is_only_added_to(&self) -> bool {
+        let adds =
+            |step: &Step| matches!(step, Step::Attribute(name) if matches!(name.as_str(), "append" | "extend" | "add"));
+        let branches = self.branches();
+        !branches.is_empty()
+            && branches.iter().all(|(step, _)| adds(step))
+            && self.uses().next().is_none()
+            && !self.has_goals_within()
     }
 
     fn holds_stand_ins(&self) -> bool {
@@ -50,7 +60,11 @@ impl<'a> Builder<'a> {
 
     pub(super) fn elements(&mut self, shape: &Shape<'a>, nth: usize) -> Vec<Value> {
         let any = shape.as_sequence().any_element();
-        let usual = if any.clone().and(&shape.items()).holds_stand_ins() || self.nesting > 3 { 1 } else { 3 };
+        let usual = match () {
+            _ if shape.is_only_added_to() => 0,
+            _ if any.clone().and(&shape.items()).holds_stand_ins() || self.nesting > 3 => 1,
+            _ => 3,
+        };
         let slots = self.slots(shape, usual);
         let stride = slots.len().max(1);
         let mut elements = Vec::new();
@@ -126,7 +140,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn set(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
-        match self.elements(shape, nth) {
+        match self.elements(shape, nth).into_iter().filter(Value::is_hashable).collect::<Vec<_>>() {
             none if none.is_empty() => Value::code("set()"),
             elements => Value::joined("{", elements, "}"),
         }
@@ -160,7 +174,7 @@ impl<'a> Builder<'a> {
         for (index, (key, value)) in named.into_iter().enumerate() {
             let several = matches!(key, Operand::Place(id) if shape.is_generic(*id));
             for copy in 0..if several { 3 } else { 1 } {
-                let Some(key) = self.operand(key, copy) else { continue };
+                let Some(key) = self.operand(key, copy).filter(Value::is_hashable) else { continue };
                 if !entries.iter().any(|(own, _)| own.same_as(&key)) && (copy == 0 || key.literal().is_some()) {
                     entries.push((key, self.entry(&value.clone().and(&any_value), nth + index + copy)));
                 }
@@ -177,7 +191,7 @@ impl<'a> Builder<'a> {
         entries.truncate(length);
         for (copy, index) in (entries.len()..length).enumerate() {
             let key = if any_key.is_opaque() { KEYS[index % KEYS.len()].into() } else { self.value(&any_key, copy) };
-            if !entries.iter().any(|(own, _)| own.same_as(&key)) {
+            if key.is_hashable() && !entries.iter().any(|(own, _)| own.same_as(&key)) {
                 entries.push((key, self.entry(&any_value, nth + index)));
             }
         }

@@ -8,6 +8,13 @@ use crate::python::Literal;
 use crate::rules::knowledge::KNOWLEDGE;
 use crate::rules::plan::Goal;
 
+const NEW_FOLDER: &str =
+    "if not ${pathlib}.Path($0).exists():\n    ${os}.makedirs($0)\n    ${pathlib}.Path($1).touch()";
+
+/// The methods of a `Path` that look at what is there.
+const NEEDS_FILE: [&str; 8] = ["exists", "is_file", "open", "read_bytes", "read_text", "rename", "stat", "unlink"];
+const NEEDS_FOLDER: [&str; 5] = ["glob", "is_dir", "iterdir", "rglob", "rmdir"];
+
 impl<'a> Builder<'a> {
     pub(super) fn files(&mut self) {
         let mut files: Vec<(String, Shape)> = Vec::new();
@@ -27,9 +34,29 @@ impl<'a> Builder<'a> {
         let learned = self.shape(file).exact().and_then(Literal::text);
         let given = || match path {
             Operand::Place(id) if !self.plan.with_names || !self.is_supplied(*id) => None,
+            Operand::Place(id) if self.with_twins(*id).kind().ty() == "pathlib.Path" => {
+                Some(path_name(&self.with_twins(*id)).to_owned())
+            }
             _ => self.operand(path, 0)?.literal()?.text(),
         };
-        learned.or_else(given).filter(|path| !matches!(path.as_str(), "" | "snippet.py") && !path.contains('\0'))
+        learned
+            .or_else(given)
+            .filter(|path| !matches!(path.as_str(), "" | "snippet.py" | ":memory:") && !path.contains('\0'))
+    }
+
+    /// The text of a `Path`, with the file or folder there if the path's own methods need one.
+    pub(super) fn path_of(&mut self, path: &Shape<'a>) -> Value {
+        let name = path_name(path);
+        let is_there = path.results(&["exists", "is_file", "is_dir"]).truth() != Some(false);
+        if is_there
+            && path.attribute_names().iter().any(|method| NEEDS_FILE.contains(method) || NEEDS_FOLDER.contains(method))
+        {
+            match name {
+                "data" => self.write_file("data/data.txt", &path.none()),
+                _ => self.write_file(name, &path.none()),
+            }
+        }
+        name.into()
     }
 
     fn is_supplied(&self, id: PlaceId) -> bool {
@@ -47,6 +74,9 @@ impl<'a> Builder<'a> {
         let unread = shape.used(&Use::Written) && exists.truth().is_none() && !shape.wants(&Goal::Present);
         match () {
             _ if absent => {}
+            _ if !shape.through(&["sqlite"]).is_empty() && self.structured("sqlite", shape).is_none() => {
+                self.make_parent(path);
+            }
             _ if !shape.through(&["glob"]).is_empty() => {
                 if shape.through(&["glob"]).truth() != Some(false) {
                     self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &shape.none());
@@ -60,7 +90,12 @@ impl<'a> Builder<'a> {
                 } else {
                     "data.txt".to_owned()
                 };
-                self.write_file(&format!("{}/{name}", path.trim_end_matches('/')), &shape.none());
+                // A folder such as /etc may exist where the prefix is pasted, and must get no invented file there.
+                let file = format!("{}/{name}", path.trim_end_matches('/'));
+                match path.starts_with('/') {
+                    true => self.writer.set_up(Value::template(NEW_FOLDER, &[path.into(), file.as_str().into()])),
+                    false => self.write_file(&file, &shape.none()),
+                }
             }
             _ if unread => self.make_parent(path),
             _ => self.write_file(path, shape),
@@ -80,16 +115,21 @@ impl<'a> Builder<'a> {
     fn write_file(&mut self, path: &str, shape: &Shape<'a>) {
         let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
         let opened_as = shape.branches().into_iter().find_map(|(step, _)| match step {
-            Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || *format == "xml" => Some(*format),
+            Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || matches!(*format, "xml" | "ini") => {
+                Some(*format)
+            }
             _ => None,
         });
         let format = opened_as.unwrap_or(&extension);
         let handles = shape.through(&["open", "gz", "bz2"]).closure(|handle| handle.via(|step| *step == Step::Enter));
         let pickled = !handles.through(&["pickle.load"]).is_empty();
-        let content = match KNOWLEDGE.contents.get(format) {
-            Some(usual) if is_unexamined(&handles) => usual.as_str().into(),
+        let content = match (self.structured(format, shape), KNOWLEDGE.contents.get(format)) {
+            (Some(content), _) => content,
+            (_, Some(usual)) if is_unexamined(&handles) => usual.as_str().into(),
             _ => self.content(&handles, pickled),
         };
+        let member = shape.first_texts(&["read", "open", "extract", "getinfo"]).into_iter().next();
+        let member = member.as_deref().unwrap_or("data.txt").into();
         let create = match KNOWLEDGE.formats.get(format) {
             _ if pickled => "${pathlib}.Path($0).write_bytes($1)",
             Some(statement) => statement,
@@ -97,7 +137,7 @@ impl<'a> Builder<'a> {
         };
         self.make_parent(path);
         let statement = format!("if not ${{pathlib}}.Path($0).exists():\n    {create}");
-        self.writer.set_up(Value::template(&statement, &[path.into(), content]));
+        self.writer.set_up(Value::template(&statement, &[path.into(), content, member]));
     }
 
     /// What a stream should hold.
@@ -105,7 +145,7 @@ impl<'a> Builder<'a> {
         let handle = handle.closure(|handle| handle.via(|step| *step == Step::Enter));
         let (whole, pickled) = (handle.results(&["read", "getvalue"]), handle.through(&["pickle.load"]));
         if !pickled.is_empty() {
-            return self.value(&pickled, 0).within("${pickle}.dumps($0)");
+            return self.data(&pickled, 0).within("${pickle}.dumps($0)");
         }
         let (json, rows) = (handle.through(&["json.load"]), handle.through(&["csv.reader"]));
         let records = handle.through(&["csv.DictReader"]);
@@ -143,6 +183,13 @@ impl<'a> Builder<'a> {
         }
         text
     }
+}
+
+fn path_name(path: &Shape) -> &'static str {
+    let is_joined =
+        !path.via(|step| matches!(step, Step::Operator { name: "truediv", reflected: false, .. })).is_empty();
+    let is_folder = is_joined || path.attribute_names().iter().any(|method| NEEDS_FOLDER.contains(method));
+    if is_folder && path.results(&["is_file"]).truth() != Some(true) { "data" } else { "data.txt" }
 }
 
 /// Whether the snippet at most passes on what it reads, so that any valid file will do.

@@ -76,6 +76,12 @@ impl Kind {
         }
     }
 
+    /// Whether JSON and pickle can hold it.
+    pub fn is_data(self) -> bool {
+        use Kind::*;
+        matches!(self, None | Bool | Int | Float | Str | List | Tuple | Dict)
+    }
+
     pub fn is_stand_in(self) -> bool {
         self.ty().is_empty() && self != Self::Assertion
     }
@@ -94,6 +100,11 @@ impl Shape<'_> {
         forced.unwrap_or_else(|| self.kinds()[0])
     }
 
+    pub fn data_kind(&self) -> Kind {
+        let fallback = if self.is_opaque() { Kind::Str } else { Kind::Dict };
+        std::iter::once(self.kind()).chain(self.kinds()).find(|kind| kind.is_data()).unwrap_or(fallback)
+    }
+
     /// The kinds that fit, best first. An object always does.
     pub fn kinds(&self) -> Vec<Kind> {
         let evidence = self.evidence();
@@ -107,9 +118,11 @@ impl Shape<'_> {
             (kind, prior + evidence.iter().filter(|(own, _)| *own == kind).map(|(_, weight)| weight).sum::<f64>())
         };
         let refused = |kind: Kind| {
-            self.goals().any(
-                |goal| matches!(goal, Goal::NotInstanceOf(Operand::Library(class)) if Kind::of(class) == Some(kind)),
-            )
+            self.goals().any(|goal| match goal {
+                Goal::NotInstanceOf(Operand::Library(class)) => Kind::of(class) == Some(kind),
+                Goal::Falsy => matches!(kind, Kind::Sample(_) | Kind::Iterator) && kind.ty() != "collections.deque",
+                _ => false,
+            })
         };
         let real = plain
             .chain(samples)
@@ -127,8 +140,9 @@ impl Shape<'_> {
 
     /// Whether nothing at all is asked of the value.
     pub fn is_opaque(&self) -> bool {
-        let idle =
-            |usage: &Use| matches!(usage, Use::Named(_) | Use::Discarded | Use::Parameter(_) | Use::Passed { .. });
+        let idle = |usage: &Use| {
+            matches!(usage, Use::Named(_) | Use::Labelled(_) | Use::Discarded | Use::Parameter(_) | Use::Passed { .. })
+        };
         self.uses().all(idle) && self.branches().is_empty() && self.goals().next().is_none()
     }
 
@@ -151,7 +165,7 @@ impl Shape<'_> {
         } else if titled
             && !self.used(&Use::Decorator)
             && !results.used(&Use::Decorator)
-            && (steps.is_empty() || !results.is_empty())
+            && (!results.is_empty() || (steps.is_empty() && !name.ends_with(|last: char| last.is_ascii_digit())))
         {
             kinds.push((Kind::Class, if makes_objects() { 5.0 } else { 0.1 }));
         }
@@ -209,7 +223,8 @@ impl Shape<'_> {
                 }
                 Use::Ordered | Use::Key => add("int", 1.4),
                 Use::Unpacked(_) => add("tuple", 3.2),
-                Use::Keywords | Use::ItemSet(Operand::Literal(Literal::Str(_))) => add("dict", 4.0),
+                Use::Keywords => add("dict", 4.0),
+                Use::ItemSet(key) if operand_type(key) == "str" => add("dict", 4.0),
                 Use::Searched(_) => add("list", 0.5),
                 Use::Advanced => add("iterator", 4.0),
                 Use::Raised => add("Exception", 8.0),
@@ -294,6 +309,7 @@ impl Shape<'_> {
         let takes_key = |key: &Operand| match operand_type(key) {
             "slice" => ty != "dict",
             "" | "int" | "bool" => true,
+            "list" | "dict" | "set" => false,
             "tuple" if matches!(key, Operand::Some(_)) => {
                 ty == "dict" && !self.items().branches().iter().any(|(step, _)| matches!(step, Step::Operator { .. }))
             }
@@ -349,6 +365,7 @@ impl Shape<'_> {
                 Step::Through("abs" | "round") => is_number && under.fits(ty, depth + 1),
                 Step::Through("int" | "float" | "decimal.Decimal") => is_number || is_text,
                 Step::Through("str") => true,
+                Step::Through("repr") => under.exact().is_none(),
                 Step::Through("json.load" | "pickle.load" | "csv.reader" | "csv.DictReader") => ty.starts_with("_io"),
                 Step::Through(_) | Step::Regex { .. } => is_text,
                 Step::Call { .. } | Step::Await | Step::NamedBy(_) | Step::Root(_) => false,

@@ -3,6 +3,7 @@
 mod collections;
 mod driver;
 mod files;
+mod formats;
 mod kinds;
 mod numbers;
 mod regex;
@@ -44,7 +45,7 @@ pub fn build(plan: &Plan, taken: &BTreeSet<String>, probing: bool) -> Built {
         }
     }
     let (values, kinds, open, writer) = Default::default();
-    let mut builder = Builder { plan, probing, equals, values, kinds, open, nesting: 0, writer };
+    let mut builder = Builder { plan, probing, equals, values, kinds, open, nesting: 0, data_only: false, writer };
     builder.world();
     builder.driver();
     Built { context: builder.writer.finish(taken), kinds: builder.kinds }
@@ -60,6 +61,8 @@ struct Builder<'a> {
     /// The places being built, since a value cannot contain itself.
     open: Vec<PlaceId>,
     nesting: usize,
+    /// Set inside a value that is to be serialised, which no stand-in can be.
+    data_only: bool,
     writer: Writer,
 }
 
@@ -107,7 +110,7 @@ impl<'a> Builder<'a> {
         if self.nesting > MAX_NESTING || shape.ids.iter().any(|id| self.open.contains(id)) {
             return Literal::None.into();
         }
-        let (kind, opened) = (shape.kind(), self.open.len());
+        let (kind, opened) = (if self.data_only { shape.data_kind() } else { shape.kind() }, self.open.len());
         self.open.extend(&shape.ids);
         self.nesting += 1;
         let mut value = self.fixed(&shape).unwrap_or_else(|| self.of_kind(kind, &shape, nth));
@@ -118,6 +121,14 @@ impl<'a> Builder<'a> {
         }
         self.kinds.extend(shape.ids.iter().map(|&id| (id, kind)));
         self.values.extend(keys.into_iter().map(|key| (key, value.clone())));
+        value
+    }
+
+    /// A value of builtin types alone, to put in a file or a text.
+    fn data(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+        let outer = std::mem::replace(&mut self.data_only, true);
+        let value = self.value(shape, nth);
+        self.data_only = outer;
         value
     }
 
@@ -154,6 +165,7 @@ impl<'a> Builder<'a> {
                 let content = match sample.ty.as_str() {
                     "_io.StringIO" => self.content(shape, false),
                     "_io.BytesIO" => self.content(shape, true),
+                    "pathlib.Path" => self.path_of(shape),
                     "collections.deque" => self.list(shape, nth),
                     _ => Literal::None.into(),
                 };

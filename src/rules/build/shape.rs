@@ -81,9 +81,12 @@ impl<'a> Shape<'a> {
     /// Whether two of the places, or of those under them, are wanted in ways that one value cannot be.
     pub fn is_torn(&self) -> bool {
         let raises = self.goals().any(|goal| matches!(goal, Goal::Raises(_)));
+        let (nothing, something): (Vec<Self>, Vec<Self>) =
+            self.ids.iter().map(|&id| self.of(id)).partition(|one| one.wants(&Goal::NONE));
         self.ids.len() > 1
             && self.has_goals_within()
             && (raises
+                || (!nothing.is_empty() && something.iter().any(|one| !one.branches().is_empty()))
                 || self.goals().any(|goal| self.goals().any(|other| goal.conflicts_with(other)))
                 || self.goals().any(|goal| matches!(goal, Goal::IsNot(Operand::Place(id)) if self.ids.contains(id)))
                 || self.branches().iter().any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_torn()))
@@ -206,6 +209,10 @@ impl<'a> Shape<'a> {
         named
             .find(telling)
             .or_else(inherited)
+            .or_else(|| {
+                self.uses()
+                    .find_map(|usage| if let Use::Labelled(text) = usage { knowledge::described(text) } else { None })
+            })
             .or(weak)
             .or_else(|| parameters.filter(|name| name.len() > 2).find_map(knowledge::suggestion))
     }

@@ -1,7 +1,7 @@
 //! Made-up functions, objects and classes, with exactly the members that the snippet uses.
 
 use super::{Builder, Kind, Shape};
-use crate::analysis::{Operand, Step, Use};
+use crate::analysis::{Operand, Root, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
 use crate::rules::plan::Goal;
@@ -15,6 +15,10 @@ impl<'a> Builder<'a> {
         let results = shape.called();
         if shape.used(&Use::Decorator) && results.is_opaque() {
             return Value::code("lambda function: function");
+        }
+        if shape.used(&Use::Decorator) && results.branches().iter().all(|(step, _)| matches!(step, Step::Attribute(_)))
+        {
+            return Value::object(shape.name(), Value::code("${adding}"), self.fields(&results, nth));
         }
         let by_keyword =
             results.is_empty() || shape.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
@@ -102,6 +106,10 @@ impl<'a> Builder<'a> {
             }
         }
         members.extend(self.special_methods(&instances, nth));
+        // The `stdout=PIPE` of a real constructor is no value for the attribute of that name.
+        if by_keyword && !members.is_empty() && matches!(shape.step(), Some(Step::Root(Root::Patch(_)))) {
+            members.insert(0, ("__init__".to_owned(), Value::code("lambda *_, **__: None")));
+        }
         if !shape.items().is_empty() {
             members.push(("__class_getitem__".to_owned(), Value::code("classmethod(lambda cls, _: cls)")));
         }
@@ -191,7 +199,9 @@ impl<'a> Builder<'a> {
                     add(name, constant(self.number(&under, nth, *name == "float")))
                 }
                 Step::Through(name @ ("abs" | "round")) => add(name, returning(self.value(&under, nth))),
-                Step::Through("str") if under.has_goals_within() => add("str", returning(self.string(&under, nth))),
+                Step::Through(name @ ("str" | "repr")) if under.has_goals_within() => {
+                    add(name, returning(self.string(&under, nth)))
+                }
                 _ => {}
             }
         }

@@ -38,7 +38,7 @@ impl<'a> Builder<'a> {
         let (json, code) = (shape.through(&["json.loads"]), shape.through(&["eval", "ast.literal_eval"]));
         match shape.exact() {
             None if !json.is_empty() => self.json(&json, nth),
-            None if !code.is_empty() => self.value(&code, nth).within("repr($0)"),
+            None if !code.is_empty() => self.data(&code, nth).within("repr($0)"),
             _ => Literal::Str(self.text(&shape, nth)).into(),
         }
     }
@@ -46,14 +46,14 @@ impl<'a> Builder<'a> {
     pub(super) fn bytes(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
         match shape.through(&["pickle.loads"]) {
             pickled if pickled.is_empty() => encoded(self.string(shape, nth)),
-            pickled => self.value(&pickled, nth).within("${pickle}.dumps($0)"),
+            pickled => self.data(&pickled, nth).within("${pickle}.dumps($0)"),
         }
     }
 
     pub(super) fn json(&mut self, parsed: &Shape<'a>, nth: usize) -> Value {
         match parsed.is_opaque() {
             true => KNOWLEDGE.contents["json"].as_str().into(),
-            false => self.value(parsed, nth).within("${json}.dumps($0)"),
+            false => self.data(parsed, nth).within("${json}.dumps($0)"),
         }
     }
 
@@ -149,7 +149,8 @@ impl<'a> Builder<'a> {
                 && shape.branches().is_empty()
                 && !shape.uses().any(|it| matches!(it, Use::Needs(_))))
         {
-            let generic = name.len() < 2 || shape.ids.first().is_none_or(|&id| shape.is_generic(id));
+            let generic =
+                name.len() < 2 || name.starts_with("read") || shape.ids.first().is_none_or(|&id| shape.is_generic(id));
             usual = if generic { USUAL.map(str::to_owned).into() } else { vec![name.clone()] };
         }
         let turn = nth % usual.len();
