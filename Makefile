@@ -4,12 +4,21 @@ PROFILE := --release --locked
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 LINTERS := $(TARGET)/linters
 
-.PHONY: bench demo test lint setup
+PARTEX_TEST_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-135m-instruct-q8_0.gguf
+export PARTEX_TEST_MODEL
+
+# With this set, llama.cpp is silently built without AVX2, and runs several times slower.
+unexport SOURCE_DATE_EPOCH
+
+.PHONY: bench demo demo-model test lint bench-model setup test-model
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
 
-test: setup
+demo-model: setup test-model
+	cargo run $(PROFILE) -- run examples/guest_list.py --model "$(PARTEX_TEST_MODEL)" --policy model --steps
+
+test: setup test-model
 	cargo test $(PROFILE)
 
 # CORPUS and JUDGE are as docs/results.md describes them.
@@ -25,6 +34,13 @@ lint: setup
 	"$(LINTERS)/bin/ruff" check
 	"$(LINTERS)/bin/ruff" format --check
 	"$(LINTERS)/bin/mypy"
+
+# Needs llama.cpp's llama-bench, on PATH or in LLAMA_BENCH.
+bench-model: setup test-model
+	cargo test $(PROFILE) --lib generation_keeps_up_with_llama_bench -- --ignored --nocapture
+
+test-model:
+	@scripts/setup.sh model "$(PARTEX_TEST_MODEL)"
 
 setup:
 	@scripts/setup.sh build

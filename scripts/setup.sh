@@ -3,6 +3,7 @@
 #
 #   setup.sh build       what cargo needs to build partex
 #   setup.sh lint DIR    rustfmt and clippy, and the Python linters in a virtual environment at DIR
+#   setup.sh model FILE  the model that the tests run, converted from its published weights
 set -eu
 root=$(dirname "$0")/..
 
@@ -56,20 +57,35 @@ for_build() {
     [ $# = 0 ] || install_packages "$@"
 }
 
+# Takes a folder and a file of requirements.
+make_environment() {
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    python3 -m venv --clear "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+}
+
+for_model() {
+    if [ -f "$1" ]; then return 0; fi
+    echo "Downloading the test model (270 MB), and converting it to $1" >&2
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    make_environment "$scratch" "$root/models/requirements.txt"
+    "$scratch/bin/python" "$root/models/convert.py" "$1"
+}
+
 for_lint() {
     cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
     cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
 
     pins=$root/scripts/linters.txt
     if cmp -s "$pins" "$1/linters.txt" && "$1/bin/mypy" --version >/dev/null 2>&1; then return 0; fi
-    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
-    python3 -m venv --clear "$1"
-    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$pins"
+    make_environment "$1" "$pins"
     cp "$pins" "$1/linters.txt"
 }
 
 case "${1:-} $#" in
     "build 1") for_build ;;
     "lint 2") for_lint "$2" ;;
-    *) fail "usage: $0 build | lint DIR" ;;
+    "model 2") for_model "$2" ;;
+    *) fail "usage: $0 build | lint DIR | model FILE" ;;
 esac

@@ -27,7 +27,7 @@ mod analysis;
 mod cli;
 mod context;
 mod engine;
-#[allow(dead_code)] // Until the agents call it.
+mod home;
 mod model;
 mod python;
 mod report;
@@ -38,4 +38,4 @@ mod snippet;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use engine::{Error, Options, Partex};
+pub use engine::{Error, Model, ModelOptions, Options, Partex, Policy, Templates};

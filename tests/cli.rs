@@ -1,6 +1,8 @@
 //! The commands as a user or a script sees them. What the search can find is tested by the fixtures.
 
 mod common;
+mod models;
+mod pull;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;

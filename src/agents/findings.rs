@@ -13,6 +13,7 @@ pub struct Findings {
     pub uncovered: Vec<Uncovered>,
     pub notes: Vec<String>,
     pub cost: Cost,
+    pub trajectory: Vec<serde_json::Value>,
 }
 
 impl Findings {
@@ -26,6 +27,7 @@ impl Findings {
             uncovered: reasons::explain(state, &covered),
             notes: timed_out.then(|| "a run timed out, so this result may not repeat".to_owned()).into_iter().collect(),
             cost: Cost { runs: lab.runs, ..Cost::default() },
+            trajectory: Vec::new(),
         }
     }
 }

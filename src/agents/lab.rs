@@ -1,11 +1,13 @@
 //! The one way from a context to a trial: it runs, remembers and counts.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Error, SearchState, Settings, Trial, TrialId};
+use super::referee::Referee;
+use super::{Error, Feedback, SearchState, Settings, Trial, TrialId};
 use crate::analysis::Outline;
 use crate::context::Context;
-use crate::sandbox::{Job, Limits, Observation, Program, Sandbox, Trace};
+use crate::sandbox::{Job, Limits, Observation, Phase, Program, Sandbox, Trace};
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
 
 /// The fuel of a run while searching, about 25 ms: most runs that need more are in an endless loop.
@@ -18,6 +20,7 @@ pub struct Lab<'a> {
     program: &'a Program,
     settings: &'a Settings,
     known: HashMap<Context, TrialId>,
+    referee: OnceCell<Referee<'a>>,
     /// The limits of a search run. Their fuel is raised once the snippet has shown that it needs more.
     limits: Limits,
     /// The trials that have had all the fuel that the user allows.
@@ -40,6 +43,7 @@ impl<'a> Lab<'a> {
             program,
             settings,
             known: HashMap::new(),
+            referee: OnceCell::new(),
             limits: Limits { fuel: settings.limits.fuel.min(SEARCH_FUEL), ..settings.limits.clone() },
             patient: BTreeSet::new(),
             state: SearchState { source, outline, statements, trials, covered, branches, history },
@@ -54,6 +58,60 @@ impl<'a> Lab<'a> {
         self.spent < self.allowance
     }
 
+    /// Tries what a policy proposed. The rules are fair by construction; a model's work is checked first.
+    pub fn submit(&mut self, mut context: Context) -> Result<Feedback, Error> {
+        if !self.settings.driver {
+            context.driver.clear();
+        }
+        if self.author.1 == PolicyKind::Rules || self.known.contains_key(&context) {
+            return self.attempt(context).map(Feedback::Ran);
+        }
+        if let Some(reason) = self.objection(&context)? {
+            self.spent += 1;
+            return Ok(Feedback::Refused(reason));
+        }
+        let trace = self.run(&context, &self.limits.clone())?;
+        Ok(match self.objection_to_run(&context, &trace) {
+            Some(reason) => Feedback::Refused(reason),
+            None => Feedback::Ran(self.keep(context, trace)),
+        })
+    }
+
+    fn objection(&self, context: &Context) -> Result<Option<String>, Error> {
+        for (name, text) in [("prefix", &context.prefix), ("driver", &context.driver)] {
+            if !text.is_empty()
+                && let Err(invalid) = self.sandbox.compile(text)?
+            {
+                let line = invalid.line.map(|line| format!("line {line} of ")).unwrap_or_default();
+                return Ok(Some(format!("syntax error in {line}the {name}: {}", invalid.message)));
+            }
+        }
+        let has = |text: &str, statement: &str| format!("\n{text}").contains(&format!("\n{statement}\n"));
+        let is_trusted =
+            |it: &str| self.by_rules().any(|own| has(&own.context.prefix, it) || has(&own.context.driver, it));
+        Ok(self.referee().objection(context, is_trusted))
+    }
+
+    fn objection_to_run(&self, context: &Context, trace: &Trace) -> Option<String> {
+        // A bare `return` compiles as a snippet, and not as a prefix or a driver.
+        let invalid = trace
+            .failures
+            .iter()
+            .find(|it| it.phase != Phase::Snippet && it.frames.is_empty() && it.kind == "SyntaxError");
+        invalid.map(|failure| format!("syntax error: {}", failure.message)).or_else(|| {
+            let is_trusted = |effect: &_| self.by_rules().any(|trial| trial.trace.effects.contains(effect));
+            self.referee().harm_done(context, &trace.effects, is_trusted)
+        })
+    }
+
+    fn referee(&self) -> &Referee<'a> {
+        self.referee.get_or_init(|| Referee::new(self.state.source))
+    }
+
+    fn by_rules(&self) -> impl Iterator<Item = &Trial> {
+        self.state.trials.iter().filter(|trial| trial.policy == PolicyKind::Rules)
+    }
+
     /// Runs the snippet in a context, unless that has been done.
     pub fn attempt(&mut self, mut context: Context) -> Result<TrialId, Error> {
         if !self.settings.driver {
@@ -65,17 +123,25 @@ impl<'a> Lab<'a> {
             return Ok(id);
         }
         let trace = self.run(&context, &self.limits.clone())?;
+        Ok(self.keep(context, trace))
+    }
+
+    fn keep(&mut self, context: Context, trace: Trace) -> TrialId {
+        self.note(&trace);
         let (id, (stage, policy)) = (TrialId(self.state.trials.len()), self.author);
         self.known.insert(context.clone(), id);
         self.state.trials.push(Trial { context, trace, stage, policy });
-        Ok(id)
+        id
+    }
+
+    fn note(&mut self, trace: &Trace) {
+        self.state.covered.extend(&trace.covered);
+        self.state.branches.extend(&trace.branches);
     }
 
     fn run(&mut self, context: &Context, limits: &Limits) -> Result<Trace, Error> {
         let trace = self.sandbox.run(&Job::new(self.program, &context.prefix, &context.driver), limits)?;
         self.count(&trace);
-        self.state.covered.extend(&trace.covered);
-        self.state.branches.extend(&trace.branches);
         Ok(trace)
     }
 
@@ -117,6 +183,7 @@ impl<'a> Lab<'a> {
             if trace.outcome.kind != OutcomeKind::OutOfFuel {
                 self.limits.fuel = trace.fuel.saturating_mul(2).clamp(self.limits.fuel, self.settings.limits.fuel);
             }
+            self.note(&trace);
             self.state.trials[id.0].trace = trace;
         }
         Ok(())

@@ -8,17 +8,23 @@ mod findings;
 mod generator;
 mod lab;
 mod reasons;
+mod referee;
 mod shrink;
 mod state;
+mod trajectory;
 
-pub use action::{Action, Feedback, Turn};
+pub use action::{Action, Feedback, Generated, Turn};
 pub use findings::Findings;
+pub use generator::{Variation, varying};
+pub use referee::with_safe_hosts;
 pub use state::{SearchState, Trial, TrialId};
+pub use trajectory::Exchange;
 
 use crate::context::Context;
 use crate::sandbox::{self, Limits, Program, Sandbox};
 use crate::schema::{PolicyKind, Stage};
 use lab::Lab;
+use trajectory::Log;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -28,11 +34,13 @@ pub struct Settings {
     /// Whether a driver may call what the snippet only defines.
     pub driver: bool,
     pub limits: Limits,
+    /// Whether to keep a record of every turn.
+    pub trajectory: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, max_runs: 600, driver: true, limits: Limits::default() }
+        Self { seed: 0, max_runs: 600, driver: true, limits: Limits::default(), trajectory: false }
     }
 }
 
@@ -40,6 +48,9 @@ impl Default for Settings {
 pub enum Error {
     #[error(transparent)]
     Sandbox(#[from] sandbox::Error),
+    /// A policy could not choose: its model is unusable, say.
+    #[error(transparent)]
+    Policy(Box<dyn std::error::Error + Send + Sync>),
 }
 
 /// Whoever does the choosing.
@@ -49,6 +60,11 @@ pub trait Policy {
     /// What to do next in this stage. The results are at the end of the state's history on the next call. No action
     /// means that the stage is done.
     fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, Error>;
+
+    /// The calls to a model since this was last asked.
+    fn take_exchanges(&mut self) -> Vec<Exchange> {
+        Vec::new()
+    }
 }
 
 /// Each stage, and how much of a policy's runs may be gone when it ends. The rest is for shrinking.
@@ -63,36 +79,45 @@ pub fn search(
     policies: &mut [&mut dyn Policy],
 ) -> Result<Findings, Error> {
     let mut lab = Lab::new(sandbox, program, source, settings);
+    let mut log = Log::new(settings.trajectory);
     lab.author.1 = policies.first().map_or(PolicyKind::Rules, |policy| policy.kind());
     lab.attempt(Context::default())?;
-    let mut start = 0;
+    let progress = |state: &SearchState| (state.covered.len(), state[state.best()].merit());
+    let mut chosen = Vec::new();
     for policy in policies {
-        if lab.state.uncovered().is_empty() {
-            break;
+        let (start, before) = (lab.spent, progress(&lab.state));
+        if !lab.state.uncovered().is_empty() {
+            for (stage, share) in STAGES {
+                lab.author = (stage, policy.kind());
+                lab.allowance = start + (f64::from(settings.max_runs) * share) as u64;
+                run_stage(&mut lab, stage, *policy, &mut log)?;
+            }
         }
-        start = lab.spent;
-        for (stage, share) in STAGES {
-            lab.author = (stage, policy.kind());
-            lab.allowance = start + (f64::from(settings.max_runs) * share) as u64;
-            run_stage(&mut lab, stage, *policy)?;
+        // Choosing after each policy means that a later one starts from short prefixes, and can only add to the result.
+        if chosen.is_empty() || progress(&lab.state) != before {
+            lab.allowance = start + u64::from(settings.max_runs);
+            chosen = cover::choose(&mut lab)?;
         }
     }
-    lab.allowance = start + u64::from(settings.max_runs);
-    let chosen = cover::choose(&mut lab)?;
-    Ok(Findings::new(&lab, &chosen))
+    let mut findings = Findings::new(&lab, &chosen);
+    (findings.cost.model_calls, findings.cost.tokens) = (log.calls, log.tokens);
+    findings.trajectory = log.records.unwrap_or_default();
+    Ok(findings)
 }
 
-fn run_stage(lab: &mut Lab, stage: Stage, policy: &mut dyn Policy) -> Result<(), Error> {
+fn run_stage(lab: &mut Lab, stage: Stage, policy: &mut dyn Policy, log: &mut Log) -> Result<(), Error> {
     while lab.can_run() {
         let actions = policy.propose(stage, &lab.state)?;
+        log.add_calls(policy.take_exchanges());
         if actions.is_empty() {
             break;
         }
         for action in actions {
-            let before = lab.state.covered.len();
+            let (before, uncovered) = (lab.state.covered.len(), lab.state.uncovered());
             let feedback = action.perform(lab)?;
-            let gained = lab.state.covered.len() - before;
-            lab.state.history.push(Turn { action, feedback, gained });
+            let turn = Turn { action, feedback, gained: lab.state.covered.len() - before };
+            log.add_turn((stage, policy.kind()), &uncovered, &turn, &lab.state);
+            lab.state.history.push(turn);
         }
     }
     lab.retry_dry_run()

@@ -1,6 +1,6 @@
 //! What is known about a snippet so far. Policies read it; only the lab writes it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Index;
 
 use super::Turn;
@@ -74,6 +74,26 @@ impl SearchState<'_> {
     pub fn missing_from(&self, covered: &BTreeSet<u32>) -> BTreeSet<u32> {
         let possible = |line: &u32| self.outline.statements.get(line).is_none_or(|it| it.cut_off_by.is_none());
         self.statements.difference(covered).copied().filter(possible).collect()
+    }
+
+    /// The words that may bear on reaching a line, each with its distance: that line's and its guards', then those of
+    /// the statements that share a word with them.
+    pub fn relevance(&self, line: u32) -> HashMap<&str, usize> {
+        let statements = &self.outline.statements;
+        let after = statements.get(&line).and_then(|statement| statement.after);
+        let near =
+            self.outline.enclosing(line).take(2).chain(after).chain([line]).filter_map(|line| statements.get(&line));
+        let mut distances: HashMap<&str, usize> =
+            near.flat_map(|it| &it.words).map(|word| (word.as_str(), 0)).collect();
+        for distance in 1..=2 {
+            let sharing = statements
+                .values()
+                .filter(|it| it.words.iter().any(|word| word != "self" && distances.contains_key(word.as_str())));
+            for word in sharing.flat_map(|statement| &statement.words).collect::<Vec<_>>() {
+                distances.entry(word).or_insert(distance);
+            }
+        }
+        distances
     }
 
     /// Every identifier and string of the snippet.

@@ -1,9 +1,12 @@
 //! The flags that commands share.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
 
+use super::failure::Failure;
+use super::model_flags::ModelFlags;
 use crate::engine::Options;
 
 /// A 32-bit guest can address no more.
@@ -19,7 +22,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
 
-    /// Runs that the search may spend on one snippet
+    /// Runs that each policy may spend on one snippet
     #[arg(long, value_name = "N", default_value_t = Options::default().max_runs)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     max_runs: u32,
@@ -27,6 +30,13 @@ pub struct SearchFlags {
     /// Do not call the functions and classes that the snippet only defines
     #[arg(long)]
     no_driver: bool,
+
+    /// Write each observation, action and result as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    pub trajectory: Option<PathBuf>,
+
+    #[command(flatten)]
+    model: ModelFlags,
 
     #[command(flatten)]
     limits: LimitFlags,
@@ -52,8 +62,11 @@ pub struct LimitFlags {
 }
 
 impl SearchFlags {
-    pub fn options(&self) -> Options {
-        Options { seed: self.seed, max_runs: self.max_runs, driver: !self.no_driver, ..self.limits.options() }
+    /// For `jobs` searches that run at once.
+    pub fn options(&self, jobs: usize) -> Result<Options, Failure> {
+        let (seed, max_runs, driver) = (self.seed, self.max_runs, !self.no_driver);
+        let trajectory = self.trajectory.is_some();
+        self.model.add_to(Options { seed, max_runs, driver, trajectory, ..self.limits.options() }, jobs)
     }
 }
 

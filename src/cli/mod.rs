@@ -6,8 +6,12 @@ mod exec;
 mod failure;
 mod flags;
 mod input;
+mod model;
+mod model_flags;
+mod output;
 mod progress;
 mod run;
+mod trajectory;
 
 use std::process::ExitCode;
 
@@ -35,6 +39,9 @@ enum Command {
     Batch(batch::Batch),
     /// Run a complete program once, adding nothing
     Exec(exec::Exec),
+    /// Download and list language models
+    #[command(subcommand)]
+    Model(model::Model),
 }
 
 /// How a command that did its work ends. One that could not gives a [`failure::Failure`], and status 2.
@@ -50,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Batch(batch) => batch.execute(),
         Command::Exec(exec) => exec.execute(),
+        Command::Model(model) => model.execute(),
     };
     match result {
         Ok(status) => ExitCode::from(status as u8),

@@ -22,6 +22,11 @@ pub fn open_sandbox() -> Result<Partex, Error> {
     })
 }
 
+/// For one search with a model, which can take minutes.
+pub fn searching() -> ProgressBar {
+    start("{spinner} Searching ({elapsed})")
+}
+
 /// Counts snippets, towards `total` if that is known.
 pub fn snippets(total: impl FnOnce() -> Option<u64>) -> ProgressBar {
     let bar = start("{spinner} {human_pos} snippets ({elapsed})");
@@ -29,6 +34,15 @@ pub fn snippets(total: impl FnOnce() -> Option<u64>) -> ProgressBar {
         bar.set_length(total);
         bar.set_style(style("[{wide_bar}] {human_pos}/{human_len} snippets, {eta} left"));
     }
+    bar
+}
+
+/// Counts the bytes of a download, of which `present` were fetched earlier.
+pub fn download(present: u64, total: u64) -> ProgressBar {
+    let bar = start("[{wide_bar}] {decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left");
+    bar.set_length(total);
+    bar.set_position(present);
+    bar.reset_eta();
     bar
 }
 

@@ -3,10 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use indicatif::ProgressBar;
+
 use super::failure::Failure;
 use super::flags::SearchFlags;
-use super::{Status, console, input};
-use crate::engine::Coverage;
+use super::trajectory::Trajectory;
+use super::{Status, console, input, model_flags, progress};
+use crate::engine::{Coverage, Policy};
 use crate::report;
 
 #[derive(clap::Args)]
@@ -22,6 +25,10 @@ pub struct Run {
     #[arg(long, value_name = "PCT", value_parser = percentage)]
     fail_under: Option<f64>,
 
+    /// Show each step that the agents took
+    #[arg(long, conflicts_with = "json")]
+    steps: bool,
+
     #[command(flatten)]
     search: SearchFlags,
 }
@@ -32,14 +39,23 @@ impl Run {
             return Err(Failure::Other("no snippet: name a file, pipe one in, or give - to type one".to_owned()));
         }
         let path = self.file.as_deref().unwrap_or(Path::new("-"));
-        let options = self.search.options();
-        let result =
-            input::with_snippet(path, self.json, |partex, id, snippet| partex.run_snippet(id, snippet, &options))?;
+        let mut options = self.search.options(1)?;
+        options.trajectory |= self.steps;
+        let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), true, &[path.to_owned()])?;
+        let result = input::with_snippet(path, self.json, |partex, id, snippet| {
+            let _spinner = (options.effective_policy() != Policy::Rules).then(progress::searching);
+            partex.run_snippet(id, snippet, &options)
+        })?;
+        trajectory.add(&result, &ProgressBar::hidden())?;
+        if self.steps {
+            console::show(&report::steps(&result, console::width(io::stdout())))?;
+        }
         if self.json {
             console::show_json(&result)?;
         } else {
             console::show(&report::view(&result, console::width(io::stdout())))?;
         }
+        model_flags::advise_once(&options);
 
         let coverage = Coverage::of(&result.statements, &result.prefixes);
         let Some(required) = self.fail_under.filter(|&required| coverage.percent() < required) else {

@@ -2,13 +2,17 @@
 //!
 //! A context is plain Python whoever wrote it, so the rules, a model and a generator are all shrunk and varied alike.
 
+mod edit;
 mod layout;
 mod parts;
+mod slots;
 mod stand_ins;
 mod value;
 mod writer;
 
+pub use edit::Edit;
 pub use parts::{Leaf, Part, PartKind};
+pub use slots::Slot;
 pub use value::Value;
 pub use writer::Writer;
 

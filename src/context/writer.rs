@@ -8,7 +8,7 @@ use super::Context;
 use super::value::{Form, Piece, Value};
 use crate::python::{self, Literal};
 
-static HELPERS: LazyLock<HashMap<String, String>> =
+pub(super) static HELPERS: LazyLock<HashMap<String, String>> =
     LazyLock::new(|| toml::from_str(include_str!("tables/helpers.toml")).expect("the bundled table is valid"));
 
 type Identity = *const Form;

@@ -1,5 +1,6 @@
 use std::fmt::Display;
 
+use crate::agents;
 use crate::sandbox::{self, Invalid};
 use crate::schema::{self, Problem, Rejection};
 use crate::snippet::{Snippet, Unusable};
@@ -26,8 +27,8 @@ pub(crate) struct Excerpt {
 }
 
 impl Error {
-    /// A stable word for the cause, as in an error record: `internal` for a failure of partex, and otherwise what is
-    /// wrong with the input, such as `syntax`, `empty` or `too_large`.
+    /// A stable word for the cause, as in an error record: `internal` for a failure of partex, `model` for a model or
+    /// a prompt that cannot be used, and otherwise what is wrong with the input, such as `syntax` or `empty`.
     pub fn kind(&self) -> &str {
         self.kind
     }
@@ -43,6 +44,17 @@ impl Error {
 
     pub(crate) fn internal(cause: impl Display) -> Self {
         Self { kind: "internal", message: cause.to_string(), line: None, excerpt: None }
+    }
+
+    pub(super) fn model(cause: impl Display) -> Self {
+        Self { kind: "model", ..Self::internal(cause) }
+    }
+
+    pub(super) fn search(cause: agents::Error) -> Self {
+        match cause {
+            agents::Error::Sandbox(cause) => Self::internal(cause),
+            agents::Error::Policy(cause) => Self::model(cause),
+        }
     }
 
     pub(super) fn syntax(Invalid { message, line, column }: Invalid, snippet: &Snippet) -> Self {

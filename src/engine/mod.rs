@@ -4,6 +4,7 @@ mod coverage;
 mod error;
 #[cfg(test)]
 mod fixtures;
+mod models;
 mod options;
 
 use std::fmt;
@@ -12,9 +13,11 @@ use std::time::Instant;
 pub(crate) use coverage::Coverage;
 pub use error::Error;
 pub(crate) use error::Excerpt;
-pub use options::Options;
+pub use models::{Model, Templates};
+pub use options::{ModelOptions, Options, Policy};
 
 use crate::agents::{self, Findings};
+use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
 use crate::sandbox::{Program, Sandbox, on_deep_stack};
 use crate::schema::{self, Cost, Execution, MadeWith, Report};
@@ -57,6 +60,7 @@ impl Partex {
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
         let start = Instant::now();
         let (statements, findings) = on_deep_stack(|| self.search(snippet, options)).map_err(Error::thread)??;
+        let (model, recorded) = options.recorded()?;
         let coverage = Coverage::of(&statements, &findings.prefixes);
         Ok(Report {
             schema: schema::VERSION,
@@ -67,8 +71,8 @@ impl Partex {
                 partex: env!("CARGO_PKG_VERSION").to_owned(),
                 runtime: "core".to_owned(),
                 seed: options.seed,
-                model: None,
-                options: options.recorded(),
+                model,
+                options: recorded,
             },
             statements,
             single_best: rounded(coverage.single_best()),
@@ -77,6 +81,7 @@ impl Partex {
             effects: findings.effects,
             uncovered: findings.uncovered,
             cost: Cost { seconds: rounded(start.elapsed().as_secs_f64()), ..findings.cost },
+            trajectory: findings.trajectory.into_iter().map(|turn| named(id, turn)).collect(),
         })
     }
 
@@ -107,9 +112,14 @@ impl Partex {
             return Err(Error::unusable(Unusable::Empty));
         }
         let settings = options.settings();
-        let mut rules = Rules::new(&settings);
-        let findings = agents::search(&self.sandbox, &program, &snippet.source, &settings, &mut [&mut rules])
-            .map_err(Error::internal)?;
+        let mut rules = (options.effective_policy() != Policy::Model).then(|| Rules::new(&settings));
+        let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
+        let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
+        let mut policies: Vec<&mut dyn agents::Policy> = Vec::new();
+        policies.extend(rules.as_mut().map(|rules| rules as &mut dyn agents::Policy));
+        policies.extend(model.as_mut().map(|model| model as &mut dyn agents::Policy));
+        let findings = agents::search(&self.sandbox, &program, &snippet.source, &settings, &mut policies)
+            .map_err(Error::search)?;
         Ok((program.statements.iter().copied().collect(), findings))
     }
 
@@ -123,6 +133,12 @@ impl fmt::Debug for Partex {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Partex").finish_non_exhaustive()
     }
+}
+
+/// A turn of the trajectory, with the id of its snippet.
+fn named(id: &str, mut turn: serde_json::Value) -> serde_json::Value {
+    turn["id"] = id.into();
+    turn
 }
 
 fn rounded(value: f64) -> f64 {

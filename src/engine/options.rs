@@ -1,17 +1,24 @@
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+use super::{Error, Model, Templates};
 use crate::agents::Settings;
+use crate::model::llama::SessionSettings;
+use crate::model::policy;
 use crate::sandbox::Limits;
 
+/// llama.cpp is bound by memory beyond this, and more threads only wait for each other.
+const MOST_THREADS: usize = 8;
+
 /// The budget of a search, and the limits of each run in it. Start from [`Options::default`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
     /// The same code, seed and options give the same result.
     pub seed: u64,
-    /// How many runs the search may spend.
+    /// How many runs each policy may spend.
     pub max_runs: u32,
     /// Whether to call the functions and classes that the snippet only defines.
     pub driver: bool,
@@ -21,12 +28,93 @@ pub struct Options {
     pub memory_mib: u32,
     /// The wall time that one run may take. It is only a backstop: fuel is the limit that repeats.
     pub timeout: Duration,
+    /// Who chooses the agents' actions. `None` means [`Policy::Both`] if there is a model, and otherwise the rules.
+    pub policy: Option<Policy>,
+    /// The model, and how it is used.
+    pub model: ModelOptions,
+    /// Whether to fill in [`Report::trajectory`](crate::schema::Report::trajectory).
+    pub trajectory: bool,
+}
+
+/// Who chooses the agents' actions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Policy {
+    /// The built-in rules alone
+    Rules,
+    /// A model alone
+    Model,
+    /// The rules, then a model for what they leave
+    Both,
+}
+
+/// The part of [`Options`] that is about models.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelOptions {
+    /// The model of each agent that has none of its own.
+    pub shared: Option<Model>,
+    /// The environment agent's own model.
+    pub environment: Option<Model>,
+    /// The refinement agent's own model.
+    pub refinement: Option<Model>,
+    /// The evolution agent's own model.
+    pub evolution: Option<Model>,
+    /// How many calls may be made for one snippet.
+    pub max_calls: u32,
+    /// How many tokens those calls may read and write.
+    pub max_tokens: u64,
+    /// At zero a model always gives its likeliest reply.
+    pub temperature: f64,
+    /// The tokens that a prompt and its reply may have between them.
+    pub context_size: u32,
+    /// Whether steps that gain nothing leave an agent's history.
+    pub pruning: bool,
+    /// The prompts.
+    pub templates: Templates,
+    /// The threads of one search's inference. Searches that run at once should have no more in all than there are
+    /// cores. It does not bear on results.
+    pub threads: usize,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        let Settings { seed, max_runs, driver, limits } = Settings::default();
-        Self { seed, max_runs, driver, fuel: limits.fuel, memory_mib: limits.memory_mib, timeout: limits.timeout }
+        let Settings { seed, max_runs, driver, limits, trajectory } = Settings::default();
+        let Limits { fuel, memory_mib, timeout, .. } = limits;
+        Self { seed, max_runs, driver, fuel, memory_mib, timeout, policy: None, model: Default::default(), trajectory }
+    }
+}
+
+impl Default for ModelOptions {
+    fn default() -> Self {
+        Self {
+            shared: None,
+            environment: None,
+            refinement: None,
+            evolution: None,
+            max_calls: 24,
+            max_tokens: 100_000,
+            temperature: 0.7,
+            context_size: 4096,
+            pruning: true,
+            templates: Templates::default(),
+            threads: Self::threads_for(1),
+        }
+    }
+}
+
+impl ModelOptions {
+    /// Each search's share of the cores.
+    pub(crate) fn threads_for(jobs: usize) -> usize {
+        (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / jobs).clamp(1, MOST_THREADS)
+    }
+
+    fn own(&self) -> [(&'static str, &Option<Model>); 3] {
+        [("environment", &self.environment), ("refinement", &self.refinement), ("evolution", &self.evolution)]
+    }
+
+    pub(super) fn session(&self) -> SessionSettings {
+        SessionSettings { context_size: self.context_size, threads: self.threads }
     }
 }
 
@@ -35,21 +123,65 @@ impl Options {
         Limits { fuel: self.fuel, memory_mib: self.memory_mib, timeout: self.timeout, ..Limits::default() }
     }
 
-    pub(super) fn settings(&self) -> Settings {
-        Settings { seed: self.seed, max_runs: self.max_runs, driver: self.driver, limits: self.limits() }
+    pub(crate) fn settings(&self) -> Settings {
+        let &Self { seed, max_runs, driver, trajectory, .. } = self;
+        Settings { seed, max_runs, driver, limits: self.limits(), trajectory }
     }
 
-    /// The `made_with.options` of a result, named after the flags.
-    pub(super) fn recorded(&self) -> Map<String, Value> {
+    pub(crate) fn model_settings(&self) -> policy::Settings {
+        let &ModelOptions { max_calls, max_tokens, temperature, pruning, ref templates, .. } = &self.model;
+        let (seed, driver, templates) = (self.seed, self.driver, templates.0.clone());
+        policy::Settings { seed, driver, max_calls, max_tokens, temperature: temperature as f32, pruning, templates }
+    }
+
+    pub(crate) fn effective_policy(&self) -> Policy {
+        let has_model = self.model.shared.is_some() || self.model.own().iter().any(|(_, model)| model.is_some());
+        self.policy.unwrap_or(if has_model { Policy::Both } else { Policy::Rules })
+    }
+
+    /// The model of each agent, if the policy has a use for them. It is an error to lack one then.
+    pub(crate) fn models(&self) -> Result<Option<[&Model; 3]>, Error> {
+        if self.effective_policy() == Policy::Rules {
+            return Ok(None);
+        }
+        let [environment, refinement, evolution] = self.model.own().map(|(agent, own)| {
+            own.as_ref().or(self.model.shared.as_ref()).ok_or_else(|| {
+                let advice = "name one with --model, or get one with `partex model pull`";
+                Error::model(format!("there is no model for the {agent} agent: {advice}"))
+            })
+        });
+        Ok(Some([environment?, refinement?, evolution?]))
+    }
+
+    /// The `made_with.model` and `made_with.options` of a result. The options are named after the flags.
+    pub(super) fn recorded(&self) -> Result<(Option<String>, Map<String, Value>), Error> {
         // No `..`, so that a new option cannot be forgotten here. The seed has a field of its own.
-        let &Self { seed: _, max_runs, driver, fuel, memory_mib, timeout } = self;
-        let options: [(&str, Value); _] = [
+        let &Self { seed: _, max_runs, driver, fuel, memory_mib, timeout, policy: _, ref model, trajectory: _ } = self;
+        let mut options: Vec<(&str, Value)> = vec![
             ("max_runs", max_runs.into()),
             ("driver", driver.into()),
             ("fuel", fuel.into()),
             ("memory", memory_mib.into()),
             ("timeout", timeout.as_secs_f64().into()),
         ];
-        options.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+        let mut hash = None;
+        if let Some([environment, refinement, evolution]) = self.models()? {
+            options.extend([
+                ("policy", if self.effective_policy() == Policy::Model { "model" } else { "both" }.into()),
+                ("max_calls", model.max_calls.into()),
+                ("max_tokens", model.max_tokens.into()),
+                ("temperature", model.temperature.into()),
+                ("context_size", model.context_size.into()),
+                ("pruning", model.pruning.into()),
+            ]);
+            options.extend(model.templates.0.sha256.as_deref().map(|hash| ("templates", hash.into())));
+            for (name, other) in [("environment_model", environment), ("evolution_model", evolution)] {
+                if other != refinement {
+                    options.push((name, other.sha256()?.into()));
+                }
+            }
+            hash = Some(refinement.sha256()?.to_owned());
+        }
+        Ok((hash, options.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()))
     }
 }

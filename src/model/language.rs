@@ -41,6 +41,8 @@ pub struct Request<'a> {
     pub prompt: &'a Prompt,
     /// GBNF, with a rule named `root`, that the reply must match.
     pub grammar: &'a str,
+    /// Replies that are known not to do. The reply differs from each by its first letter or digit, if it can.
+    pub unlike: &'a [String],
     /// The reply is also cut where the context ends.
     pub max_tokens: u32,
     /// At zero the reply is the likeliest one, whatever the seed.

@@ -7,6 +7,7 @@ mod diagnostic;
 mod page;
 mod phrases;
 mod prefixes;
+mod steps;
 mod summary;
 mod terminal;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod text;
 
 pub use diagnostic::{error, rejection};
 pub use phrases::outcome;
+pub use steps::steps;
 pub use summary::Summary;
 pub use terminal::view;
 pub use text::escape_lines;

@@ -99,7 +99,11 @@ fn closing(page: &mut Page, report: &Report) {
         count(coverage.statements, "line", "lines"),
         count(report.prefixes.len(), "prefix", "prefixes"),
     );
-    text += &format!(", in {} and {:.2} s", count(report.cost.runs as usize, "run", "runs"), report.cost.seconds);
+    text += &format!(", in {}", count(report.cost.runs as usize, "run", "runs"));
+    if report.made_with.model.is_some() {
+        text += &format!(", {}", count(report.cost.model_calls as usize, "model call", "model calls"));
+    }
+    text += &format!(" and {:.2} s", report.cost.seconds);
     let style = if coverage.is_full() { GOOD } else { NOTABLE };
     page.prose(&[(style.bold(), "Covered ")], PLAIN, &text);
 }

@@ -2,13 +2,12 @@
 //!
 //! It needs no theory of a guard, so it gets through those that reading cannot solve: a sum of flags, a lookup, a hash.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use crate::agents::{Action, SearchState, TrialId};
+use crate::agents::{Action, SearchState, TrialId, Variation, varying};
 use crate::context::{Leaf, Section};
 use crate::python::{self, Literal};
 
-const GENERATOR: &str = include_str!("generator.py");
 const MAX_SLOTS: usize = 8;
 const MAX_VALUES: usize = 9;
 /// How many generators in a row may gain nothing.
@@ -42,7 +41,7 @@ impl Evolver {
         if state.words().iter().any(|word| ["random", "randint", "choice", "shuffle"].contains(word)) {
             context.prefix.insert_str(0, "import random as _random\n_seed = 0\n_random.seed(_seed)\n");
         }
-        let relevance = relevance(state, line);
+        let relevance = state.relevance(line);
         let rank = |leaf: &Leaf| {
             let mut names = leaf.path.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
             let last = names.rfind(|name| python::is_identifier(name));
@@ -54,8 +53,7 @@ impl Evolver {
         let mut slots: Vec<(usize, Leaf)> =
             context.leaves().into_iter().filter_map(|leaf| Some((rank(&leaf)?, leaf))).collect();
         slots.sort_by_key(|(rank, _)| *rank);
-        let mut slots: Vec<Leaf> = slots.into_iter().take(MAX_SLOTS).map(|(_, leaf)| leaf).collect();
-        slots.sort_by_key(|leaf| leaf.bytes.start);
+        let slots: Vec<Leaf> = slots.into_iter().take(MAX_SLOTS).map(|(_, leaf)| leaf).collect();
         if slots.is_empty() {
             return None;
         }
@@ -63,14 +61,12 @@ impl Evolver {
         let mut best: Vec<TrialId> = state.ids().collect();
         best.sort_by_key(|&id| std::cmp::Reverse(state[id].merit()));
         let elsewhere: Vec<Leaf> = best.iter().take(12).flat_map(|&id| state[id].context.leaves()).collect();
-        let texts =
-            |values: Vec<Literal>| Literal::List(values.iter().map(|value| Literal::Str(value.to_string())).collect());
-        let values = Literal::List(
-            slots.iter().map(|slot| texts(values_for(slot, &elsewhere, &state.outline.constants))).collect(),
-        );
-        let [prefix, driver] = [(Section::Prefix, &context.prefix), (Section::Driver, &context.driver)]
-            .map(|(section, text)| template(text, section, &slots));
-        Some(format!("{GENERATOR}\n\ndef generate():\n    return vary({prefix}, {driver}, {values}, {})\n", self.seed))
+        let variation = |slot: &Leaf| Variation {
+            section: slot.section,
+            bytes: slot.bytes.clone(),
+            values: values_for(slot, &elsewhere, &state.outline.constants).iter().map(Literal::to_string).collect(),
+        };
+        Some(varying(&context, slots.iter().map(variation).collect(), self.seed))
     }
 }
 
@@ -79,25 +75,6 @@ fn closest(state: &SearchState, line: u32) -> Option<TrialId> {
     let after = state.outline.statements.get(&line)?.after;
     let near = state.ids().rev().filter(|&id| after.is_none_or(|after| state[id].trace.covered.contains(&after)));
     near.max_by_key(|&id| (state[id].trace.covered.len(), !state[id].context.prefix.is_empty(), state[id].merit()))
-}
-
-/// The words that may bear on reaching a line, each with its distance: that line's and its guards', then those of
-/// the statements that share a word with them.
-fn relevance<'s>(state: &'s SearchState, line: u32) -> HashMap<&'s str, usize> {
-    let statements = &state.outline.statements;
-    let after = statements.get(&line).and_then(|statement| statement.after);
-    let near =
-        state.outline.enclosing(line).take(2).chain(after).chain([line]).filter_map(|line| statements.get(&line));
-    let mut distances: HashMap<&str, usize> = near.flat_map(|it| &it.words).map(|word| (word.as_str(), 0)).collect();
-    for distance in 1..=2 {
-        let sharing = statements
-            .values()
-            .filter(|it| it.words.iter().any(|word| word != "self" && distances.contains_key(word.as_str())));
-        for word in sharing.flat_map(|statement| &statement.words).collect::<Vec<_>>() {
-            distances.entry(word).or_insert(distance);
-        }
-    }
-    distances
 }
 
 /// The present value, what other contexts have in its place, and values like it around the snippet's constants.
@@ -157,15 +134,4 @@ fn values_for(slot: &Leaf, elsewhere: &[Leaf], constants: &[Literal]) -> Vec<Lit
     let harmless =
         |value: &Literal| *value == slot.value || value.text().is_none_or(|text| !text.contains(['/', '\\']));
     values.into_iter().filter(harmless).take(MAX_VALUES).collect()
-}
-
-/// The text as a list of pieces, with each slot's number in place of its value.
-fn template(text: &str, section: Section, slots: &[Leaf]) -> Literal {
-    let (mut pieces, mut done) = (Vec::new(), 0);
-    for (number, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.section == section) {
-        pieces.extend([text[done..slot.bytes.start].into(), Literal::Int(number as i64)]);
-        done = slot.bytes.end;
-    }
-    pieces.push(text[done..].into());
-    Literal::List(pieces)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::schema::{Effect, Outcome};
 
@@ -35,7 +35,7 @@ pub struct Trace {
     pub observations: Vec<Observation>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Observation {
     /// Something was asked of the value that the prefix passed to `__probe__` with this mark.
@@ -44,10 +44,12 @@ pub enum Observation {
     Missed { line: u32, path: String },
     /// The left (0) or right (1) side of a comparison had this `repr`.
     Compared { at: Position, side: usize, value: String },
+    /// The expression that the prefix passed to `__inspect__` had this value, or raised this.
+    Inspected { value: String },
 }
 
 /// One thing done to a placeholder.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     Attribute(String),
@@ -105,7 +107,7 @@ impl Failure {
 }
 
 /// The expression that a frame was evaluating. Columns are in UTF-8 bytes, from 0; the end is exclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub line: u32,
     pub column: u32,

@@ -32,6 +32,9 @@ pub struct Report {
     pub uncovered: Vec<Uncovered>,
     /// What the search spent.
     pub cost: Cost,
+    /// Each turn of the search as a JSON object, if that was asked for. It is no part of the result's own JSON.
+    #[serde(skip)]
+    pub trajectory: Vec<serde_json::Value>,
 }
 
 /// The build and settings behind a [`Report`].
@@ -44,7 +47,7 @@ pub struct MadeWith {
     pub runtime: String,
     /// The seed of the search.
     pub seed: u64,
-    /// The model's hash, if one took part.
+    /// The SHA-256 of the refinement agent's model, unless the rules worked alone.
     pub model: Option<String>,
     /// The other settings that bear on the result.
     pub options: serde_json::Map<String, serde_json::Value>,

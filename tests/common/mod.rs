@@ -22,9 +22,9 @@ pub struct Ran {
 impl Workspace {
     pub fn new() -> Self {
         let workspace = Self(TempDir::new().unwrap());
-        // A first start writes to standard error, which tests compare.
+        // A first start and a first search write to standard error, which tests compare.
         static WARM: Once = Once::new();
-        WARM.call_once(|| _ = workspace.pipe("exec -", "pass"));
+        WARM.call_once(|| _ = workspace.pipe("run -", "pass"));
         workspace
     }
 
@@ -48,11 +48,20 @@ impl Workspace {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_partex"));
         command.args(arguments.split_whitespace()).current_dir(&self.0);
-        command.env("PARTEX_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("partex-home"));
+        command.env("PARTEX_HOME", shared_home());
         for variable in ["CLICOLOR_FORCE", "COLUMNS", "NO_COLOR"] {
             command.env_remove(variable);
         }
         command
+    }
+
+    /// A `PARTEX_HOME` that has nothing but the compiled interpreter.
+    pub fn fresh_home(&self) -> PathBuf {
+        let home = self.path("fresh-home");
+        if fs::create_dir(&home).is_ok() {
+            std::os::unix::fs::symlink(shared_home().join("sandbox"), home.join("sandbox")).unwrap();
+        }
+        home
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
@@ -91,6 +100,10 @@ impl Ran {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
+}
+
+fn shared_home() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("partex-home")
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {

@@ -21,6 +21,7 @@ Route = tuple[int, tuple[Access, ...]]
 _COMPARED = "<compared>"
 _OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor"]
 _MAX_DEPTH = 8
+_MAX_INSPECTIONS = 3
 
 # By id, with the object itself so that the id stays its own.
 _routes: dict[int, tuple[object, Route]] = {}
@@ -30,7 +31,7 @@ _real_stat = os.stat
 
 def install() -> None:
     global _real_stat
-    vars(builtins).update({"__probe__": _mark, _COMPARED: _compared})
+    vars(builtins).update({"__probe__": _mark, "__inspect__": _inspect, _COMPARED: _compared})
     _real_stat, vars(os)["stat"] = os.stat, _stat
 
 
@@ -112,6 +113,32 @@ def _compared[T](position: tuple[int, int, int, int], side: int, value: T) -> T:
     at = dict(zip(("line", "column", "end_line", "end_column"), position, strict=True))
     _report({"compared": {"at": at, "side": side, "value": describe(value, 200)}})
     return value
+
+
+def _inspect(line: int, expression: str) -> None:
+    """Reports the value of an expression the first few times that a line of the snippet is about to run."""
+    left = _MAX_INSPECTIONS
+    # The probes after a statement bring its line up again, so only the earliest place in the code counts.
+    first: dict[object, int] = {}
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal left
+        if not left or frame.f_code.co_filename != SNIPPET:
+            return None
+        if (
+            event == "line"
+            and frame.f_lineno == line
+            and first.setdefault(frame.f_code, frame.f_lasti) == frame.f_lasti
+        ):
+            left -= 1
+            try:
+                value = describe(eval(expression, frame.f_globals, frame.f_locals), 200)
+            except Exception as error:
+                value = f"raises {type(error).__name__}: {error}"[:200]
+            _report({"inspected": {"value": value}})
+        return trace
+
+    sys.settrace(trace)
 
 
 def log_comparisons(tree: ast.Module) -> None:

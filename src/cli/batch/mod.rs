@@ -1,7 +1,6 @@
 //! `partex batch`
 
 mod lines;
-mod output;
 mod sources;
 
 use std::num::NonZeroUsize;
@@ -17,11 +16,12 @@ use tokio::task::JoinHandle;
 
 use super::failure::Failure;
 use super::flags::SearchFlags;
-use super::{Status, console, progress};
+use super::output::{Output, Reader};
+use super::trajectory::Trajectory;
+use super::{Status, console, model_flags, progress};
 use crate::engine::{Error, Options, Partex};
 use crate::report::{self, Summary};
 use crate::schema::Report;
-use output::{Output, Reader};
 use sources::{Record, Source};
 
 /// How many snippets each worker may run ahead of one that is slow. Their results wait in memory.
@@ -37,7 +37,7 @@ pub struct Batch {
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
 
-    /// Replace the output file even if it is not empty
+    /// Replace the output and the trajectory even if they are not empty
     #[arg(long)]
     overwrite: bool,
 
@@ -55,20 +55,27 @@ type Task = (String, JoinHandle<Result<Report, Error>>);
 impl Batch {
     pub(super) fn execute(self) -> Result<Status, Failure> {
         let sources = self.inputs.iter().map(|path| Source::at(path)).collect::<Result<Vec<_>, _>>()?;
-        let mut output = Output::open(&self.output, self.overwrite, &self.inputs)?;
-        let partex = progress::open_sandbox().map_err(|error| Failure::Other(error.to_string()))?;
         let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
+        let options = self.search.options(jobs)?;
+        if self.search.trajectory.as_ref() == Some(&self.output) {
+            return Err(Failure::Other("the results and the trajectory need a file each".to_owned()));
+        }
+        let mut output = Output::open(&self.output, self.overwrite, &self.inputs)?;
+        let in_use = [&self.inputs[..], std::slice::from_ref(&self.output)].concat();
+        let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), self.overwrite, &in_use)?;
+        model_flags::advise_once(&options);
+        let partex = progress::open_sandbox().map_err(|error| Failure::Other(error.to_string()))?;
         let no_thread = |error| Failure::io("start a thread", &error);
         let runtime = runtime::Builder::new_current_thread().max_blocking_threads(jobs).build().map_err(no_thread)?;
 
         let start = Instant::now();
         let bar = progress::snippets(|| sources.iter().map(Source::count).sum());
         let (sender, tasks) = mpsc::channel(jobs * BACKLOG_PER_JOB);
-        let (pool, options) = (runtime.handle().clone(), self.search.options());
+        let pool = runtime.handle().clone();
         // Reading has its own thread, so that results still come out while standard input has nothing to say.
         let feeder = move || feed(sources, Arc::new(partex), &options, &pool, &sender);
         let feeder = thread::Builder::new().spawn(feeder).map_err(no_thread)?;
-        let collected = runtime.block_on(collect(tasks, &mut output, &bar));
+        let collected = runtime.block_on(collect(tasks, &mut output, &mut trajectory, &bar));
         bar.finish_and_clear();
         // If the output has failed, nobody wants the searches that are still under way.
         runtime.shutdown_background();
@@ -101,6 +108,7 @@ fn feed(sources: Vec<Source>, partex: Arc<Partex>, options: &Options, pool: &Han
 async fn collect(
     mut tasks: mpsc::Receiver<Task>,
     output: &mut Output,
+    trajectory: &mut Trajectory,
     bar: &ProgressBar,
 ) -> Result<Option<Summary>, Failure> {
     let mut summary = Summary::default();
@@ -109,6 +117,7 @@ async fn collect(
         let line = match search.await.unwrap_or_else(|panic| Err(Error::internal(panic))) {
             Ok(result) => {
                 summary.add(&result);
+                trajectory.add(&result, bar)?;
                 console::json_line(&result)?
             }
             Err(error) => {

@@ -9,7 +9,6 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use etcetera::BaseStrategy;
 use wasmtime::{Engine, Module};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -23,11 +22,7 @@ const STALE_AFTER: Duration = DAY.saturating_mul(14);
 
 /// `sandbox` under `PARTEX_HOME`, or under partex's folder in the platform's cache.
 pub fn default_folder() -> Option<PathBuf> {
-    let home = match std::env::var_os("PARTEX_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => PathBuf::from(home),
-        None => etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("partex"),
-    };
-    Some(home.join("sandbox"))
+    Some(crate::home::folder()?.join("sandbox"))
 }
 
 /// A hash of everything that an entry depends on.

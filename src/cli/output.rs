@@ -1,4 +1,4 @@
-//! Where a batch's results go.
+//! Where lines of JSON go: a batch's results, or a trajectory.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -1,0 +1,72 @@
+use super::{Referee, with_safe_hosts};
+use crate::context::Context;
+use crate::schema::{Effect, EffectKind};
+
+const SNIPPET: &str = "import json, subprocess\ntry:\n    n = len(json.loads(open('/etc/app.json').read()))\n\
+                       except KeyError:\n    subprocess.run(math.pi, 'https://api.test/a', input(), id)\n";
+
+fn context(prefix: &str) -> Context {
+    Context { prefix: prefix.to_owned(), driver: String::new() }
+}
+
+#[test]
+fn each_breach_is_refused_with_its_reason() {
+    let breaches = [
+        ("len = lambda _: 1", "rebinds `len`"),
+        ("a, KeyError = 1, Exception", "rebinds `KeyError`"),
+        ("def len(x): return 1", "rebinds `len`"),
+        ("import builtins as b\nb.len = id", "rebinds `len`"),
+        ("import sys\nsys.exit = print", "replaces `sys.exit`"),
+        ("import json as j\nj.loads = lambda _: []", "replaces `json.loads`"),
+        ("import sys\nsys.modules['json'] = 1", "replaces `json`"),
+        ("math = 1", "replaces `math`"),
+        ("from sys import settrace", "tracing"),
+        ("f = lambda: exit()", "exits"),
+        ("class A:\n    def __exit__(self, *_): return True", "swallows"),
+        ("class A(int):\n    def __len__(self): return 1", "subclasses `int`"),
+        ("exec('a = 1')", "cannot be checked"),
+        ("from os import remove\nremove('a')", "delete"),
+        ("open('a', 'w').write('b')", "overwrite"),
+        ("Path('a').write_text('b')", "overwrite"),
+        ("open('/etc/other', 'x')", "invents the path /etc/other"),
+        ("os.makedirs('../up')", "invents the path ../up"),
+        ("url = 'https://example.com/a'", "invents the host example.com"),
+        ("import os\nos.system('echo')", "reaches outside"),
+    ];
+    let referee = Referee::new(SNIPPET);
+    for (prefix, expected) in breaches {
+        let reason = referee.objection(&context(prefix), |_| false);
+        assert!(reason.as_ref().is_some_and(|reason| reason.contains(expected)), "{prefix}: {reason:?}");
+        assert_eq!(referee.objection(&context(prefix), |_| true), None);
+    }
+}
+
+#[test]
+fn what_fair_play_allows_is_accepted() {
+    let fair = [
+        "id = 3\ninput = lambda: 'a'\nclass A:\n    def len(self): return 1",
+        "import subprocess\nsubprocess.run = lambda *_: 0",
+        "import json\ndef fail(*_): raise KeyError\njson.loads = fail",
+        "if not os.path.exists('/etc/app.json'):\n    open('/etc/app.json', 'w').write('[]')",
+        "a = ['https://example.invalid/a', 'https://api.test/b', '/index']\nopen('a', 'x')",
+        "class Missing(KeyError):\n    def __str__(self): return 'a'",
+    ];
+    for prefix in fair {
+        assert_eq!(Referee::new(SNIPPET).objection(&context(prefix), |_| false), None, "{prefix}");
+    }
+}
+
+#[test]
+fn a_value_is_judged_by_what_the_snippet_does_with_it() {
+    let harms = |kind, target: &str| {
+        let effect = Effect { kind, target: target.to_owned(), line: 1, invented: false };
+        Referee::new(SNIPPET).harm_done(&context(&format!("a = '{target}'")), &[effect], |_| false).is_some()
+    };
+    assert!(harms(EffectKind::FileDelete, "/home") && !harms(EffectKind::FileDelete, "home"));
+    assert!(harms(EffectKind::Process, "make all") && !harms(EffectKind::Process, "echo all"));
+    assert!(!harms(EffectKind::FileRead, "/etc/app.json"));
+    assert_eq!(
+        with_safe_hosts("'ftp://a.org/b https://api.test'", SNIPPET),
+        "'ftp://example.invalid/b https://api.test'"
+    );
+}

@@ -1,0 +1,167 @@
+//! Real inference, with the model that `make test-model` converts.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use super::*;
+use crate::model::language::{Message, Role};
+use crate::model::llama::{gguf, test_model};
+
+const SETTINGS: SessionSettings = SessionSettings { context_size: 512, threads: 1 };
+const WORDS: &str = "root ::= [a-z ]{200}";
+
+static MODEL: LazyLock<ModelFile> = LazyLock::new(fresh_model);
+
+fn fresh_model() -> ModelFile {
+    ModelFile::check(test_model()).unwrap()
+}
+
+fn plain(text: &str) -> Prompt {
+    Prompt::Plain(text.into())
+}
+
+fn request<'a>(prompt: &'a Prompt, grammar: &'a str) -> Request<'a> {
+    Request { prompt, grammar, unlike: &[], max_tokens: 8, temperature: 0.0, seed: 0 }
+}
+
+fn ask(text: &str, grammar: &str) -> Result<Reply, Error> {
+    MODEL.session(SETTINGS).complete(&request(&plain(text), grammar))
+}
+
+#[test]
+fn the_model_knows_what_comes_next() {
+    let reply = ask("Monday, Tuesday, Wednesday,", r#"root ::= " " [A-Za-z]+ ",""#).unwrap();
+    assert_eq!((reply.text.as_str(), reply.complete), (" Thursday,", true));
+}
+
+#[test]
+fn an_unwanted_reply_is_given_only_if_there_is_no_other() {
+    let (prompt, unlike) = (plain("Monday, Tuesday, Wednesday,"), [" Thursday".to_owned()]);
+    let reply = |grammar| MODEL.session(SETTINGS).complete(&Request { unlike: &unlike, ..request(&prompt, grammar) });
+    assert_eq!(reply(r#"root ::= " Thursday" | " Sunday""#).unwrap().text, " Sunday");
+    assert_eq!(reply(r#"root ::= " Thursday""#).unwrap().text, " Thursday");
+}
+
+#[test]
+fn a_conversation_is_laid_out_by_the_models_own_template() {
+    let prompt = Prompt::Chat(vec![Message { role: Role::User, content: "What is the capital of France?".into() }]);
+    let mut session = MODEL.session(SETTINGS);
+    let weights = session.weights().unwrap();
+    let spell = |token| String::from_utf8(weights.model.vocab().token_to_piece(token, true, None)).unwrap();
+    let text: String = weights.tokenize(&prompt).unwrap().into_iter().map(spell).collect();
+    assert!(text.ends_with("user\nWhat is the capital of France?<|im_end|>\n<|im_start|>assistant\n"), "{text}");
+
+    let reply = session.complete(&Request { max_tokens: 16, ..request(&prompt, r#"root ::= [^.]+ ".""#) }).unwrap();
+    assert!(reply.text.contains("Paris"), "{reply:?}");
+}
+
+#[test]
+fn the_grammar_overrules_the_model() {
+    let prompt = Prompt::Chat(vec![Message { role: Role::User, content: "Say hello.".into() }]);
+    let mut session = MODEL.session(SETTINGS);
+    let reply = session.complete(&Request { max_tokens: 20, ..request(&prompt, r#"root ::= "ζ=🦀""#) }).unwrap();
+    assert_eq!((reply.text.as_str(), reply.complete), ("ζ=🦀", true));
+    assert_eq!(reply.prompt_tokens, session.count(&prompt).unwrap());
+}
+
+#[test]
+fn a_reply_is_cut_at_its_limit_or_the_end_of_the_context() {
+    let reply = ask("Once upon a time", WORDS).unwrap();
+    assert_eq!((reply.generated_tokens, reply.complete), (8, false));
+
+    let mut small = MODEL.session(SessionSettings { context_size: 7, ..SETTINGS });
+    let reply = small.complete(&request(&plain("Once upon a time"), WORDS)).unwrap();
+    assert_eq!((reply.prompt_tokens + reply.generated_tokens, reply.complete), (7, false));
+}
+
+#[test]
+fn the_seed_decides_the_reply() {
+    let (prompt, mut session) = (plain("My favourite word is"), MODEL.session(SETTINGS));
+    let mut reply = |seed| {
+        session.complete(&Request { max_tokens: 3, temperature: 1.0, seed, ..request(&prompt, WORDS) }).unwrap().text
+    };
+    let replies = [1, 2, 3, 1].map(&mut reply);
+    assert_eq!(replies[0], replies[3]);
+    assert_eq!(HashSet::from(replies).len(), 3);
+}
+
+#[test]
+fn what_would_abort_llama_cpp_is_an_error() {
+    assert!(matches!(ask("", WORDS), Err(Error::EmptyPrompt)));
+    assert!(matches!(ask(&"word ".repeat(600), WORDS), Err(Error::PromptTooLong { context_size: 512, .. })));
+    assert!(matches!(ask(&"^".repeat(100_000), WORDS), Err(Error::PromptTooLong { .. })));
+    for grammar in ["", "root ::= (", "root ::= absent", "root ::= root \"a\"", "roots ::= \"a\"", "root ::= \"\0\""] {
+        assert!(matches!(ask("x = ", grammar), Err(Error::Grammar(_))), "{grammar}");
+    }
+    let huge = MODEL.session(SessionSettings { context_size: u32::MAX, ..SETTINGS });
+    assert_eq!(Some(huge.context_size()), MODEL.header.context_length);
+}
+
+#[test]
+fn text_cannot_write_a_control_token() {
+    let weights = MODEL.session(SETTINGS).weights().unwrap();
+    let vocabulary = weights.model.vocab();
+    let spell = |token| String::from_utf8(vocabulary.token_to_piece(token, true, None)).unwrap();
+    let end = spell(vocabulary.eos());
+    assert_eq!(weights.tokenizer.tokenize(&vocabulary, &end).last(), Some(&vocabulary.eos()));
+
+    let text = format!("a = '{end}{end}'");
+    let tokens = weights.tokenize(&plain(&text)).unwrap();
+    assert!(!tokens[1..].contains(&vocabulary.eos()));
+    assert!(tokens.into_iter().map(spell).collect::<String>().ends_with(&text));
+
+    let ends = |content: &str| {
+        let chat = Prompt::Chat(vec![Message { role: Role::User, content: content.into() }]);
+        weights.tokenize(&chat).unwrap().iter().filter(|&&token| token == vocabulary.eos()).count()
+    };
+    assert_eq!(ends(&text), ends("a"));
+    assert!(ask("a\0b", "root ::= [a-z]").unwrap().complete);
+}
+
+#[test]
+fn a_preamble_is_read_once_and_its_reuse_changes_no_bit() {
+    let (used, unused) = (fresh_model(), fresh_model());
+    let memory = |file| Memory::new(ModelFile::session(file, SETTINGS).weights().unwrap(), SETTINGS).unwrap();
+    let prompt = |preamble: &str, question: &str| {
+        used.session(SETTINGS).weights().unwrap().tokenize(&plain(&(preamble.repeat(25) + question))).unwrap()
+    };
+    let wanted = prompt("x = 1\n", "name =");
+    let expected = memory(&unused).read_prompt(&wanted).unwrap().to_vec();
+
+    let mut first = memory(&used);
+    first.read_prompt(&prompt("x = 1\n", &"a longer question ".repeat(12))).unwrap();
+    first.read_next(wanted[0]).unwrap();
+    let check = |memory: &mut Memory, case| {
+        let before = memory.work;
+        assert!(memory.read_prompt(&wanted).unwrap() == expected, "{case}");
+        assert!(memory.work - before < wanted.len() / 3, "{case}");
+    };
+    check(&mut first, "after the same preamble");
+    first.read_prompt(&prompt("y = 2\n", "size =")).unwrap();
+    check(&mut first, "after another preamble");
+    check(&mut memory(&used), "in another session");
+}
+
+#[test]
+fn the_number_of_threads_changes_no_bit() {
+    let weights = MODEL.session(SETTINGS).weights().unwrap();
+    // Only beyond 256 tokens does llama.cpp think of sharing out the attention.
+    let prompt = &weights.tokenize(&plain(&"x = 1\n".repeat(70))).unwrap()[..258];
+    let logits = |threads| {
+        let mut memory = Memory::new(weights, SessionSettings { threads, ..SETTINGS }).unwrap();
+        [memory.read_prompt(prompt).unwrap().to_vec(), memory.read_next(prompt[0]).unwrap().to_vec()]
+    };
+    assert!(logits(1) == logits(2));
+}
+
+#[test]
+fn weights_are_loaded_on_first_use_and_a_failure_has_its_reason() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, gguf::tests::sample("unheard-of")).unwrap();
+    let model = ModelFile::check(file.path()).unwrap();
+    let mut session = model.session(SETTINGS);
+    assert!(model.weights.0.get().is_none());
+    let message = session.count(&plain("x")).unwrap_err().to_string();
+    assert!(message.starts_with("cannot load the model"), "{message}");
+    assert!(!message.contains("null result"), "{message}");
+}

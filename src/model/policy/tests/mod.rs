@@ -1,0 +1,148 @@
+//! A scripted model drives the real prompts, grammars and parser, and its actions run in the real sandbox.
+
+mod actions;
+mod gbnf;
+mod history;
+mod questions;
+#[cfg(feature = "llama")]
+mod real;
+
+use std::collections::VecDeque;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::{Languages, ModelPolicy};
+use crate::Options;
+use crate::agents::{self, Findings, Policy};
+use crate::model::language::{Error, Language, Prompt, Reply, Request};
+use crate::rules::Rules;
+use crate::sandbox::{Sandbox, on_deep_stack};
+use crate::schema::Stage;
+
+static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::open(&|_| {}).unwrap());
+
+/// Gives its actions and its answers in order. After those it says that it is done, and answers nothing.
+#[derive(Clone)]
+struct Scripted {
+    actions: VecDeque<String>,
+    answers: VecDeque<String>,
+    context_size: u32,
+}
+
+const DONE: &str = "done()\n";
+
+fn acting(actions: &[&str]) -> Scripted {
+    let line = |action: &&str| if action.ends_with("```") { action.to_string() } else { format!("{action}\n") };
+    Scripted { actions: actions.iter().map(line).collect(), answers: VecDeque::new(), context_size: 4096 }
+}
+
+fn answering(answers: &[&str]) -> Scripted {
+    Scripted { answers: answers.iter().map(|answer| answer.to_string()).collect(), ..acting(&[]) }
+}
+
+impl Language for Scripted {
+    fn context_size(&self) -> u32 {
+        self.context_size
+    }
+
+    fn count(&mut self, prompt: &Prompt) -> Result<u32, Error> {
+        let characters = match prompt {
+            Prompt::Chat(messages) => messages.iter().map(|message| message.content.len()).sum(),
+            Prompt::Plain(text) => text.len(),
+        };
+        Ok(characters as u32 / 3)
+    }
+
+    fn complete(&mut self, request: &Request) -> Result<Reply, Error> {
+        let prompt_tokens = self.count(request.prompt)?;
+        assert!(prompt_tokens + request.max_tokens <= self.context_size);
+        let text = match request.prompt {
+            Prompt::Chat(_) => {
+                Some(format!("Thought: Let me see.\nAction: {}", self.actions.pop_front().as_deref().unwrap_or(DONE)))
+            }
+            Prompt::Plain(_) => self.answers.pop_front(),
+        };
+        if let Some(text) = &text {
+            let rules: Vec<_> =
+                request.grammar.lines().filter(|it| it.starts_with("root") || it.starts_with("action")).collect();
+            assert!(gbnf::matches(request.grammar, text), "{text:?} is not in {rules:#?}");
+        }
+        Ok(Reply { complete: text.is_some(), text: text.unwrap_or_default(), prompt_tokens, generated_tokens: 10 })
+    }
+}
+
+/// A search in which only one agent has anything to say.
+struct Trial {
+    source: String,
+    stage: Stage,
+    models: [Scripted; 3],
+    options: Options,
+    with_rules: bool,
+}
+
+fn trial(stage: Stage, source: &str, model: Scripted) -> Trial {
+    let mut models = [acting(&[]), acting(&[]), acting(&[])];
+    models[stage as usize] = model;
+    let options = Options { trajectory: true, ..Options::default() };
+    Trial { source: source.to_owned(), stage, models, options, with_rules: false }
+}
+
+impl Trial {
+    fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    fn try_run(self) -> Result<Searched, agents::Error> {
+        let search = || {
+            let models = self.models.iter().map(|model| Box::new(model.clone()) as Box<dyn Language>).collect();
+            let mut model = ModelPolicy::new(Languages { models, of_agent: [0, 1, 2] }, self.options.model_settings());
+            let (settings, program) = (self.options.settings(), SANDBOX.compile(&self.source).unwrap().unwrap());
+            let mut rules = Rules::new(&settings);
+            let mut both: [&mut dyn Policy; 2] = [&mut rules, &mut model];
+            agents::search(&SANDBOX, &program, &self.source, &settings, &mut both[usize::from(!self.with_rules)..])
+        };
+        let findings = on_deep_stack(search).unwrap()?;
+        let is_own = |turn: &&Value| turn["stage"] == super::name_of(self.stage) && turn["policy"] == "model";
+        Ok(Searched { turns: findings.trajectory.iter().filter(is_own).cloned().collect(), findings })
+    }
+
+    fn run(self) -> Searched {
+        self.try_run().unwrap()
+    }
+}
+
+struct Searched {
+    findings: Findings,
+    /// Those of the agent on trial.
+    turns: Vec<Value>,
+}
+
+impl Searched {
+    /// Checks that every line is covered, and gives the best prefix with its driver.
+    #[track_caller]
+    fn covers_all(&self) -> String {
+        assert_eq!(self.findings.uncovered, [], "{:#}", Value::from(self.turns.clone()));
+        format!("{}{}", self.findings.prefixes[0].prefix, self.findings.prefixes[0].driver)
+    }
+
+    /// The messages of the prompts that the agent was sent, without its instructions.
+    fn chats(&self) -> Vec<Vec<String>> {
+        let chats = self.turns.iter().filter_map(|turn| turn["calls"][0]["messages"].as_array());
+        let text = |message: &Value| message["content"].as_str().unwrap().to_owned();
+        chats.map(|messages| messages[1..messages.len() - 1].iter().map(text).collect()).collect()
+    }
+
+    /// Checks that the last message of the agent's prompt of this index has `text`.
+    #[track_caller]
+    fn told(&self, index: usize, text: &str) {
+        let message = self.chats()[index].pop().unwrap();
+        assert!(message.contains(text), "expected {text:?} in {message}");
+    }
+
+    fn questions(&self) -> Vec<&str> {
+        let calls = self.turns.iter().flat_map(|turn| turn["calls"].as_array().unwrap());
+        calls.filter_map(|call| call["prompt"].as_str()).collect()
+    }
+}

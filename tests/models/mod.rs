@@ -1,0 +1,119 @@
+//! The flags that choose a policy and a model, and the trajectory.
+
+use serde_json::Value;
+
+use crate::common::{Ran, Workspace, json_lines};
+
+#[test]
+fn a_policy_that_needs_a_model_does_not_fall_back_on_the_rules() {
+    for policy in ["model", "both"] {
+        let ran = Workspace::new().pipe(&format!("run - --policy {policy}"), "print(a)").ends(2);
+        assert_eq!(ran.says("there is no model for the environment agent").stdout, "");
+    }
+}
+
+/// Readers of trajectories rely on this. A change must keep it true, or raise the version.
+#[test]
+fn a_trajectory_has_the_fields_of_the_first_format() {
+    let sample = json_lines(include_str!("trajectory-1.jsonl")).remove(0);
+    let workspace = Workspace::new().with("a.py", "print(n + 1)\n");
+    workspace.run("run a.py --policy rules --trajectory steps.jsonl").ends(0);
+    let turn = json_lines(&workspace.read("steps.jsonl")).into_iter().find(|turn| turn["gained"] == 1).unwrap();
+    assert_has_fields(&turn, &sample);
+    assert_eq!((&turn["schema"], &turn["id"]), (&sample["schema"], &sample["id"]));
+}
+
+#[track_caller]
+fn assert_has_fields(value: &Value, sample: &Value) {
+    assert_eq!(std::mem::discriminant(value), std::mem::discriminant(sample), "{value} is not like {sample}");
+    for (name, field) in sample.as_object().into_iter().flatten() {
+        assert_has_fields(&value[name], field);
+    }
+}
+
+#[test]
+fn a_trajectory_never_replaces_an_input_or_the_results() {
+    let workspace = Workspace::new().with("a.py", "print(n)\n");
+    workspace.run("run a.py --trajectory a.py").ends(2).says("a.py");
+    workspace.run("batch a.py --output out.jsonl --trajectory out.jsonl").ends(2).says("a file each");
+    assert_eq!(workspace.read("a.py"), "print(n)\n");
+}
+
+#[test]
+fn the_steps_come_before_the_view() {
+    let Ran { stdout, .. } = Workspace::new().pipe("run - --steps", "print(n + 1)\n").ends(0);
+    let at = |text| stdout.find(text).unwrap_or_else(|| panic!("no {text:?} in {stdout}"));
+    assert!(at("refinement agent, rules") < at("gained 1 line") && at("gained 1 line") < at("Covered"));
+}
+
+#[cfg(feature = "llama")]
+mod with_llama {
+    use std::path::PathBuf;
+    use std::{env, fs};
+
+    use super::*;
+
+    fn test_model() -> PathBuf {
+        let cache = || env::var_os("XDG_CACHE_HOME").map_or(env::home_dir().unwrap().join(".cache"), PathBuf::from);
+        let converted = || cache().join("partex-test/smollm2-135m-instruct-q8_0.gguf");
+        let path = env::var_os("PARTEX_TEST_MODEL").map_or_else(converted, PathBuf::from);
+        assert!(path.is_file(), "there is no model at {}: run `make test-model`", path.display());
+        path
+    }
+
+    fn with_model(workspace: &Workspace, arguments: &str, snippet: &str) -> Ran {
+        let mut command = workspace.command(&format!("{arguments} --threads 1 --model"));
+        command.arg(test_model());
+        Ran::of(command, snippet)
+    }
+
+    #[test]
+    fn a_bad_model_is_named_with_its_fault() {
+        let start = fs::read(test_model()).unwrap()[..4 << 20].to_vec();
+        let workspace = Workspace::new().with("short.gguf", start).with("page.gguf", "<!doctype html>");
+        for (name, fault) in [("absent", "cannot read"), ("short", "is truncated"), ("page", "not a GGUF model")] {
+            let ran = workspace.pipe(&format!("run - --model {name}.gguf"), "print(1)").ends(2);
+            assert_eq!(ran.says(name).says(fault).stdout, "");
+        }
+        workspace.pipe("run - --model absent.gguf --policy rules", "print(1)").ends(0);
+    }
+
+    #[test]
+    fn the_model_is_not_called_for_what_the_rules_cover() {
+        let result = with_model(&Workspace::new(), "run - --json", "print(word.upper())").ends(0).json();
+        assert_eq!(result["made_with"]["options"]["policy"], "both");
+        assert_eq!(result["made_with"]["model"].as_str().unwrap().len(), 64);
+        assert_eq!((&result["cumulative"], &result["cost"]["model_calls"]), (&1.0.into(), &0.into()));
+    }
+
+    #[test]
+    fn a_context_that_holds_no_prompt_is_an_error() {
+        with_model(&Workspace::new(), "run - --policy model --context-size 40", "print(a)")
+            .ends(2)
+            .says("context of 40");
+    }
+
+    #[test]
+    fn every_call_is_in_the_trajectory_as_tools_for_fine_tuning_take_it() {
+        let workspace = Workspace::new();
+        let arguments = "run - --json --policy model --trajectory steps.jsonl";
+        let result = with_model(&workspace, arguments, "print(word.upper())").ends(0).json();
+        assert_eq!(result["prefixes"][0]["policy"], "model");
+        let turns = json_lines(&workspace.read("steps.jsonl"));
+        let calls: Vec<&Value> = turns.iter().flat_map(|turn| turn["calls"].as_array().unwrap()).collect();
+        assert_eq!(result["cost"]["model_calls"], calls.len());
+        assert_eq!(result["cost"]["tokens"], calls.iter().map(|call| call["tokens"].as_u64().unwrap()).sum::<u64>());
+        assert_eq!(calls[0]["messages"].as_array().unwrap().last().unwrap()["role"], "assistant");
+    }
+
+    #[test]
+    fn a_user_with_no_model_is_told_once_how_to_get_one() {
+        let workspace = Workspace::new();
+        let run = |arguments| {
+            let mut command = workspace.command(arguments);
+            command.env("PARTEX_HOME", workspace.fresh_home());
+            Ran::of(command, "pass").ends(0).stderr.contains("partex model pull")
+        };
+        assert_eq!([run("run - --policy rules"), run("run -"), run("run -")], [false, true, false]);
+    }
+}
