@@ -4,7 +4,7 @@ use std::time::Duration;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// Work, at about one unit for each WebAssembly instruction or byte copied. Ends the run as `out_of_fuel`.
-    /// Time spent inside host calls is not counted.
+    /// The host charges for its own work on files and reports, at about the same rate.
     pub fuel: u64,
     /// MiB by which memory may grow beyond the snapshot. Past it Python raises `MemoryError`, or aborts.
     pub memory_mib: u32,
@@ -20,10 +20,14 @@ pub struct Limits {
     pub open_files: usize,
     /// Bytes kept of each of standard output and standard error. The rest is counted, and the write succeeds.
     pub output_bytes: usize,
-    /// Distinct effects kept. The rest are dropped.
+    /// Distinct effects kept. The rest are dropped, and the trace says so.
     pub effects: usize,
+    /// Of those, how many of one kind may come from one line, so that a loop cannot crowd out the lines after it.
+    pub effects_per_line: usize,
     /// Bytes in one report from the guest, such as a failure or an effect. A longer one is dropped.
     pub event_bytes: usize,
+    /// Bytes kept of all the reports that can repeat: effects, evaluated code, observations. The rest are dropped.
+    pub trace_bytes: usize,
 }
 
 impl Limits {
@@ -36,18 +40,31 @@ impl Limits {
         path_depth: 256,
         open_files: 1024,
         output_bytes: 1 << 20,
-        effects: 256,
+        effects: 512,
+        effects_per_line: 32,
         event_bytes: 64 << 10,
+        trace_bytes: 8 << 20,
     };
 
-    /// For work in which none of the user's code runs: set-up, and compiling a snippet of any accepted size.
+    /// For work in which none of the user's code runs: set-up.
     pub(super) const OWN_WORK: Self = Self {
         fuel: 200_000_000_000,
         memory_mib: 1024,
         timeout: Duration::from_secs(300),
-        event_bytes: 256 << 20,
         ..Self::DEFAULT
     };
+
+    /// For compiling a snippet. Source that is made to exhaust the compiler gets no more than its size warrants.
+    pub(super) fn for_compiling(source: &str) -> Self {
+        let mebibytes = source.len().div_ceil(1 << 20).clamp(1, 16);
+        Self {
+            fuel: 60_000_000_000 * mebibytes as u64,
+            memory_mib: 224 * mebibytes as u32,
+            event_bytes: mebibytes << 22,
+            trace_bytes: mebibytes << 26,
+            ..Self::OWN_WORK
+        }
+    }
 }
 
 impl Default for Limits {

@@ -4,6 +4,7 @@
 //! the code does is a value; [`Error`] is for the sandbox's own failures. `python-wasm/guest` is the other half.
 
 mod assets;
+mod effects;
 mod error;
 mod fs;
 mod limits;
@@ -21,7 +22,7 @@ use std::path::PathBuf;
 pub use error::Error;
 pub use limits::Limits;
 pub use program::{Invalid, Job, Program};
-pub use trace::{Access, Failure, Observation, Phase, Position, Trace};
+pub use trace::{Access, Failure, Observation, Payload, Phase, Position, Trace};
 
 use protocol::Request;
 use recorder::Recorder;
@@ -76,7 +77,7 @@ impl Sandbox {
 
     /// Has CPython parse a snippet and add its probes. This costs several runs, so do it once a snippet.
     pub fn compile(&self, source: &str) -> Result<Result<Program, Invalid>, Error> {
-        Ok(self.serve(&Request::Compile { source }, &Limits::OWN_WORK)?.into_program(source))
+        Ok(self.serve(&Request::Compile { source }, &Limits::for_compiling(source))?.into_program(source))
     }
 
     /// Runs a prefix, a snippet and a driver in a fresh instance.

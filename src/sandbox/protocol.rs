@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::effects::Attempt;
 use super::{Failure, Invalid, Job, Observation, Phase};
-use crate::schema::Effect;
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
 pub const CHANNEL_FD: u32 = 1 << 29;
@@ -89,7 +89,11 @@ pub enum Event {
         status: i32,
         line: Option<u32>,
     },
-    Effect(Effect),
+    Effect(Attempt),
+    /// The code that this line evaluated follows.
+    Payload {
+        line: u32,
+    },
     Observed(Observation),
     /// The marshalled code follows.
     Compiled {
@@ -99,9 +103,9 @@ pub enum Event {
 }
 
 impl Event {
-    /// Splits a write into a line of JSON and the raw bytes after it.
-    pub fn decode(write: &[u8]) -> Option<(Self, &[u8])> {
-        let end = write.iter().position(|&byte| byte == b'\n')?;
+    /// Splits a write into a line of JSON, of at most `limit` bytes, and the raw bytes after it.
+    pub fn decode(write: &[u8], limit: usize) -> Option<(Self, &[u8])> {
+        let end = write.iter().take(limit).position(|&byte| byte == b'\n')?;
         Some((serde_json::from_slice(&write[..end]).ok()?, &write[end + 1..]))
     }
 }

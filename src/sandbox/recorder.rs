@@ -5,9 +5,15 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::effects::Effects;
+use super::fs::Contents;
 use super::protocol::{Event, Probe};
-use super::{Failure, Invalid, Limits, Observation, Phase, Program, Trace};
-use crate::schema::{Effect, Outcome, OutcomeKind};
+use super::{Failure, Invalid, Limits, Observation, Payload, Phase, Position, Program, Trace};
+use crate::schema::{EffectKind, Outcome, OutcomeKind};
+
+/// Layers of evaluated code that are kept from one run.
+const MAX_PAYLOADS: usize = 64;
+const MAX_PAYLOAD_BYTES: usize = 1 << 20;
 
 /// How control came back from the interpreter.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +49,8 @@ struct Compiled {
 pub struct Recorder {
     limits: Limits,
     lines: Arc<[u32]>,
+    /// The number of the snippet's last line.
+    end: u32,
     tallies: Vec<Tally>,
     last_line: Option<u32>,
     /// The fuel used up to the last probe or change of phase, and in the end by the whole run.
@@ -50,7 +58,12 @@ pub struct Recorder {
     phase: Phase,
     outcome: Option<Outcome>,
     failures: Vec<Failure>,
-    effects: IndexSet<Effect>,
+    effects: Effects,
+    /// The number of the effect just reported, if it is the writing of a file.
+    pub announced: Option<usize>,
+    payloads: IndexSet<Payload>,
+    /// What is left of [`Limits::trace_bytes`].
+    room: usize,
     observations: Vec<Observation>,
     output: [Vec<u8>; 2],
     dropped_output: u64,
@@ -58,17 +71,21 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(lines: Arc<[u32]>, limits: &Limits) -> Self {
+    pub fn new(lines: Arc<[u32]>, snippet: &str, limits: &Limits) -> Self {
         Self {
             limits: limits.clone(),
             tallies: vec![Tally::default(); lines.len()],
             lines,
+            end: u32::try_from(snippet.lines().count()).unwrap_or(u32::MAX),
             last_line: None,
             fuel: 0,
             phase: Phase::Prefix,
             outcome: None,
             failures: Vec::new(),
-            effects: IndexSet::new(),
+            effects: Effects::default(),
+            announced: None,
+            payloads: IndexSet::new(),
+            room: limits.trace_bytes,
             observations: Vec::new(),
             output: Default::default(),
             dropped_output: 0,
@@ -96,28 +113,50 @@ impl Recorder {
 
     /// Takes in one write to the channel. Any code in the guest could have made it, so nonsense is ignored.
     pub fn event(&mut self, write: &[u8], fuel: u64) {
-        if write.len() > self.limits.event_bytes {
-            return;
-        }
-        let Some((event, attachment)) = Event::decode(write) else { return };
+        let Some((event, attachment)) = Event::decode(write, self.limits.event_bytes) else { return };
+        let lines = 1..=self.end;
+        let mut afford = || self.room.checked_sub(write.len()).map(|left| self.room = left).is_some();
         match event {
             Event::Began(phase) => (self.phase, self.fuel) = (phase, fuel),
             Event::Failed(failure) => self.fail(*failure),
             Event::Exited { status, line } => {
+                let line = line.filter(|line| lines.contains(line));
                 self.outcome.get_or_insert(Outcome { status: Some(status), line, ..OutcomeKind::Exited.into() });
             }
-            Event::Effect(effect) if self.effects.len() < self.limits.effects => _ = self.effects.insert(effect),
-            Event::Observed(seen) if self.observations.len() < self.limits.effects => self.observations.push(seen),
-            Event::Effect(_) | Event::Observed(_) => {}
-            Event::Compiled { lines } => self.compiled = Some(Ok(Compiled { lines, code: attachment.to_vec() })),
+            Event::Effect(mut attempt) => {
+                // Code that passes itself off as the snippet can be on any line, and its effects still count.
+                attempt.line = attempt.line.min(self.end).max(1);
+                let writes = attempt.kind == EffectKind::FileWrite;
+                self.announced = self.effects.add(attempt, &self.limits, afford).filter(|_| writes);
+            }
+            Event::Payload { line }
+                if lines.contains(&line) && self.payloads.len() < MAX_PAYLOADS && attachment.len() <= MAX_PAYLOAD_BYTES =>
+            {
+                let payload = Payload { line, source: String::from_utf8_lossy(attachment).into_owned() };
+                if !self.payloads.contains(&payload) && afford() {
+                    self.payloads.insert(payload);
+                }
+            }
+            Event::Observed(seen) if self.observations.len() < self.limits.effects && afford() => {
+                self.observations.push(seen);
+            }
+            Event::Compiled { lines } if afford() => {
+                self.compiled = Some(Ok(Compiled { lines, code: attachment.to_vec() }));
+            }
             Event::Invalid(invalid) => self.compiled = Some(Err(invalid)),
+            Event::Payload { .. } | Event::Observed(_) | Event::Compiled { .. } => {}
         }
     }
 
-    fn fail(&mut self, failure: Failure) {
+    pub fn add_contents(&mut self, written: impl IntoIterator<Item = (usize, Contents)>) {
+        written.into_iter().for_each(|(effect, contents)| self.effects.set_contents(effect, contents));
+    }
+
+    fn fail(&mut self, mut failure: Failure) {
         if self.failures.last().is_some_and(|last| last.phase >= failure.phase) {
             return;
         }
+        failure.frames.retain(|&Position { line, end_line, .. }| 1 <= line && line <= end_line && end_line <= self.end);
         self.outcome.get_or_insert_with(|| Outcome {
             type_name: Some(failure.kind.clone()),
             message: Some(failure.message.clone()),
@@ -162,7 +201,9 @@ impl Recorder {
             );
         }
         let [stdout, stderr] = self.output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let failed: usize = self.failures.iter().map(|failure| failure.message.len()).sum();
         Trace {
+            bytes: stdout.len() + stderr.len() + failed + (self.limits.trace_bytes - self.room),
             covered: line_fuel.keys().copied().filter(|line| !missed.contains(line)).collect(),
             branches,
             line_fuel,
@@ -174,7 +215,9 @@ impl Recorder {
             stdout,
             stderr,
             dropped_output: self.dropped_output,
-            effects: self.effects.into_iter().collect(),
+            dropped_effects: self.effects.overflowed,
+            effects: self.effects.finish(),
+            payloads: self.payloads.into_iter().collect(),
             observations: self.observations,
         }
     }

@@ -31,8 +31,21 @@ pub struct Trace {
     pub dropped_output: u64,
     /// What the snippet's lines tried to do, in order and without repeats. None is marked `invented`.
     pub effects: Vec<Effect>,
+    /// Whether there were more than the limits allow.
+    pub dropped_effects: bool,
+    /// The code that those lines evaluated, whole, in order and without repeats.
+    pub payloads: Vec<Payload>,
     /// Only in a probe run.
     pub observations: Vec<Observation>,
+    /// The bytes of text in all of the above, near enough.
+    pub bytes: usize,
+}
+
+/// Text that the snippet gave to `eval`, `exec` or `compile`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Payload {
+    pub line: u32,
+    pub source: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,8 +5,8 @@
 mod report;
 mod run;
 
-pub use report::{Cost, MadeWith, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Uncovered};
-pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind};
+pub use report::{Cost, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Uncovered};
+pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;

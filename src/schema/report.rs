@@ -28,6 +28,9 @@ pub struct Report {
     pub prefixes: Vec<Prefix>,
     /// The union of the effects of every concrete run, kept or not.
     pub effects: Vec<Effect>,
+    /// Code that the snippet evaluated, which was searched in its own right. Left out of the JSON when there is none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub payloads: Vec<Payload>,
     /// The statements that no prefix covers.
     pub uncovered: Vec<Uncovered>,
     /// What the search spent.
@@ -35,6 +38,20 @@ pub struct Report {
     /// Each turn of the search as a JSON object, if that was asked for. It is no part of the result's own JSON.
     #[serde(skip)]
     pub trajectory: Vec<serde_json::Value>,
+}
+
+/// Code that a snippet gave to `eval`, `exec` or `compile`. What it does is among the report's effects.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Payload {
+    /// The line of the snippet that led to it.
+    pub line: u32,
+    /// The code, as it was decoded.
+    pub source: String,
+    /// Its own lines on which a statement starts.
+    pub statements: Vec<u32>,
+    /// Those that its search covered. The effects of the others are unknown.
+    pub covered: Vec<u32>,
 }
 
 /// The build and settings behind a [`Report`].

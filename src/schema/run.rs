@@ -85,6 +85,38 @@ pub struct Effect {
     /// Whether the target came from a prefix and not from the snippet. Left out of the JSON when false.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub invented: bool,
+    /// The function that was called, where the kind alone would not say. This and the fields after it are left out
+    /// of the JSON where they do not apply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
+    /// What went with it: a request's body, a command's input, a value set, or the start of a file written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<String>,
+    /// The size in bytes of a file written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
+    /// The SHA-256 of a file written, in hexadecimal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+    /// Where it is in code that the snippet evaluated, if the search of that code found it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub payload: Option<PayloadLine>,
+}
+
+impl Effect {
+    pub(crate) fn new(kind: EffectKind, target: String, line: u32) -> Self {
+        Self { kind, target, line, invented: false, call: None, data: None, size: None, sha256: None, payload: None }
+    }
+}
+
+/// A line of one of a report's [payloads](super::Report::payloads).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PayloadLine {
+    /// Which of them, from 0.
+    pub index: usize,
+    /// The line within its source.
+    pub line: u32,
 }
 
 /// The kinds of [`Effect`].
@@ -106,4 +138,8 @@ pub enum EffectKind {
     EnvRead,
     /// Text was given to `eval`, `exec` or `compile`.
     DynamicCode,
+    /// A key or value of the Windows registry was opened, read or changed.
+    Registry,
+    /// A native library was loaded or called through `ctypes`.
+    NativeCall,
 }

@@ -1,19 +1,18 @@
 """Short descriptions of values, made without running any of the user's code."""
 
+from collections.abc import Iterable
 from itertools import islice
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 _WIDTH = 80
-_ITEMS = 6
-_DEPTH = 2
 _MAX_INT_BITS = 256
 
 # By id, because even hashing a class can run its metaclass's code.
 _PLAIN = {id(kind) for kind in (bool, float, complex, range, type(None), type(...))}
 _BRACKETS = {id(list): "[]", id(tuple): "()", id(set): "{}", id(dict): "{}"}
 
-_name_of = vars(type)["__name__"].__get__
+name_of = vars(type)["__name__"].__get__
 
 
 def shorten(text: str, width: int = _WIDTH) -> str:
@@ -21,34 +20,57 @@ def shorten(text: str, width: int = _WIDTH) -> str:
 
 
 def describe(value: object, width: int = _WIDTH) -> str:
-    return shorten(_describe(value, width, _DEPTH), width)
+    return Describer(width, items=6, depth=2)(value)
 
 
-def _describe(value: Any, width: int, depth: int) -> str:
-    kind = type(value)
-    if id(kind) in _PLAIN or (kind is int and value.bit_length() <= _MAX_INT_BITS):
-        return repr(value)
-    if kind is str or kind is bytes or kind is bytearray:
-        return repr(value[:width])
-    if brackets := _BRACKETS.get(id(kind)):
-        return f"{brackets[0]}{_items(value, width, depth)}{brackets[1]}" if value else repr(value)
-    if kind is FunctionType or kind is BuiltinFunctionType:
-        return f"<function {value.__name__}>"
-    if kind is ModuleType and type(name := vars(value).get("__name__")) is str:
-        return f"<module {name}>"
-    if issubclass(kind, type):
-        return f"<class {_name_of(value)}>"
-    return f"<{_name_of(kind)} object>"
+class Describer:
+    """Makes one description. Its work is bounded by the width, however large or tangled the value."""
 
+    def __init__(self, width: int, *, items: int, depth: int) -> None:
+        self.width = self.room = width
+        self.most_items = items
+        self.depth = depth
 
-def _items(container: Any, width: int, depth: int) -> str:
-    if depth == 0:
-        return "..."
-    if type(container) is dict:
-        pairs = islice(container.items(), _ITEMS)
-        parts = [f"{_describe(key, width, depth - 1)}: {_describe(item, width, depth - 1)}" for key, item in pairs]
-    else:
-        parts = [_describe(item, width, depth - 1) for item in islice(container, _ITEMS)]
-    if len(container) > _ITEMS:
-        parts.append("...")
-    return ", ".join(parts) + ("," if type(container) is tuple and len(parts) == 1 else "")
+    def __call__(self, value: object) -> str:
+        return shorten(self.any(value, self.depth), self.width)
+
+    def any(self, value: Any, depth: int) -> str:
+        kind = type(value)
+        if id(kind) in _PLAIN or (kind is int and value.bit_length() <= _MAX_INT_BITS):
+            return repr(value)
+        if kind is str or kind is bytes or kind is bytearray:
+            return repr(value[: self.width])
+        if brackets := _BRACKETS.get(id(kind)):
+            if not value:
+                return repr(value)
+            inside = self.pairs(value.items(), depth) if kind is dict else self.items(value, depth)
+            comma = "," if kind is tuple and len(value) == 1 and depth else ""
+            return f"{brackets[0]}{inside}{comma}{brackets[1]}"
+        if kind is FunctionType or kind is BuiltinFunctionType:
+            return f"<function {value.__name__}>"
+        if kind is ModuleType and type(name := vars(value).get("__name__")) is str:
+            return f"<module {name}>"
+        if issubclass(kind, type):
+            return f"<class {name_of(value)}>"
+        return self.other(value, depth)
+
+    def other(self, value: object, depth: int) -> str:  # noqa: ARG002
+        return f"<{name_of(type(value))} object>"
+
+    def items(self, items: Iterable[object], depth: int) -> str:
+        return self.join((self.any(item, depth - 1) for item in items), depth)
+
+    def pairs(self, pairs: Iterable[tuple[object, object]], depth: int) -> str:
+        return self.join((f"{self.any(key, depth - 1)}: {self.any(item, depth - 1)}" for key, item in pairs), depth)
+
+    def join(self, parts: Iterable[str], depth: int) -> str:
+        if depth <= 0:
+            return "..."
+        kept: list[str] = []
+        room = self.room
+        for part in islice(parts, self.most_items + 1):
+            if len(kept) == self.most_items or room < 0:
+                return ", ".join([*kept, "..."])
+            kept.append(part)
+            self.room = room = room - len(part) - 2
+        return ", ".join(kept)

@@ -138,6 +138,7 @@ def _flush() -> None:
         for name in ("stdout", "stderr"):
             with suppress(BaseException):
                 getattr(sys, name).flush()
+        effects.flush_files()
 
 
 def settle() -> None:

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Callable
 from types import CodeType
 
-from . import SNIPPET, probes
+from . import SNIPPET, probes, sites
 from .channel import probe_fd
 
 _NEEDS_FUNCTION = ("'return' outside function", "'yield' outside function", "'yield from' outside function")
@@ -17,19 +17,24 @@ def instrument(source: str, prepare: Callable[[ast.Module], None] = lambda _: No
     """Gives the code of a module, and the line of each statement by its number."""
     prober = _Prober()
     tree = ast.parse(source, SNIPPET)
+    sites.watch(tree)
     prepare(tree)
-    body = prober.module(tree.body)
+    return assemble(prober.module(tree.body)), prober.lines
+
+
+def assemble(body: list[ast.stmt]) -> CodeType:
+    """Compiles statements as a module, or as a function if they need to be in one."""
     try:
-        return _compile(body), prober.lines
+        return _compile(body)
     except SyntaxError as error:
         if error.msg not in _NEEDS_FUNCTION:
             raise
     try:
-        return _as_function(body, ast.FunctionDef), prober.lines
+        return _as_function(body, ast.FunctionDef)
     except SyntaxError as error:
         if "async" not in error.msg:
             raise
-    return _as_function(body, ast.AsyncFunctionDef), prober.lines
+    return _as_function(body, ast.AsyncFunctionDef)
 
 
 def _compile(body: list[ast.stmt]) -> CodeType:

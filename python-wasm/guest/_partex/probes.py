@@ -9,6 +9,7 @@ RAISING = "<raising>"
 SYSTEM_EXIT = "<SystemExit>"
 GLOBALS = "<globals>"
 LOCALS = "<locals>"
+WATCHED = "<watched>"
 
 # The function that holds a snippet with a bare `return` or `yield`.
 BODY = "<snippet>"

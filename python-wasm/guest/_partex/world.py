@@ -7,7 +7,7 @@ import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from . import HOME, SNIPPET, adapters, effects, probes
+from . import HOME, SNIPPET, adapters, effects, outside, probes
 
 ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE": "C.UTF-8"}
 
@@ -15,6 +15,7 @@ ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE
 def create() -> None:
     adapters.install()
     probes.install()
+    outside.install()
     sys.meta_path.insert(0, Substitutes())
 
     os.environ.clear()

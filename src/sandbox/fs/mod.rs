@@ -7,6 +7,7 @@ mod errno;
 mod inode;
 mod names;
 mod shared;
+mod written;
 
 use std::collections::BTreeMap;
 
@@ -15,12 +16,17 @@ pub use errno::{Errno, Result};
 pub use inode::{Content, Device, Ino, Inode};
 pub use names::{Creation, Path};
 pub use shared::{Mount, Tree};
+pub use written::Contents;
 
 use super::Limits;
 use super::wasi::START_NANOS;
 use inode::Folder;
+use written::Written;
 
 pub const ROOT: Ino = 1;
+
+/// What looking up or listing one name is charged, in bytes copied.
+const WORK_PER_NAME: u64 = 500;
 
 const DEVICES: [(&str, Device); 6] = [
     ("/dev/null", Device::Null),
@@ -40,6 +46,9 @@ pub struct FileSystem {
     max_depth: usize,
     /// The time that changes are stamped with, in nanoseconds since 1970.
     pub now: u64,
+    /// What has been done and not yet charged as fuel, at one unit a byte.
+    pub work: u64,
+    written: Written,
 }
 
 impl FileSystem {
@@ -53,6 +62,8 @@ impl FileSystem {
             free_entries: limits.file_entries,
             max_depth: limits.path_depth,
             now: START_NANOS,
+            work: 0,
+            written: Written::default(),
         };
         for path in ["/sandbox", "/tmp", "/dev/shm"] {
             files.provide(path, Content::Folder(Folder::empty()));
@@ -66,7 +77,7 @@ impl FileSystem {
         if let Some(snippet) = snippet {
             files.provide("/sandbox/snippet.py", Content::File(snippet.into()));
         }
-        files
+        Self { work: 0, ..files }
     }
 
     /// Puts something at an absolute path, making the folders above it.
@@ -118,6 +129,10 @@ impl FileSystem {
         let Content::File(bytes) = &mut inode.content else { return Err(Errno::Invalid) };
         let size = usize::try_from(size).map_err(|_| Errno::NoSpace)?;
         self.free_bytes = self.free_bytes.saturating_add(bytes.len()).checked_sub(size).ok_or(Errno::NoSpace)?;
+        if size == 0 {
+            self.written.note(ino, bytes);
+        }
+        self.work += size.abs_diff(bytes.len()) as u64;
         bytes.resize(size, 0);
         // Otherwise a guest could hold on to the host's memory by filling and emptying one file after another.
         bytes.shrink_to(size.saturating_mul(2));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::inode::{Entry, Folder};
 use super::shared::Node;
-use super::{Content, Errno, FileSystem, Ino, Inode, ROOT, Result, START_NANOS};
+use super::{Content, Errno, FileSystem, Ino, Inode, ROOT, Result, START_NANOS, WORK_PER_NAME};
 
 const MAX_NAME_BYTES: usize = 255;
 const MAX_PATH_BYTES: usize = 4095;
@@ -95,11 +95,12 @@ impl FileSystem {
         self.remove(&place, true)
     }
 
-    pub fn rename(&mut self, from: Path, to: Path) -> Result<()> {
+    /// Gives what was renamed.
+    pub fn rename(&mut self, from: Path, to: Path) -> Result<Ino> {
         let (from, to) = (self.resolve(from, false)?, self.resolve(to, false)?);
         let ino = from.removable()?;
         if to.found == Some(ino) {
-            return Ok(());
+            return Ok(ino);
         }
         // A shared file is always inside a shared folder, so this covers both ends.
         let is_folder = self.writable(ino)?.is_folder();
@@ -111,11 +112,12 @@ impl FileSystem {
             self.remove(&to, is_folder)?;
         }
         self.attach(to.parent, &to.name, ino);
-        self.detach(&from)
+        self.detach(&from).map(|()| ino)
     }
 
     /// The entries of a folder whose serial numbers are above `after`, in that order.
     pub fn list(&mut self, folder: Ino, after: u64) -> Result<Vec<(Vec<u8>, Entry)>> {
+        self.work += self.folder(folder)?.entries.len() as u64 * WORK_PER_NAME;
         let entries = self.folder(folder)?.entries.iter().filter(|(_, entry)| entry.serial > after);
         let mut entries: Vec<_> = entries.map(|(name, &entry)| (name.clone(), entry)).collect();
         entries.sort_by_key(|(_, entry)| entry.serial);
@@ -143,6 +145,7 @@ impl FileSystem {
                         parent = ROOT;
                     }
                     pending.extend(parts(target));
+                    self.work += MAX_PATH_BYTES as u64;
                 }
                 Some(Content::File(_) | Content::SharedFile(_)) if path.text.ends_with(b"/") => {
                     return Err(Errno::NotFolder);
@@ -154,6 +157,7 @@ impl FileSystem {
     }
 
     pub(super) fn child(&mut self, ino: Ino, name: &[u8]) -> Result<Option<Ino>> {
+        self.work += WORK_PER_NAME;
         let folder = self.folder(ino)?;
         match name {
             b"." => Ok(Some(ino)),
@@ -183,6 +187,7 @@ impl FileSystem {
 
     fn is_within(&mut self, mut folder: Ino, ancestor: Ino) -> Result<bool> {
         while folder != ancestor && folder != ROOT {
+            self.work += WORK_PER_NAME;
             folder = self.folder(folder)?.parent;
         }
         Ok(folder == ancestor)

@@ -89,7 +89,7 @@ impl<'a> Instance<'a> {
 
     pub fn finish(self, ending: Ending) -> Recorder {
         let fuel = self.store.data().fuel_used(self.store.get_fuel());
-        let mut recorder = self.store.into_data().recorder;
+        let mut recorder = self.store.into_data().into_recorder();
         recorder.end(ending, fuel);
         recorder
     }

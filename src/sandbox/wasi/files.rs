@@ -19,6 +19,9 @@ pub const APPEND: u32 = 1;
 /// One read of a device gives at most this, as on Linux, so that no single call holds off the timeout.
 const MAX_DEVICE_READ: usize = 32 << 20;
 
+/// Parsing and hashing cost more than copying.
+const WORK_PER_EVENT_BYTE: u64 = 8;
+
 pub fn file_type(inode: &Inode) -> u64 {
     match inode.content {
         Content::Device(_) => 2,
@@ -151,6 +154,7 @@ impl Call<'_> {
     pub fn fd_write(&mut self, fd: u32, vectors: u32, count: u32, out: u32) -> Result<()> {
         if fd == CHANNEL_FD {
             let (address, length) = self.only_vector(vectors, count)?;
+            self.host.files.work += u64::from(length) * WORK_PER_EVENT_BYTE;
             self.host.recorder.event(self.memory.slice(address, length)?, self.fuel);
             return self.memory.write_size(out, length as usize);
         }
@@ -194,6 +198,7 @@ impl Call<'_> {
                 _ => self.host.files.read(file.ino, offset.saturating_add(total as u64), buffer)?,
             };
         }
+        self.host.files.work += total as u64;
         Ok(total)
     }
 
@@ -209,7 +214,10 @@ impl Call<'_> {
                 Content::Device(Device::Stdout) => self.host.recorder.print(Stream::Stdout, bytes),
                 Content::Device(Device::Stderr) => self.host.recorder.print(Stream::Stderr, bytes),
                 Content::Device(_) => {}
-                _ => self.host.files.write(file.ino, offset.saturating_add(total as u64), bytes)?,
+                _ => {
+                    self.host.files.write(file.ino, offset.saturating_add(total as u64), bytes)?;
+                    self.host.files.work += bytes.len() as u64;
+                }
             }
             total += bytes.len();
         }

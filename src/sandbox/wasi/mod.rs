@@ -45,7 +45,11 @@ pub struct Host {
 impl Host {
     pub fn new(mut files: FileSystem, request: Option<&Request>, limits: &Limits) -> Self {
         Self {
-            recorder: Recorder::new(request.map(Request::lines).unwrap_or_default(), limits),
+            recorder: Recorder::new(
+                request.map(Request::lines).unwrap_or_default(),
+                request.and_then(Request::snippet).unwrap_or_default(),
+                limits,
+            ),
             limiter: StoreLimits::default(),
             memory: None,
             request: Cursor::new(request.map(Request::encode).unwrap_or_default()),
@@ -63,6 +67,12 @@ impl Host {
         (self.memory, self.limiter) = (Some(memory), limiter);
     }
 
+    pub fn into_recorder(self) -> Recorder {
+        let Self { mut recorder, files, .. } = self;
+        recorder.add_contents(files.into_written());
+        recorder
+    }
+
     pub fn fuel_used(&self, left: wasmtime::Result<u64>) -> u64 {
         self.fuel_limit.saturating_sub(left.unwrap_or(0))
     }
@@ -74,14 +84,23 @@ struct Call<'a> {
     host: &'a mut Host,
     /// Used so far.
     fuel: u64,
+    /// The effect that the guest's last call reported, if it said that a file is about to be written.
+    announced: Option<usize>,
 }
 
 fn dispatch(caller: &mut Caller<Host>, function: impl FnOnce(&mut Call) -> Result<()>) -> u32 {
     let fuel = caller.data().fuel_used(caller.get_fuel());
     let Some(memory) = caller.data().memory else { return Errno::Fault as u32 };
-    let (memory, host) = memory.data_and_store_mut(caller);
+    let (memory, host) = memory.data_and_store_mut(&mut *caller);
     host.files.now = host.clock.time_of_day(fuel);
-    function(&mut Call { memory: GuestMemory(memory), host, fuel }).map_or_else(|errno| errno as u32, |()| 0)
+    let announced = host.recorder.announced.take();
+    let result = function(&mut Call { memory: GuestMemory(memory), host, fuel, announced });
+    // Unpaid, the host's work could make every run of a search last until just before the timeout.
+    let work = std::mem::take(&mut caller.data_mut().files.work);
+    if let (1.., Ok(left)) = (work, caller.get_fuel()) {
+        _ = caller.set_fuel(left.saturating_sub(work));
+    }
+    result.map_or_else(|errno| errno as u32, |()| 0)
 }
 
 pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Host>> {

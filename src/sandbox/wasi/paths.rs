@@ -86,6 +86,9 @@ impl Call<'_> {
             Content::File(_) if has(TRUNCATE) => _ = files.resize(ino, 0)?,
             _ => {}
         }
+        if let Some(effect) = self.announced.filter(|_| changes) {
+            files.watch(ino, effect);
+        }
         self.memory.write(out, &descriptors.open(files, ino, access)?.to_le_bytes())
     }
 
@@ -170,7 +173,9 @@ impl Call<'_> {
     ) -> Result<()> {
         let path = path_at(&self.memory, self.host, fd, path, length)?;
         let new_path = path_at(&self.memory, self.host, new_fd, new_path, new_length)?;
-        self.host.files.rename(path, new_path)
+        let ino = self.host.files.rename(path, new_path)?;
+        self.announced.into_iter().for_each(|effect| self.host.files.watch(ino, effect));
+        Ok(())
     }
 
     fn find(&mut self, fd: u32, lookup: u32, path: u32, length: u32) -> Result<Ino> {

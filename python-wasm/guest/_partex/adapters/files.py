@@ -39,7 +39,7 @@ _stat = _with_mode(posix.stat)
 
 
 def chmod(path: Any, mode: int, **options: Any) -> None:
-    record("file_write", path)
+    record("file_write", path, f"{stat.S_IMODE(mode):#o}", call="os.chmod")
     _modes[_stat(path, **options).st_ino] = stat.S_IMODE(mode)
 
 

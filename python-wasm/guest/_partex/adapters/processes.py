@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from ..effects import record, refuse
+from ..effects import record_command, refuse
 
 _UNAME = ("Linux", "sandbox", "6.1.0", "#1 SMP", "x86_64")
 _PROCESSORS = 2
@@ -57,7 +57,7 @@ def _answering(value: object) -> Callable[..., object]:
 def _refusing(name: str, command: int | None = None) -> Callable[..., NoReturn]:
     def refused(*arguments: object, **_: object) -> NoReturn:
         if command is not None and command < len(arguments):
-            record("process", arguments[command])
+            record_command(arguments[command])
         refuse(f"os.{name}")
 
     return refused
@@ -84,7 +84,7 @@ def _is_ours(value: object) -> bool:
 
 def adapt_subprocess(module: ModuleType) -> None:
     def execute_child(_self: object, arguments: object, *_: Any) -> NoReturn:
-        record("process", arguments)
+        record_command(arguments)
         refuse("subprocess.Popen")
 
     # With no pipes to make first, the attempt gets as far as naming its command.

@@ -1,0 +1,103 @@
+//! What the snippet tried to do, over all the trials of a search.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use indexmap::IndexSet;
+
+use super::{SearchState, Trial, TrialId};
+use crate::sandbox::Payload;
+use crate::schema::{Effect, EffectKind};
+
+/// How many effects a search reports. One run has its own limit, but hundreds of runs could each have others.
+const MAX_EFFECTS: usize = 2000;
+
+/// Tells the targets that are the snippet's own from those that a context supplied.
+pub struct Behaviour<'s> {
+    state: &'s SearchState<'s>,
+    /// The targets that came up in a trial whose context had no part in them.
+    own: HashSet<&'s str>,
+}
+
+impl<'s> Behaviour<'s> {
+    pub fn new(state: &'s SearchState<'s>) -> Self {
+        let mut own = HashSet::new();
+        for Trial { context, trace, .. } in &state.trials {
+            let unsure: Vec<_> = trace.effects.iter().filter(|effect| !own.contains(effect.target.as_str())).collect();
+            if unsure.is_empty() {
+                continue;
+            }
+            let supplied = context.texts();
+            let is_own = |target: &str| {
+                let is_made_up = || target.contains(" object>") || supplied.iter().any(|text| has_part(target, text));
+                state.source.contains(target) || *context == Default::default() || !is_made_up()
+            };
+            own.extend(unsure.into_iter().map(|effect| effect.target.as_str()).filter(|target| is_own(target)));
+        }
+        Self { state, own }
+    }
+
+    pub fn effects_of(&self, trial: &Trial) -> Vec<Effect> {
+        let marked = |effect: &Effect| Effect { invented: !self.own.contains(effect.target.as_str()), ..effect.clone() };
+        trial.trace.effects.iter().map(marked).collect()
+    }
+
+    /// The effects of every trial, by line. Where trials differ only in what they invented, the first stands for all.
+    pub fn effects(&self, chosen: &[TrialId]) -> Vec<Effect> {
+        type Key = (EffectKind, u32, Option<String>);
+        let key = |it: &Effect| -> Key { (it.kind, it.line, (!it.invented).then(|| it.target.clone())) };
+        // A refused call says less than one that a stand-in let through, and the chosen trials got furthest.
+        let mut first: HashMap<Key, TrialId> = HashMap::new();
+        let mut effects = IndexSet::new();
+        for id in chosen.iter().copied().chain(self.state.ids()) {
+            for effect in self.effects_of(&self.state[id]) {
+                if effects.len() < MAX_EFFECTS && *first.entry(key(&effect)).or_insert(id) == id {
+                    effects.insert(effect);
+                }
+            }
+        }
+        let mut effects = Vec::from_iter(effects);
+        effects.sort_by_key(|effect| effect.line);
+        effects
+    }
+
+    pub fn is_incomplete(&self, effects: &[Effect]) -> bool {
+        effects.len() >= MAX_EFFECTS || self.state.trials.iter().any(|trial| trial.trace.dropped_effects)
+    }
+
+    /// The code that the snippet evaluated, other than what a context gave it to evaluate.
+    pub fn payloads(&self) -> Vec<Payload> {
+        let mut seen = BTreeSet::new();
+        let mut payloads = Vec::new();
+        for Trial { context, trace, .. } in self.state.trials.iter().filter(|trial| !trial.trace.payloads.is_empty()) {
+            let supplied = context.texts();
+            let is_supplied = |source: &str| supplied.iter().any(|text| text.trim() == source.trim());
+            let fresh = trace.payloads.iter().filter(|it| !is_supplied(&it.source) && seen.insert(it.source.as_str()));
+            payloads.extend(fresh.cloned());
+        }
+        payloads
+    }
+}
+
+/// Whether `text` is in `target` as a whole, and not as some letters of a longer word.
+fn has_part(target: &str, text: &str) -> bool {
+    let text = text.trim();
+    let splits_a_word = |before: Option<char>, after: Option<char>| {
+        before.zip(after).is_some_and(|(before, after)| before.is_alphanumeric() && after.is_alphanumeric())
+    };
+    let is_whole = |(at, _): (usize, &str)| {
+        !splits_a_word(target[..at].chars().next_back(), text.chars().next())
+            && !splits_a_word(text.chars().next_back(), target[at + text.len()..].chars().next())
+    };
+    target == text || (text.len() > 1 && target.match_indices(text).any(is_whole))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_part;
+
+    #[test]
+    fn a_supplied_text_counts_only_as_a_whole() {
+        assert!(has_part("/home/alice/.ssh", "alice") && has_part("a", "a") && has_part("echo hi", "hi\n"));
+        assert!(!has_part("powershell", "hell") && !has_part("a b", "a") && !has_part("rm -r", "  "));
+    }
+}

@@ -1,0 +1,82 @@
+//! Searches the code that a snippet evaluates, so that a dropper shows what it does behind its own guards.
+
+use std::collections::HashSet;
+
+use crate::agents::{Findings, Settings};
+use crate::sandbox::{self, Limits};
+use crate::schema::{Effect, Payload, PayloadLine};
+
+use super::Error;
+
+/// How many payloads of one snippet are searched.
+const MOST: usize = 16;
+/// The runs that each gets, even when those before it have used the budget that they share.
+const FEWEST_RUNS: u32 = 20;
+/// The fuel of one run. A payload's prefixes are not reported, so an endless loop is not worth sitting through.
+const FUEL: u64 = 1_000_000_000;
+
+/// Adds the effects of the payloads to `findings`, on the lines that evaluated them. `search` gives the statements
+/// and findings of some source, or nothing if it is not Python.
+pub fn explore(
+    findings: &mut Findings,
+    settings: &Settings,
+    search: impl Fn(&str, &Settings) -> Result<Option<(Vec<u32>, Findings)>, Error>,
+) -> Result<Vec<Payload>, Error> {
+    let mut pending = std::mem::take(&mut findings.payloads);
+    let (mut payloads, mut seen, mut tried) = (Vec::new(), HashSet::new(), 0);
+    let mut runs_left = settings.max_runs;
+    // From the end: of layers that unpack one another, the last is the one that does something.
+    while let Some(sandbox::Payload { line, source }) = pending.pop() {
+        let source = source.trim_start_matches([' ', '\t']).replace("\r\n", "\n").replace('\r', "\n");
+        if !can_act(&source) || !seen.insert(source.clone()) {
+            continue;
+        }
+        tried += 1;
+        if tried > MOST {
+            findings.notes.push(format!("only {MOST} of the texts that it evaluates were searched"));
+            break;
+        }
+        let settings = Settings {
+            max_runs: runs_left.max(FEWEST_RUNS.min(settings.max_runs)),
+            limits: Limits { fuel: settings.limits.fuel.min(FUEL), ..settings.limits.clone() },
+            ..settings.clone()
+        };
+        let Some((statements, inner)) = search(&source, &settings)? else { continue };
+        runs_left = runs_left.saturating_sub(u32::try_from(inner.spent).unwrap_or(u32::MAX));
+        findings.cost.runs += inner.cost.runs;
+        let covered = statements.iter().copied().filter(|&line| inner.uncovered.iter().all(|it| it.line != line));
+        let covered = covered.collect();
+        add_effects(&mut findings.effects, inner.effects, line, payloads.len());
+        pending.extend(inner.payloads.into_iter().map(|payload| sandbox::Payload { line, ..payload }));
+        for note in inner.notes {
+            if !findings.notes.contains(&note) {
+                findings.notes.push(note);
+            }
+        }
+        payloads.push(Payload { line, source, statements, covered });
+    }
+    findings.effects.sort_by_key(|effect| (effect.line, effect.payload));
+    Ok(payloads)
+}
+
+/// Arithmetic and plain assignments have no effects to find.
+fn can_act(source: &str) -> bool {
+    source.contains(['(', '[']) || source.contains("import")
+}
+
+/// An effect that the snippet's own runs saw too is replaced, since the payload's search knows where it is.
+fn add_effects(effects: &mut Vec<Effect>, inner: Vec<Effect>, line: u32, index: usize) {
+    let is_same = |a: &Effect, b: &Effect| a.line == line && (a.kind, &a.target) == (b.kind, &b.target);
+    let mut added = Vec::new();
+    for effect in inner {
+        let earlier: Vec<_> = effects.iter().filter(|known| is_same(known, &effect)).collect();
+        // The snippet's runs had its real variables, where the payload's search had to invent them.
+        let is_known = earlier.iter().any(|it| it.payload.is_some() || (it.data.is_some() && it.data != effect.data));
+        if !is_known {
+            let invented = effect.invented && earlier.iter().all(|known| known.invented);
+            added.push(Effect { line, invented, payload: Some(PayloadLine { index, line: effect.line }), ..effect });
+        }
+    }
+    effects.retain(|known| known.payload.is_some() || !added.iter().any(|effect| is_same(known, effect)));
+    effects.extend(added);
+}

@@ -1,0 +1,64 @@
+//! The effects of one run, gathered within the limits.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::Limits;
+use super::fs::Contents;
+use crate::schema::{Effect, EffectKind};
+
+/// As much of an [`Effect`] as the guest may say. The rest is for the host to find out.
+#[derive(PartialEq, Eq, Hash, Deserialize)]
+pub struct Attempt {
+    pub kind: EffectKind,
+    target: String,
+    pub line: u32,
+    call: Option<String>,
+    data: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Effects {
+    /// Each with what was written, if it opened a file to write to.
+    kept: IndexMap<Attempt, Option<Contents>>,
+    counts: HashMap<(EffectKind, u32), usize>,
+    pub overflowed: bool,
+}
+
+impl Effects {
+    /// Gives the attempt's number, unless it is dropped. `afford` is asked only for one that is new and would fit.
+    pub fn add(&mut self, attempt: Attempt, limits: &Limits, afford: impl FnOnce() -> bool) -> Option<usize> {
+        if let Some(number) = self.kept.get_index_of(&attempt) {
+            return Some(number);
+        }
+        let place = (attempt.kind, attempt.line);
+        let on_line = self.counts.get(&place).copied().unwrap_or(0);
+        if self.kept.len() >= limits.effects || on_line >= limits.effects_per_line || !afford() {
+            self.overflowed = true;
+            return None;
+        }
+        self.counts.insert(place, on_line + 1);
+        Some(self.kept.insert_full(attempt, None).0)
+    }
+
+    pub fn set_contents(&mut self, number: usize, contents: Contents) {
+        if let Some((_, slot)) = self.kept.get_index_mut(number) {
+            *slot = Some(contents);
+        }
+    }
+
+    pub fn finish(self) -> Vec<Effect> {
+        let effect = |(Attempt { kind, target, line, call, data }, contents)| {
+            let effect = Effect { call, data, ..Effect::new(kind, target, line) };
+            match contents {
+                Some(Contents { start, size, sha256 }) => {
+                    Effect { data: Some(start), size: Some(size), sha256: Some(sha256), ..effect }
+                }
+                None => effect,
+            }
+        };
+        self.kept.into_iter().map(effect).collect()
+    }
+}
