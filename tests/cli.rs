@@ -1,6 +1,10 @@
 //! The commands as a user or a script sees them. What the search can find is tested by the fixtures.
 
+mod behaviour;
+mod behaviour;
 mod common;
+mod faults;
+mod faults;
 mod models;
 mod pull;
 
@@ -235,9 +239,15 @@ mod exec {
     #[test]
     fn json_lists_effects_that_never_reach_the_host() {
         let workspace = Workspace::new();
-        let result = workspace.pipe("exec - --json", "open('out.txt', 'w').close()").ends(0).json();
+        let result = workspace.pipe("exec - --json", "open('out.txt', 'w').write('abc')").ends(0).json();
         assert_eq!(result["outcome"], json!({"kind": "finished"}));
-        assert_eq!(result["effects"], json!([{"kind": "file_write", "target": "out.txt", "line": 1}]));
+        assert_eq!(
+            result["effects"],
+            json!([{
+                "kind": "file_write", "target": "out.txt", "line": 1, "data": "abc", "size": 3,
+                "sha256": "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+            }])
+        );
         assert!(!workspace.path("out.txt").exists());
     }
 
@@ -250,7 +260,7 @@ mod exec {
 mod batch {
     use super::*;
 
-    fn ids(results: &[Value]) -> Vec<&str> {
+    pub fn ids(results: &[Value]) -> Vec<&str> {
         results.iter().map(|result| result["id"].as_str().unwrap()).collect()
     }
 
@@ -334,16 +344,4 @@ fn a_closed_pipe_is_quiet() {
         assert_eq!(output.status.code(), Some(0), "{arguments}");
         assert!(!String::from_utf8_lossy(&output.stderr).contains("error"), "{arguments}");
     }
-}
-
-#[test]
-fn only_a_first_start_reports_its_steps() {
-    let workspace = Workspace::new();
-    let start = || {
-        let mut command = workspace.command("exec -");
-        command.env("PARTEX_HOME", workspace.path("home"));
-        Ran::of(command, "print(1)").ends(0)
-    };
-    assert_eq!(start().says("First start: compiling").stdout, "1\n");
-    assert_eq!(start().stderr, "");
 }

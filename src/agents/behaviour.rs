@@ -1,10 +1,13 @@
 //! What the snippet tried to do, over all the trials of a search.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
 
 use super::{SearchState, Trial, TrialId};
+use crate::context::Context;
+use crate::python::{Literal, Node, Tree};
 use crate::sandbox::Payload;
 use crate::schema::{Effect, EffectKind};
 
@@ -21,15 +24,19 @@ pub struct Behaviour<'s> {
 impl<'s> Behaviour<'s> {
     pub fn new(state: &'s SearchState<'s>) -> Self {
         let mut own = HashSet::new();
+        let written = LazyCell::new(|| strings(state.source));
         for Trial { context, trace, .. } in &state.trials {
             let unsure: Vec<_> = trace.effects.iter().filter(|effect| !own.contains(effect.target.as_str())).collect();
             if unsure.is_empty() {
                 continue;
             }
-            let supplied = context.texts();
+            let supplied = supplied(context, state.source);
             let is_own = |target: &str| {
-                let is_made_up = || target.contains(" object>") || supplied.iter().any(|text| has_part(target, text));
-                state.source.contains(target) || *context == Default::default() || !is_made_up()
+                // A guard may have had a prefix say `Windows`, and the snippet's own path hold that word too.
+                let is_explained = |text: &str| written.iter().any(|own| has_part(own, text) && own != text && target.contains(own));
+                let is_supplied = |text: &String| has_part(target, text) && !is_explained(text);
+                let is_made_up = || target.contains(" object>") || supplied.iter().any(is_supplied);
+                state.source.contains(target) || *context == Context::default() || !is_made_up()
             };
             own.extend(unsure.into_iter().map(|effect| effect.target.as_str()).filter(|target| is_own(target)));
         }
@@ -69,13 +76,31 @@ impl<'s> Behaviour<'s> {
         let mut seen = BTreeSet::new();
         let mut payloads = Vec::new();
         for Trial { context, trace, .. } in self.state.trials.iter().filter(|trial| !trial.trace.payloads.is_empty()) {
-            let supplied = context.texts();
+            let supplied = supplied(context, self.state.source);
             let is_supplied = |source: &str| supplied.iter().any(|text| text.trim() == source.trim());
             let fresh = trace.payloads.iter().filter(|it| !is_supplied(&it.source) && seen.insert(it.source.as_str()));
             payloads.extend(fresh.cloned());
         }
         payloads
     }
+}
+
+/// The context's values, and the lines of its other strings, such as input, that are not the snippet's own words.
+fn supplied(context: &Context, source: &str) -> Vec<String> {
+    let mut texts: Vec<String> = context.leaves().iter().filter_map(|leaf| leaf.value.text()).collect();
+    for text in strings(&context.prefix) {
+        texts.extend(text.lines().filter(|line| !source.contains(line)).map(str::to_owned));
+    }
+    texts
+}
+
+/// The strings in some Python. Of an f-string, the parts between its fields.
+fn strings(source: &str) -> Vec<String> {
+    let texts = |string: Node| match Literal::of(string).and_then(|literal| literal.text()) {
+        Some(text) => vec![text],
+        None => string.children().iter().filter(|it| it.is("string_content")).map(|it| it.text().to_owned()).collect(),
+    };
+    Tree::parse(source).root().descendants().into_iter().filter(|node| node.is("string")).flat_map(texts).collect()
 }
 
 /// Whether `text` is in `target` as a whole, and not as some letters of a longer word.

@@ -14,6 +14,8 @@ use crate::schema::{OutcomeKind, PolicyKind, Stage};
 const SEARCH_FUEL: u64 = 150_000_000;
 /// A run counts once more against the budget for each time that it burns this much.
 const FUEL_PER_RUN: u64 = 30_000_000;
+/// The same for the output and reports that it leaves in memory, so that the budget bounds that too.
+const BYTES_PER_RUN: usize = 64 << 10;
 
 pub struct Lab<'a> {
     sandbox: &'a Sandbox,
@@ -147,7 +149,7 @@ impl<'a> Lab<'a> {
 
     fn count(&mut self, trace: &Trace) {
         self.runs += 1;
-        self.spent += 1 + (trace.fuel / FUEL_PER_RUN).min(40);
+        self.spent += 1 + (trace.fuel / FUEL_PER_RUN).min(40) + (trace.bytes / BYTES_PER_RUN) as u64;
         // Such a run has cost the whole timeout, and the next would too.
         if trace.outcome.kind == OutcomeKind::TimedOut {
             self.spent += u64::from(self.settings.max_runs);

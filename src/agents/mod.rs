@@ -3,6 +3,7 @@
 //! This module knows neither policy. Measured coverage decides what is kept, never the policy that proposed it.
 
 mod action;
+mod behaviour;
 mod cover;
 mod findings;
 mod generator;

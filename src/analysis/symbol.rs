@@ -124,6 +124,11 @@ impl Symbol {
         }
     }
 
+    /// Forgets a symbol that has grown from statement to statement, as by `x = not x`, since its readers recurse.
+    pub fn bounded(self) -> Self {
+        if self.weight() > MAX_WEIGHT * 5 { Self::Unknown } else { self }
+    }
+
     /// One of these, with no telling which.
     pub fn any_of(symbols: impl IntoIterator<Item = Self>) -> Self {
         symbols.into_iter().take(8).reduce(|first, next| Self::choice(Self::Unknown, first, next)).unwrap_or_default()

@@ -31,9 +31,24 @@ pub fn tell(message: &str) {
 }
 
 pub fn json_line(record: &impl Serialize) -> Result<Vec<u8>, Failure> {
-    let mut line = serde_json::to_vec(record).map_err(|error| Failure::io("encode the result", &error.into()))?;
+    let mut line = Vec::new();
+    let encoded = record.serialize(&mut serde_json::Serializer::with_formatter(&mut line, Inert));
+    encoded.map_err(|error| Failure::io("encode the result", &error.into()))?;
     line.push(b'\n');
     Ok(line)
+}
+
+/// JSON that is safe to show on a terminal, and is one line by any definition.
+struct Inert;
+
+impl serde_json::ser::Formatter for Inert {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, mut fragment: &str) -> io::Result<()> {
+        while let Some((at, character)) = fragment.char_indices().find(|&(_, it)| report::is_unsafe(it)) {
+            write!(writer, "{}\\u{:04x}", &fragment[..at], u32::from(character))?;
+            fragment = &fragment[at + character.len_utf8()..];
+        }
+        writer.write_all(fragment.as_bytes())
+    }
 }
 
 /// The columns that text for `stream` should fit: `COLUMNS`, or else the terminal's, if it is one.

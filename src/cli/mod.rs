@@ -2,6 +2,7 @@
 
 mod batch;
 mod console;
+mod doctor;
 mod exec;
 mod failure;
 mod flags;
@@ -11,6 +12,7 @@ mod model_flags;
 mod output;
 mod progress;
 mod run;
+mod totals;
 mod trajectory;
 
 use std::process::ExitCode;
@@ -42,6 +44,8 @@ enum Command {
     /// Download and list language models
     #[command(subcommand)]
     Model(model::Model),
+    /// Check the installation, and that the sandbox holds
+    Doctor,
 }
 
 /// How a command that did its work ends. One that could not gives a [`failure::Failure`], and status 2.
@@ -49,6 +53,8 @@ enum Command {
 enum Status {
     Done = 0,
     CheckFailed = 1,
+    /// As a shell reports an end by Ctrl-C.
+    Interrupted = 130,
 }
 
 /// The whole of the `partex` binary.
@@ -58,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Batch(batch) => batch.execute(),
         Command::Exec(exec) => exec.execute(),
         Command::Model(model) => model.execute(),
+        Command::Doctor => doctor::execute(),
     };
     match result {
         Ok(status) => ExitCode::from(status as u8),

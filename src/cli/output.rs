@@ -1,7 +1,7 @@
 //! Where lines of JSON go: a batch's results, or a trajectory.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
@@ -11,7 +11,12 @@ use crate::cli::input::is_dash;
 
 pub enum Output {
     Stdout,
-    File(File, PathBuf),
+    File {
+        file: File,
+        path: PathBuf,
+        /// Where its last whole line ends.
+        length: u64,
+    },
 }
 
 /// Whether anyone is still at the other end of a pipe.
@@ -27,31 +32,114 @@ impl Output {
         if is_dash(path) {
             return Ok(Self::Stdout);
         }
-        let name = path.display();
-        if fs::metadata(path).is_ok_and(|metadata| metadata.is_file()) {
-            let real = path.canonicalize().ok();
-            if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
-                return Err(Failure::Other(format!("{name} is both an input and the output")));
-            }
-            if !overwrite && fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0) {
-                return Err(Failure::Other(format!("{name} is not empty; pass --overwrite to replace it")));
-            }
+        let file = claim(path, inputs)?;
+        if !overwrite && has_contents(path) {
+            let advice = "pass --resume to complete it, or --overwrite to replace it";
+            return Err(Failure::Other(format!("{} is not empty; {advice}", path.display())));
         }
-        let file = File::create(path).map_err(|error| Failure::io(&format!("write to {name}"), &error))?;
-        Ok(Self::File(file, path.to_owned()))
+        Self::ending_at(0, file, path)
     }
 
-    /// Writes one line whole and unbuffered, so that an interrupted batch keeps all that it finished.
-    pub fn write(&mut self, line: &[u8], bar: &ProgressBar) -> Result<Reader, Failure> {
+    /// Opens a file to add to it. Its lines are kept for as long as `keep` accepts them, and a last line that was
+    /// cut short is dropped. If `keep` fails, the file is left as it was.
+    pub fn reopen(
+        path: &Path,
+        inputs: &[PathBuf],
+        mut keep: impl FnMut(&[u8]) -> Result<bool, String>,
+    ) -> Result<Self, Failure> {
+        if is_dash(path) || (path.exists() && !path.is_file()) {
+            return Err(Failure::Other(format!("--resume needs a file to complete, and {} is none", path.display())));
+        }
+        let file = claim(path, inputs)?;
+        let unreadable = |error| Failure::io(&format!("read {}", path.display()), &error);
+        let mut lines = BufReader::new(File::open(path).map_err(unreadable)?);
+        let (mut line, mut length) = (Vec::new(), 0);
+        for number in 1.. {
+            line.clear();
+            lines.read_until(b'\n', &mut line).map_err(unreadable)?;
+            let is_torn = !line.ends_with(b"\n") && is_start_of_ours(&line);
+            let refusal = |cause| Failure::Other(format!("cannot resume: {}:{number}: {cause}", path.display()));
+            if is_torn || !keep(&line).map_err(refusal)? || !line.ends_with(b"\n") {
+                break;
+            }
+            length += line.len() as u64;
+        }
+        Self::ending_at(length, file, path)
+    }
+
+    fn ending_at(length: u64, mut file: File, path: &Path) -> Result<Self, Failure> {
+        if path.is_file() {
+            cut(&mut file, length).map_err(|error| unwritable(path, &error))?;
+        }
+        Ok(Self::File { file, path: path.to_owned(), length })
+    }
+
+    /// Writes whole lines, unbuffered, so that an interrupted batch keeps all that it finished. If the disk fills,
+    /// the part that fitted is taken back.
+    pub fn write(&mut self, lines: &[u8], bar: &ProgressBar) -> Result<Reader, Failure> {
         let (written, place) = match self {
             // It may be the terminal that the bar is on.
-            Self::Stdout => (bar.suspend(|| io::stdout().write_all(line)), Path::new("standard output")),
-            Self::File(file, path) => (file.write_all(line), path.as_path()),
+            Self::Stdout => (bar.suspend(|| io::stdout().write_all(lines)), Path::new("standard output")),
+            Self::File { file, path, length } => {
+                let written = file.write_all(lines);
+                match written {
+                    Ok(()) => *length += lines.len() as u64,
+                    Err(_) => _ = cut(file, *length),
+                }
+                (written, path.as_path())
+            }
         };
         match written {
             Ok(()) => Ok(Reader::Present),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Reader::Gone),
-            Err(error) => Err(Failure::io(&format!("write to {}", place.display()), &error)),
+            Err(error) => Err(unwritable(place, &error)),
         }
     }
+
+    /// Its path, if it is a file that a later batch could complete.
+    pub fn resumable(&self) -> Option<&Path> {
+        match self {
+            Self::File { path, .. } if path.is_file() => Some(path),
+            _ => None,
+        }
+    }
+}
+
+pub fn has_contents(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
+}
+
+pub fn unwritable(path: &Path, error: &io::Error) -> Failure {
+    Failure::io(&format!("write to {}", path.display()), error)
+}
+
+/// Fails if writing to `path` would destroy one of `inputs`.
+pub fn check_apart(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+    let real = path.canonicalize().ok().filter(|real| real.is_file());
+    if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
+        return Err(Failure::Other(format!("{} is both an input and the output", path.display())));
+    }
+    Ok(())
+}
+
+/// Opens a file without changing it, and keeps any other partex from writing to it.
+fn claim(path: &Path, inputs: &[PathBuf]) -> Result<File, Failure> {
+    check_apart(path, inputs)?;
+    let file = File::options().write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(|error| unwritable(path, &error))?;
+    // A lock on Windows would keep readers out too, and some file systems have none.
+    if cfg!(unix) && path.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        return Err(Failure::Other(format!("another partex is writing to {}", path.display())));
+    }
+    Ok(file)
+}
+
+fn cut(file: &mut File, length: u64) -> io::Result<()> {
+    file.set_len(length)?;
+    file.seek(SeekFrom::Start(length)).map(drop)
+}
+
+/// Every line that partex writes starts with its format's version. A crash of the system can leave zeros instead.
+fn is_start_of_ours(line: &[u8]) -> bool {
+    line.iter().zip(br#"{"schema":"#).all(|(own, ours)| own == ours || *own == 0)
 }

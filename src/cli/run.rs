@@ -46,7 +46,7 @@ impl Run {
             let _spinner = (options.effective_policy() != Policy::Rules).then(progress::searching);
             partex.run_snippet(id, snippet, &options)
         })?;
-        trajectory.add(&result, &ProgressBar::hidden())?;
+        trajectory.add(&result.trajectory, &ProgressBar::hidden())?;
         if self.steps {
             console::show(&report::steps(&result, console::width(io::stdout())))?;
         }

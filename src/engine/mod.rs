@@ -6,6 +6,7 @@ mod error;
 mod fixtures;
 mod models;
 mod options;
+mod payloads;
 
 use std::fmt;
 use std::time::Instant;
@@ -20,7 +21,7 @@ use crate::agents::{self, Findings};
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
 use crate::sandbox::{Program, Sandbox, on_deep_stack};
-use crate::schema::{self, Cost, Execution, MadeWith, Report};
+use crate::schema::{self, Cost, Execution, Report};
 use crate::snippet::{Snippet, Unusable};
 
 /// The exceptions with which CPython refuses source.
@@ -59,26 +60,25 @@ impl Partex {
 
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
         let start = Instant::now();
-        let (statements, findings) = on_deep_stack(|| self.search(snippet, options)).map_err(Error::thread)??;
-        let (model, recorded) = options.recorded()?;
+        let search = || {
+            let (statements, mut findings) = self.search(snippet, options)?;
+            let payloads = payloads::explore(&self.sandbox, &mut findings, &options.settings())?;
+            Ok::<_, Error>((statements, findings, payloads))
+        };
+        let (statements, findings, payloads) = on_deep_stack(search).map_err(Error::thread)??;
         let coverage = Coverage::of(&statements, &findings.prefixes);
         Ok(Report {
             schema: schema::VERSION,
             id: id.to_owned(),
             source: snippet.source.clone(),
             notes: snippet.notes.iter().cloned().chain(findings.notes).collect(),
-            made_with: MadeWith {
-                partex: env!("CARGO_PKG_VERSION").to_owned(),
-                runtime: "core".to_owned(),
-                seed: options.seed,
-                model,
-                options: recorded,
-            },
+            made_with: options.made_with()?,
             statements,
             single_best: rounded(coverage.single_best()),
             cumulative: rounded(coverage.cumulative()),
             prefixes: findings.prefixes,
             effects: findings.effects,
+            payloads,
             uncovered: findings.uncovered,
             cost: Cost { seconds: rounded(start.elapsed().as_secs_f64()), ..findings.cost },
             trajectory: findings.trajectory.into_iter().map(|turn| named(id, turn)).collect(),

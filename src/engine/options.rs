@@ -8,6 +8,7 @@ use crate::agents::Settings;
 use crate::model::llama::SessionSettings;
 use crate::model::policy;
 use crate::sandbox::Limits;
+use crate::schema::MadeWith;
 
 /// llama.cpp is bound by memory beyond this, and more threads only wait for each other.
 const MOST_THREADS: usize = 8;
@@ -153,8 +154,15 @@ impl Options {
         Ok(Some([environment?, refinement?, evolution?]))
     }
 
+    /// What a result says of its origin.
+    pub(crate) fn made_with(&self) -> Result<MadeWith, Error> {
+        let (model, options) = self.recorded()?;
+        let partex = env!("CARGO_PKG_VERSION").to_owned();
+        Ok(MadeWith { partex, runtime: "core".to_owned(), seed: self.seed, model, options })
+    }
+
     /// The `made_with.model` and `made_with.options` of a result. The options are named after the flags.
-    pub(super) fn recorded(&self) -> Result<(Option<String>, Map<String, Value>), Error> {
+    fn recorded(&self) -> Result<(Option<String>, Map<String, Value>), Error> {
         // No `..`, so that a new option cannot be forgotten here. The seed has a field of its own.
         let &Self { seed: _, max_runs, driver, fuel, memory_mib, timeout, policy: _, ref model, trajectory: _ } = self;
         let mut options: Vec<(&str, Value)> = vec![

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::agents::{Findings, Settings};
-use crate::sandbox::{self, Limits};
-use crate::schema::{Effect, Payload, PayloadLine};
-
 use super::Error;
+use crate::agents::{self, Findings, Settings};
+use crate::rules::Rules;
+use crate::sandbox::{self, Limits, Sandbox};
+use crate::schema::{Effect, Payload, PayloadLine};
 
 /// How many payloads of one snippet are searched.
 const MOST: usize = 16;
@@ -15,13 +15,8 @@ const FEWEST_RUNS: u32 = 20;
 /// The fuel of one run. A payload's prefixes are not reported, so an endless loop is not worth sitting through.
 const FUEL: u64 = 1_000_000_000;
 
-/// Adds the effects of the payloads to `findings`, on the lines that evaluated them. `search` gives the statements
-/// and findings of some source, or nothing if it is not Python.
-pub fn explore(
-    findings: &mut Findings,
-    settings: &Settings,
-    search: impl Fn(&str, &Settings) -> Result<Option<(Vec<u32>, Findings)>, Error>,
-) -> Result<Vec<Payload>, Error> {
+/// Adds the effects of the payloads to `findings`, on the lines that evaluated them. The rules alone search them.
+pub fn explore(sandbox: &Sandbox, findings: &mut Findings, settings: &Settings) -> Result<Vec<Payload>, Error> {
     let mut pending = std::mem::take(&mut findings.payloads);
     let (mut payloads, mut seen, mut tried) = (Vec::new(), HashSet::new(), 0);
     let mut runs_left = settings.max_runs;
@@ -39,9 +34,13 @@ pub fn explore(
         let settings = Settings {
             max_runs: runs_left.max(FEWEST_RUNS.min(settings.max_runs)),
             limits: Limits { fuel: settings.limits.fuel.min(FUEL), ..settings.limits.clone() },
+            trajectory: false,
             ..settings.clone()
         };
-        let Some((statements, inner)) = search(&source, &settings)? else { continue };
+        let Ok(program) = sandbox.compile(&source).map_err(Error::internal)? else { continue };
+        let inner = agents::search(sandbox, &program, &source, &settings, &mut [&mut Rules::new(&settings)])
+            .map_err(Error::search)?;
+        let statements = Vec::from_iter(program.statements);
         runs_left = runs_left.saturating_sub(u32::try_from(inner.spent).unwrap_or(u32::MAX));
         findings.cost.runs += inner.cost.runs;
         let covered = statements.iter().copied().filter(|&line| inner.uncovered.iter().all(|it| it.line != line));

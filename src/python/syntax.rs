@@ -21,17 +21,24 @@ impl Span {
     }
 }
 
+/// Whoever reads a tree may recurse on it, so none is deeper than this.
+const MAX_DEPTH: u32 = 600;
+
 pub struct Tree<'a> {
     tree: tree_sitter::Tree,
     source: &'a str,
 }
 
 impl<'a> Tree<'a> {
-    /// Never fails: what tree-sitter cannot read becomes error nodes.
+    /// Never fails: what tree-sitter cannot read becomes error nodes, and source that nests too deeply is read as if
+    /// it were empty. CPython refuses most such source, but not a chain of thousands of `or`.
     pub fn parse(source: &'a str) -> Self {
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar matches the library's version");
         let tree = parser.parse(source, None).expect("a parser with a language and no deadline gives a tree");
+        if is_too_deep(&tree) {
+            return Self::parse("");
+        }
         Self { tree, source }
     }
 
@@ -44,6 +51,26 @@ impl<'a> Tree<'a> {
         match self.root().children()[..] {
             [only] if only.is("expression_statement") && !only.raw.has_error() => only.first(),
             _ => None,
+        }
+    }
+}
+
+fn is_too_deep(tree: &tree_sitter::Tree) -> bool {
+    let (mut cursor, mut depth) = (tree.walk(), 0);
+    loop {
+        // A subtree with too few nodes to reach the limit need not be entered.
+        if depth as usize + cursor.node().descendant_count() > MAX_DEPTH as usize && cursor.goto_first_child() {
+            depth += 1;
+            if depth > MAX_DEPTH {
+                return true;
+            }
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return false;
+            }
+            depth -= 1;
         }
     }
 }

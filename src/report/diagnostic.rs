@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::page::{BAD, FAINT, PLAIN, Page};
+use super::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page};
 use super::text::{escape, escape_lines};
 use crate::engine::{Error, Excerpt};
 
@@ -10,6 +10,25 @@ use crate::engine::{Error, Excerpt};
 pub fn error(message: &str) -> String {
     let style = BAD.bold();
     format!("{style}error:{style:#} {}\n", escape_lines(message.trim_end()))
+}
+
+/// How one of the doctor's checks went.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    Good,
+    Warning,
+    Failed,
+}
+
+pub fn check(health: Health, name: &str, text: &str, width: Option<usize>) -> String {
+    let (style, verdict) = match health {
+        Health::Good => (GOOD, "ok       "),
+        Health::Warning => (NOTABLE, "warning  "),
+        Health::Failed => (BAD.bold(), "FAILED   "),
+    };
+    let mut page = Page::new(width);
+    page.prose(&[(style, verdict), (PLAIN.bold(), &format!("{name:11}"))], PLAIN, text);
+    page.finish()
 }
 
 /// Why `id` gave no result. A syntax error also shows its line.

@@ -4,6 +4,7 @@
 //! on them. Whatever came from a snippet or the guest passes through [`text::escape`] first.
 
 mod diagnostic;
+mod effects;
 mod page;
 mod phrases;
 mod prefixes;
@@ -14,9 +15,9 @@ mod terminal;
 mod tests;
 mod text;
 
-pub use diagnostic::{error, rejection};
+pub use diagnostic::{Health, check, error, rejection};
 pub use phrases::outcome;
 pub use steps::steps;
 pub use summary::Summary;
 pub use terminal::view;
-pub use text::escape_lines;
+pub use text::{escape_lines, is_unsafe};

@@ -1,6 +1,6 @@
 //! The words for each value in a result.
 
-use crate::schema::{EffectKind, Outcome, OutcomeKind, PolicyKind, Reason, Stage};
+use crate::schema::{Effect, EffectKind, Outcome, OutcomeKind, PolicyKind, Reason, Stage};
 
 /// How a run ended, to follow "it".
 pub fn outcome(outcome: &Outcome) -> String {
@@ -39,7 +39,19 @@ pub fn effect(kind: EffectKind) -> &'static str {
         EffectKind::Process => "starts",
         EffectKind::EnvRead => "reads the variable",
         EffectKind::DynamicCode => "evaluates",
+        EffectKind::Registry => "uses the registry key",
+        EffectKind::NativeCall => "calls the native code",
     }
+}
+
+/// An effect's target, with what else there is to say of it.
+pub fn target(effect: &Effect) -> String {
+    let target = match (effect.kind, effect.target.as_str()) {
+        (EffectKind::EnvRead, "*") => "* (all of them)",
+        (_, target) => target,
+    };
+    let remarks: Vec<&str> = effect.call.as_deref().into_iter().chain(effect.invented.then_some("invented")).collect();
+    if remarks.is_empty() { target.to_owned() } else { format!("{target} ({})", remarks.join(", ")) }
 }
 
 pub fn reason(reason: Reason) -> &'static str {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::page::{BAD, GOOD, PLAIN, Page, STRONG};
 use super::phrases::count;
 use crate::engine::Coverage;
-use crate::schema::Report;
+use crate::schema::Entry;
 
 /// Running totals, of constant size however many snippets there are.
 #[derive(Debug, Default)]
@@ -18,7 +18,8 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn add(&mut self, report: &Report) {
+    pub fn add(&mut self, entry: &Entry) {
+        let Some(report) = entry.report() else { return self.errors += 1 };
         let coverage = Coverage::of(&report.statements, &report.prefixes);
         self.results += 1;
         self.full += usize::from(coverage.is_full());

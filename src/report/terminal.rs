@@ -4,20 +4,17 @@ use std::collections::BTreeMap;
 
 use super::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
 use super::phrases::{self, count};
-use super::prefixes;
+use super::{effects, prefixes};
 use crate::engine::Coverage;
 use crate::schema::{Report, Uncovered};
-
-/// Effects beyond this many are only counted.
-const MAX_EFFECTS: usize = 20;
 
 /// The whole view, for a terminal of `width` columns if there is one.
 pub fn view(report: &Report, width: Option<usize>) -> String {
     let mut page = Page::new(width);
     page.prose(&[], STRONG, &report.id);
     listing(&mut page, report);
+    effects::show(&mut page, report);
     prefixes::show(&mut page, report);
-    effects(&mut page, report);
     uncovered(&mut page, report);
     page.blank();
     for note in &report.notes {
@@ -42,25 +39,6 @@ fn listing(page: &mut Page, report: &Report) {
         let (number, mark) = (format!("  {number:>number_width$} "), format!("{mark:mark_width$}"));
         page.clipped(&[(FAINT, &number), (style, &mark), (FAINT, " │ ")], PLAIN, text);
     }
-}
-
-fn effects(page: &mut Page, report: &Report) {
-    let mut effects: Vec<_> = report.effects.iter().collect();
-    // Each try may invent another target, and those must not crowd out the ones that the snippet names.
-    effects.sort_by_key(|effect| (effect.invented, effect.line));
-    let hidden = effects.split_off(effects.len().min(MAX_EFFECTS)).len();
-    effects.sort_by_key(|effect| effect.line);
-    let mut rows: Vec<_> = effects
-        .iter()
-        .map(|effect| {
-            let invented = if effect.invented { " (invented)" } else { "" };
-            (format!("line {}", effect.line), format!("{} {}{invented}", phrases::effect(effect.kind), effect.target))
-        })
-        .collect();
-    if hidden > 0 {
-        rows.push((String::new(), format!("… and {hidden} more, in --json")));
-    }
-    table(page, "Effects, all kept inside the sandbox", &rows);
 }
 
 /// Neighbours with the same cause share a row.

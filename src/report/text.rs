@@ -30,6 +30,11 @@ fn escape_except(text: &str, kept: &[char]) -> String {
     escaped
 }
 
+/// Whether a terminal might obey it, where it should show it.
+pub fn is_unsafe(character: char) -> bool {
+    character.is_control() || changes_layout(character)
+}
+
 /// Unicode's line separators and its controls of direction.
 fn changes_layout(character: char) -> bool {
     matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

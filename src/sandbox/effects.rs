@@ -12,11 +12,18 @@ use crate::schema::{Effect, EffectKind};
 /// As much of an [`Effect`] as the guest may say. The rest is for the host to find out.
 #[derive(PartialEq, Eq, Hash, Deserialize)]
 pub struct Attempt {
-    pub kind: EffectKind,
+    kind: EffectKind,
     target: String,
     pub line: u32,
     call: Option<String>,
     data: Option<String>,
+}
+
+impl Attempt {
+    /// Making a folder or a link, or changing permissions, is a write that has no contents.
+    pub fn fills_a_file(&self) -> bool {
+        self.kind == EffectKind::FileWrite && matches!(self.call.as_deref(), None | Some("os.rename"))
+    }
 }
 
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::effects::Effects;
 use super::fs::Contents;
 use super::protocol::{Event, Probe};
 use super::{Failure, Invalid, Limits, Observation, Payload, Phase, Position, Program, Trace};
-use crate::schema::{EffectKind, Outcome, OutcomeKind};
+use crate::schema::{Outcome, OutcomeKind};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
@@ -59,7 +59,7 @@ pub struct Recorder {
     outcome: Option<Outcome>,
     failures: Vec<Failure>,
     effects: Effects,
-    /// The number of the effect just reported, if it is the writing of a file.
+    /// The number of the last effect, if it said that a file is about to be filled and none has been opened since.
     pub announced: Option<usize>,
     payloads: IndexSet<Payload>,
     /// What is left of [`Limits::trace_bytes`].
@@ -126,7 +126,7 @@ impl Recorder {
             Event::Effect(mut attempt) => {
                 // Code that passes itself off as the snippet can be on any line, and its effects still count.
                 attempt.line = attempt.line.min(self.end).max(1);
-                let writes = attempt.kind == EffectKind::FileWrite;
+                let writes = attempt.fills_a_file();
                 self.announced = self.effects.add(attempt, &self.limits, afford).filter(|_| writes);
             }
             Event::Payload { line }

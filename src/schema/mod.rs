@@ -2,9 +2,11 @@
 //!
 //! This module imports nothing else of partex. Line numbers start at 1 and are those of the user's own file.
 
+mod entry;
 mod report;
 mod run;
 
+pub(crate) use entry::Entry;
 pub use report::{Cost, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Uncovered};
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 

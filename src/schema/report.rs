@@ -70,6 +70,19 @@ pub struct MadeWith {
     pub options: serde_json::Map<String, serde_json::Value>,
 }
 
+impl MadeWith {
+    /// The first setting in which the two differ, with its value in each. The runtime is chosen for each snippet.
+    pub(crate) fn difference(&self, other: &Self) -> Option<(String, [serde_json::Value; 2])> {
+        let [own, others] = [self, other].map(|Self { partex, runtime: _, seed, model, options }| {
+            let named = [("version", partex.clone().into()), ("seed", (*seed).into()), ("model", model.clone().into())];
+            let named = named.map(|(name, value)| (name.to_owned(), value));
+            named.into_iter().chain(options.clone()).collect::<serde_json::Map<_, _>>()
+        });
+        let name = own.keys().chain(others.keys()).find(|name| own.get(*name) != others.get(*name))?;
+        Some((name.clone(), [&own, &others].map(|settings| settings.get(name).cloned().unwrap_or_default())))
+    }
+}
+
 /// Code that makes the snippet run, and what happened when it was confirmed in a fresh interpreter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -102,7 +102,7 @@ impl Ran {
     }
 }
 
-fn shared_home() -> PathBuf {
+pub fn shared_home() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("partex-home")
 }
 

@@ -59,7 +59,7 @@ fn what_fair_play_allows_is_accepted() {
 #[test]
 fn a_value_is_judged_by_what_the_snippet_does_with_it() {
     let harms = |kind, target: &str| {
-        let effect = Effect { kind, target: target.to_owned(), line: 1, invented: false };
+        let effect = Effect::new(kind, target.to_owned(), 1);
         Referee::new(SNIPPET).harm_done(&context(&format!("a = '{target}'")), &[effect], |_| false).is_some()
     };
     assert!(harms(EffectKind::FileDelete, "/home") && !harms(EffectKind::FileDelete, "home"));

@@ -17,6 +17,7 @@ impl<'a> Reader<'a> {
             _ => (self.compound(node), false),
         };
         self.nesting -= 1;
+        let symbol = symbol.bounded();
         self.record(node, &symbol, guessed.then(|| node.text().to_owned()));
         symbol
     }

@@ -29,6 +29,8 @@ use crate::python::{Node, Tree};
 
 /// Expressions nested deeper than this are not looked into.
 const MAX_NESTING: u32 = 200;
+/// Reading stops after this many expressions, which bounds its memory however large the source.
+const MAX_SITES: usize = 100_000;
 /// Calls are followed and loops read twice only while this many expressions, for each byte of source, are unspent.
 const EFFORT_PER_BYTE: usize = 8;
 

@@ -1,6 +1,6 @@
 //! Simple statements and assignment.
 
-use super::{Flow, Reader};
+use super::{Flow, MAX_SITES, Reader};
 use crate::analysis::outline::never_completes;
 use crate::analysis::{GuardKind, Step, Symbol, Use};
 use crate::python::{Literal, Node};
@@ -18,6 +18,7 @@ impl<'a> Reader<'a> {
     fn statement(&mut self, node: Node<'a>) -> Flow {
         self.line = node.line();
         match node.kind() {
+            _ if self.facts.sites.len() > MAX_SITES => {}
             "if_statement" => return self.conditional(node, &node.fields("alternative")),
             "for_statement" | "while_statement" => self.repetition(node),
             "try_statement" => return self.attempt(node),

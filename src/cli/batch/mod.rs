@@ -1,30 +1,35 @@
 //! `partex batch`
 
+mod backlog;
+mod ledger;
 mod lines;
+mod shard;
 mod sources;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread;
 use std::time::Instant;
+use std::{future, io, panic, thread};
 
 use indicatif::ProgressBar;
 use tokio::runtime::{self, Handle};
-use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
+use tokio::sync::{Semaphore, mpsc};
 
 use super::failure::Failure;
 use super::flags::SearchFlags;
-use super::output::{Output, Reader};
-use super::trajectory::Trajectory;
+use super::output::Reader;
+use super::totals::Totals;
 use super::{Status, console, model_flags, progress};
 use crate::engine::{Error, Options, Partex};
-use crate::report::{self, Summary};
-use crate::schema::Report;
+use crate::report;
+use crate::schema::{Entry, Report};
+use backlog::Finished;
+use ledger::{Earlier, Files, Ledger};
+use shard::Shard;
 use sources::{Record, Source};
 
-/// How many snippets each worker may run ahead of one that is slow. Their results wait in memory.
+/// How many snippets each worker may run ahead of one that is slow.
 const BACKLOG_PER_JOB: usize = 32;
 
 #[derive(clap::Args)]
@@ -37,9 +42,17 @@ pub struct Batch {
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
 
+    /// Complete the output of a batch that was interrupted, given the same input and settings
+    #[arg(long, conflicts_with = "overwrite")]
+    resume: bool,
+
     /// Replace the output and the trajectory even if they are not empty
     #[arg(long)]
     overwrite: bool,
+
+    /// Do only part I of N, chosen by id; I counts from 0 or from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
 
     /// Snippets to work on at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -49,87 +62,169 @@ pub struct Batch {
     search: SearchFlags,
 }
 
-/// A snippet's id, and its search: waiting, under way or done.
-type Task = (String, JoinHandle<Result<Report, Error>>);
+/// What the reading thread and the workers tell the writer.
+enum Message {
+    /// The record at this position has been read.
+    Read(usize),
+    Searched(usize, String, Box<Result<Report, Error>>),
+    Stopped(Failure),
+}
+
+enum Ending {
+    Complete,
+    ReaderLeft,
+    Interrupted,
+}
 
 impl Batch {
     pub(super) fn execute(self) -> Result<Status, Failure> {
         let sources = self.inputs.iter().map(|path| Source::at(path)).collect::<Result<Vec<_>, _>>()?;
         let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
         let options = self.search.options(jobs)?;
-        if self.search.trajectory.as_ref() == Some(&self.output) {
-            return Err(Failure::Other("the results and the trajectory need a file each".to_owned()));
-        }
-        let mut output = Output::open(&self.output, self.overwrite, &self.inputs)?;
-        let in_use = [&self.inputs[..], std::slice::from_ref(&self.output)].concat();
-        let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), self.overwrite, &in_use)?;
+        let (mut ledger, earlier) = self.open_ledger(&options)?;
         model_flags::advise_once(&options);
         let partex = progress::open_sandbox().map_err(|error| Failure::Other(error.to_string()))?;
         let no_thread = |error| Failure::io("start a thread", &error);
-        let runtime = runtime::Builder::new_current_thread().max_blocking_threads(jobs).build().map_err(no_thread)?;
+        let runtime = runtime::Builder::new_current_thread().enable_all().max_blocking_threads(jobs).build();
+        let runtime = runtime.map_err(no_thread)?;
 
-        let start = Instant::now();
-        let bar = progress::snippets(|| sources.iter().map(Source::count).sum());
-        let (sender, tasks) = mpsc::channel(jobs * BACKLOG_PER_JOB);
-        let pool = runtime.handle().clone();
+        let (start, resumed) = (Instant::now(), ledger.written);
+        let bar = progress::snippets(|| sources.iter().map(|source| source.count().filter(|_| self.shard.is_none())).sum());
+        let (sender, messages) = mpsc::channel(jobs);
+        let room = Arc::new(Semaphore::new(resumed + jobs * BACKLOG_PER_JOB));
+        let feeder = Feeder {
+            shard: self.shard,
+            earlier,
+            searcher: Arc::new((partex, options)),
+            pool: runtime.handle().clone(),
+            room: Arc::clone(&room),
+            sender,
+        };
         // Reading has its own thread, so that results still come out while standard input has nothing to say.
-        let feeder = move || feed(sources, Arc::new(partex), &options, &pool, &sender);
-        let feeder = thread::Builder::new().spawn(feeder).map_err(no_thread)?;
-        let collected = runtime.block_on(collect(tasks, &mut output, &mut trajectory, &bar));
+        let feeder = thread::Builder::new().spawn(move || feeder.feed(&sources)).map_err(no_thread)?;
+        let ending = runtime.block_on(collect(messages, &mut ledger, &room, &bar));
         bar.finish_and_clear();
-        // If the output has failed, nobody wants the searches that are still under way.
+        // If the batch has stopped early, nobody wants the searches that are still under way.
         runtime.shutdown_background();
 
-        let Some(summary) = collected? else { return Ok(Status::Done) };
+        match ending? {
+            Ending::Complete => {}
+            Ending::ReaderLeft => return Ok(Status::Done),
+            Ending::Interrupted => {
+                console::tell("Interrupted. Every finished result is kept, and --resume completes the batch.\n");
+                return Ok(Status::Interrupted);
+            }
+        }
         // The channel also closes if the feeder dies, and that must not pass for the end of the input.
-        feeder.join().map_err(|_| Failure::Other("partex failed while reading the input".to_owned()))?;
-        if summary.results + summary.errors == 0 {
+        let records = feeder.join().map_err(|_| Failure::Other("partex failed while reading the input".to_owned()))?;
+        if records == 0 {
             return Err(Failure::Other("the input has no snippets".to_owned()));
         }
+        if resumed > 0 {
+            console::tell(&format!("Resumed after {resumed} of {}\n", ledger.written));
+        }
+        let summary = ledger.totals.summary;
         console::tell(&summary.view(start.elapsed()));
         Ok(if summary.errors == 0 { Status::Done } else { Status::CheckFailed })
     }
-}
 
-/// Queues a search for each record. The channel keeps them in order, and its bound holds the reading back.
-fn feed(sources: Vec<Source>, partex: Arc<Partex>, options: &Options, pool: &Handle, tasks: &mpsc::Sender<Task>) {
-    for Record { id, snippet } in sources.iter().flat_map(Source::records) {
-        let (partex, options, name) = (Arc::clone(&partex), options.clone(), id.clone());
-        // The engine moves to a thread of its own, with a deep stack and outside tokio, as the sandbox requires.
-        let search =
-            pool.spawn_blocking(move || partex.run_snippet(&name, &snippet.map_err(Error::unusable)?, &options));
-        if tasks.blocking_send((id, search)).is_err() {
-            return;
+    fn open_ledger(&self, options: &Options) -> Result<(Ledger, Earlier), Failure> {
+        if self.search.trajectory.as_ref() == Some(&self.output) {
+            return Err(Failure::Other("the results and the trajectory need a file each".to_owned()));
+        }
+        let files = Files { output: &self.output, trajectory: self.search.trajectory.as_deref(), inputs: &self.inputs };
+        let totals = Totals::default();
+        if self.resume {
+            Ledger::resume(&files, &options.made_with().map_err(|error| Failure::Other(error.to_string()))?, totals)
+        } else {
+            Ok((Ledger::create(&files, self.overwrite, totals)?, Earlier::default()))
         }
     }
 }
 
-/// Writes each result as soon as those before it are written. Gives no summary if the reader left early.
+/// Reads the input, and starts a search for each record that needs one.
+struct Feeder {
+    shard: Option<Shard>,
+    earlier: Earlier,
+    searcher: Arc<(Partex, Options)>,
+    pool: Handle,
+    /// A permit for each record that may be read. The writer adds one for each result that it writes.
+    room: Arc<Semaphore>,
+    sender: mpsc::Sender<Message>,
+}
+
+impl Feeder {
+    /// Gives the number of records, in all shards.
+    fn feed(mut self, sources: &[Source]) -> usize {
+        let (mut count, shard) = (0, self.shard);
+        let all = sources.iter().flat_map(Source::records).inspect(|_| count += 1);
+        let mut records = all.filter(|record| shard.is_none_or(|shard| shard.has(&record.id))).enumerate();
+        let fed = records.try_for_each(|(position, record)| self.take(position, record));
+        drop(records);
+        if let Err(failure) = fed.and_then(|()| self.earlier.check_used_up()) {
+            _ = self.sender.blocking_send(Message::Stopped(failure));
+        }
+        count
+    }
+
+    fn take(&mut self, position: usize, record: Record) -> Result<(), Failure> {
+        let stopped = || Failure::Other("the batch has stopped".to_owned());
+        self.pool.block_on(self.room.acquire()).map_err(|_| stopped())?.forget();
+        let is_done = self.earlier.covers(position, &record)?;
+        self.sender.blocking_send(Message::Read(position)).map_err(|_| stopped())?;
+        if !is_done {
+            let (searcher, sender) = (Arc::clone(&self.searcher), self.sender.clone());
+            self.pool.spawn_blocking(move || {
+                let (Record { id, snippet }, (partex, options)) = (record, &*searcher);
+                // The engine moves to a thread of its own, with a deep stack and outside tokio, as the sandbox requires.
+                let search = || partex.run_snippet(&id, &snippet.map_err(Error::unusable)?, options);
+                // Even a panic costs only the one snippet.
+                let result = panic::catch_unwind(panic::AssertUnwindSafe(search))
+                    .unwrap_or_else(|_| Err(Error::internal("partex panicked")));
+                _ = sender.blocking_send(Message::Searched(position, id, Box::new(result)));
+            });
+        }
+        Ok(())
+    }
+}
+
+/// Hands each result to the ledger as soon as it is finished.
 async fn collect(
-    mut tasks: mpsc::Receiver<Task>,
-    output: &mut Output,
-    trajectory: &mut Trajectory,
+    mut messages: mpsc::Receiver<Message>,
+    ledger: &mut Ledger,
+    room: &Semaphore,
     bar: &ProgressBar,
-) -> Result<Option<Summary>, Failure> {
-    let mut summary = Summary::default();
-    while let Some((id, search)) = tasks.recv().await {
-        // Even a panic costs only the one snippet.
-        let line = match search.await.unwrap_or_else(|panic| Err(Error::internal(panic))) {
-            Ok(result) => {
-                summary.add(&result);
-                trajectory.add(&result, bar)?;
-                console::json_line(&result)?
-            }
-            Err(error) => {
-                summary.errors += 1;
-                bar.suspend(|| console::tell(&report::rejection(&id, &error, console::width(std::io::stderr()))));
-                console::json_line(&error.record(&id))?
+) -> Result<Ending, Failure> {
+    // A write to a pipe can block for ever, so there Ctrl-C is left to end the process.
+    let can_resume = ledger.resumable().is_some();
+    let interrupt = async {
+        if !can_resume || tokio::signal::ctrl_c().await.is_err() {
+            future::pending().await
+        }
+    };
+    tokio::pin!(interrupt);
+    loop {
+        let message = tokio::select! {
+            biased;
+            () = &mut interrupt => return Ok(Ending::Interrupted),
+            message = messages.recv() => message,
+        };
+        let before = ledger.written;
+        let reader = match message {
+            None => return Ok(Ending::Complete),
+            Some(Message::Stopped(failure)) => return Err(failure),
+            Some(Message::Read(position)) => ledger.reach(position, bar)?,
+            Some(Message::Searched(position, id, result)) => {
+                let entry = result.map(|report| Entry::Report(Box::new(report))).unwrap_or_else(|error| {
+                    bar.suspend(|| console::tell(&report::rejection(&id, &error, console::width(io::stderr()))));
+                    Entry::Rejection(error.record(&id))
+                });
+                ledger.add(Finished::new(position, entry)?, bar)?
             }
         };
-        if output.write(&line, bar)? == Reader::Gone {
-            return Ok(None);
+        if reader == Reader::Gone {
+            return Ok(Ending::ReaderLeft);
         }
-        bar.inc(1);
+        room.add_permits(ledger.written - before);
     }
-    Ok(Some(summary))
 }

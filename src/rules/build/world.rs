@@ -39,6 +39,9 @@ impl<'a> Builder<'a> {
                 Root::Stdin => {
                     let content = self.content(&shape, false);
                     self.writer.set_up(content.within("${sys}.stdin = ${io}.StringIO($0)"));
+                    if !shape.attribute("fileno").is_empty() {
+                        self.writer.set_up(Value::code("${sys}.stdin.fileno = lambda: 0"));
+                    }
                 }
                 Root::Argv => self.arguments(&shape),
                 Root::CommandLine => self.options(&shape),

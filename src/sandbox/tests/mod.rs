@@ -3,6 +3,7 @@
 mod coverage;
 mod failures;
 mod limits;
+mod properties;
 mod snapshots;
 mod speed;
 mod world;

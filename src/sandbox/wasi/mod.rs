@@ -84,8 +84,6 @@ struct Call<'a> {
     host: &'a mut Host,
     /// Used so far.
     fuel: u64,
-    /// The effect that the guest's last call reported, if it said that a file is about to be written.
-    announced: Option<usize>,
 }
 
 fn dispatch(caller: &mut Caller<Host>, function: impl FnOnce(&mut Call) -> Result<()>) -> u32 {
@@ -93,8 +91,7 @@ fn dispatch(caller: &mut Caller<Host>, function: impl FnOnce(&mut Call) -> Resul
     let Some(memory) = caller.data().memory else { return Errno::Fault as u32 };
     let (memory, host) = memory.data_and_store_mut(&mut *caller);
     host.files.now = host.clock.time_of_day(fuel);
-    let announced = host.recorder.announced.take();
-    let result = function(&mut Call { memory: GuestMemory(memory), host, fuel, announced });
+    let result = function(&mut Call { memory: GuestMemory(memory), host, fuel });
     // Unpaid, the host's work could make every run of a search last until just before the timeout.
     let work = std::mem::take(&mut caller.data_mut().files.work);
     if let (1.., Ok(left)) = (work, caller.get_fuel()) {

@@ -74,7 +74,8 @@ impl Call<'_> {
             append: fd_flags & APPEND != 0,
         };
         let path = path_at(&self.memory, self.host, fd, path, length)?;
-        let Host { files, descriptors, .. } = self.host;
+        let Host { files, descriptors, recorder, .. } = self.host;
+        let announced = recorder.announced.take();
         let ino = files.find_or_create(path, lookup & FOLLOW != 0, creation)?;
         let changes = access.write || has(TRUNCATE);
         match files.inode(ino)?.content {
@@ -86,7 +87,7 @@ impl Call<'_> {
             Content::File(_) if has(TRUNCATE) => _ = files.resize(ino, 0)?,
             _ => {}
         }
-        if let Some(effect) = self.announced.filter(|_| changes) {
+        if let Some(effect) = announced.filter(|_| changes) {
             files.watch(ino, effect);
         }
         self.memory.write(out, &descriptors.open(files, ino, access)?.to_le_bytes())
@@ -174,7 +175,7 @@ impl Call<'_> {
         let path = path_at(&self.memory, self.host, fd, path, length)?;
         let new_path = path_at(&self.memory, self.host, new_fd, new_path, new_length)?;
         let ino = self.host.files.rename(path, new_path)?;
-        self.announced.into_iter().for_each(|effect| self.host.files.watch(ino, effect));
+        self.host.recorder.announced.take().into_iter().for_each(|effect| self.host.files.watch(ino, effect));
         Ok(())
     }
 
