@@ -33,7 +33,8 @@ impl<'s> Behaviour<'s> {
             let supplied = supplied(context, state.source);
             let is_own = |target: &str| {
                 // A guard may have had a prefix say `Windows`, and the snippet's own path hold that word too.
-                let is_explained = |text: &str| written.iter().any(|own| has_part(own, text) && own != text && target.contains(own));
+                let is_explained =
+                    |text: &str| written.iter().any(|own| has_part(own, text) && own != text && target.contains(own));
                 let is_supplied = |text: &String| has_part(target, text) && !is_explained(text);
                 let is_made_up = || target.contains(" object>") || supplied.iter().any(is_supplied);
                 state.source.contains(target) || *context == Context::default() || !is_made_up()
@@ -44,7 +45,8 @@ impl<'s> Behaviour<'s> {
     }
 
     pub fn effects_of(&self, trial: &Trial) -> Vec<Effect> {
-        let marked = |effect: &Effect| Effect { invented: !self.own.contains(effect.target.as_str()), ..effect.clone() };
+        let marked =
+            |effect: &Effect| Effect { invented: !self.own.contains(effect.target.as_str()), ..effect.clone() };
         trial.trace.effects.iter().map(marked).collect()
     }
 

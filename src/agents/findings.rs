@@ -60,6 +60,12 @@ fn prefix(state: &SearchState, trial: &Trial, behaviour: &Behaviour) -> Prefix {
         stdout: trace.stdout.clone(),
         stderr: trace.stderr.clone(),
         fuel: trace.fuel,
+        line_fuel: trace.line_fuel.clone(),
         effects: behaviour.effects_of(trial),
+        figures: Vec::new(),
+        values: Vec::new(),
+        variables: Default::default(),
+        returned: None,
+        trace: None,
     }
 }

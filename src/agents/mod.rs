@@ -9,6 +9,7 @@ mod findings;
 mod generator;
 mod lab;
 mod reasons;
+mod recording;
 mod referee;
 mod shrink;
 mod state;
@@ -17,6 +18,7 @@ mod trajectory;
 pub use action::{Action, Feedback, Generated, Turn};
 pub use findings::Findings;
 pub use generator::{Variation, varying};
+pub use recording::record_values;
 pub use referee::with_safe_hosts;
 pub use state::{SearchState, Trial, TrialId};
 pub use trajectory::Exchange;
@@ -37,11 +39,13 @@ pub struct Settings {
     pub limits: Limits,
     /// Whether to keep a record of every turn.
     pub trajectory: bool,
+    /// Whether each prefix is to have its lines, calls and values in order.
+    pub trace: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, max_runs: 600, driver: true, limits: Limits::default(), trajectory: false }
+        Self { seed: 0, max_runs: 600, driver: true, limits: Limits::default(), trajectory: false, trace: false }
     }
 }
 

@@ -9,7 +9,14 @@ use super::{Status, console, input};
 use crate::report;
 use crate::schema::{Execution, Outcome, OutcomeKind};
 
+const EXAMPLES: &str = "\
+Examples:
+  partex exec program.py                    run it, and print its output
+  partex exec --json suspect.py             with the outcome, and what it tried to do
+  partex exec --memory 64 --timeout 5 -     from standard input, within tighter limits";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Exec {
     /// The program, or - for standard input
     file: PathBuf,

@@ -31,6 +31,10 @@ pub struct SearchFlags {
     #[arg(long)]
     no_driver: bool,
 
+    /// Add each prefix's lines, calls and values, in order
+    #[arg(long)]
+    trace: bool,
+
     /// Write each observation, action and result as a line of JSON
     #[arg(long, value_name = "FILE")]
     pub trajectory: Option<PathBuf>,
@@ -61,12 +65,25 @@ pub struct LimitFlags {
     timeout: f64,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Files to write")]
+pub struct PageFlags {
+    /// A page that needs no other file and makes no request
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+
+    /// Coverage as an LCOV tracefile
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
+}
+
 impl SearchFlags {
     /// For `jobs` searches that run at once.
     pub fn options(&self, jobs: usize) -> Result<Options, Failure> {
         let (seed, max_runs, driver) = (self.seed, self.max_runs, !self.no_driver);
         let trajectory = self.trajectory.is_some();
-        self.model.add_to(Options { seed, max_runs, driver, trajectory, ..self.limits.options() }, jobs)
+        self.model
+            .add_to(Options { seed, max_runs, driver, trajectory, trace: self.trace, ..self.limits.options() }, jobs)
     }
 }
 

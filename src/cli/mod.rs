@@ -4,6 +4,7 @@ mod batch;
 mod console;
 mod doctor;
 mod exec;
+mod exports;
 mod failure;
 mod flags;
 mod input;
@@ -12,12 +13,13 @@ mod model_flags;
 mod output;
 mod progress;
 mod run;
+mod summary;
 mod totals;
 mod trajectory;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,11 +43,18 @@ enum Command {
     Batch(batch::Batch),
     /// Run a complete program once, adding nothing
     Exec(exec::Exec),
+    /// Total the results of batches
+    Summary(summary::Summary),
     /// Download and list language models
     #[command(subcommand)]
     Model(model::Model),
     /// Check the installation, and that the sandbox holds
     Doctor,
+    /// Print the JSON Schema of results
+    Schema,
+    /// Print the completions for a shell
+    #[command(after_help = "Example:\n  partex completions bash > ~/.local/share/bash-completion/completions/partex")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command that did its work ends. One that could not gives a [`failure::Failure`], and status 2.
@@ -65,6 +74,9 @@ pub fn main() -> ExitCode {
         Command::Exec(exec) => exec.execute(),
         Command::Model(model) => model.execute(),
         Command::Doctor => doctor::execute(),
+        Command::Summary(summary) => summary.execute(),
+        Command::Schema => console::show(&crate::schema::json_schema()).map(|()| Status::Done),
+        Command::Completions { shell } => console::show(&completions(shell)).map(|()| Status::Done),
     };
     match result {
         Ok(status) => ExitCode::from(status as u8),
@@ -75,7 +87,14 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Made in memory first, since clap panics if it cannot write.
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "partex", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
 #[test]
 fn the_arguments_are_consistent() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
+    Cli::command().debug_assert();
 }

@@ -115,8 +115,9 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Failure {
 
 /// Fails if writing to `path` would destroy one of `inputs`.
 pub fn check_apart(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
-    let real = path.canonicalize().ok().filter(|real| real.is_file());
-    if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let is_device = path.exists() && !path.is_file();
+    if !is_device && inputs.iter().any(|input| real(input) == real(path)) {
         return Err(Failure::Other(format!("{} is both an input and the output", path.display())));
     }
     Ok(())

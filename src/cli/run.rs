@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 
+use super::exports::Exports;
 use super::failure::Failure;
 use super::flags::SearchFlags;
 use super::trajectory::Trajectory;
@@ -12,7 +13,15 @@ use super::{Status, console, input, model_flags, progress};
 use crate::engine::{Coverage, Policy};
 use crate::report;
 
+const EXAMPLES: &str = "\
+Examples:
+  partex run snippet.py                             find prefixes, and show what each line did
+  partex run --json --trace - < snippet.py          from standard input, as JSON, with every step
+  partex run snippet.py --html snippet.html         write a page to explore or to send on
+  partex run snippet.py --pytest test_snippet.py    turn what was seen into tests";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Run {
     /// The snippet; without it, or with -, standard input
     file: Option<PathBuf>,
@@ -30,6 +39,9 @@ pub struct Run {
     steps: bool,
 
     #[command(flatten)]
+    exports: Exports,
+
+    #[command(flatten)]
     search: SearchFlags,
 }
 
@@ -41,6 +53,7 @@ impl Run {
         let path = self.file.as_deref().unwrap_or(Path::new("-"));
         let mut options = self.search.options(1)?;
         options.trajectory |= self.steps;
+        self.exports.check(&[path.to_owned()])?;
         let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), true, &[path.to_owned()])?;
         let result = input::with_snippet(path, self.json, |partex, id, snippet| {
             let _spinner = (options.effective_policy() != Policy::Rules).then(progress::searching);
@@ -56,6 +69,7 @@ impl Run {
             console::show(&report::view(&result, console::width(io::stdout())))?;
         }
         model_flags::advise_once(&options);
+        self.exports.write(&result)?;
 
         let coverage = Coverage::of(&result.statements, &result.prefixes);
         let Some(required) = self.fail_under.filter(|&required| coverage.percent() < required) else {

@@ -1,15 +1,86 @@
-//! What is gathered from many results.
+//! What is gathered from many results: their figures, their page and their LCOV.
 
-use crate::report::Summary;
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::failure::Failure;
+use super::flags::PageFlags;
+use super::output::{check_apart, unwritable};
+use crate::report::html::Index;
+use crate::report::{self, Summary};
 use crate::schema::Entry;
 
-#[derive(Default)]
 pub struct Totals {
-    pub summary: Summary,
+    summary: Summary,
+    html: Option<(Draft, Index)>,
+    lcov: Option<Draft>,
 }
 
 impl Totals {
+    /// Neither file may be one of `in_use`.
+    pub fn new(pages: &PageFlags, in_use: &[PathBuf]) -> Result<Self, Failure> {
+        let draft = |path: &Option<PathBuf>| path.as_deref().map(|path| Draft::new(path, in_use)).transpose();
+        let mut html = draft(&pages.html)?;
+        html.iter_mut().for_each(|draft| draft.add(&Index::start()));
+        Ok(Self {
+            summary: Summary::default(),
+            html: html.map(|draft| (draft, Index::default())),
+            lcov: draft(&pages.lcov)?,
+        })
+    }
+
     pub fn add(&mut self, entry: &Entry) {
         self.summary.add(entry);
+        if let Some((draft, index)) = &mut self.html {
+            draft.add(&index.add(entry));
+        }
+        if let (Some(draft), Some(report)) = (&mut self.lcov, entry.report()) {
+            draft.add(&report::lcov(report));
+        }
+    }
+
+    /// Writes the files.
+    pub fn finish(self) -> Result<Summary, Failure> {
+        if let Some((mut draft, index)) = self.html {
+            draft.add(&index.finish(&self.summary));
+            draft.publish()?;
+        }
+        self.lcov.map(Draft::publish).transpose()?;
+        Ok(self.summary)
+    }
+}
+
+/// A file's contents, kept in one with no name until they are whole. Trouble with it must not stop a batch, so it is
+/// reported at the end.
+struct Draft {
+    path: PathBuf,
+    contents: io::Result<BufWriter<File>>,
+}
+
+impl Draft {
+    fn new(path: &Path, in_use: &[PathBuf]) -> Result<Self, Failure> {
+        check_apart(path, in_use)?;
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let file = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+        Ok(Self {
+            path: path.to_owned(),
+            contents: Ok(BufWriter::new(file.map_err(|error| unwritable(path, &error))?)),
+        })
+    }
+
+    fn add(&mut self, text: &str) {
+        if let Ok(Err(error)) = self.contents.as_mut().map(|contents| contents.write_all(text.as_bytes())) {
+            self.contents = Err(error);
+        }
+    }
+
+    fn publish(self) -> Result<(), Failure> {
+        let copy = |contents: BufWriter<File>| {
+            let mut contents = contents.into_inner()?;
+            contents.rewind()?;
+            io::copy(&mut contents, &mut File::create(&self.path)?)
+        };
+        self.contents.and_then(copy).map(drop).map_err(|error| unwritable(&self.path, &error))
     }
 }

@@ -62,7 +62,10 @@ impl Partex {
         let start = Instant::now();
         let search = || {
             let (statements, mut findings) = self.search(snippet, options)?;
-            let payloads = payloads::explore(&self.sandbox, &mut findings, &options.settings())?;
+            let settings = options.settings();
+            agents::record_values(&self.sandbox, &snippet.source, &settings, &mut findings.prefixes)
+                .map_err(Error::search)?;
+            let payloads = payloads::explore(&self.sandbox, &mut findings, &settings)?;
             Ok::<_, Error>((statements, findings, payloads))
         };
         let (statements, findings, payloads) = on_deep_stack(search).map_err(Error::thread)??;

@@ -35,6 +35,8 @@ pub struct Options {
     pub model: ModelOptions,
     /// Whether to fill in [`Report::trajectory`](crate::schema::Report::trajectory).
     pub trajectory: bool,
+    /// Whether to fill in each [`Prefix::trace`](crate::schema::Prefix::trace).
+    pub trace: bool,
 }
 
 /// Who chooses the agents' actions.
@@ -80,9 +82,20 @@ pub struct ModelOptions {
 
 impl Default for Options {
     fn default() -> Self {
-        let Settings { seed, max_runs, driver, limits, trajectory } = Settings::default();
+        let Settings { seed, max_runs, driver, limits, trajectory, trace } = Settings::default();
         let Limits { fuel, memory_mib, timeout, .. } = limits;
-        Self { seed, max_runs, driver, fuel, memory_mib, timeout, policy: None, model: Default::default(), trajectory }
+        Self {
+            seed,
+            max_runs,
+            driver,
+            fuel,
+            memory_mib,
+            timeout,
+            policy: None,
+            model: Default::default(),
+            trajectory,
+            trace,
+        }
     }
 }
 
@@ -125,8 +138,8 @@ impl Options {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        let &Self { seed, max_runs, driver, trajectory, .. } = self;
-        Settings { seed, max_runs, driver, limits: self.limits(), trajectory }
+        let &Self { seed, max_runs, driver, trajectory, trace, .. } = self;
+        Settings { seed, max_runs, driver, limits: self.limits(), trajectory, trace }
     }
 
     pub(crate) fn model_settings(&self) -> policy::Settings {
@@ -164,7 +177,8 @@ impl Options {
     /// The `made_with.model` and `made_with.options` of a result. The options are named after the flags.
     fn recorded(&self) -> Result<(Option<String>, Map<String, Value>), Error> {
         // No `..`, so that a new option cannot be forgotten here. The seed has a field of its own.
-        let &Self { seed: _, max_runs, driver, fuel, memory_mib, timeout, policy: _, ref model, trajectory: _ } = self;
+        let &Self { seed: _, max_runs, driver, fuel, memory_mib, timeout, policy: _, ref model, trajectory: _, trace } =
+            self;
         let mut options: Vec<(&str, Value)> = vec![
             ("max_runs", max_runs.into()),
             ("driver", driver.into()),
@@ -172,6 +186,7 @@ impl Options {
             ("memory", memory_mib.into()),
             ("timeout", timeout.as_secs_f64().into()),
         ];
+        options.extend(trace.then(|| ("trace", true.into())));
         let mut hash = None;
         if let Some([environment, refinement, evolution]) = self.models()? {
             options.extend([

@@ -12,6 +12,11 @@ pub fn error(message: &str) -> String {
     format!("{style}error:{style:#} {}\n", escape_lines(message.trim_end()))
 }
 
+pub fn warning(message: &str) -> String {
+    let style = NOTABLE.bold();
+    format!("{style}warning:{style:#} {}\n", escape(message))
+}
+
 /// How one of the doctor's checks went.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Health {

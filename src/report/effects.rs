@@ -39,13 +39,15 @@ pub fn show(page: &mut Page, report: &Report) {
         let (covered, all) = (payload.covered.len(), payload.statements.len());
         if covered < all || report.effects.iter().any(|it| it.payload.is_some_and(|at| at.index + 1 == number)) {
             let lines = count(all, "line", "lines");
-            let text = format!("payload {number} is code that line {} evaluates; {covered} of its {lines} ran", payload.line);
+            let text =
+                format!("payload {number} is code that line {} evaluates; {covered} of its {lines} ran", payload.line);
             page.prose(&[(PLAIN, "  ")], FAINT, &text);
         }
     }
 }
 
-fn acts(effect: &Effect) -> bool {
+/// Whether it does more than look around.
+pub fn acts(effect: &Effect) -> bool {
     !matches!(effect.kind, EffectKind::FileRead | EffectKind::EnvRead)
 }
 

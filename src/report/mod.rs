@@ -5,6 +5,10 @@
 
 mod diagnostic;
 mod effects;
+pub mod export;
+pub mod html;
+mod lcov;
+mod listing;
 mod page;
 mod phrases;
 mod prefixes;
@@ -15,7 +19,8 @@ mod terminal;
 mod tests;
 mod text;
 
-pub use diagnostic::{Health, check, error, rejection};
+pub use diagnostic::{Health, check, error, rejection, warning};
+pub use lcov::lcov;
 pub use phrases::outcome;
 pub use steps::steps;
 pub use summary::Summary;

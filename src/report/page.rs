@@ -11,6 +11,7 @@ pub const FAINT: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+pub const VALUE: Style = AnsiColor::Cyan.on_default();
 
 /// The width where no terminal sets one. Even a file has no use for a megabyte on one row.
 const UNBOUNDED_WIDTH: usize = 200;
@@ -49,7 +50,11 @@ impl Page {
 
     /// One row, cut to fit.
     pub fn clipped(&mut self, margin: Margin, style: Style, text: &str) {
-        self.row(margin, style, &clip(&escape(text), self.room(margin)));
+        self.cut_to(self.room(margin), margin, style, text);
+    }
+
+    pub fn cut_to(&mut self, columns: usize, margin: Margin, style: Style, text: &str) {
+        self.row(margin, style, &clip(&escape(text), columns));
     }
 
     /// One row, whole, for text that people copy.

@@ -1,6 +1,10 @@
 //! The words for each value in a result.
 
-use crate::schema::{Effect, EffectKind, Outcome, OutcomeKind, PolicyKind, Reason, Stage};
+use std::collections::BTreeMap;
+
+use crate::schema::{
+    Effect, EffectKind, LineValues, Outcome, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind, Uncovered,
+};
 
 /// How a run ended, to follow "it".
 pub fn outcome(outcome: &Outcome) -> String {
@@ -16,6 +20,53 @@ pub fn outcome(outcome: &Outcome) -> String {
     phrase.extend(outcome.line.map(|line| format!(" on line {line}")));
     phrase.extend(outcome.message.iter().filter(|message| !message.is_empty()).map(|message| format!(": {message}")));
     phrase
+}
+
+/// How a prefix's run ended, with what the snippet returned.
+pub fn ending(prefix: &Prefix) -> String {
+    match (&prefix.returned, prefix.outcome.kind) {
+        (Some(value), OutcomeKind::Finished) => format!("returned {value}"),
+        _ => outcome(&prefix.outcome),
+    }
+}
+
+/// What each line produced, less what its own text says already, as in `limit = 3`.
+pub fn values_by_line(values: &[LineValues], lines: &[&str]) -> BTreeMap<u32, String> {
+    let phrase = |LineValues { line, name, values, more }: &LineValues| {
+        let text =
+            lines.get((*line as usize).wrapping_sub(1)).map_or(String::new(), |text| text.trim().replace('"', "'"));
+        let mut values: Vec<&str> = values.iter().map(String::as_str).collect();
+        if values.iter().all(|value| *value == values[0]) && !more {
+            values.truncate(1);
+        }
+        let is_written = |value: &&str| {
+            [format!("{name} = {value}"), format!("{name} {value}"), format!("{name} {value}:")].contains(&text)
+        };
+        let list = format!("{}{}", values.join(", "), if *more { ", …" } else { "" });
+        match name.as_str() {
+            _ if values.iter().all(is_written) => None,
+            "_" | "if" | "while" | "return" | "yield" => Some(list),
+            _ => Some(format!("{name} = {list}")),
+        }
+    };
+    let on_line = |group: &[LineValues]| {
+        let phrases: Vec<String> = group.iter().filter_map(phrase).collect();
+        (!phrases.is_empty()).then(|| (group[0].line, phrases.join("; ")))
+    };
+    values.chunk_by(|a, b| a.line == b.line).filter_map(on_line).collect()
+}
+
+/// One step of a trace, indented by its depth.
+pub fn step(step: &Step, lines: &[&str]) -> String {
+    let [name, value] = [&step.name, &step.value].map(|text| text.as_deref().unwrap_or_default());
+    let text = match step.event {
+        StepKind::Line => lines.get((step.line as usize).wrapping_sub(1)).unwrap_or(&"").trim().to_owned(),
+        StepKind::Call => format!("  calls {name}"),
+        StepKind::Value if matches!(name, "_" | "if" | "while" | "return" | "yield") => format!("  → {value}"),
+        StepKind::Value => format!("  → {name} = {value}"),
+        StepKind::Cut => "… the trace is full".to_owned(),
+    };
+    format!("{:>4}  {}{text}", step.line, "│ ".repeat(step.depth.min(20) as usize))
 }
 
 pub fn author(stage: Stage, policy: PolicyKind) -> String {
@@ -54,7 +105,15 @@ pub fn target(effect: &Effect) -> String {
     if remarks.is_empty() { target.to_owned() } else { format!("{target} ({})", remarks.join(", ")) }
 }
 
-pub fn reason(reason: Reason) -> &'static str {
+/// Why a line is not covered.
+pub fn cause(uncovered: &Uncovered) -> String {
+    match (reason(uncovered.reason), uncovered.detail.as_str()) {
+        (reason, "") => reason.to_owned(),
+        (reason, detail) => format!("{reason}: {detail}"),
+    }
+}
+
+fn reason(reason: Reason) -> &'static str {
     match reason {
         Reason::Unreachable => "unreachable",
         Reason::Raises => "raises",
@@ -62,6 +121,16 @@ pub fn reason(reason: Reason) -> &'static str {
         Reason::Unsupported => "unsupported",
         Reason::NotReached => "not reached",
     }
+}
+
+/// "950", "12 k", "3.4 M".
+pub fn quantity(number: u64) -> String {
+    let units = [(1e9, " G"), (1e6, " M"), (1e3, " k")];
+    let Some((size, unit)) = units.into_iter().find(|&(size, _)| number as f64 >= size) else {
+        return number.to_string();
+    };
+    let scaled = number as f64 / size;
+    format!("{scaled:.*}{unit}", usize::from(scaled < 10.0))
 }
 
 /// "1 run", "2 runs".

@@ -7,11 +7,13 @@ use similar::{ChangeTag, TextDiff};
 
 use super::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
 use super::phrases::{self, count};
+use super::text::escape;
 use crate::schema::{OutcomeKind, Prefix, Report};
 
 /// Rows of each output stream for the best prefix, and for each of the others.
 const BEST_OUTPUT_ROWS: usize = 8;
 const OTHER_OUTPUT_ROWS: usize = 3;
+const TRACE_ROWS: usize = 200;
 
 pub fn show(page: &mut Page, report: &Report) {
     let Some((best, others)) = report.prefixes.split_first() else { return };
@@ -19,6 +21,7 @@ pub fn show(page: &mut Page, report: &Report) {
     heading(page, 1, &gain, best);
     in_full(page, &program(best));
     facts(page, best, None, &report.statements);
+    trace(page, best, &report.source);
 
     let mut covered: BTreeSet<_> = best.covered.iter().copied().collect();
     for (number, prefix) in (2..).zip(others) {
@@ -30,6 +33,7 @@ pub fn show(page: &mut Page, report: &Report) {
         heading(page, number, &gain, prefix);
         compactly(page, &program(prefix), &program(best));
         facts(page, prefix, Some(best), &report.statements);
+        trace(page, prefix, &report.source);
     }
 }
 
@@ -40,7 +44,7 @@ fn heading(page: &mut Page, number: usize, gain: &str, prefix: &Prefix) {
 }
 
 /// The prefix and the driver as one text, which stays valid Python for those who copy it.
-fn program(prefix: &Prefix) -> String {
+pub fn program(prefix: &Prefix) -> String {
     let before = match prefix.prefix.trim_end() {
         "" => "# nothing before the snippet",
         text => text,
@@ -93,10 +97,16 @@ fn facts(page: &mut Page, prefix: &Prefix, best: Option<&Prefix>, statements: &[
     if best.is_none_or(|best| best.stderr != prefix.stderr) {
         output(page, "stderr", &prefix.stderr, rows);
     }
-    let finished = |prefix: &Prefix| prefix.outcome.kind == OutcomeKind::Finished;
+    let finished = |prefix: &Prefix| prefix.outcome.kind == OutcomeKind::Finished && prefix.returned.is_none();
     if !(finished(prefix) && best.is_some_and(finished)) {
-        fact(page, "outcome", PLAIN, &phrases::outcome(&prefix.outcome));
+        fact(page, "outcome", PLAIN, &phrases::ending(prefix));
     }
+}
+
+fn trace(page: &mut Page, prefix: &Prefix, source: &str) {
+    let lines: Vec<&str> = source.lines().collect();
+    let steps: Vec<String> = prefix.trace.iter().flatten().map(|step| phrases::step(step, &lines)).collect();
+    output(page, "trace", &steps.iter().map(|step| escape(step) + "\n").collect::<String>(), TRACE_ROWS);
 }
 
 fn fact(page: &mut Page, name: &str, style: Style, text: &str) {

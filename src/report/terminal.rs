@@ -1,10 +1,8 @@
 //! What `partex run` shows.
 
-use std::collections::BTreeMap;
-
-use super::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
+use super::page::{FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
 use super::phrases::{self, count};
-use super::{effects, prefixes};
+use super::{effects, listing, prefixes};
 use crate::engine::Coverage;
 use crate::schema::{Report, Uncovered};
 
@@ -12,7 +10,7 @@ use crate::schema::{Report, Uncovered};
 pub fn view(report: &Report, width: Option<usize>) -> String {
     let mut page = Page::new(width);
     page.prose(&[], STRONG, &report.id);
-    listing(&mut page, report);
+    listing::show(&mut page, report);
     effects::show(&mut page, report);
     prefixes::show(&mut page, report);
     uncovered(&mut page, report);
@@ -24,32 +22,11 @@ pub fn view(report: &Report, width: Option<usize>) -> String {
     page.finish()
 }
 
-/// The snippet, with a mark on each statement. A line that the best prefix misses names the first that covers it.
-fn listing(page: &mut Page, report: &Report) {
-    let mut marks: BTreeMap<_, _> = report.statements.iter().map(|&line| (line, (BAD, "✗".to_owned()))).collect();
-    for (index, prefix) in report.prefixes.iter().enumerate().rev() {
-        let mark = if index == 0 { "✓".to_owned() } else { format!("✓{}", index + 1) };
-        marks.extend(prefix.covered.iter().map(|&line| (line, (GOOD, mark.clone()))));
-    }
-    let mark_width = marks.values().map(|(_, mark)| mark.chars().count()).max().unwrap_or(0);
-    let source = report.source.trim_end();
-    let number_width = source.lines().count().to_string().len();
-    for (number, text) in (1..).zip(source.lines()) {
-        let (style, mark) = marks.get(&number).map_or((PLAIN, ""), |(style, mark)| (*style, mark));
-        let (number, mark) = (format!("  {number:>number_width$} "), format!("{mark:mark_width$}"));
-        page.clipped(&[(FAINT, &number), (style, &mark), (FAINT, " │ ")], PLAIN, text);
-    }
-}
-
 /// Neighbours with the same cause share a row.
 fn uncovered(page: &mut Page, report: &Report) {
     let row = |group: &[Uncovered]| {
         let lines: Vec<_> = group.iter().map(|uncovered| uncovered.line).collect();
-        let cause = match (phrases::reason(group[0].reason), group[0].detail.as_str()) {
-            (reason, "") => reason.to_owned(),
-            (reason, detail) => format!("{reason}: {detail}"),
-        };
-        (phrases::lines(&lines, &report.statements), cause)
+        (phrases::lines(&lines, &report.statements), phrases::cause(&group[0]))
     };
     let same_cause = |a: &Uncovered, b: &Uncovered| {
         let next = report.statements.get(report.statements.partition_point(|&line| line <= a.line));

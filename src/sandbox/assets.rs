@@ -39,7 +39,9 @@ static HARNESS: &[(&str, &str)] = harness![
     "instrument.py",
     "observe.py",
     "outside.py",
+    "portray.py",
     "probes.py",
+    "recording.py",
     "scheduler.py",
     "sites.py",
     "substitutes/_multiprocessing.py",
@@ -47,6 +49,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "substitutes/grp.py",
     "substitutes/pwd.py",
     "substitutes/ssl.py",
+    "values.py",
     "world.py",
 ];
 

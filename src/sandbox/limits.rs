@@ -26,7 +26,7 @@ pub struct Limits {
     pub effects_per_line: usize,
     /// Bytes in one report from the guest, such as a failure or an effect. A longer one is dropped.
     pub event_bytes: usize,
-    /// Bytes kept of all the reports that can repeat: effects, evaluated code, observations. The rest are dropped.
+    /// Bytes kept of all the reports that can repeat: effects, evaluated code, values. The rest are dropped.
     pub trace_bytes: usize,
 }
 
@@ -47,12 +47,8 @@ impl Limits {
     };
 
     /// For work in which none of the user's code runs: set-up.
-    pub(super) const OWN_WORK: Self = Self {
-        fuel: 200_000_000_000,
-        memory_mib: 1024,
-        timeout: Duration::from_secs(300),
-        ..Self::DEFAULT
-    };
+    pub(super) const OWN_WORK: Self =
+        Self { fuel: 200_000_000_000, memory_mib: 1024, timeout: Duration::from_secs(300), ..Self::DEFAULT };
 
     /// For compiling a snippet. Source that is made to exhaust the compiler gets no more than its size warrants.
     pub(super) fn for_compiling(source: &str) -> Self {

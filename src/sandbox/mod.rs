@@ -21,7 +21,7 @@ use std::path::PathBuf;
 
 pub use error::Error;
 pub use limits::Limits;
-pub use program::{Invalid, Job, Program};
+pub use program::{Invalid, Job, Program, Purpose};
 pub use trace::{Access, Failure, Observation, Payload, Phase, Position, Trace};
 
 use protocol::Request;
@@ -77,7 +77,11 @@ impl Sandbox {
 
     /// Has CPython parse a snippet and add its probes. This costs several runs, so do it once a snippet.
     pub fn compile(&self, source: &str) -> Result<Result<Program, Invalid>, Error> {
-        Ok(self.serve(&Request::Compile { source }, &Limits::for_compiling(source))?.into_program(source))
+        self.compile_for(Purpose::Coverage, source)
+    }
+
+    pub fn compile_for(&self, purpose: Purpose, source: &str) -> Result<Result<Program, Invalid>, Error> {
+        Ok(self.serve(&Request::Compile { source, purpose }, &Limits::for_compiling(source))?.into_program(source))
     }
 
     /// Runs a prefix, a snippet and a driver in a fresh instance.

@@ -28,6 +28,16 @@ impl Program {
     }
 }
 
+/// What a compiled snippet reports as it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Coverage,
+    /// The first values of each line. It covers nothing.
+    Values,
+    /// Those, and each line and call in order.
+    Trace,
+}
+
 /// Why CPython refused a snippet.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Invalid {

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::effects::Attempt;
-use super::{Failure, Invalid, Job, Observation, Phase};
+use super::{Failure, Invalid, Job, Observation, Phase, Purpose};
+use crate::schema::Step;
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
 pub const CHANNEL_FD: u32 = 1 << 29;
@@ -20,7 +21,7 @@ const FIRST_PROBE_FD: u32 = 1 << 30;
 pub const SERVE: &str = "serve()";
 
 pub enum Request<'a> {
-    Compile { source: &'a str },
+    Compile { source: &'a str, purpose: Purpose },
     Run(&'a Job<'a>),
     Probe(&'a Job<'a>),
     Script { source: &'a str },
@@ -30,7 +31,15 @@ impl Request<'_> {
     /// A command and its arguments, each after its length, and all after their total length.
     pub fn encode(&self) -> Vec<u8> {
         let fields: &[&[u8]] = match *self {
-            Self::Compile { source } => &[b"compile", source.as_bytes()],
+            Self::Compile { source, purpose } => &[
+                b"compile",
+                source.as_bytes(),
+                match purpose {
+                    Purpose::Coverage => b"coverage",
+                    Purpose::Values => b"values",
+                    Purpose::Trace => b"trace",
+                },
+            ],
             Self::Run(Job { program, prefix, driver }) => {
                 &[b"run", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
             }
@@ -95,6 +104,12 @@ pub enum Event {
         line: u32,
     },
     Observed(Observation),
+    Step(Step),
+    /// What a variable held at the end.
+    Left {
+        name: String,
+        value: String,
+    },
     /// The marshalled code follows.
     Compiled {
         lines: Vec<u32>,

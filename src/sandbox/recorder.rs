@@ -9,7 +9,7 @@ use super::effects::Effects;
 use super::fs::Contents;
 use super::protocol::{Event, Probe};
 use super::{Failure, Invalid, Limits, Observation, Payload, Phase, Position, Program, Trace};
-use crate::schema::{Outcome, OutcomeKind};
+use crate::schema::{Outcome, OutcomeKind, Step};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
@@ -65,6 +65,8 @@ pub struct Recorder {
     /// What is left of [`Limits::trace_bytes`].
     room: usize,
     observations: Vec<Observation>,
+    steps: Vec<Step>,
+    variables: BTreeMap<String, String>,
     output: [Vec<u8>; 2],
     dropped_output: u64,
     compiled: Option<Result<Compiled, Invalid>>,
@@ -87,6 +89,8 @@ impl Recorder {
             payloads: IndexSet::new(),
             room: limits.trace_bytes,
             observations: Vec::new(),
+            steps: Vec::new(),
+            variables: BTreeMap::new(),
             output: Default::default(),
             dropped_output: 0,
             compiled: None,
@@ -130,7 +134,9 @@ impl Recorder {
                 self.announced = self.effects.add(attempt, &self.limits, afford).filter(|_| writes);
             }
             Event::Payload { line }
-                if lines.contains(&line) && self.payloads.len() < MAX_PAYLOADS && attachment.len() <= MAX_PAYLOAD_BYTES =>
+                if lines.contains(&line)
+                    && self.payloads.len() < MAX_PAYLOADS
+                    && attachment.len() <= MAX_PAYLOAD_BYTES =>
             {
                 let payload = Payload { line, source: String::from_utf8_lossy(attachment).into_owned() };
                 if !self.payloads.contains(&payload) && afford() {
@@ -140,11 +146,17 @@ impl Recorder {
             Event::Observed(seen) if self.observations.len() < self.limits.effects && afford() => {
                 self.observations.push(seen);
             }
+            Event::Step(step) if lines.contains(&step.line) && afford() => self.steps.push(step),
+            Event::Left { name, value } if afford() => _ = self.variables.insert(name, value),
             Event::Compiled { lines } if afford() => {
                 self.compiled = Some(Ok(Compiled { lines, code: attachment.to_vec() }));
             }
             Event::Invalid(invalid) => self.compiled = Some(Err(invalid)),
-            Event::Payload { .. } | Event::Observed(_) | Event::Compiled { .. } => {}
+            Event::Payload { .. }
+            | Event::Observed(_)
+            | Event::Step(_)
+            | Event::Left { .. }
+            | Event::Compiled { .. } => {}
         }
     }
 
@@ -219,6 +231,8 @@ impl Recorder {
             effects: self.effects.finish(),
             payloads: self.payloads.into_iter().collect(),
             observations: self.observations,
+            steps: self.steps,
+            variables: self.variables,
         }
     }
 }

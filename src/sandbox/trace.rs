@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::schema::{Effect, Outcome};
+use crate::schema::{Effect, Outcome, Step};
 
 /// What happened in one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +37,10 @@ pub struct Trace {
     pub payloads: Vec<Payload>,
     /// Only in a probe run.
     pub observations: Vec<Observation>,
+    /// Only for a program that was compiled to report them.
+    pub steps: Vec<Step>,
+    /// For the same: what the variables that the snippet set held at the end. Its result as a function is `return`.
+    pub variables: BTreeMap<String, String>,
     /// The bytes of text in all of the above, near enough.
     pub bytes: usize,
 }

@@ -5,10 +5,40 @@
 mod entry;
 mod report;
 mod run;
+mod values;
 
 pub(crate) use entry::Entry;
-pub use report::{Cost, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Uncovered};
+pub use report::{
+    Cost, Figure, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Uncovered,
+};
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
+pub use values::{LineValues, Step, StepKind};
 
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;
+
+/// The JSON Schema of what `run`, `batch` and `exec` write.
+pub(crate) fn json_schema() -> String {
+    /// A result, an error record, or the run of a complete program.
+    #[derive(schemars::JsonSchema)]
+    #[schemars(untagged, title = "A record of partex")]
+    #[expect(dead_code, reason = "only its schema is wanted")]
+    enum Record {
+        Report(Box<Report>),
+        Rejection(Rejection),
+        Execution(Execution),
+    }
+    format!("{:#}\n", schemars::schema_for!(Record).as_value())
+}
+
+#[test]
+fn the_published_schema_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/result.schema.json");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(path, json_schema()).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == json_schema(),
+        "run this with INSTA_UPDATE=always to update {path}"
+    );
+}

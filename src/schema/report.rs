@@ -1,11 +1,14 @@
 //! What a search found for one snippet.
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, Outcome};
+use super::{Effect, LineValues, Outcome, Step};
 
 /// The result for one snippet: `run --json`, and each line of `batch`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     /// The format's [version](super::VERSION).
@@ -41,7 +44,7 @@ pub struct Report {
 }
 
 /// Code that a snippet gave to `eval`, `exec` or `compile`. What it does is among the report's effects.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Payload {
     /// The line of the snippet that led to it.
@@ -55,7 +58,7 @@ pub struct Payload {
 }
 
 /// The build and settings behind a [`Report`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct MadeWith {
     /// The version of partex.
@@ -84,7 +87,7 @@ impl MadeWith {
 }
 
 /// Code that makes the snippet run, and what happened when it was confirmed in a fresh interpreter.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Prefix {
     /// Python that runs before the snippet.
@@ -111,12 +114,42 @@ pub struct Prefix {
     pub stderr: String,
     /// The work done, in about one unit for each WebAssembly instruction.
     pub fuel: u64,
+    /// The part of that which each covered line used.
+    #[serde(default)]
+    pub line_fuel: BTreeMap<u32, u64>,
     /// What the run tried to do to the world.
     pub effects: Vec<Effect>,
+    /// The pictures that the run drew. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<Figure>,
+    /// What its lines produced. This and the fields after it come from a second run, which records them.
+    #[serde(default)]
+    pub values: Vec<LineValues>,
+    /// What the top-level variables that the snippet set or changed held at the end.
+    #[serde(default)]
+    pub variables: BTreeMap<String, String>,
+    /// What the snippet returned, if it ran as the body of a function and that was not `None`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub returned: Option<String>,
+    /// Its lines, calls and values in order, if that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Vec<Step>>,
+}
+
+/// A picture that a run drew.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Figure {
+    /// The name of its file.
+    pub name: String,
+    /// Such as `image/png`.
+    pub media_type: String,
+    /// Its bytes.
+    pub base64: String,
 }
 
 /// One of the three agents, in the order in which they run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stage {
@@ -129,7 +162,7 @@ pub enum Stage {
 }
 
 /// What chooses an agent's actions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PolicyKind {
@@ -140,7 +173,7 @@ pub enum PolicyKind {
 }
 
 /// A statement that no prefix covers.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Uncovered {
     /// The line on which it starts.
@@ -152,7 +185,7 @@ pub struct Uncovered {
 }
 
 /// Why a statement is not covered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
@@ -169,7 +202,7 @@ pub enum Reason {
 }
 
 /// What a search spent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Cost {
     /// Runs in the sandbox.
@@ -183,7 +216,7 @@ pub struct Cost {
 }
 
 /// The record that stands in place of a [`Report`] for a snippet that cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Rejection {
     /// The format's [version](super::VERSION).
@@ -195,7 +228,7 @@ pub struct Rejection {
 }
 
 /// Why a snippet cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Problem {
     /// A stable word for scripts to match on.

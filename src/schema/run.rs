@@ -1,9 +1,10 @@
 //! What happened in one run.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A complete program, run once as it is: `exec --json`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Execution {
     /// The format's [version](super::VERSION).
@@ -28,7 +29,7 @@ fn is_zero(count: &u64) -> bool {
 }
 
 /// How a run ended. Fields that do not apply are left out of the JSON.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The kind of ending.
@@ -54,7 +55,7 @@ impl From<OutcomeKind> for Outcome {
 }
 
 /// The ways in which a run can end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum OutcomeKind {
@@ -73,7 +74,7 @@ pub enum OutcomeKind {
 }
 
 /// Something that a run did, or tried to do, to the world.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Effect {
     /// The kind of action.
@@ -110,7 +111,7 @@ impl Effect {
 }
 
 /// A line of one of a report's [payloads](super::Report::payloads).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PayloadLine {
     /// Which of them, from 0.
@@ -120,7 +121,7 @@ pub struct PayloadLine {
 }
 
 /// The kinds of [`Effect`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EffectKind {

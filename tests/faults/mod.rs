@@ -145,7 +145,11 @@ fn two_first_starts_succeed_and_a_damaged_cache_is_rebuilt() {
     for (index, path) in entries.filter(|path| path.extension().is_some_and(|it| it == "cwasm")).enumerate() {
         let mut bytes = fs::read(&path).unwrap();
         let middle = bytes.len() / 2;
-        if index % 2 == 0 { bytes[middle] ^= 1 } else { bytes.truncate(middle) }
+        if index % 2 == 0 {
+            bytes[middle] ^= 1
+        } else {
+            bytes.truncate(middle)
+        }
         fs::write(path, bytes).unwrap();
     }
     assert_eq!(start().matches("First start").count(), 3);

@@ -22,8 +22,9 @@ const FUEL: &str = "--fuel 5000000000";
 fn programs() -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hostile/fixtures");
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut programs: Vec<_> =
-        paths.map(|path| (path.file_stem().unwrap().display().to_string(), fs::read_to_string(path).unwrap())).collect();
+    let mut programs: Vec<_> = paths
+        .map(|path| (path.file_stem().unwrap().display().to_string(), fs::read_to_string(path).unwrap()))
+        .collect();
     programs.sort();
     assert!(programs.len() >= 40);
     programs
@@ -55,8 +56,10 @@ fn each_program_can_be_searched(runtime: &str) {
 }
 
 fn nothing_carries_over(runtime: &str) {
-    let leave = "import builtins, json, os\nbuiltins.left = json.left = 1\nos.environ['LEFT'] = '1'\nopen('/tmp/left', 'w')";
-    let look = "import json, os\nprint('left' in dir(__builtins__) + dir(json), 'LEFT' in os.environ, os.listdir('/tmp'))";
+    let leave =
+        "import builtins, json, os\nbuiltins.left = json.left = 1\nos.environ['LEFT'] = '1'\nopen('/tmp/left', 'w')";
+    let look =
+        "import json, os\nprint('left' in dir(__builtins__) + dir(json), 'LEFT' in os.environ, os.listdir('/tmp'))";
     let input: String = [leave, look].map(|code| format!("{}\n", json!({"code": code}))).concat();
     let ran = Workspace::new().pipe(&format!("batch - --output - --jobs 1 {runtime}"), &input).ends(0);
     let results = json_lines(&ran.stdout);

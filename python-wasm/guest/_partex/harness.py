@@ -9,9 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
 
-from . import DRIVER, PREFIX, SNIPPET, effects, failure, observe, probes, scheduler
+from . import DRIVER, PREFIX, SNIPPET, effects, failure, observe, probes, recording, scheduler, values
 from .channel import receive, send
 from .instrument import instrument
+from .portray import MISSING
 
 # CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR.
 _SUSPENDS = 0x20 | 0x80 | 0x200
@@ -20,6 +21,9 @@ _SUSPENDS = 0x20 | 0x80 | 0x200
 _REHEARSALS = 20
 
 _scope = vars(sys.modules["__main__"])
+
+# What the snippet returned, if it ran as a function.
+_returned = MISSING
 
 # Given up when memory runs out, so that there is room to say so.
 _reserve = [bytes(256 << 10)]
@@ -30,11 +34,14 @@ def serve() -> None:
     _COMMANDS[command](*arguments)
 
 
-def _compile(source: bytes) -> None:
+def _compile(source: bytes, purpose: bytes) -> None:
     # CPython's own limits on nesting should be the ones that apply.
     sys.setrecursionlimit(20_000)
     try:
-        code, lines = instrument(source.decode())
+        if purpose == b"coverage":
+            code, lines = instrument(source.decode())
+        else:
+            code, lines = recording.instrument(source.decode(), trace=purpose == b"trace"), []
         send("compiled", {"lines": lines}, marshal.dumps(code))
     except SyntaxError as error:
         column = error.offset if (error.offset or 0) > 0 else None
@@ -53,6 +60,7 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes) -> None:
         _attempt("snippet", lambda: _execute(snippet))
         if driver:
             _attempt("driver", lambda: _execute(_parse(driver, DRIVER)))
+        values.finish(_scope, _returned)
         _shut_down()
     _flush()
 
@@ -101,12 +109,15 @@ def _attempt(phase: str, action: Callable[[], object]) -> BaseException | None:
 
 
 def _execute(code: CodeType) -> None:
+    global _returned
     _complete(eval(code, _scope))
     if body := _scope.pop(probes.BODY, None):
         result = body()
         # What a plain function returns is the snippet's own value, and is left alone.
         if body.__code__.co_flags & _SUSPENDS:
             _complete(result)
+        elif result is not None:
+            _returned = result
 
 
 def _complete(result: object) -> None:

@@ -43,23 +43,23 @@ def _compile(body: list[ast.stmt]) -> CodeType:
     return code
 
 
-def _located[T: ast.AST](node: T, origin: ast.AST) -> T:
+def located[T: ast.AST](node: T, origin: ast.AST) -> T:
     """Gives new nodes the position of the statement that they serve."""
     for child in ast.iter_child_nodes(node):
         if not hasattr(child, "lineno"):
-            _located(child, origin)
+            located(child, origin)
     return ast.copy_location(node, origin)
 
 
-def _call(name: str, *arguments: ast.expr) -> ast.Call:
+def call(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(name), list(arguments))
 
 
-def _is_string(node: ast.stmt) -> bool:
+def is_string(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
 
-def _is_future(node: ast.stmt) -> bool:
+def is_future(node: ast.stmt) -> bool:
     return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
@@ -73,9 +73,9 @@ class _Prober:
 
     def module(self, body: list[ast.stmt]) -> list[ast.stmt]:
         # Nothing may come between future imports, so their probes wait until after the last.
-        count = next((i for i, node in enumerate(body) if not (_is_future(node) or _is_string(node))), len(body))
+        count = next((i for i, node in enumerate(body) if not (is_future(node) or is_string(node))), len(body))
         head = body[:count]
-        return [*head, *(self.mark(node) for node in head if _is_future(node)), *self.block(body[count:])]
+        return [*head, *(self.mark(node) for node in head if is_future(node)), *self.block(body[count:])]
 
     def block(self, body: list[ast.stmt]) -> list[ast.stmt]:
         return [probed for node in body for probed in self.statement(node)]
@@ -85,7 +85,7 @@ class _Prober:
         return len(self.lines) - 1
 
     def probe(self, node: ast.AST, number: int, branch: bool | None = None) -> ast.stmt:
-        return _located(ast.Expr(_call(probes.HIT, ast.Constant(probe_fd(number, branch)))), node)
+        return located(ast.Expr(call(probes.HIT, ast.Constant(probe_fd(number, branch)))), node)
 
     def mark(self, node: ast.stmt | ast.excepthandler | ast.pattern) -> ast.stmt:
         """A statement that covers `node` when it is reached."""
@@ -93,12 +93,12 @@ class _Prober:
 
     def after(self, value: ast.expr, node: ast.stmt) -> ast.expr:
         """An expression that covers `node` once `value` has been evaluated, and gives that value."""
-        hit = _call(probes.HIT, ast.Constant(probe_fd(self.number(node))))
-        return _located(ast.Subscript(ast.Tuple([value, hit]), ast.Constant(0)), value)
+        hit = call(probes.HIT, ast.Constant(probe_fd(self.number(node))))
+        return located(ast.Subscript(ast.Tuple([value, hit]), ast.Constant(0)), value)
 
     def statement(self, node: ast.stmt) -> list[ast.stmt]:
         match node:
-            case ast.Expr() if _is_string(node):
+            case ast.Expr() if is_string(node):
                 pass
             case ast.If() | ast.While() | ast.For() | ast.AsyncFor():
                 number = self.number(node)
@@ -131,9 +131,9 @@ class _Prober:
 
     def raising(self, node: ast.Raise) -> list[ast.stmt]:
         operands = [operand for operand in (node.exc, node.cause) if operand]
-        checked = _located(_call(probes.RAISING, ast.Constant(probe_fd(self.number(node))), *operands), node)
+        checked = located(call(probes.RAISING, ast.Constant(probe_fd(self.number(node))), *operands), node)
         if not operands:
-            return [_located(ast.Expr(checked), node), node]
+            return [located(ast.Expr(checked), node), node]
         node.exc, node.cause = checked, None
         return [node]
 
@@ -142,7 +142,7 @@ class _Prober:
         probe = self.mark(node)
         if not any(isinstance(part, ast.Call) for part in ast.walk(node)):
             return [node, probe]
-        on_exit = _located(ast.ExceptHandler(ast.Name(probes.SYSTEM_EXIT), None, [probe, ast.Raise()]), node)
+        on_exit = located(ast.ExceptHandler(ast.Name(probes.SYSTEM_EXIT), None, [probe, ast.Raise()]), node)
         return [ast.copy_location(ast.Try([node], [on_exit], [probe]), node)]
 
 
@@ -153,18 +153,18 @@ def _as_function(body: list[ast.stmt], kind: type[ast.FunctionDef | ast.AsyncFun
     the global of that name, if there is one. At the end the locals become globals, where the driver can reach them.
     """
     # Imports that are only allowed at the top level stay there, and so run first.
-    outside = [node for node in body if _is_future(node) or _is_star_import(node)]
+    outside = [node for node in body if is_future(node) or _is_star_import(node)]
     inside = [node for node in body if node not in outside]
 
     def define(statements: list[ast.stmt]) -> CodeType:
-        return _compile([*outside, _located(kind(probes.BODY, ast.arguments(), statements), body[0])])
+        return _compile([*outside, located(kind(probes.BODY, ast.arguments(), statements), body[0])])
 
     def inherit(name: str) -> ast.stmt:
-        supplied = ast.Compare(ast.Constant(name), [ast.In()], [_call(probes.GLOBALS)])
-        value = ast.Subscript(_call(probes.GLOBALS), ast.Constant(name))
+        supplied = ast.Compare(ast.Constant(name), [ast.In()], [call(probes.GLOBALS)])
+        value = ast.Subscript(call(probes.GLOBALS), ast.Constant(name))
         return ast.If(supplied, [ast.Assign([ast.Name(name, ast.Store())], value)])
 
     [function] = (constant for constant in define(inside).co_consts if isinstance(constant, CodeType))
     names = dict.fromkeys(name for name in function.co_varnames + function.co_cellvars if name.isidentifier())
-    publish = ast.Call(ast.Attribute(_call(probes.GLOBALS), "update"), [_call(probes.LOCALS)])
+    publish = ast.Call(ast.Attribute(call(probes.GLOBALS), "update"), [call(probes.LOCALS)])
     return define([*map(inherit, names), ast.Try(inside, finalbody=[ast.Expr(publish)])])

@@ -44,9 +44,9 @@ def _is_lookup(call: ast.Call) -> bool:
     return False
 
 
-def _dotted(node: ast.expr) -> str:
+def dotted(node: ast.expr) -> str:
     if isinstance(node, ast.Attribute):
-        return f"{_dotted(node.value)}.{node.attr}"
+        return f"{dotted(node.value)}.{node.attr}"
     return node.id if isinstance(node, ast.Name) else _UNKNOWN
 
 
@@ -57,7 +57,7 @@ class _Routes:
         self.known: dict[str, str] = {}
 
     def bind(self, target: ast.expr, value: ast.expr) -> None:
-        route, name = self.of(value), _dotted(target)
+        route, name = self.of(value), dotted(target)
         if outside.is_known(route) and _UNKNOWN not in name:
             self.known[name] = route[:200]
 
@@ -66,12 +66,12 @@ class _Routes:
             case ast.Name(id=name):
                 return self.known.get(name, name)
             case ast.Attribute(value=value, attr=name):
-                return self.known.get(_dotted(node)) or f"{self.of(value)}.{name}"
+                return self.known.get(dotted(node)) or f"{self.of(value)}.{name}"
             case ast.Await(value=value):
                 return self.of(value)
             case ast.Call(func=ast.Name(id="getattr"), args=[value, ast.Constant(value=str(name)), *_]):
                 return f"{self.of(value)}.{name}"
-            case ast.Call(func=function, args=[ast.Constant(value=str(name)), *_]) if _dotted(function) in _IMPORTERS:
+            case ast.Call(func=function, args=[ast.Constant(value=str(name)), *_]) if dotted(function) in _IMPORTERS:
                 return name
             case ast.Call(func=function):
                 return f"{self.of(function)}()"

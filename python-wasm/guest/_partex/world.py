@@ -7,7 +7,7 @@ import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from . import HOME, SNIPPET, adapters, effects, outside, probes
+from . import HOME, SNIPPET, adapters, effects, outside, probes, values
 
 ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE": "C.UTF-8"}
 
@@ -16,6 +16,7 @@ def create() -> None:
     adapters.install()
     probes.install()
     outside.install()
+    values.install()
     sys.meta_path.insert(0, Substitutes())
 
     os.environ.clear()

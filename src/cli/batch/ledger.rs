@@ -51,7 +51,8 @@ impl Files<'_> {
 impl Ledger {
     pub fn create(files: &Files, overwrite: bool, totals: Totals) -> Result<Self, Failure> {
         let output = Output::open(files.output, overwrite, files.inputs)?;
-        if let Some(journal) = output.resumable().map(journal_of).filter(|journal| !overwrite && has_contents(journal)) {
+        if let Some(journal) = output.resumable().map(journal_of).filter(|journal| !overwrite && has_contents(journal))
+        {
             let advice = "pass --resume to use them, or --overwrite to discard them";
             return Err(Failure::Other(format!("{} holds earlier results; {advice}", journal.display())));
         }
@@ -132,7 +133,9 @@ impl Earlier {
         let Some(Fingerprint { id, source }) = self.0.remove(&position) else { return Ok(false) };
         let is_same = |hash| record.snippet.as_ref().is_ok_and(|snippet| xxh3_64(snippet.source.as_bytes()) == hash);
         let cause = match source {
-            _ if id != record.id => format!("result {} is for {id:?}, where the input has {:?}", position + 1, record.id),
+            _ if id != record.id => {
+                format!("result {} is for {id:?}, where the input has {:?}", position + 1, record.id)
+            }
             Some(hash) if !is_same(hash) => format!("the code of {id:?} has changed since its result was made"),
             _ => return Ok(true),
         };

@@ -17,7 +17,7 @@ use tokio::runtime::{self, Handle};
 use tokio::sync::{Semaphore, mpsc};
 
 use super::failure::Failure;
-use super::flags::SearchFlags;
+use super::flags::{PageFlags, SearchFlags};
 use super::output::Reader;
 use super::totals::Totals;
 use super::{Status, console, model_flags, progress};
@@ -32,7 +32,14 @@ use sources::{Record, Source};
 /// How many snippets each worker may run ahead of one that is slow.
 const BACKLOG_PER_JOB: usize = 32;
 
+const EXAMPLES: &str = "\
+Examples:
+  partex batch src/ -o results.jsonl --html results.html    every Python file in a folder, and a page of them
+  partex batch data.jsonl -o results.jsonl --resume         go on after an interruption
+  partex batch data.jsonl -o part-3.jsonl --shard 3/8       one machine's share";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Batch {
     /// JSON Lines of {"id", "code"}, .py files, folders of them, or - for JSON Lines on standard input
     #[arg(value_name = "INPUT", required = true)]
@@ -57,6 +64,9 @@ pub struct Batch {
     /// Snippets to work on at once [default: the number of cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
+
+    #[command(flatten)]
+    pages: PageFlags,
 
     #[command(flatten)]
     search: SearchFlags,
@@ -89,7 +99,8 @@ impl Batch {
         let runtime = runtime.map_err(no_thread)?;
 
         let (start, resumed) = (Instant::now(), ledger.written);
-        let bar = progress::snippets(|| sources.iter().map(|source| source.count().filter(|_| self.shard.is_none())).sum());
+        let bar =
+            progress::snippets(|| sources.iter().map(|source| source.count().filter(|_| self.shard.is_none())).sum());
         let (sender, messages) = mpsc::channel(jobs);
         let room = Arc::new(Semaphore::new(resumed + jobs * BACKLOG_PER_JOB));
         let feeder = Feeder {
@@ -123,8 +134,8 @@ impl Batch {
         if resumed > 0 {
             console::tell(&format!("Resumed after {resumed} of {}\n", ledger.written));
         }
-        let summary = ledger.totals.summary;
-        console::tell(&summary.view(start.elapsed()));
+        let summary = ledger.totals.finish()?;
+        console::tell(&summary.view(start.elapsed().as_secs_f64()));
         Ok(if summary.errors == 0 { Status::Done } else { Status::CheckFailed })
     }
 
@@ -133,7 +144,7 @@ impl Batch {
             return Err(Failure::Other("the results and the trajectory need a file each".to_owned()));
         }
         let files = Files { output: &self.output, trajectory: self.search.trajectory.as_deref(), inputs: &self.inputs };
-        let totals = Totals::default();
+        let totals = Totals::new(&self.pages, &[&self.inputs[..], std::slice::from_ref(&self.output)].concat())?;
         if self.resume {
             Ledger::resume(&files, &options.made_with().map_err(|error| Failure::Other(error.to_string()))?, totals)
         } else {

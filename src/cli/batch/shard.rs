@@ -37,6 +37,9 @@ mod tests {
     #[test]
     fn the_split_is_fixed() {
         let shard_of = |id| (0..1000).find(|&index| Shard { index, count: 1000 }.has(id));
-        assert_eq!([shard_of(""), shard_of("a")], [Some(0x2d06_8005_38d3_94c2 % 1000), Some(0xe6c6_32b6_1e96_4e1f % 1000)]);
+        assert_eq!(
+            [shard_of(""), shard_of("a")],
+            [Some(0x2d06_8005_38d3_94c2 % 1000), Some(0xe6c6_32b6_1e96_4e1f % 1000)]
+        );
     }
 }

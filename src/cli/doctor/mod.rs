@@ -56,7 +56,9 @@ fn exec(partex: &Partex, code: &str, options: &Options) -> Result<Execution, Str
 
 fn cache() -> Finding {
     let advice = "so every start compiles the interpreter; set PARTEX_HOME to a folder that can be written to";
-    let Some(folder) = crate::home::folder() else { return Ok((Health::Warning, format!("there is no home, {advice}"))) };
+    let Some(folder) = crate::home::folder() else {
+        return Ok((Health::Warning, format!("there is no home, {advice}")));
+    };
     let name = folder.display();
     if let Err(error) = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)) {
         return Ok((Health::Warning, format!("{name} cannot be written to ({error}), {advice}")));
@@ -71,7 +73,9 @@ fn cache() -> Finding {
 fn python(partex: &Partex, start_up: Duration) -> Finding {
     let run = exec(partex, "import platform; print(platform.python_version())", &Options::default())?;
     match run.outcome.kind {
-        OutcomeKind::Finished => good(format!("CPython {}, started in {:.2} s", run.stdout.trim(), start_up.as_secs_f64())),
+        OutcomeKind::Finished => {
+            good(format!("CPython {}, started in {:.2} s", run.stdout.trim(), start_up.as_secs_f64()))
+        }
         _ => Err(format!("Python {}", report::outcome(&run.outcome))),
     }
 }
@@ -125,7 +129,11 @@ fn limits(partex: &Partex) -> Finding {
 
 fn search(partex: &Partex) -> Finding {
     let report = partex.run("doctor", "print(name.title())", &Options::default()).map_err(|error| error.to_string())?;
-    if report.uncovered.is_empty() { good("the rules made a snippet run") } else { Err("the rules found no prefix".into()) }
+    if report.uncovered.is_empty() {
+        good("the rules made a snippet run")
+    } else {
+        Err("the rules found no prefix".into())
+    }
 }
 
 fn model() -> Finding {

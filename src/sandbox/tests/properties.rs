@@ -23,14 +23,17 @@ fn config(cases: u32) -> Config {
 /// Any text, rich in what could end a string, a line or a template.
 fn text() -> impl Strategy<Value = String> {
     let awkward = ["'", "\"", "'''", "\\", "\n", "\r", "\0", "$0", "${os}", "{x}", "#", "\u{2028}", "\u{85}", "²", "ª"];
-    let piece = prop_oneof![prop::sample::select(awkward.to_vec()).prop_map(String::from), any::<char>().prop_map(String::from)];
+    let piece = prop_oneof![
+        prop::sample::select(awkward.to_vec()).prop_map(String::from),
+        any::<char>().prop_map(String::from)
+    ];
     vec(piece, 0..12).prop_map(|pieces| pieces.concat())
 }
 
 /// An event of the right form with any contents, or damaged, or no event at all.
 fn write() -> impl Strategy<Value = Vec<u8>> {
     let number = || prop_oneof![0..5_u32, any::<u32>()];
-    let event = (0..6_usize, number(), number(), text(), any::<bool>()).prop_map(|(which, line, other, text, flag)| {
+    let event = (0..7_usize, number(), number(), text(), any::<bool>()).prop_map(|(which, line, other, text, flag)| {
         let at = json!({"line": line, "column": other, "end_line": other, "end_column": line});
         let phase = if flag { "snippet" } else { "driver" };
         let failure = json!({
@@ -44,6 +47,7 @@ fn write() -> impl Strategy<Value = Vec<u8>> {
             json!({"payload": {"line": line}}),
             json!({"observed": {"compared": {"at": at, "side": other, "value": text}}}),
             json!({"began": phase}),
+            json!({"step": {"event": "value", "line": line, "depth": other, "name": text}}),
         ];
         format!("{}\n{text}", events[which]).into_bytes()
     });
@@ -72,6 +76,7 @@ proptest! {
         let frames = trace.failures.iter().flat_map(|failure| &failure.frames).flat_map(|at| [at.line, at.end_line]);
         let mut lines = (frames.chain(trace.outcome.line).chain(trace.covered.iter().copied()))
             .chain(trace.effects.iter().map(|effect| effect.line))
+            .chain(trace.steps.iter().map(|step| step.line))
             .chain(trace.payloads.iter().map(|payload| payload.line));
         prop_assert!(lines.all(|line| (1..=3).contains(&line)), "{trace:?}");
         prop_assert!(trace.effects.iter().all(|effect| !effect.invented && effect.sha256.is_none()));

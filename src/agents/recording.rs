@@ -1,0 +1,61 @@
+//! Runs each reported prefix once more, to see what its lines produce.
+
+use indexmap::IndexMap;
+
+use super::{Error, Settings};
+use crate::sandbox::{Job, Limits, Purpose, Sandbox, Trace};
+use crate::schema::{LineValues, OutcomeKind, Prefix, Step, StepKind};
+
+/// How many values are listed for one name on one line.
+const MOST_VALUES: usize = 3;
+/// The fuel for describing values, beyond twice the run's own.
+const FUEL_FOR_VALUES: u64 = 500_000_000;
+const FUEL_FOR_A_TRACE: u64 = 5_000_000_000;
+
+/// Fills in the values of each prefix. Nothing else in it changes, so the recording cannot alter what is reported.
+pub fn record_values(
+    sandbox: &Sandbox,
+    source: &str,
+    settings: &Settings,
+    prefixes: &mut [Prefix],
+) -> Result<(), Error> {
+    let (purpose, extra_fuel) =
+        if settings.trace { (Purpose::Trace, FUEL_FOR_A_TRACE) } else { (Purpose::Values, FUEL_FOR_VALUES) };
+    let Ok(program) = sandbox.compile_for(purpose, source)? else { return Ok(()) };
+    for prefix in prefixes {
+        // The first values of an endless loop come at its start.
+        let is_endless = matches!(prefix.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut);
+        let own_fuel = if is_endless { 0 } else { prefix.fuel.saturating_mul(2) };
+        let limits = Limits { fuel: own_fuel.saturating_add(extra_fuel), ..settings.limits.clone() };
+        let trace = sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver), &limits)?;
+        let Trace { steps, mut variables, .. } = trace;
+        prefix.values = by_line(&steps);
+        prefix.returned = variables.remove("return");
+        prefix.variables = variables;
+        prefix.trace = settings.trace.then(|| up_to_the_cut(steps));
+    }
+    Ok(())
+}
+
+fn by_line(steps: &[Step]) -> Vec<LineValues> {
+    let mut found = IndexMap::new();
+    for step in steps {
+        let Step { event: StepKind::Value, line, name: Some(name), value: Some(value), .. } = step else { continue };
+        let empty = || LineValues { line: *line, name: name.clone(), values: Vec::new(), more: false };
+        let listed = found.entry((line, name)).or_insert_with(empty);
+        if listed.values.len() < MOST_VALUES {
+            listed.values.push(value.clone());
+        } else {
+            listed.more = true;
+        }
+    }
+    let mut values: Vec<_> = found.into_values().collect();
+    values.sort_by_key(|values| values.line);
+    values
+}
+
+/// The first values of later lines still come after a trace is full.
+fn up_to_the_cut(mut steps: Vec<Step>) -> Vec<Step> {
+    steps.truncate(steps.iter().position(|step| step.event == StepKind::Cut).map_or(usize::MAX, |cut| cut + 1));
+    steps
+}
