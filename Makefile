@@ -6,11 +6,13 @@ LINTERS := $(TARGET)/linters
 
 PARTEX_TEST_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-135m-instruct-q8_0.gguf
 export PARTEX_TEST_MODEL
+PARTEX_TEST_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/tools
+export PARTEX_TEST_TOOLS
 
 # With this set, llama.cpp is silently built without AVX2, and runs several times slower.
 unexport SOURCE_DATE_EPOCH
 
-.PHONY: bench demo demo-model test lint bench-model setup test-model
+.PHONY: bench demo demo-model test lint bench-model setup test-model test-tools test-ray dist
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
@@ -18,7 +20,7 @@ demo: setup
 demo-model: setup test-model
 	cargo run $(PROFILE) -- run examples/guest_list.py --model "$(PARTEX_TEST_MODEL)" --policy model --steps
 
-test: setup test-model
+test: setup test-model test-tools
 	cargo test $(PROFILE)
 
 # CORPUS and JUDGE are as docs/results.md describes them.
@@ -26,6 +28,15 @@ bench: setup
 	@test -d "$(CORPUS)" || { echo "error: name the folder of snippets, as in: make bench CORPUS=DIR" >&2; exit 2; }
 	CORPUS="$(abspath $(CORPUS))" cargo bench $(subst --release,,$(PROFILE)) --bench speed
 	python3 benches/coverage.py "$(TARGET)/release/partex" "$(CORPUS)" $(or $(JUDGE),$(wildcard $(CORPUS)/../judge/judge))
+
+test-ray: setup
+	@scripts/setup.sh ray "$(TARGET)/ray"
+	cargo build $(PROFILE)
+	PARTEX="$(abspath $(TARGET))/release/partex" "$(TARGET)/ray/bin/pytest" -p no:cacheprovider tests/ray
+
+dist: setup
+	cargo build $(PROFILE)
+	scripts/dist.sh "$(TARGET)/release/partex" "$(TARGET)/dist"
 
 lint: setup
 	@scripts/setup.sh lint "$(LINTERS)"
@@ -41,6 +52,9 @@ bench-model: setup test-model
 
 test-model:
 	@scripts/setup.sh model "$(PARTEX_TEST_MODEL)"
+
+test-tools:
+	@scripts/setup.sh tools "$(PARTEX_TEST_TOOLS)"
 
 setup:
 	@scripts/setup.sh build

@@ -4,6 +4,8 @@
 #   setup.sh build       what cargo needs to build partex
 #   setup.sh lint DIR    rustfmt and clippy, and the Python linters in a virtual environment at DIR
 #   setup.sh model FILE  the model that the tests run, converted from its published weights
+#   setup.sh tools DIR   Chromium and genhtml, and the tests' Python packages in a virtual environment at DIR
+#   setup.sh ray DIR     Ray, in a virtual environment at DIR
 set -eu
 root=$(dirname "$0")/..
 
@@ -64,6 +66,21 @@ make_environment() {
     "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
 }
 
+# The same, unless the folder has those requirements already. A third argument is a module to check that with.
+update_environment() {
+    if cmp -s "$2" "$1/requirements.txt" && "$1/bin/python" -c "import $3" 2>/dev/null; then return 0; fi
+    make_environment "$1" "$2"
+    cp "$2" "$1/requirements.txt"
+}
+
+for_tools() {
+    update_environment "$1" "$root/tests/requirements.txt" pytest
+    set --
+    has "${CHROMIUM:-chromium}" || set -- "$@" chromium
+    has genhtml || set -- "$@" lcov
+    [ $# = 0 ] || install_packages "$@"
+}
+
 for_model() {
     if [ -f "$1" ]; then return 0; fi
     echo "Downloading the test model (270 MB), and converting it to $1" >&2
@@ -76,16 +93,14 @@ for_model() {
 for_lint() {
     cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
     cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
-
-    pins=$root/scripts/linters.txt
-    if cmp -s "$pins" "$1/linters.txt" && "$1/bin/mypy" --version >/dev/null 2>&1; then return 0; fi
-    make_environment "$1" "$pins"
-    cp "$pins" "$1/linters.txt"
+    update_environment "$1" "$root/scripts/linters.txt" mypy
 }
 
 case "${1:-} $#" in
     "build 1") for_build ;;
     "lint 2") for_lint "$2" ;;
     "model 2") for_model "$2" ;;
-    *) fail "usage: $0 build | lint DIR | model FILE" ;;
+    "tools 2") for_tools "$2" ;;
+    "ray 2") update_environment "$2" "$root/tests/ray/requirements.txt" ray ;;
+    *) fail "usage: $0 build | lint DIR | model FILE | tools DIR | ray DIR" ;;
 esac

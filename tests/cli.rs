@@ -6,7 +6,9 @@ mod common;
 mod faults;
 mod faults;
 mod models;
+mod output;
 mod pull;
+mod shards;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;

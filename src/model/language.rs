@@ -83,6 +83,11 @@ pub enum Error {
     Unloadable { path: PathBuf, reason: String },
     #[error("this partex was built without the `llama` feature, so it cannot use a model")]
     NotBuiltIn,
+    #[error(
+        "this processor lacks {}, which llama.cpp was built to use, so it cannot run a model; --policy rules needs none",
+        .0.join(", ")
+    )]
+    Processor(Vec<&'static str>),
     #[error("the model's chat template failed: {0}")]
     Template(String),
     #[error("the prompt is empty")]

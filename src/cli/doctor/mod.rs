@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use super::failure::Failure;
 use super::{Status, console, progress};
 use crate::engine::{Model, Options, Partex};
+use crate::model::llama::processor;
 use crate::model::store;
 use crate::python::Literal;
 use crate::report::{self, Health};
@@ -42,6 +43,7 @@ pub(super) fn execute() -> Result<Status, Failure> {
         }
         Err(error) => show("sandbox", Err(error.to_string()))?,
     }
+    show("processor", processor())?;
     show("model", model())?;
     Ok(status)
 }
@@ -133,6 +135,14 @@ fn search(partex: &Partex) -> Finding {
         good("the rules made a snippet run")
     } else {
         Err("the rules found no prefix".into())
+    }
+}
+
+fn processor() -> Finding {
+    match processor::check() {
+        Ok(features) if features.is_empty() => good("this build needs no special feature"),
+        Ok(features) => good(format!("it has what llama.cpp was built for: {}", features.join(" "))),
+        Err(error) => Ok((Health::Warning, error.to_string())),
     }
 }
 

@@ -4,6 +4,7 @@ pub mod digest;
 mod gguf;
 #[cfg_attr(not(feature = "llama"), path = "absent.rs")]
 mod inference;
+pub mod processor;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,7 @@ impl ModelFile {
         if !cfg!(feature = "llama") {
             return Err(Error::NotBuiltIn);
         }
+        processor::check()?;
         let header = Header::read(path)?;
         Ok(Self { path: path.to_owned(), header, sha256: OnceLock::new(), weights: Default::default() })
     }
