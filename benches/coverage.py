@@ -47,7 +47,9 @@ def measure(partex: str, snippets: Path, flags: list[str], judge: str | None) ->
     with tempfile.TemporaryDirectory() as folder:
         results, rows = Path(folder, "results.jsonl"), Path(folder, "rows.jsonl")
         search = subprocess.run(
-            [partex, "batch", snippets, "--output", results, "--policy", "rules", *flags], capture_output=True, text=True
+            [partex, "batch", snippets, "--output", results, "--policy", "rules", *flags],
+            capture_output=True,
+            text=True,
         )
         # Status 1 only says that some snippet was unusable, and that one scores zero.
         if search.returncode > 1:

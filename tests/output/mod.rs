@@ -89,7 +89,10 @@ fn exported_scripts_do_natively_what_they_did_in_the_sandbox() {
             assert!(workspace.read(&script).starts_with("# WARNING: this runs OUTSIDE THE SANDBOX"));
             let (outcome, native) = (&prefix["outcome"], python(&workspace, &[&script]));
             let status = outcome["status"].as_i64().unwrap_or((outcome["kind"] == "raised").into());
-            assert_eq!(native.ends(status as i32).says(outcome["type"].as_str().unwrap_or("")).stdout, prefix["stdout"]);
+            assert_eq!(
+                native.ends(status as i32).says(outcome["type"].as_str().unwrap_or("")).stdout,
+                prefix["stdout"]
+            );
         }
         assert_eq!(std::fs::read_dir(workspace.path(".")).unwrap().count(), 2, "a script left a file");
     }
@@ -154,7 +157,8 @@ fn the_pages_work_in_a_browser() {
     let workspace = Workspace::new().with("<u>a&amp;.py", MARKUP);
     workspace.run("run <u>a&amp;.py --html run.html").ends(0);
     let input = record("branches", "if a:\n    print('yes')\nelse:\n    print('no')") + &record("<u>broken", "(");
-    let mut results = json_lines(&workspace.pipe("batch <u>a&amp;.py - --output - --html direct.html", &input).ends(1).stdout);
+    let mut results =
+        json_lines(&workspace.pipe("batch <u>a&amp;.py - --output - --html direct.html", &input).ends(1).stdout);
     let lines = |results: &[Value]| results.iter().map(|result| format!("{result}\n")).collect::<String>();
     workspace.pipe("summary - --html batch.html", &lines(&results)).ends(0);
     assert!(workspace.read("direct.html") == workspace.read("batch.html"));

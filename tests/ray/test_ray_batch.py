@@ -48,7 +48,10 @@ def test_results_equal_a_local_run_though_a_worker_is_killed(tmp_path, monkeypat
     noting.chmod(0o755)
     command = [sys.executable, ROOT / "scripts/ray_batch.py", data, spread, "--workers", "2", "--partex", noting]
     # A short path, since Ray keeps Unix sockets in it.
-    with tempfile.TemporaryDirectory() as home, subprocess.Popen([*command, "--", *FLAGS], env=on_loopback(Path(home))) as job:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        subprocess.Popen([*command, "--", *FLAGS], env=on_loopback(Path(home))) as job,
+    ):
         while not spread.exists() or spread.read_bytes().count(b"\n") < 10:
             assert job.poll() is None, "the job ended before a worker could be killed"
             time.sleep(0.01)

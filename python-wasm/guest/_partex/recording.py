@@ -18,7 +18,9 @@ def instrument(source: str, *, trace: bool) -> CodeType:
     return assemble(_Recorder(trace).block(ast.parse(source, SNIPPET).body))
 
 
-def _hook(name: str, node: ast.stmt | ast.expr | ast.excepthandler | ast.pattern, *arguments: str | ast.expr) -> ast.expr:
+def _hook(
+    name: str, node: ast.stmt | ast.expr | ast.excepthandler | ast.pattern, *arguments: str | ast.expr
+) -> ast.expr:
     """A call to `values`, on behalf of this node's line."""
     given = [ast.Constant(argument) if isinstance(argument, str) else argument for argument in arguments]
     return located(call(name, ast.Constant(node.lineno), *given), node)
@@ -94,10 +96,15 @@ class _Recorder(ast.NodeTransformer):
         match node:
             case ast.If() | ast.While():
                 keyword = "if" if isinstance(node, ast.If) else "while"
-                taken, passed = ([_statement(_hook(values.VALUE, node, keyword, ast.Constant(way)))] for way in (True, False))
+                taken, passed = (
+                    [_statement(_hook(values.VALUE, node, keyword, ast.Constant(way)))] for way in (True, False)
+                )
                 node.body, node.orelse = self.block(node.body, taken), self.block(node.orelse, passed)
             case ast.For() | ast.AsyncFor():
-                node.body, node.orelse = self.block(node.body, _report(node, _paths(node.target))), self.block(node.orelse)
+                node.body, node.orelse = (
+                    self.block(node.body, _report(node, _paths(node.target))),
+                    self.block(node.orelse),
+                )
             case ast.With() | ast.AsyncWith():
                 paths = (path for item in node.items for path in _paths(item.optional_vars))
                 node.body = self.block(node.body, _report(node, paths))

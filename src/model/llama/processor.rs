@@ -29,5 +29,9 @@ fn features() -> Vec<(&'static str, bool)> {
 pub fn check() -> Result<Vec<&'static str>, Error> {
     let features = features();
     let missing: Vec<_> = features.iter().filter(|(_, is_present)| !is_present).map(|&(name, _)| name).collect();
-    if missing.is_empty() { Ok(features.into_iter().map(|(name, _)| name).collect()) } else { Err(Error::Processor(missing)) }
+    if missing.is_empty() {
+        Ok(features.into_iter().map(|(name, _)| name).collect())
+    } else {
+        Err(Error::Processor(missing))
+    }
 }
