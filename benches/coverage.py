@@ -3,8 +3,8 @@
     python3 benches/coverage.py PARTEX CORPUS [JUDGE]
 
 CORPUS is a folder of JSON Lines files. JUDGE is a program that replays the prefixes on native CPython:
-`JUDGE SNIPPETS RESULTS --details ROWS` must write one JSON row of figures for each snippet. Without one, the figures are
-partex's own, and those that need a second opinion are left out.
+`JUDGE SNIPPETS RESULTS --details ROWS` must write one JSON row of figures for each snippet. Without one, the figures
+are partex's own, and those that need a second opinion are left out.
 """
 
 import json

@@ -1,9 +1,7 @@
 //! The commands as a user or a script sees them. What the search can find is tested by the fixtures.
 
 mod behaviour;
-mod behaviour;
 mod common;
-mod faults;
 mod faults;
 mod models;
 mod output;
