@@ -3,6 +3,7 @@
 mod behaviour;
 mod common;
 mod faults;
+mod formats;
 mod models;
 mod output;
 mod pull;

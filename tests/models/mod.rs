@@ -1,33 +1,12 @@
 //! The flags that choose a policy and a model, and the trajectory.
 
-use serde_json::Value;
-
-use crate::common::{Ran, Workspace, json_lines};
+use crate::common::{Ran, Workspace};
 
 #[test]
 fn a_policy_that_needs_a_model_does_not_fall_back_on_the_rules() {
     for policy in ["model", "both"] {
         let ran = Workspace::new().pipe(&format!("run - --policy {policy}"), "print(a)").ends(2);
         assert_eq!(ran.says("there is no model for the environment agent").stdout, "");
-    }
-}
-
-/// Readers of trajectories rely on this. A change must keep it true, or raise the version.
-#[test]
-fn a_trajectory_has_the_fields_of_the_first_format() {
-    let sample = json_lines(include_str!("trajectory-1.jsonl")).remove(0);
-    let workspace = Workspace::new().with("a.py", "print(n + 1)\n");
-    workspace.run("run a.py --policy rules --trajectory steps.jsonl").ends(0);
-    let turn = json_lines(&workspace.read("steps.jsonl")).into_iter().find(|turn| turn["gained"] == 1).unwrap();
-    assert_has_fields(&turn, &sample);
-    assert_eq!((&turn["schema"], &turn["id"]), (&sample["schema"], &sample["id"]));
-}
-
-#[track_caller]
-fn assert_has_fields(value: &Value, sample: &Value) {
-    assert_eq!(std::mem::discriminant(value), std::mem::discriminant(sample), "{value} is not like {sample}");
-    for (name, field) in sample.as_object().into_iter().flatten() {
-        assert_has_fields(&value[name], field);
     }
 }
 
@@ -51,7 +30,10 @@ mod with_llama {
     use std::path::PathBuf;
     use std::{env, fs};
 
+    use serde_json::Value;
+
     use super::*;
+    use crate::common::json_lines;
 
     fn test_model() -> PathBuf {
         let cache = || env::var_os("XDG_CACHE_HOME").map_or(env::home_dir().unwrap().join(".cache"), PathBuf::from);

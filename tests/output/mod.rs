@@ -196,11 +196,19 @@ fn bash_completes_commands_and_flags() {
 
 #[test]
 fn the_readme_shows_real_output() {
+    const PROMPT: &str = "$ partex run examples/stock_alert.py\n";
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut command = Workspace::new().command("run examples/stock_alert.py");
     command.current_dir(root).env("COLUMNS", "110");
     let view = Ran::of(command, "").ends(0).stdout;
-    // The last line has the time.
+    // The last line ends with the time.
     let (view, _) = view.rsplit_once(", in ").unwrap();
-    assert!(std::fs::read_to_string(root.join("README.md")).unwrap().contains(view), "README.md should show:\n{view}");
+    let readme = std::fs::read_to_string(root.join("README.md")).unwrap();
+    let (before, rest) = readme.split_once(PROMPT).unwrap();
+    let (shown, after) = rest.split_once("\n```").unwrap();
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(root.join("README.md"), format!("{before}{PROMPT}{view}\n```{after}")).unwrap();
+    } else {
+        assert_eq!(shown, view, "run this with INSTA_UPDATE=always to update README.md");
+    }
 }

@@ -25,8 +25,8 @@ _scope = vars(sys.modules["__main__"])
 # What the snippet returned, if it ran as a function.
 _returned = MISSING
 
-# Given up when memory runs out, so that there is room to say so.
-_reserve = [bytes(256 << 10)]
+# Given up when memory runs out, so that there is room to say so. One arena of small objects alone takes 256 KiB.
+_reserve = [bytes(1 << 20)]
 
 
 def serve() -> None:

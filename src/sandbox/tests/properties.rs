@@ -21,7 +21,7 @@ fn config(cases: u32) -> Config {
 }
 
 /// Any text, rich in what could end a string, a line or a template.
-fn text() -> impl Strategy<Value = String> {
+fn text() -> impl Strategy<Value = String> + Clone {
     let awkward = ["'", "\"", "'''", "\\", "\n", "\r", "\0", "$0", "${os}", "{x}", "#", "\u{2028}", "\u{85}", "²", "ª"];
     let piece = prop_oneof![
         prop::sample::select(awkward.to_vec()).prop_map(String::from),

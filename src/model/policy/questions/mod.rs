@@ -96,7 +96,8 @@ impl Questioner {
         let tries = self.tries(purpose, line, &subject);
         (tries < MOST_TRIES).then(|| {
             let mut unlike = self.answers.get(&(line, subject.clone())).cloned().unwrap_or_default();
-            unlike.extend(hints["present"].as_str().map(|present| format!(" {present}")));
+            let lead = if matches!(topic, Topic::Alternatives(..)) { " [" } else { " " };
+            unlike.extend(hints["present"].as_str().map(|present| format!("{lead}{present}")));
             self.asked.entry((purpose, line)).or_default().push(subject);
             Question { topic, base, line, is_repeat: tries > 0 || purpose == Purpose::Repair, unlike, hints }
         })
@@ -227,8 +228,8 @@ impl Questioner {
                     Some("none") | None => shape::ANY.to_vec(),
                     Some(shape) => vec![shape],
                 };
-                let topic = Topic::Alternatives(slot.path, shapes);
-                let Some(question) = self.pose(Purpose::Vary, line, base, topic, Value::Null) else { continue };
+                let (topic, hints) = (Topic::Alternatives(slot.path, shapes), json!({"present": clip(&present, 60)}));
+                let Some(question) = self.pose(Purpose::Vary, line, base, topic, hints) else { continue };
                 let question = Question { is_repeat: self.generators > 0, ..question };
                 let Some(reply) = question.put(scene, caller)? else { break };
                 let values: indexmap::IndexSet<String> = [present].into_iter().chain(items(&reply.text)).collect();
