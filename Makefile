@@ -28,6 +28,7 @@ bench: setup
 	@test -d "$(CORPUS)" || { echo "error: name the folder of snippets, as in: make bench CORPUS=DIR" >&2; exit 2; }
 	CORPUS="$(abspath $(CORPUS))" cargo bench $(subst --release,,$(PROFILE)) --bench speed
 	python3 benches/coverage.py "$(TARGET)/release/partex" "$(CORPUS)" $(or $(JUDGE),$(wildcard $(CORPUS)/../judge/judge))
+	python3 benches/mutants.py "$(TARGET)/release/partex" "$(CORPUS)/functions.jsonl"
 
 test-ray: setup
 	@scripts/setup.sh ray "$(TARGET)/ray"

@@ -25,6 +25,7 @@
 mod agents;
 mod analysis;
 mod cli;
+mod compare;
 mod context;
 mod engine;
 mod home;

@@ -2,8 +2,10 @@
 
 mod behaviour;
 mod common;
+mod compare;
 mod faults;
 mod formats;
+mod input;
 mod models;
 mod output;
 mod pull;
@@ -161,7 +163,7 @@ mod unusable_input {
             .with("empty.py", "")
             .with("comments.py", "# nothing\n")
             .with("image.py", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
-            .with("latin.py", b"a = 1\nb = '\xe9'\n")
+            .with("latin.py", b"# coding: utf-8\nb = '\xe9'\n")
             .with("large.py", "a = 1\n".repeat(200_000))
             .with("broken.py", "def f(:\n");
         for (file, kind, message) in [
@@ -170,7 +172,7 @@ mod unusable_input {
             ("empty.py", "empty", "nothing to run"),
             ("comments.py", "empty", "nothing to run"),
             ("image.py", "binary", "binary data"),
-            ("latin.py", "encoding", "latin.py:2: byte 0xe9"),
+            ("latin.py", "encoding", "latin.py:2: this line has bytes that are not valid UTF-8"),
             ("large.py", "too_large", "1 MiB"),
             ("broken.py", "syntax", "not valid Python"),
         ] {

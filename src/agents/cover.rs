@@ -38,18 +38,18 @@ fn empties_the_working_folder(trial: &Trial) -> bool {
 fn greedy(state: &SearchState, candidates: &[TrialId]) -> Vec<TrialId> {
     let (mut chosen, mut covered) = (Vec::new(), BTreeSet::new());
     loop {
-        let gain = |id: TrialId| state[id].trace.covered.difference(&covered).count();
+        let gain = |id: TrialId| state[id].covered.difference(&covered).count();
         let next = candidates.iter().copied().rev().max_by_key(|&id| {
             let (lines, within_limits, ordinary) = state[id].merit();
             (gain(id), within_limits, ordinary, lines)
         });
         let Some(next) = next.filter(|&id| chosen.is_empty() || gain(id) > 0) else { break };
-        covered.extend(&state[next].trace.covered);
+        covered.extend(&state[next].covered);
         chosen.push(next);
     }
     for index in (1..chosen.len()).rev() {
-        let elsewhere = |line| chosen.iter().any(|&id| id != chosen[index] && state[id].trace.covered.contains(line));
-        if state[chosen[index]].trace.covered.iter().all(elsewhere) {
+        let elsewhere = |line| chosen.iter().any(|&id| id != chosen[index] && state[id].covered.contains(line));
+        if state[chosen[index]].covered.iter().all(elsewhere) {
             chosen.remove(index);
         }
     }
@@ -62,7 +62,7 @@ fn merge_drivers(lab: &mut Lab, chosen: Vec<TrialId>) -> Result<Vec<TrialId>, Er
     'next: for id in chosen {
         for slot in kept.iter_mut().take(2) {
             let (host, guest) = (lab.state[*slot].clone(), lab.state[id].clone());
-            let wanted: BTreeSet<u32> = host.trace.covered.union(&guest.trace.covered).copied().collect();
+            let wanted: BTreeSet<u32> = host.covered.union(&guest.covered).copied().collect();
             let (own, other) = (&host.context.driver, &guest.context.driver);
             lab.author = (host.stage.max(guest.stage), host.policy.max(guest.policy));
             for driver in [format!("{own}{other}"), format!("{other}{own}")] {
@@ -70,7 +70,7 @@ fn merge_drivers(lab: &mut Lab, chosen: Vec<TrialId>) -> Result<Vec<TrialId>, Er
                     break;
                 }
                 let merged = lab.attempt(Context { prefix: host.context.prefix.clone(), driver })?;
-                if lab.state[merged].trace.covered.is_superset(&wanted) && !lab.state[merged].hit_a_limit() {
+                if lab.state[merged].covered.is_superset(&wanted) && !lab.state[merged].hit_a_limit() {
                     *slot = merged;
                     continue 'next;
                 }

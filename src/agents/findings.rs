@@ -2,7 +2,7 @@
 
 use super::behaviour::Behaviour;
 use super::lab::Lab;
-use super::{SearchState, Trial, TrialId, reasons};
+use super::{Trial, TrialId, reasons};
 use crate::sandbox::Payload;
 use crate::schema::{Cost, Effect, OutcomeKind, Prefix, Uncovered};
 
@@ -32,11 +32,11 @@ impl Findings {
             (behaviour.is_incomplete(&effects), "there were more effects than are listed"),
         ];
         Self {
-            prefixes: chosen.iter().map(|&id| prefix(state, &state[id], &behaviour)).collect(),
+            prefixes: chosen.iter().map(|&id| prefix(lab, &state[id], &behaviour)).collect(),
             effects,
             payloads: behaviour.payloads(),
             spent: lab.spent,
-            uncovered: reasons::explain(state, &covered),
+            uncovered: reasons::explain(state, &(&lab.program.statements - &covered)),
             notes: notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect(),
             cost: Cost { runs: lab.runs, ..Cost::default() },
             trajectory: Vec::new(),
@@ -44,18 +44,18 @@ impl Findings {
     }
 }
 
-fn prefix(state: &SearchState, trial: &Trial, behaviour: &Behaviour) -> Prefix {
-    let Trial { context, trace, stage, policy } = trial;
+fn prefix(lab: &Lab, trial: &Trial, behaviour: &Behaviour) -> Prefix {
+    let (state, Trial { context, trace, covered, stage, policy }) = (&lab.state, trial);
     let idle = context.idle_assertions();
     let is_unchecked = |line: &u32| state.outline.statements.get(line).is_some_and(|it| !it.words.is_disjoint(&idle));
     Prefix {
-        prefix: context.prefix.clone(),
+        prefix: lab.settings.given.after(&context.prefix),
         driver: context.driver.clone(),
-        covered: trace.covered.iter().copied().collect(),
+        covered: covered.iter().copied().collect(),
         stage: *stage,
         policy: *policy,
         stand_ins: context.stand_ins(&state.words()),
-        unchecked: trace.covered.iter().copied().filter(is_unchecked).collect(),
+        unchecked: covered.iter().copied().filter(is_unchecked).collect(),
         outcome: trace.outcome.clone(),
         stdout: trace.stdout.clone(),
         stderr: trace.stderr.clone(),

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
 use super::referee::Referee;
-use super::{Error, Feedback, SearchState, Settings, Trial, TrialId};
+use super::{Error, Feedback, SearchState, Settings, Subject, Trial, TrialId};
 use crate::analysis::Outline;
 use crate::context::Context;
 use crate::sandbox::{Job, Limits, Observation, Phase, Program, Sandbox, Trace};
@@ -19,8 +19,8 @@ const BYTES_PER_RUN: usize = 64 << 10;
 
 pub struct Lab<'a> {
     sandbox: &'a Sandbox,
-    program: &'a Program,
-    settings: &'a Settings,
+    pub program: &'a Program,
+    pub settings: &'a Settings,
     known: HashMap<Context, TrialId>,
     referee: OnceCell<Referee<'a>>,
     /// The limits of a search run. Their fuel is raised once the snippet has shown that it needs more.
@@ -37,9 +37,9 @@ pub struct Lab<'a> {
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(sandbox: &'a Sandbox, program: &'a Program, source: &'a str, settings: &'a Settings) -> Self {
+    pub fn new(Subject { sandbox, program, source, statements }: Subject<'a>, settings: &'a Settings) -> Self {
         let (trials, covered, branches, history) = Default::default();
-        let (outline, statements) = (Outline::read(source), &program.statements);
+        let outline = Outline::read(source);
         Self {
             sandbox,
             program,
@@ -57,7 +57,7 @@ impl<'a> Lab<'a> {
     }
 
     pub fn can_run(&self) -> bool {
-        self.spent < self.allowance
+        self.spent < self.allowance && !self.limits.cancellation.is_requested()
     }
 
     /// Tries what a policy proposed. The rules are fair by construction; a model's work is checked first.
@@ -132,7 +132,13 @@ impl<'a> Lab<'a> {
         self.note(&trace);
         let (id, (stage, policy)) = (TrialId(self.state.trials.len()), self.author);
         self.known.insert(context.clone(), id);
-        self.state.trials.push(Trial { context, trace, stage, policy });
+        self.state.trials.push(Trial {
+            covered: &trace.covered & self.state.statements,
+            context,
+            trace,
+            stage,
+            policy,
+        });
         id
     }
 
@@ -142,9 +148,14 @@ impl<'a> Lab<'a> {
     }
 
     fn run(&mut self, context: &Context, limits: &Limits) -> Result<Trace, Error> {
-        let trace = self.sandbox.run(&Job::new(self.program, &context.prefix, &context.driver), limits)?;
+        let trace =
+            self.sandbox.run(&self.job(&self.settings.given.after(&context.prefix), &context.driver), limits)?;
         self.count(&trace);
         Ok(trace)
+    }
+
+    fn job<'j>(&'j self, prefix: &'j str, driver: &'j str) -> Job<'j> {
+        Job::new(self.program, prefix, driver).with(&self.settings.given.files)
     }
 
     fn count(&mut self, trace: &Trace) {
@@ -157,7 +168,8 @@ impl<'a> Lab<'a> {
     }
 
     pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, Error> {
-        let trace = self.sandbox.probe(&Job::new(self.program, &context.prefix, &context.driver), &self.roomy())?;
+        let prefix = self.settings.given.after(&context.prefix);
+        let trace = self.sandbox.probe(&self.job(&prefix, &context.driver), &self.roomy())?;
         self.count(&trace);
         Ok(trace.observations)
     }
@@ -186,7 +198,8 @@ impl<'a> Lab<'a> {
                 self.limits.fuel = trace.fuel.saturating_mul(2).clamp(self.limits.fuel, self.settings.limits.fuel);
             }
             self.note(&trace);
-            self.state.trials[id.0].trace = trace;
+            let trial = &mut self.state.trials[id.0];
+            (trial.covered, trial.trace) = (&trace.covered & self.state.statements, trace);
         }
         Ok(())
     }

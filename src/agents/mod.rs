@@ -7,6 +7,7 @@ mod behaviour;
 mod cover;
 mod findings;
 mod generator;
+mod given;
 mod lab;
 mod reasons;
 mod recording;
@@ -18,13 +19,16 @@ mod trajectory;
 pub use action::{Action, Feedback, Generated, Turn};
 pub use findings::Findings;
 pub use generator::{Variation, varying};
+pub use given::Given;
 pub use recording::record_values;
 pub use referee::with_safe_hosts;
 pub use state::{SearchState, Trial, TrialId};
 pub use trajectory::Exchange;
 
+use std::collections::BTreeSet;
+
 use crate::context::Context;
-use crate::sandbox::{self, Limits, Program, Sandbox};
+use crate::sandbox::{self, Limits, Phase, Program, Sandbox};
 use crate::schema::{PolicyKind, Stage};
 use lab::Lab;
 use trajectory::Log;
@@ -36,6 +40,9 @@ pub struct Settings {
     pub max_runs: u32,
     /// Whether a driver may call what the snippet only defines.
     pub driver: bool,
+    /// The agents after this one do not run.
+    pub last_stage: Stage,
+    pub given: Given,
     pub limits: Limits,
     /// Whether to keep a record of every turn.
     pub trajectory: bool,
@@ -45,7 +52,32 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { seed: 0, max_runs: 600, driver: true, limits: Limits::default(), trajectory: false, trace: false }
+        Self {
+            seed: 0,
+            max_runs: 600,
+            driver: true,
+            last_stage: Stage::Evolution,
+            given: Given::default(),
+            limits: Limits::default(),
+            trajectory: false,
+            trace: false,
+        }
+    }
+}
+
+/// What a search is for.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub sandbox: &'a Sandbox,
+    pub program: &'a Program,
+    pub source: &'a str,
+    /// The statements whose coverage is wanted.
+    pub statements: &'a BTreeSet<u32>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn whole(sandbox: &'a Sandbox, program: &'a Program, source: &'a str) -> Self {
+        Self { sandbox, program, source, statements: &program.statements }
     }
 }
 
@@ -56,6 +88,9 @@ pub enum Error {
     /// A policy could not choose: its model is unusable, say.
     #[error(transparent)]
     Policy(Box<dyn std::error::Error + Send + Sync>),
+    /// The code that the user gave failed so, after every prefix.
+    #[error("the given code raises {0}")]
+    Given(String),
 }
 
 /// Whoever does the choosing.
@@ -76,14 +111,8 @@ pub trait Policy {
 const STAGES: [(Stage, f64); 3] = [(Stage::Environment, 0.1), (Stage::Refinement, 0.55), (Stage::Evolution, 0.75)];
 
 /// Finds prefixes for a snippet. Each policy in turn gets what those before it left uncovered.
-pub fn search(
-    sandbox: &Sandbox,
-    program: &Program,
-    source: &str,
-    settings: &Settings,
-    policies: &mut [&mut dyn Policy],
-) -> Result<Findings, Error> {
-    let mut lab = Lab::new(sandbox, program, source, settings);
+pub fn search(subject: Subject, settings: &Settings, policies: &mut [&mut dyn Policy]) -> Result<Findings, Error> {
+    let mut lab = Lab::new(subject, settings);
     let mut log = Log::new(settings.trajectory);
     lab.author.1 = policies.first().map_or(PolicyKind::Rules, |policy| policy.kind());
     lab.attempt(Context::default())?;
@@ -91,23 +120,51 @@ pub fn search(
     let mut chosen = Vec::new();
     for policy in policies {
         let (start, before) = (lab.spent, progress(&lab.state));
-        if !lab.state.uncovered().is_empty() {
-            for (stage, share) in STAGES {
-                lab.author = (stage, policy.kind());
-                lab.allowance = start + (f64::from(settings.max_runs) * share) as u64;
-                run_stage(&mut lab, stage, *policy, &mut log)?;
-            }
-        }
+        run_stages(&mut lab, *policy, &mut log)?;
         // Choosing after each policy means that a later one starts from short prefixes, and can only add to the result.
         if chosen.is_empty() || progress(&lab.state) != before {
             lab.allowance = start + u64::from(settings.max_runs);
             chosen = cover::choose(&mut lab)?;
         }
     }
+    check_given(&lab)?;
     let mut findings = Findings::new(&lab, &chosen);
     (findings.cost.model_calls, findings.cost.tokens) = (log.calls, log.tokens);
     findings.trajectory = log.records.unwrap_or_default();
     Ok(findings)
+}
+
+/// The same search by one policy, for a caller that wants all its trials. Also gives the number of runs.
+pub fn explore<'a>(
+    subject: Subject<'a>,
+    settings: &'a Settings,
+    policy: &mut dyn Policy,
+) -> Result<(SearchState<'a>, u64), Error> {
+    let mut lab = Lab::new(subject, settings);
+    lab.attempt(Context::default())?;
+    run_stages(&mut lab, policy, &mut Log::new(false))?;
+    Ok((lab.state, lab.runs))
+}
+
+fn check_given(lab: &Lab) -> Result<(), Error> {
+    let state = &lab.state;
+    let never_ran =
+        !lab.settings.given.code.is_empty() && state.trials.iter().all(|it| it.trace.ended_in == Phase::Prefix);
+    let last = state.trials.last().and_then(|trial| trial.trace.failures.first()).filter(|_| never_ran);
+    last.map_or(Ok(()), |failure| Err(Error::Given(format!("{}: {}", failure.kind, failure.message))))
+}
+
+fn run_stages(lab: &mut Lab, policy: &mut dyn Policy, log: &mut Log) -> Result<(), Error> {
+    let (start, settings) = (lab.spent, lab.settings);
+    if lab.state.uncovered().is_empty() {
+        return Ok(());
+    }
+    for (stage, share) in STAGES.into_iter().filter(|&(stage, _)| stage <= settings.last_stage) {
+        lab.author = (stage, policy.kind());
+        lab.allowance = start + (f64::from(settings.max_runs) * share) as u64;
+        run_stage(lab, stage, policy, log)?;
+    }
+    Ok(())
 }
 
 fn run_stage(lab: &mut Lab, stage: Stage, policy: &mut dyn Policy, log: &mut Log) -> Result<(), Error> {

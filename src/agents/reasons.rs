@@ -6,13 +6,14 @@ use super::SearchState;
 use crate::sandbox::{Failure, Phase};
 use crate::schema::{OutcomeKind, Reason, Uncovered};
 
-pub fn explain(state: &SearchState, covered: &BTreeSet<u32>) -> Vec<Uncovered> {
+/// `uncovered` has the lines that are not wanted too, since one of those may be at fault.
+pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Uncovered> {
     let failures = failures_by_line(state);
     let limit = limit_of(state[state.best()].trace.outcome.kind);
     // Each line that fails or is blocked, and the line that is at fault.
     let mut culprits: BTreeMap<u32, u32> = BTreeMap::new();
     let mut explained = Vec::new();
-    for &line in state.statements.difference(covered) {
+    for &line in uncovered {
         let statement = state.outline.statements.get(&line).cloned().unwrap_or_default();
         let opens_block = statement.after.is_some() && statement.after == statement.parent;
         // The fault may also lie inside the compound statement just before.
@@ -39,7 +40,7 @@ pub fn explain(state: &SearchState, covered: &BTreeSet<u32>) -> Vec<Uncovered> {
             (.., Some(parent)) => (Reason::NotReached, format!("no prefix led from line {parent} to here")),
             _ => (Reason::NotReached, "no prefix got this far".to_owned()),
         };
-        explained.push(Uncovered { line, reason, detail });
+        explained.extend(state.statements.contains(&line).then_some(Uncovered { line, reason, detail }));
     }
     explained
 }

@@ -27,7 +27,8 @@ pub fn record_values(
         let is_endless = matches!(prefix.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut);
         let own_fuel = if is_endless { 0 } else { prefix.fuel.saturating_mul(2) };
         let limits = Limits { fuel: own_fuel.saturating_add(extra_fuel), ..settings.limits.clone() };
-        let trace = sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver), &limits)?;
+        let trace =
+            sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver).with(&settings.given.files), &limits)?;
         let Trace { steps, mut variables, .. } = trace;
         prefix.values = by_line(&steps);
         prefix.returned = variables.remove("return");

@@ -118,7 +118,7 @@ impl Shrinker<'_, '_> {
                 .collect();
             (trace.outcome.kind, failures)
         };
-        let same = after.covered.is_superset(&before.covered) && ending(after) == ending(before);
+        let same = self.lab.state[id].covered.is_superset(&self.original.covered) && ending(after) == ending(before);
         if same {
             self.best = id;
         }

@@ -17,6 +17,8 @@ pub struct TrialId(pub(super) usize);
 pub struct Trial {
     pub context: Context,
     pub trace: Trace,
+    /// The lines of the trace whose coverage is wanted.
+    pub covered: BTreeSet<u32>,
     pub stage: Stage,
     pub policy: PolicyKind,
 }
@@ -24,6 +26,7 @@ pub struct Trial {
 pub struct SearchState<'a> {
     pub source: &'a str,
     pub outline: Outline,
+    /// Those whose coverage is wanted.
     pub statements: &'a BTreeSet<u32>,
     pub trials: Vec<Trial>,
     /// The lines and branches that some trial has covered.
@@ -44,7 +47,7 @@ impl Trial {
 
     /// Greater is better: more lines, then a more ordinary end. A failure for want of something tells the least.
     pub fn merit(&self) -> (usize, bool, u8) {
-        (self.trace.covered.len(), !self.hit_a_limit(), self.accident().map_or(2, |it| (!it.is_about_absence()).into()))
+        (self.covered.len(), !self.hit_a_limit(), self.accident().map_or(2, |it| (!it.is_about_absence()).into()))
     }
 }
 

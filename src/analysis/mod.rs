@@ -2,6 +2,8 @@
 //!
 //! Nothing here does I/O or runs Python, and all of it is advice: a wrong fact costs a run, never a wrong result.
 
+mod beside;
+mod brief;
 mod guess;
 pub mod library;
 mod outline;
@@ -11,7 +13,9 @@ mod walk;
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
+pub use brief::Brief;
 pub use outline::Outline;
 pub use places::{Operand, PlaceId, Places, Root, Step, Use};
 pub use symbol::{Collection, Relation, Symbol};
@@ -34,6 +38,7 @@ pub struct Facts {
     pub package_depth: usize,
     /// Global or dotted names that are taken for places although a real thing goes by that name.
     pub distrusted: BTreeSet<String>,
+    pub brief: Rc<Brief>,
 }
 
 /// A condition that decides what runs. A line has one for each time that it was read: from each caller, and for a
@@ -83,6 +88,8 @@ pub struct Entry {
     pub lines: RangeInclusive<u32>,
     /// For a constructor: the attributes that methods read and nothing sets.
     pub extras: Option<PlaceId>,
+    /// Whether the [`Brief`] lets a driver make this call for its own sake.
+    pub is_offered: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -128,13 +135,30 @@ pub struct Site {
 
 impl Facts {
     pub fn read(source: &str) -> Self {
-        walk::read(&Tree::parse(source), Self::default())
+        Self::briefed(source, Rc::default())
+    }
+
+    pub fn briefed(source: &str, brief: Rc<Brief>) -> Self {
+        Self { brief, ..Self::default() }.reading(source)
     }
 
     /// Reads again with one more name distrusted. Places keep their ids.
     pub fn distrusting(&self, source: &str, name: &str) -> Self {
         let mut distrusted = self.distrusted.clone();
         distrusted.insert(name.to_owned());
-        walk::read(&Tree::parse(source), Self { places: self.places.clone(), distrusted, ..Self::default() })
+        Self { places: self.places.clone(), distrusted, brief: Rc::clone(&self.brief), ..Self::default() }
+            .reading(source)
+    }
+
+    fn reading(self, source: &str) -> Self {
+        let mut facts = walk::read(&Tree::parse(source), self);
+        let brief = Rc::clone(&facts.brief);
+        if let Some(focus) = &brief.focus {
+            facts.entries.iter_mut().for_each(|it| it.is_offered = focus.range(it.lines.clone()).next().is_some());
+        }
+        if let Some(other) = &brief.other_version {
+            facts.absorb(&Self::read(other));
+        }
+        facts
     }
 }

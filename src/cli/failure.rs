@@ -25,3 +25,9 @@ impl Failure {
         }
     }
 }
+
+impl From<(String, Error)> for Failure {
+    fn from((id, error): (String, Error)) -> Self {
+        Self::Snippet(id, error)
+    }
+}

@@ -1,5 +1,6 @@
 //! The flags that commands share.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,16 +9,20 @@ use clap::{Args, value_parser};
 use super::failure::Failure;
 use super::model_flags::ModelFlags;
 use crate::engine::Options;
+use crate::schema::Stage;
 
 /// A 32-bit guest can address no more.
 const MAX_MEMORY_MIB: i64 = 4096;
+
+/// The guest has no room to compile more.
+const MAX_SIZE_MIB: i64 = 16;
 
 /// A year. The deadline must fit in the platform's clock.
 const MAX_TIMEOUT_SECONDS: f64 = 365.0 * 24.0 * 60.0 * 60.0;
 
 #[derive(Args)]
 #[command(next_help_heading = "Search")]
-pub struct SearchFlags {
+pub struct BudgetFlags {
     /// The same input, seed and options give the same result
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
@@ -27,9 +32,20 @@ pub struct SearchFlags {
     #[arg(value_parser = value_parser!(u32).range(1..))]
     max_runs: u32,
 
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub struct SearchFlags {
     /// Do not call the functions and classes that the snippet only defines
     #[arg(long)]
     no_driver: bool,
+
+    /// Stop after this agent: environment, refinement or evolution
+    #[arg(long, value_name = "STAGE", default_value = "evolution", value_parser = stage)]
+    last_stage: Stage,
 
     /// Add each prefix's lines, calls and values, in order
     #[arg(long)]
@@ -43,7 +59,7 @@ pub struct SearchFlags {
     model: ModelFlags,
 
     #[command(flatten)]
-    limits: LimitFlags,
+    budget: BudgetFlags,
 }
 
 #[derive(Args)]
@@ -63,6 +79,11 @@ pub struct LimitFlags {
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs_f64())]
     #[arg(value_parser = seconds)]
     timeout: f64,
+
+    /// The size of the code
+    #[arg(long, value_name = "MIB", default_value_t = Options::default().max_size_mib)]
+    #[arg(value_parser = value_parser!(u32).range(1..=MAX_SIZE_MIB))]
+    max_size: u32,
 }
 
 #[derive(Args)]
@@ -80,21 +101,39 @@ pub struct PageFlags {
 impl SearchFlags {
     /// For `jobs` searches that run at once.
     pub fn options(&self, jobs: usize) -> Result<Options, Failure> {
-        let (seed, max_runs, driver) = (self.seed, self.max_runs, !self.no_driver);
-        let trajectory = self.trajectory.is_some();
-        self.model
-            .add_to(Options { seed, max_runs, driver, trajectory, trace: self.trace, ..self.limits.options() }, jobs)
+        let (&Self { last_stage, trace, .. }, trajectory) = (self, self.trajectory.is_some());
+        let options = Options { driver: !self.no_driver, last_stage, trajectory, trace, ..self.budget.options() };
+        self.model.add_to(options, jobs)
+    }
+}
+
+impl BudgetFlags {
+    pub fn options(&self) -> Options {
+        Options { seed: self.seed, max_runs: self.max_runs, ..self.limits.options() }
     }
 }
 
 impl LimitFlags {
     pub fn options(&self) -> Options {
         let timeout = Duration::from_secs_f64(self.timeout);
-        Options { fuel: self.fuel, memory_mib: self.memory, timeout, ..Options::default() }
+        Options { fuel: self.fuel, memory_mib: self.memory, timeout, max_size_mib: self.max_size, ..Options::default() }
     }
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+fn stage(text: &str) -> Result<Stage, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "expected environment, refinement or evolution")
+}
+
+/// `A-B`, or one line.
+pub fn lines(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected lines such as 10-25, counted from 1"),
+    }
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
     let seconds = text.parse().ok().filter(|&seconds| 0.0 < seconds && seconds <= MAX_TIMEOUT_SECONDS);
     seconds.ok_or("expected a number of seconds, above 0 and at most a year")
 }

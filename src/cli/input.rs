@@ -1,12 +1,13 @@
-//! The one snippet that `run` and `exec` take.
+//! The snippet that an argument names: `FILE`, `FILE::NAME` or `-`.
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::failure::Failure;
 use super::{console, progress};
-use crate::engine::{Error, Partex};
-use crate::snippet::Snippet;
+use crate::engine::{Error, Named, Partex};
+use crate::snippet::{Format, Reader, Selection};
 
 /// What stands for standard input in ids and messages.
 pub const STDIN_ID: &str = "<stdin>";
@@ -16,25 +17,46 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Reads the snippet at `path` and gives it, with its id, to `work`.
-///
-/// Under `json` a failure also prints an error record, so that a script always has one record to read.
-pub fn with_snippet<T>(
-    path: &Path,
-    json: bool,
-    work: impl FnOnce(&Partex, &str, &Snippet) -> Result<T, Error>,
-) -> Result<T, Failure> {
-    let (id, snippet) = if is_dash(path) {
-        (STDIN_ID.to_owned(), Snippet::read(io::stdin()))
-    } else {
-        (path.display().to_string(), Snippet::open(path))
+pub fn id_of(path: &Path) -> String {
+    if is_dash(path) { STDIN_ID.to_owned() } else { path.display().to_string() }
+}
+
+/// The file that an argument names, and the definition in it. A file that really has `::` in its name is just that.
+pub fn split(argument: &Path) -> (&Path, Option<&str>) {
+    let parts = argument.to_str().and_then(|text| text.rsplit_once("::")).filter(|_| !argument.exists());
+    parts.map_or((argument, None), |(file, name)| (Path::new(file), Some(name)))
+}
+
+pub fn read(argument: &Path, lines: Option<RangeInclusive<u32>>, reader: Reader) -> Result<Named, Failure> {
+    let (id, (path, name)) = (id_of(argument), split(argument));
+    let selection = match (name, lines) {
+        (Some(_), Some(_)) => return Err(Failure::Other("select by ::NAME or by --lines, not both".to_owned())),
+        (name, lines) => name.map(|name| Selection::Name(name.to_owned())).or(lines.map(Selection::Lines)),
     };
-    // The sandbox opens second, so that a mistyped name does not wait for a first start.
-    let result = snippet.map_err(Error::unusable).and_then(|snippet| work(&progress::open_sandbox()?, &id, &snippet));
-    result.or_else(|error| {
-        if json {
-            console::show_json(&error.record(&id))?;
-        }
-        Err(Failure::Snippet(id, error))
-    })
+    let whole = if is_dash(path) { reader.read(io::stdin(), Format::Python) } else { reader.open(path) };
+    match whole.and_then(|whole| whole.narrowed(selection.as_ref())) {
+        Ok(snippet) => Ok(Named { id, snippet }),
+        Err(cause) => Err(Failure::Snippet(id, Error::unusable(cause))),
+    }
+}
+
+/// Gives the snippet to `work`. The sandbox opens second, so that a mistyped name does not wait for a first start.
+pub fn with_snippet<T>(
+    read: Result<Named, Failure>,
+    json: bool,
+    work: impl FnOnce(&Partex, &Named) -> Result<T, Error>,
+) -> Result<T, Failure> {
+    let result = read.and_then(|named| {
+        let result = progress::open_sandbox().and_then(|partex| work(&partex, &named));
+        result.map_err(|error| Failure::Snippet(named.id, error))
+    });
+    with_error_record(result, json)
+}
+
+/// Under `json` a failure also prints an error record, so that a script always has one record to read.
+pub fn with_error_record<T>(result: Result<T, Failure>, json: bool) -> Result<T, Failure> {
+    if let (Err(Failure::Snippet(id, error)), true) = (&result, json) {
+        console::show_json(&error.record(id))?;
+    }
+    result
 }

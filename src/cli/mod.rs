@@ -2,16 +2,20 @@
 
 mod batch;
 mod console;
+mod diff;
 mod doctor;
 mod exec;
 mod exports;
 mod failure;
 mod flags;
+mod given;
 mod input;
+mod mcp;
 mod model;
 mod model_flags;
 mod output;
 mod progress;
+mod replay;
 mod run;
 mod summary;
 mod totals;
@@ -25,6 +29,8 @@ const EXAMPLES: &str = "\
 Examples:
   partex run snippet.py                       find prefixes, and show what happened
   partex run --json - < snippet.py            the same from standard input, as JSON
+  partex run cart.py::Cart.total              one method of a file
+  partex diff --git main                      check what a change does
   partex exec program.py                      run a complete program in the sandbox
   partex batch src/ --output results.jsonl    every Python file in a folder";
 
@@ -43,6 +49,12 @@ enum Command {
     Batch(batch::Batch),
     /// Run a complete program once, adding nothing
     Exec(exec::Exec),
+    /// Look for a context in which two versions behave differently
+    Diff(diff::Diff),
+    /// Run a saved result's prefixes again, unchanged, and compare
+    Replay(replay::Replay),
+    /// Serve run, exec, diff and replay to a coding agent, over the Model Context Protocol
+    Mcp(mcp::Mcp),
     /// Total the results of batches
     Summary(summary::Summary),
     /// Download and list language models
@@ -72,6 +84,9 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Batch(batch) => batch.execute(),
         Command::Exec(exec) => exec.execute(),
+        Command::Diff(diff) => diff.execute(),
+        Command::Replay(replay) => replay.execute(),
+        Command::Mcp(mcp) => mcp.execute(),
         Command::Model(model) => model.execute(),
         Command::Doctor => doctor::execute(),
         Command::Summary(summary) => summary.execute(),

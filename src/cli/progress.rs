@@ -6,6 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::console;
+use super::failure::Failure;
 use crate::engine::{Error, Partex};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -20,6 +21,11 @@ pub fn open_sandbox() -> Result<Partex, Error> {
             console::tell(&format!("First start: {step}\n"));
         }
     })
+}
+
+/// The same, where no one snippet is to be named if that fails.
+pub fn sandbox() -> Result<Partex, Failure> {
+    open_sandbox().map_err(|error| Failure::Other(error.to_string()))
 }
 
 /// For one search with a model, which can take minutes.

@@ -1,21 +1,25 @@
 //! `partex run`
 
 use std::io::{self, IsTerminal};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 
 use super::exports::Exports;
 use super::failure::Failure;
-use super::flags::SearchFlags;
+use super::flags::{self, SearchFlags};
+use super::given::GivenFlags;
 use super::trajectory::Trajectory;
 use super::{Status, console, input, model_flags, progress};
-use crate::engine::{Coverage, Policy};
+use crate::engine::{Coverage, Named, Policy};
 use crate::report;
 
 const EXAMPLES: &str = "\
 Examples:
   partex run snippet.py                             find prefixes, and show what each line did
+  partex run cart.py::Cart.add --given 'count = 0'  one method of a file, with a value of your own
+  partex run report.py --file sales.csv             with your own data
   partex run --json --trace - < snippet.py          from standard input, as JSON, with every step
   partex run snippet.py --html snippet.html         write a page to explore or to send on
   partex run snippet.py --pytest test_snippet.py    turn what was seen into tests";
@@ -23,8 +27,13 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Run {
-    /// The snippet; without it, or with -, standard input
-    file: Option<PathBuf>,
+    /// Python, Markdown or a notebook; FILE::NAME for one definition; without it, or with -, standard input
+    #[arg(value_name = "FILE")]
+    snippet: Option<PathBuf>,
+
+    /// Cover only these lines. The rest of the file supplies what they need
+    #[arg(long, value_name = "A-B", value_parser = flags::lines)]
+    lines: Option<RangeInclusive<u32>>,
 
     /// Print the result as one line of JSON
     #[arg(long)]
@@ -39,6 +48,9 @@ pub struct Run {
     steps: bool,
 
     #[command(flatten)]
+    given: GivenFlags,
+
+    #[command(flatten)]
     exports: Exports,
 
     #[command(flatten)]
@@ -47,15 +59,17 @@ pub struct Run {
 
 impl Run {
     pub(super) fn execute(self) -> Result<Status, Failure> {
-        if self.file.is_none() && io::stdin().is_terminal() {
+        if self.snippet.is_none() && io::stdin().is_terminal() {
             return Err(Failure::Other("no snippet: name a file, pipe one in, or give - to type one".to_owned()));
         }
-        let path = self.file.as_deref().unwrap_or(Path::new("-"));
-        let mut options = self.search.options(1)?;
+        let path = self.snippet.as_deref().unwrap_or(Path::new("-"));
+        let mut options = self.given.add_to(self.search.options(1)?)?;
         options.trajectory |= self.steps;
-        self.exports.check(&[path.to_owned()])?;
-        let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), true, &[path.to_owned()])?;
-        let result = input::with_snippet(path, self.json, |partex, id, snippet| {
+        let inputs: Vec<PathBuf> = self.given.host_files().chain([input::split(path).0.to_owned()]).collect();
+        self.exports.check(&inputs)?;
+        let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), true, &inputs)?;
+        let read = input::read(path, self.lines.clone(), options.reader());
+        let result = input::with_snippet(read, self.json, |partex, Named { id, snippet }| {
             let _spinner = (options.effective_policy() != Policy::Rules).then(progress::searching);
             partex.run_snippet(id, snippet, &options)
         })?;

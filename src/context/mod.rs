@@ -8,6 +8,7 @@ mod parts;
 mod slots;
 mod stand_ins;
 mod value;
+mod watch;
 mod writer;
 
 pub use edit::Edit;

@@ -19,8 +19,10 @@ pub struct Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PartKind {
     Statement,
-    /// A class member, a keyword argument or a dictionary entry.
+    /// A class member or a keyword argument.
     Member,
+    /// A dictionary's key, with its value.
+    Entry,
     /// A list element that holds made-up objects.
     Element,
 }
@@ -60,7 +62,8 @@ impl Context {
                         (_, "keyword_argument") if node.text_of("name") == "exist_ok" => continue,
                         ("class_definition", "pass_statement") => continue,
                         ("class_definition", _) if node.text_of("name") == "__init__" => continue,
-                        ("class_definition", _) | (_, "keyword_argument" | "pair") => PartKind::Member,
+                        ("class_definition", _) | (_, "keyword_argument") => PartKind::Member,
+                        (_, "pair") => PartKind::Entry,
                         _ => continue,
                     };
                     parts.push(Part { section, bytes: node.bytes(), kind, name: defined_name(node) });

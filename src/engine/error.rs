@@ -1,9 +1,9 @@
 use std::fmt::Display;
 
 use crate::agents;
-use crate::sandbox::{self, Invalid};
+use crate::sandbox;
 use crate::schema::{self, Problem, Rejection};
-use crate::snippet::{Snippet, Unusable};
+use crate::snippet::{Complaint, Snippet, Unusable};
 
 /// Why there is no result: the input is not usable Python, or partex itself failed.
 ///
@@ -50,14 +50,23 @@ impl Error {
         Self { kind: "model", ..Self::internal(cause) }
     }
 
+    pub(crate) fn bad_result(cause: impl Display) -> Self {
+        Self { kind: "bad_result", ..Self::internal(cause) }
+    }
+
+    pub(crate) fn bad_arguments(cause: impl Display) -> Self {
+        Self { kind: "bad_arguments", ..Self::internal(cause) }
+    }
+
     pub(super) fn search(cause: agents::Error) -> Self {
         match cause {
             agents::Error::Sandbox(cause) => Self::internal(cause),
             agents::Error::Policy(cause) => Self::model(cause),
+            agents::Error::Given(_) => Self::bad_arguments(cause),
         }
     }
 
-    pub(super) fn syntax(Invalid { message, line, column }: Invalid, snippet: &Snippet) -> Self {
+    pub(super) fn syntax(Complaint { message, line, column }: Complaint, snippet: &Snippet) -> Self {
         let excerpt = line.and_then(|line| snippet.line(line)).map(|text| Excerpt { text: text.to_owned(), column });
         Self { kind: "syntax", message, line, excerpt }
     }

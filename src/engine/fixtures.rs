@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::{Options, Partex};
-use crate::agents::{self, Action, Policy, SearchState};
-use crate::rules::Rules;
 use crate::sandbox::{Job, Limits, on_deep_stack};
-use crate::schema::{PolicyKind, Prefix, Reason, Report, Stage};
+use crate::schema::{Prefix, Reason, Report, Stage};
 
 static PARTEX: LazyLock<Partex> = LazyLock::new(|| Partex::open().unwrap());
 
@@ -80,25 +78,11 @@ fn each_stage_gains_lines_that_those_before_it_did_not() {
     let [report] = &group("stages")[..] else { panic!("one fixture was expected") };
     assert_eq!(report.prefixes[0].stage, Stage::Evolution);
 
-    /// Stops the rules after a stage.
-    struct Until(Stage, Rules);
-    impl Policy for Until {
-        fn kind(&self) -> PolicyKind {
-            self.1.kind()
-        }
-        fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, agents::Error> {
-            if stage <= self.0 { self.1.propose(stage, state) } else { Ok(Vec::new()) }
-        }
-    }
-    let uncovered_after = |last: Stage| {
-        let (sandbox, settings) = (&PARTEX.sandbox, Options::default().settings());
-        let program = sandbox.compile(&report.source).unwrap().unwrap();
-        let mut policy = Until(last, Rules::new(&settings));
-        let findings = agents::search(sandbox, &program, &report.source, &settings, &mut [&mut policy]).unwrap();
-        findings.uncovered.iter().map(|uncovered| uncovered.line).collect::<Vec<_>>()
+    let uncovered_after = |last_stage: Stage| {
+        let report = PARTEX.run("", &report.source, &Options { last_stage, ..Options::default() }).unwrap();
+        report.uncovered.iter().map(|uncovered| uncovered.line).collect::<Vec<_>>()
     };
-    let left =
-        on_deep_stack(|| [Stage::Environment, Stage::Refinement, Stage::Evolution].map(uncovered_after)).unwrap();
+    let left = [Stage::Environment, Stage::Refinement, Stage::Evolution].map(uncovered_after);
     assert_eq!(left, [vec![5, 6, 7, 8], vec![8], vec![]]);
 }
 

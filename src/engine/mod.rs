@@ -1,5 +1,6 @@
 //! Joins the sandbox, the agents and a policy: a snippet in, a record out. The library and the commands share it.
 
+mod comparing;
 mod coverage;
 mod error;
 #[cfg(test)]
@@ -7,6 +8,9 @@ mod fixtures;
 mod models;
 mod options;
 mod payloads;
+mod preparing;
+mod renumber;
+mod saved;
 
 use std::fmt;
 use std::time::Instant;
@@ -16,16 +20,24 @@ pub use error::Error;
 pub(crate) use error::Excerpt;
 pub use models::{Model, Templates};
 pub use options::{ModelOptions, Options, Policy};
+pub(crate) use saved::saved_result;
 
-use crate::agents::{self, Findings};
+use crate::agents::{self, Findings, Subject};
+use crate::analysis::Brief;
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
-use crate::sandbox::{Program, Sandbox, on_deep_stack};
-use crate::schema::{self, Cost, Execution, Report};
-use crate::snippet::{Snippet, Unusable};
+use crate::sandbox::{Sandbox, on_deep_stack};
+use crate::schema::{self, Execution, Report};
+use crate::snippet::{Extent, Snippet, Unusable};
 
 /// The exceptions with which CPython refuses source.
 const SYNTAX_ERRORS: [&str; 3] = ["SyntaxError", "IndentationError", "TabError"];
+
+/// A snippet, with the name that results and messages call it by.
+pub(crate) struct Named {
+    pub id: String,
+    pub snippet: Snippet,
+}
 
 /// A started sandbox. Open one and share it: any number of threads can use it at once.
 ///
@@ -45,12 +57,12 @@ impl Partex {
 
     /// Searches for prefixes that make `code` run. `id` only names the result.
     pub fn run(&self, id: &str, code: &str, options: &Options) -> Result<Report, Error> {
-        self.run_snippet(id, &Snippet::decode(code.as_bytes()).map_err(Error::unusable)?, options)
+        self.run_snippet(id, &options.reader().text(code).map_err(Error::unusable)?, options)
     }
 
     /// Runs a complete program once, adding nothing. Of `options`, only the limits apply.
     pub fn exec(&self, code: &str, options: &Options) -> Result<Execution, Error> {
-        self.exec_snippet(&Snippet::decode(code.as_bytes()).map_err(Error::unusable)?, options)
+        self.exec_snippet(&options.reader().text(code).map_err(Error::unusable)?, options)
     }
 
     /// `progress` is told each slow step of a first start.
@@ -60,76 +72,85 @@ impl Partex {
 
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
         let start = Instant::now();
-        let search = || {
-            let (statements, mut findings) = self.search(snippet, options)?;
-            let settings = options.settings();
-            agents::record_values(&self.sandbox, &snippet.source, &settings, &mut findings.prefixes)
-                .map_err(Error::search)?;
-            let payloads = payloads::explore(&self.sandbox, &mut findings, &settings)?;
-            Ok::<_, Error>((statements, findings, payloads))
-        };
-        let (statements, findings, payloads) = on_deep_stack(search).map_err(Error::thread)??;
-        let coverage = Coverage::of(&statements, &findings.prefixes);
-        Ok(Report {
-            schema: schema::VERSION,
-            id: id.to_owned(),
-            source: snippet.source.clone(),
-            notes: snippet.notes.iter().cloned().chain(findings.notes).collect(),
-            made_with: options.made_with()?,
-            statements,
-            single_best: rounded(coverage.single_best()),
-            cumulative: rounded(coverage.cumulative()),
-            prefixes: findings.prefixes,
-            effects: findings.effects,
-            payloads,
-            uncovered: findings.uncovered,
-            cost: Cost { seconds: rounded(start.elapsed().as_secs_f64()), ..findings.cost },
-            trajectory: findings.trajectory.into_iter().map(|turn| named(id, turn)).collect(),
-        })
+        let mut report = on_deep_stack(|| report(&self.sandbox, id, snippet, options)).map_err(Error::thread)??;
+        report.cost.seconds = rounded(start.elapsed().as_secs_f64());
+        Ok(report)
     }
 
     pub(crate) fn exec_snippet(&self, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
-        let exec = || {
-            let trace = self.sandbox.script(&snippet.source, &options.limits()).map_err(Error::internal)?;
-            // A valid program can raise these too, through `eval`. Compiling tells the two apart.
-            if trace.outcome.type_name.as_deref().is_some_and(|name| SYNTAX_ERRORS.contains(&name)) {
-                self.compile(snippet)?;
-            }
-            Ok(Execution {
-                schema: schema::VERSION,
-                outcome: trace.outcome,
-                stdout: trace.stdout,
-                stderr: trace.stderr,
-                dropped_output: trace.dropped_output,
-                fuel: trace.fuel,
-                effects: trace.effects,
-            })
-        };
-        on_deep_stack(exec).map_err(Error::thread)?
+        on_deep_stack(|| execution(&self.sandbox, snippet, options)).map_err(Error::thread)?
     }
+}
 
-    /// Gives the snippet's statements, and what the agents found for them.
-    fn search(&self, snippet: &Snippet, options: &Options) -> Result<(Vec<u32>, Findings), Error> {
-        let program = self.compile(snippet)?;
-        if program.statements.is_empty() {
-            return Err(Error::unusable(Unusable::Empty));
+fn report(sandbox: &Sandbox, id: &str, as_read: &Snippet, options: &Options) -> Result<Report, Error> {
+    let (snippet, program) = preparing::prepare(sandbox, as_read, Extent::Part)?;
+    let (source, statements) = (snippet.program(), preparing::wanted(&snippet, &program));
+    if statements.is_empty() {
+        return Err(Error::unusable(Unusable::Empty));
+    }
+    preparing::check_given(sandbox, &options.given)?;
+    let subject = Subject { sandbox, program: &program, source: &source, statements: &statements };
+    let (mut findings, settings) = (search(subject, options)?, options.settings());
+    agents::record_values(sandbox, &source, &settings, &mut findings.prefixes).map_err(Error::search)?;
+    let payloads = payloads::explore(sandbox, &mut findings, &settings)?;
+
+    let statements = Vec::from_iter(statements);
+    let coverage = Coverage::of(&statements, &findings.prefixes);
+    let mut report = Report {
+        schema: schema::VERSION,
+        id: id.to_owned(),
+        source: snippet.source.clone(),
+        opening: snippet.opening.clone(),
+        original: (snippet.source != as_read.source).then(|| as_read.source.clone()),
+        files: saved::embedded(&options.files),
+        notes: snippet.notes.iter().cloned().chain(findings.notes).collect(),
+        made_with: options.made_with()?,
+        statements,
+        single_best: rounded(coverage.single_best()),
+        cumulative: rounded(coverage.cumulative()),
+        prefixes: findings.prefixes,
+        effects: findings.effects,
+        payloads,
+        uncovered: findings.uncovered,
+        cost: findings.cost,
+        trajectory: findings.trajectory.into_iter().map(|turn| named(id, turn)).collect(),
+    };
+    renumber::to_users_lines(&mut report, &snippet);
+    Ok(report)
+}
+
+fn search(subject: Subject, options: &Options) -> Result<Findings, Error> {
+    let settings = options.settings();
+    let is_whole = *subject.statements == subject.program.statements;
+    let brief = Brief { focus: (!is_whole).then(|| subject.statements.clone()), ..Brief::default() };
+    let mut rules = (options.effective_policy() != Policy::Model).then(|| Rules::briefed(&settings, brief));
+    let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
+    let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
+    let mut policies: Vec<&mut dyn agents::Policy> = Vec::new();
+    policies.extend(rules.as_mut().map(|rules| rules as &mut dyn agents::Policy));
+    policies.extend(model.as_mut().map(|model| model as &mut dyn agents::Policy));
+    agents::search(subject, &settings, &mut policies).map_err(Error::search)
+}
+
+fn execution(sandbox: &Sandbox, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
+    let trace = sandbox.script(&snippet.source, &options.limits()).map_err(Error::internal)?;
+    // A valid program can raise these too, through `eval`. Compiling tells the two apart.
+    if trace.outcome.type_name.as_deref().is_some_and(|name| SYNTAX_ERRORS.contains(&name)) {
+        let (repaired, _) = preparing::prepare(sandbox, snippet, Extent::Whole)?;
+        if repaired.source != snippet.source {
+            return execution(sandbox, &repaired, options);
         }
-        let settings = options.settings();
-        let mut rules = (options.effective_policy() != Policy::Model).then(|| Rules::new(&settings));
-        let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
-        let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
-        let mut policies: Vec<&mut dyn agents::Policy> = Vec::new();
-        policies.extend(rules.as_mut().map(|rules| rules as &mut dyn agents::Policy));
-        policies.extend(model.as_mut().map(|model| model as &mut dyn agents::Policy));
-        let findings = agents::search(&self.sandbox, &program, &snippet.source, &settings, &mut policies)
-            .map_err(Error::search)?;
-        Ok((program.statements.iter().copied().collect(), findings))
     }
-
-    fn compile(&self, snippet: &Snippet) -> Result<Program, Error> {
-        let verdict = self.sandbox.compile(&snippet.source).map_err(Error::internal)?;
-        verdict.map_err(|invalid| Error::syntax(invalid, snippet))
-    }
+    Ok(Execution {
+        schema: schema::VERSION,
+        outcome: trace.outcome,
+        stdout: trace.stdout,
+        stderr: trace.stderr,
+        dropped_output: trace.dropped_output,
+        fuel: trace.fuel,
+        effects: trace.effects,
+        notes: snippet.notes.clone(),
+    })
 }
 
 impl fmt::Debug for Partex {

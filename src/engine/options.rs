@@ -1,14 +1,15 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Error, Model, Templates};
-use crate::agents::Settings;
+use crate::agents::{Given, Settings};
 use crate::model::llama::SessionSettings;
 use crate::model::policy;
-use crate::sandbox::Limits;
-use crate::schema::MadeWith;
+use crate::sandbox::{Cancellation, GivenFiles, Limits};
+use crate::schema::{MadeWith, Stage};
+use crate::snippet::Reader;
 
 /// llama.cpp is bound by memory beyond this, and more threads only wait for each other.
 const MOST_THREADS: usize = 8;
@@ -23,6 +24,11 @@ pub struct Options {
     pub max_runs: u32,
     /// Whether to call the functions and classes that the snippet only defines.
     pub driver: bool,
+    /// Python that ends every prefix, and so fixes values which the search must keep. A variable that it binds is
+    /// also passed for any parameter of that name.
+    pub given: String,
+    /// The MiB that the code may have.
+    pub max_size_mib: u32,
     /// The work that one run may do, at about one unit for each WebAssembly instruction.
     pub fuel: u64,
     /// The MiB that one run may allocate.
@@ -37,6 +43,9 @@ pub struct Options {
     pub trajectory: bool,
     /// Whether to fill in each [`Prefix::trace`](crate::schema::Prefix::trace).
     pub trace: bool,
+    pub(crate) files: GivenFiles,
+    pub(crate) last_stage: Stage,
+    pub(crate) cancellation: Cancellation,
 }
 
 /// Who chooses the agents' actions.
@@ -82,12 +91,14 @@ pub struct ModelOptions {
 
 impl Default for Options {
     fn default() -> Self {
-        let Settings { seed, max_runs, driver, limits, trajectory, trace } = Settings::default();
-        let Limits { fuel, memory_mib, timeout, .. } = limits;
+        let Settings { seed, max_runs, driver, last_stage, given, limits, trajectory, trace } = Settings::default();
+        let Limits { fuel, memory_mib, timeout, cancellation, .. } = limits;
         Self {
             seed,
             max_runs,
             driver,
+            given: given.code,
+            max_size_mib: Reader::default().max_mib,
             fuel,
             memory_mib,
             timeout,
@@ -95,6 +106,9 @@ impl Default for Options {
             model: Default::default(),
             trajectory,
             trace,
+            files: given.files,
+            last_stage,
+            cancellation,
         }
     }
 }
@@ -134,12 +148,18 @@ impl ModelOptions {
 
 impl Options {
     pub(super) fn limits(&self) -> Limits {
-        Limits { fuel: self.fuel, memory_mib: self.memory_mib, timeout: self.timeout, ..Limits::default() }
+        let &Self { fuel, memory_mib, timeout, .. } = self;
+        Limits { fuel, memory_mib, timeout, cancellation: self.cancellation.clone(), ..Limits::default() }
+    }
+
+    pub(crate) fn reader(&self) -> Reader {
+        Reader { max_mib: self.max_size_mib }
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        let &Self { seed, max_runs, driver, trajectory, trace, .. } = self;
-        Settings { seed, max_runs, driver, limits: self.limits(), trajectory, trace }
+        let &Self { seed, max_runs, driver, last_stage, trajectory, trace, .. } = self;
+        let given = Given { code: self.given.clone(), files: self.files.clone() };
+        Settings { seed, max_runs, driver, last_stage, given, limits: self.limits(), trajectory, trace }
     }
 
     pub(crate) fn model_settings(&self) -> policy::Settings {
@@ -176,9 +196,24 @@ impl Options {
 
     /// The `made_with.model` and `made_with.options` of a result. The options are named after the flags.
     fn recorded(&self) -> Result<(Option<String>, Map<String, Value>), Error> {
-        // No `..`, so that a new option cannot be forgotten here. The seed has a field of its own.
-        let &Self { seed: _, max_runs, driver, fuel, memory_mib, timeout, policy: _, ref model, trajectory: _, trace } =
-            self;
+        // No `..`, so that a new option cannot be forgotten here. The seed and the files have fields of their own.
+        let &Self {
+            seed: _,
+            max_runs,
+            driver,
+            fuel,
+            memory_mib,
+            timeout,
+            policy: _,
+            ref model,
+            trajectory: _,
+            trace,
+            ref given,
+            max_size_mib: _,
+            files: _,
+            last_stage,
+            cancellation: _,
+        } = self;
         let mut options: Vec<(&str, Value)> = vec![
             ("max_runs", max_runs.into()),
             ("driver", driver.into()),
@@ -187,6 +222,8 @@ impl Options {
             ("timeout", timeout.as_secs_f64().into()),
         ];
         options.extend(trace.then(|| ("trace", true.into())));
+        options.extend((!given.is_empty()).then(|| ("given", given.as_str().into())));
+        options.extend((last_stage != Stage::Evolution).then(|| ("last_stage", json!(last_stage))));
         let mut hash = None;
         if let Some([environment, refinement, evolution]) = self.models()? {
             options.extend([

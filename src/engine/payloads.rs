@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Error;
-use crate::agents::{self, Findings, Settings};
+use crate::agents::{self, Findings, Given, Settings, Subject};
 use crate::rules::Rules;
 use crate::sandbox::{self, Limits, Sandbox};
 use crate::schema::{Effect, Payload, PayloadLine};
@@ -34,12 +34,14 @@ pub fn explore(sandbox: &Sandbox, findings: &mut Findings, settings: &Settings) 
         let settings = Settings {
             max_runs: runs_left.max(FEWEST_RUNS.min(settings.max_runs)),
             limits: Limits { fuel: settings.limits.fuel.min(FUEL), ..settings.limits.clone() },
+            given: Given { code: String::new(), ..settings.given.clone() },
             trajectory: false,
             ..settings.clone()
         };
         let Ok(program) = sandbox.compile(&source).map_err(Error::internal)? else { continue };
-        let inner = agents::search(sandbox, &program, &source, &settings, &mut [&mut Rules::new(&settings)])
-            .map_err(Error::search)?;
+        let inner =
+            agents::search(Subject::whole(sandbox, &program, &source), &settings, &mut [&mut Rules::new(&settings)])
+                .map_err(Error::search)?;
         let statements = Vec::from_iter(program.statements);
         runs_left = runs_left.saturating_sub(u32::try_from(inner.spent).unwrap_or(u32::MAX));
         findings.cost.runs += inner.cost.runs;

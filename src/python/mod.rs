@@ -1,6 +1,7 @@
 //! Python's surface: its syntax tree and its literals, read and written. Knows nothing else of ours.
 
 mod literal;
+mod names;
 mod syntax;
 
 pub use literal::Literal;

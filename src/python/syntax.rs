@@ -46,6 +46,10 @@ impl<'a> Tree<'a> {
         Node { raw: self.tree.root_node(), source: self.source }
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.tree.root_node().has_error()
+    }
+
     /// The expression that the whole source consists of, if it does.
     pub fn expression(&self) -> Option<Node<'_>> {
         match self.root().children()[..] {
@@ -150,6 +154,24 @@ impl<'a> Node<'a> {
             }
         }
         found
+    }
+
+    /// Its tokens, less comments and the parts that `skip` names. A string is one token, whatever its quotes.
+    pub fn tokens(self, skip: impl Fn(Self) -> bool) -> Vec<String> {
+        let inside =
+            |node: Self| node.raw.children(&mut node.raw.walk()).map(|raw| Self { raw, ..node }).collect::<Vec<_>>();
+        let (mut tokens, mut pending) = (Vec::new(), inside(self));
+        pending.reverse();
+        while let Some(node) = pending.pop() {
+            match node.kind() {
+                _ if skip(node) => {}
+                "comment" | "line_continuation" => {}
+                "string" => tokens.push(super::Literal::of(node).map_or(node.text().to_owned(), |it| it.to_string())),
+                _ if node.raw.child_count() == 0 => tokens.push(node.text().to_owned()),
+                _ => pending.extend(inside(node).into_iter().rev()),
+            }
+        }
+        tokens
     }
 
     pub fn descendants(self) -> Vec<Self> {

@@ -34,7 +34,7 @@ pub fn show(page: &mut Page, report: &Report) {
     let annotated = (1..).zip(&lines).filter(|&(number, _)| values_of(number).is_some());
     let column = annotated.map(|(_, text)| escape(text).width()).filter(|&it| it <= ALIGN_WITHIN).max().unwrap_or(0);
 
-    for (number, text) in (1..).zip(&lines) {
+    for (number, text) in worth_showing(&lines) {
         let (style, mark) = marks.get(&number).map_or((PLAIN, ""), |(style, mark)| (*style, mark));
         let (label, mark) = (format!("  {number:>number_width$} "), format!("{mark:mark_width$}"));
         let margin = [(FAINT, label.as_str()), (style, &mark), (FAINT, " │ ")];
@@ -54,4 +54,11 @@ pub fn show(page: &mut Page, report: &Report) {
             page.clipped(&[(FAINT, &under)], VALUE, &values);
         }
     }
+}
+
+/// The lines by number, with one blank line for each gap. A selection or a document leaves wide ones.
+pub fn worth_showing<'a>(lines: &'a [&'a str]) -> impl Iterator<Item = (u32, &'a str)> {
+    let is_blank = |index: usize| lines[index].trim().is_empty();
+    let shown = (0..lines.len()).filter(move |&index| !is_blank(index) || (index > 0 && !is_blank(index - 1)));
+    shown.map(|index| (index as u32 + 1, lines[index]))
 }

@@ -3,6 +3,7 @@
 //! The text carries ANSI styles, which the stream that prints it removes where they are not wanted. No meaning rests
 //! on them. Whatever came from a snippet or the guest passes through [`text::escape`] first.
 
+mod comparison;
 mod diagnostic;
 mod effects;
 pub mod export;
@@ -19,6 +20,7 @@ mod terminal;
 mod tests;
 mod text;
 
+pub use comparison::{change_set, comparison, replay};
 pub use diagnostic::{Health, check, error, rejection, warning};
 pub use lcov::lcov;
 pub use phrases::outcome;

@@ -17,7 +17,7 @@ use super::repair::span_of;
 use super::solve::Observed;
 use super::steer::{self, interleave};
 use crate::agents::{Action, Feedback, SearchState, Settings, Trial, TrialId};
-use crate::analysis::{Facts, PlaceId};
+use crate::analysis::{Brief, Facts, PlaceId};
 use crate::context::Context;
 use crate::python::Literal;
 use crate::sandbox::{Observation, Phase};
@@ -52,6 +52,13 @@ struct Arm {
     stall: u32,
 }
 
+impl Arm {
+    fn attempt<'s>(&'s self, state: &'s SearchState, unobserved: &'s Observed) -> Attempt<'s> {
+        let observed = self.observed.as_ref().unwrap_or(unobserved);
+        Attempt { state, plan: &self.plan, trial: &state[self.trial], kinds: &self.kinds, observed }
+    }
+}
+
 /// What the last action was for.
 enum Pending {
     Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, origin: Option<(usize, Aim)>, branches_before: usize },
@@ -72,26 +79,41 @@ pub struct Explorer {
     written: HashSet<Context>,
     fruitless: HashMap<Aim, u32>,
     drives: bool,
+    brief: Rc<Brief>,
     random: Xoshiro256PlusPlus,
 }
 
 impl Explorer {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings, brief: Brief) -> Self {
         let (arms, written, fruitless) = Default::default();
         let random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
-        Self { mode: None, arms, pending: None, written, fruitless, drives: settings.driver, random }
+        Self {
+            mode: None,
+            arms,
+            pending: None,
+            written,
+            fruitless,
+            drives: settings.driver,
+            brief: Rc::new(brief),
+            random,
+        }
+    }
+
+    /// The plans that got somewhere, best first.
+    pub fn attempts<'s>(&'s self, state: &'s SearchState, unobserved: &'s Observed) -> Vec<Attempt<'s>> {
+        let mut attempts: Vec<Attempt> = self.arms.iter().map(|arm| arm.attempt(state, unobserved)).collect();
+        attempts.sort_by_key(|attempt| std::cmp::Reverse(attempt.trial.merit()));
+        attempts
     }
 
     pub fn next(&mut self, stage: Stage, state: &SearchState) -> Option<Action> {
         self.learn(state);
+        let blank = || Plan::new(Rc::new(Facts::briefed(state.source, Rc::clone(&self.brief))));
         let opening = match (self.mode, stage) {
-            (None, Stage::Environment) => Some((Mode::World, Plan::new(Rc::new(Facts::read(state.source))))),
+            (None, Stage::Environment) => Some((Mode::World, blank())),
             (None | Some(Mode::World), Stage::Refinement) => {
                 let world = self.best_arm(state).map(|arm| self.arms[arm].plan.clone());
-                Some((
-                    Mode::Explore,
-                    steer::opening(&world.unwrap_or_else(|| Plan::new(Rc::new(Facts::read(state.source))))),
-                ))
+                Some((Mode::Explore, steer::opening(&world.unwrap_or_else(blank))))
             }
             _ => None,
         };
@@ -147,8 +169,7 @@ impl Explorer {
 
     fn moves_of(&self, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> VecDeque<Move> {
         let unobserved = Observed::new();
-        let observed = arm.observed.as_ref().unwrap_or(&unobserved);
-        let attempt = Attempt { state, plan: &arm.plan, trial: &state[arm.trial], kinds: &arm.kinds, observed };
+        let attempt = arm.attempt(state, &unobserved);
         if self.mode == Some(Mode::World) {
             return attempt.repairs(true).into();
         }
@@ -157,7 +178,10 @@ impl Explorer {
         let mut groups = attempt.steering(wanted);
         groups.insert(0, later);
         repairs.extend(interleave(groups));
-        repairs.retain(|it| self.drives || it.entry.is_none());
+        let may_call = |entry: usize| {
+            arm.plan.runs(Some(entry)) || arm.plan.facts.entries.get(entry).is_some_and(|it| it.is_offered)
+        };
+        repairs.retain(|it| it.entry.is_none_or(|entry| self.drives && may_call(entry)));
         repairs.into()
     }
 

@@ -1,5 +1,6 @@
 //! The built-in policy. It reads what the snippet asks for, builds that, and steers and repairs from each run.
 
+mod boundaries;
 mod build;
 mod evolve;
 mod explore;
@@ -10,7 +11,11 @@ mod repair;
 mod solve;
 mod steer;
 
+use std::collections::BTreeSet;
+
 use crate::agents::{Action, Error, Policy, SearchState, Settings};
+use crate::analysis::Brief;
+use crate::context::Context;
 use crate::schema::{PolicyKind, Stage};
 use evolve::Evolver;
 use explore::Explorer;
@@ -22,7 +27,19 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(settings: &Settings) -> Self {
-        Self { explorer: Explorer::new(settings), evolver: Evolver::new(settings.seed) }
+        Self::briefed(settings, Brief::default())
+    }
+
+    /// What the user has given is added to the brief.
+    pub fn briefed(settings: &Settings, brief: Brief) -> Self {
+        let files = settings.given.files.iter().map(|(path, _)| path.to_owned()).collect();
+        let brief = Brief { names: settings.given.names(), files, ..brief };
+        Self { explorer: Explorer::new(settings, brief), evolver: Evolver::new(settings.seed) }
+    }
+
+    /// After a search: contexts in which the conditions on these lines fall each way, or lie on their boundaries.
+    pub fn around(&self, state: &SearchState, lines: &BTreeSet<u32>) -> Vec<Context> {
+        boundaries::around(&self.explorer.attempts(state, &Default::default()), state, lines)
     }
 }
 

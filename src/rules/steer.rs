@@ -9,12 +9,12 @@ use super::moves::{Aim, Change, Move};
 use super::plan::{Goal, Goals, Plan};
 use super::solve::{self, Observed};
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Guard, GuardKind, Handler, Operand, PlaceId, Root, Step, Symbol};
+use crate::analysis::{Facts, Guard, GuardKind, Handler, Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Literal, Span};
 
 /// The plan that a refinement starts from: every name supplied, assertions holding and `while` loops ending.
 pub fn opening(plan: &Plan) -> Plan {
-    let mut plan = Plan { with_names: true, ..plan.clone() };
+    let mut plan = Plan { with_names: true, ..plan.with(&leading_to_given_files(&plan.facts)) };
     let facts = plan.facts.clone();
     let first_way =
         |guard: &Guard, truth| solve::ways(&facts, &Observed::new(), &guard.condition, truth).into_iter().next();
@@ -35,6 +35,18 @@ pub fn opening(plan: &Plan) -> Plan {
         }
     }
     plan
+}
+
+/// The user's files that the snippet does not name are for the paths that it reads and leaves open, in order.
+fn leading_to_given_files(facts: &Facts) -> Goals {
+    let read = || facts.places.roots().filter(|(id, _)| !facts.places[*id].uses.contains(&Use::Written));
+    let paths = || read().filter_map(|(_, root)| if let Root::File { path, .. } = root { Some(path) } else { None });
+    let mut open: Vec<PlaceId> =
+        paths().filter_map(|path| if let Operand::Place(id) = path { Some(*id) } else { None }).collect();
+    open.dedup();
+    let unnamed =
+        facts.brief.files.iter().filter(|file| !paths().any(|path| *path == Operand::Literal(file.as_str().into())));
+    open.into_iter().zip(unnamed).map(|(place, file)| (place, Goal::is(file.as_str()))).collect()
 }
 
 impl Attempt<'_> {
@@ -74,7 +86,8 @@ impl Attempt<'_> {
                 std::iter::successors(Some(entry), |entry| facts.entries.get(entry.on?)).last().unwrap_or(entry);
             let defined =
                 self.state.outline.enclosing(*outermost.lines.start()).last().filter(|_| outermost.extras.is_some());
-            let defined = trace.covered.contains(&defined.unwrap_or(*outermost.lines.start()));
+            // A definition with its body on the same line has run, though the line is not covered yet.
+            let defined = trace.line_fuel.contains_key(&defined.unwrap_or(*outermost.lines.start()));
             if defined && !self.plan.calls.contains(&index) && wanted.range(entry.lines.clone()).next().is_some() {
                 let redefined = self.state.outline.redefinition(*outermost.lines.start()).map(|(line, _)| line);
                 let changes = match redefined.filter(|line| trace.covered.contains(line)) {
@@ -200,7 +213,7 @@ impl Attempt<'_> {
     }
 
     /// Ways to make something under a `try` raise what the handler catches.
-    fn provocations(&self, handler: &Handler) -> Vec<Change> {
+    pub fn provocations(&self, handler: &Handler) -> Vec<Change> {
         let facts = &self.plan.facts;
         let within =
             || facts.sites.iter().filter(|site| handler.guarded.contains(site.span) && site.entry == handler.entry);

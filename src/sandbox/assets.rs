@@ -30,6 +30,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "adapters/network.py",
     "adapters/pools.py",
     "adapters/processes.py",
+    "behaviour.py",
     "channel.py",
     "describe.py",
     "effects.py",

@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use super::Cancellation;
+
 /// Everything that bounds one run. The host enforces each of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -10,6 +12,8 @@ pub struct Limits {
     pub memory_mib: u32,
     /// Wall time, checked every 50 ms. Ends the run as `timed_out`. The only limit that depends on the machine.
     pub timeout: Duration,
+    /// Once it is requested, the time is up.
+    pub cancellation: Cancellation,
     /// Bytes in all files together, holes included. Past it a write fails with `ENOSPC`.
     pub file_bytes: usize,
     /// Files, folders and links that may be added. Past it creating one fails with `ENOSPC`.
@@ -35,6 +39,7 @@ impl Limits {
         fuel: 20_000_000_000,
         memory_mib: 256,
         timeout: Duration::from_secs(30),
+        cancellation: Cancellation::NEVER,
         file_bytes: 64 << 20,
         file_entries: 10_000,
         path_depth: 256,

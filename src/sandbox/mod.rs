@@ -4,9 +4,11 @@
 //! the code does is a value; [`Error`] is for the sandbox's own failures. `python-wasm/guest` is the other half.
 
 mod assets;
+mod cancellation;
 mod effects;
 mod error;
 mod fs;
+mod given;
 mod limits;
 mod program;
 mod protocol;
@@ -19,7 +21,9 @@ mod wasi;
 
 use std::path::PathBuf;
 
+pub use cancellation::Cancellation;
 pub use error::Error;
+pub use given::GivenFiles;
 pub use limits::Limits;
 pub use program::{Invalid, Job, Program, Purpose};
 pub use trace::{Access, Failure, Observation, Payload, Phase, Position, Trace};
@@ -97,6 +101,11 @@ impl Sandbox {
     /// Runs a job for its [`Observation`]s. It covers nothing, and costs as much as compiling.
     pub fn probe(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
         Ok(self.serve(&Request::Probe(job), limits)?.into_trace())
+    }
+
+    /// Runs a job, and observes all that a caller could see it do. Its prefix and driver must be marked for that.
+    pub fn watch(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
+        Ok(self.serve(&Request::Watch(job), limits)?.into_trace())
     }
 
     fn serve(&self, request: &Request, limits: &Limits) -> Result<Recorder, Error> {

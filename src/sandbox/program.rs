@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::GivenFiles;
+
 /// A snippet that CPython has accepted, compiled with its probes.
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -53,10 +55,15 @@ pub struct Job<'a> {
     pub program: &'a Program,
     pub prefix: &'a str,
     pub driver: &'a str,
+    pub files: &'a GivenFiles,
 }
 
 impl<'a> Job<'a> {
     pub fn new(program: &'a Program, prefix: &'a str, driver: &'a str) -> Self {
-        Self { program, prefix, driver }
+        Self { program, prefix, driver, files: GivenFiles::NONE }
+    }
+
+    pub fn with(self, files: &'a GivenFiles) -> Self {
+        Self { files, ..self }
     }
 }

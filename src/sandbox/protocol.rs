@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::effects::Attempt;
-use super::{Failure, Invalid, Job, Observation, Phase, Purpose};
+use super::{Failure, GivenFiles, Invalid, Job, Observation, Phase, Purpose};
 use crate::schema::Step;
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
@@ -24,6 +24,7 @@ pub enum Request<'a> {
     Compile { source: &'a str, purpose: Purpose },
     Run(&'a Job<'a>),
     Probe(&'a Job<'a>),
+    Watch(&'a Job<'a>),
     Script { source: &'a str },
 }
 
@@ -40,11 +41,14 @@ impl Request<'_> {
                     Purpose::Trace => b"trace",
                 },
             ],
-            Self::Run(Job { program, prefix, driver }) => {
+            Self::Run(Job { program, prefix, driver, .. }) => {
                 &[b"run", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
             }
+            Self::Watch(Job { program, prefix, driver, .. }) => {
+                &[b"watch", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
+            }
             Self::Script { source } => &[b"script", source.as_bytes()],
-            Self::Probe(Job { program, prefix, driver }) => {
+            Self::Probe(Job { program, prefix, driver, .. }) => {
                 &[b"probe", program.source.as_bytes(), prefix.as_bytes(), driver.as_bytes()]
             }
         };
@@ -60,16 +64,23 @@ impl Request<'_> {
     /// The contents of `snippet.py`, if code is to run.
     pub fn snippet(&self) -> Option<&str> {
         match *self {
-            Self::Run(job) | Self::Probe(job) => Some(&job.program.source),
+            Self::Run(job) | Self::Probe(job) | Self::Watch(job) => Some(&job.program.source),
             Self::Script { source } => Some(source),
             Self::Compile { .. } => None,
+        }
+    }
+
+    pub fn files(&self) -> &GivenFiles {
+        match *self {
+            Self::Run(job) | Self::Probe(job) | Self::Watch(job) => job.files,
+            Self::Script { .. } | Self::Compile { .. } => GivenFiles::NONE,
         }
     }
 
     /// The line of each statement that has probes.
     pub fn lines(&self) -> Arc<[u32]> {
         match self {
-            Self::Run(job) => Arc::clone(&job.program.lines),
+            Self::Run(job) | Self::Watch(job) => Arc::clone(&job.program.lines),
             _ => Arc::default(),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::schema::{Effect, Outcome, Step};
+use crate::schema::{AspectKind, Effect, Outcome, Step};
 
 /// What happened in one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub struct Trace {
     pub dropped_effects: bool,
     /// The code that those lines evaluated, whole, in order and without repeats.
     pub payloads: Vec<Payload>,
-    /// Only in a probe run.
+    /// Only in a probe run or a watched one.
     pub observations: Vec<Observation>,
     /// Only for a program that was compiled to report them.
     pub steps: Vec<Step>,
@@ -63,6 +63,8 @@ pub enum Observation {
     Compared { at: Position, side: usize, value: String },
     /// The expression that the prefix passed to `__inspect__` had this value, or raised this.
     Inspected { value: String },
+    /// Something that a watched run did, which its caller could see.
+    Did { kind: AspectKind, subject: String, value: String },
 }
 
 /// One thing done to a placeholder.

@@ -2,14 +2,19 @@
 //!
 //! This module imports nothing else of partex. Line numbers start at 1 and are those of the user's own file.
 
+mod comparison;
 mod entry;
 mod report;
 mod run;
 mod values;
 
+pub use comparison::{
+    Aspect, AspectKind, ChangeSet, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Verdict,
+};
 pub(crate) use entry::Entry;
 pub use report::{
-    Cost, Figure, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Uncovered,
+    Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage,
+    Uncovered,
 };
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 pub use values::{LineValues, Step, StepKind};
@@ -17,9 +22,9 @@ pub use values::{LineValues, Step, StepKind};
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;
 
-/// The JSON Schema of what `run`, `batch` and `exec` write.
+/// The JSON Schema of what `run`, `batch`, `exec`, `diff` and `replay` write.
 pub(crate) fn json_schema() -> String {
-    /// A result, an error record, or the run of a complete program.
+    /// A result, an error record, the run of a complete program, a comparison or a replay.
     #[derive(schemars::JsonSchema)]
     #[schemars(untagged, title = "A record of partex")]
     #[expect(dead_code, reason = "only its schema is wanted")]
@@ -27,6 +32,9 @@ pub(crate) fn json_schema() -> String {
         Report(Box<Report>),
         Rejection(Rejection),
         Execution(Execution),
+        Comparison(Box<Comparison>),
+        ChangeSet(ChangeSet),
+        Replay(Replay),
     }
     format!("{:#}\n", schemars::schema_for!(Record).as_value())
 }

@@ -17,6 +17,16 @@ pub struct Report {
     pub id: String,
     /// The code as it was run.
     pub source: String,
+    /// The lines that ran before `source` to make a fragment whole, such as the `try` that an `except` needs. This
+    /// and the next two fields are left out of the JSON when they are empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub opening: String,
+    /// The code before its syntax was repaired, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<String>,
+    /// The user's own data, which every run had a copy of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<GivenFile>,
     /// What was done to the input to make it Python, and anything else that the reader should know.
     pub notes: Vec<String>,
     /// What it takes to get this result again.
@@ -41,6 +51,16 @@ pub struct Report {
     /// Each turn of the search as a JSON object, if that was asked for. It is no part of the result's own JSON.
     #[serde(skip)]
     pub trajectory: Vec<serde_json::Value>,
+}
+
+/// A file that the user supplied.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct GivenFile {
+    /// Its path in the sandbox.
+    pub path: String,
+    /// Its bytes.
+    pub base64: String,
 }
 
 /// Code that a snippet gave to `eval`, `exec` or `compile`. What it does is among the report's effects.

@@ -22,6 +22,9 @@ pub struct Execution {
     pub fuel: u64,
     /// What the run tried to do to the world.
     pub effects: Vec<Effect>,
+    /// What was done to the input to make it Python. Left out of the JSON when nothing was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 fn is_zero(count: &u64) -> bool {

@@ -1,7 +1,5 @@
 use std::io;
 
-use super::MAX_BYTES;
-
 /// Why some input is not a snippet. Each message reads well after the input's name and a colon.
 #[derive(Debug, thiserror::Error)]
 pub enum Unusable {
@@ -13,16 +11,24 @@ pub enum Unusable {
     Unreadable(io::Error),
     #[error("nothing to run: it is empty, or has only comments and bare strings")]
     Empty,
+    #[error("nothing to run: it has no block of Python")]
+    NoBlocks,
     #[error("this is binary data, not Python source: it has a NUL byte")]
     Binary,
-    #[error("this is UTF-16; save it as UTF-8")]
-    Utf16,
-    #[error("byte {byte:#04x} is not valid UTF-8; save it as UTF-8")]
-    NotUtf8 { byte: u8, line: u32 },
-    #[error("too large: the limit is {} MiB", MAX_BYTES >> 20)]
-    TooLarge,
+    #[error("this line has bytes that are not valid {encoding}; save the file as UTF-8")]
+    BadBytes { encoding: &'static str, line: u32 },
+    #[error("its coding line names {0}, which partex cannot decode; save it as UTF-8")]
+    UnknownEncoding(String),
+    #[error("too large: the limit is {max_mib} MiB, and --max-size raises it")]
+    TooLarge { max_mib: u32 },
+    #[error("not a Python notebook: {cause}")]
+    BadNotebook { cause: String, line: Option<u32> },
     #[error("not a record of the form {{\"id\": ..., \"code\": ...}}: {0}")]
     BadRecord(String),
+    #[error("it defines no `{name}`{}", if others.is_empty() { String::new() } else { format!("; it has {}", others.join(", ")) })]
+    NoSuchName { name: String, others: Vec<String> },
+    #[error("it has no statement on lines {first} to {last}")]
+    NoSuchLines { first: u32, last: u32 },
 }
 
 impl Unusable {
@@ -31,17 +37,20 @@ impl Unusable {
         match self {
             Self::Missing => "missing",
             Self::Folder | Self::Unreadable(_) => "unreadable",
-            Self::Empty => "empty",
+            Self::Empty | Self::NoBlocks => "empty",
             Self::Binary => "binary",
-            Self::Utf16 | Self::NotUtf8 { .. } => "encoding",
-            Self::TooLarge => "too_large",
+            Self::BadBytes { .. } | Self::UnknownEncoding(_) => "encoding",
+            Self::TooLarge { .. } => "too_large",
+            Self::BadNotebook { .. } => "bad_notebook",
             Self::BadRecord(_) => "bad_record",
+            Self::NoSuchName { .. } | Self::NoSuchLines { .. } => "selection",
         }
     }
 
     pub fn line(&self) -> Option<u32> {
         match self {
-            Self::NotUtf8 { line, .. } => Some(*line),
+            Self::BadBytes { line, .. } => Some(*line),
+            Self::BadNotebook { line, .. } => *line,
             _ => None,
         }
     }

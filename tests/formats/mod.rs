@@ -5,6 +5,8 @@ use super::*;
 
 /// A result with nearly every field, and an error record.
 const RESULTS: &str = include_str!("results-1.jsonl");
+/// One with an opening, a repair, a given value and a file.
+const FRAGMENT: &str = include_str!("fragment-1.json");
 const TRAJECTORY: &str = include_str!("trajectory-1.jsonl");
 
 /// Checks that `value` has each field of `sample`, with the same type. Of a list, the first item stands for all.
@@ -25,6 +27,12 @@ fn results_of_the_first_format_are_read() {
     let totals = workspace.run("summary results.jsonl --json --html page.html").ends(0).json();
     assert_eq!([&totals["results"], &totals["errors"], &totals["cumulative"]], [&json!(1), &json!(1), &json!(0.75)]);
     assert!(workspace.read("page.html").contains("ZeroDivisionError"));
+}
+
+#[test]
+fn results_of_the_first_format_replay() {
+    let ran = Workspace::new().pipe("replay - --json", &[RESULTS, FRAGMENT].concat()).ends(0);
+    assert_eq!(json_lines(&ran.stdout).len(), 2);
 }
 
 #[test]

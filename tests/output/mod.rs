@@ -10,7 +10,7 @@ const METHOD_BODY: &str = include_str!("fixtures/method_body.py");
 const MARKUP: &str = include_str!("fixtures/markup.py");
 
 /// A native Python with the packages in `tests/requirements.txt`.
-fn python(workspace: &Workspace, arguments: &[&str]) -> Ran {
+pub fn python(workspace: &Workspace, arguments: &[&str]) -> Ran {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let cache = || variable("XDG_CACHE_HOME").unwrap_or_else(|| etcetera::home_dir().unwrap().join(".cache"));
     let python = variable("PARTEX_TEST_TOOLS").unwrap_or_else(|| cache().join("partex-test/tools")).join("bin/python");

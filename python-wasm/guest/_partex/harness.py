@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
 
-from . import DRIVER, PREFIX, SNIPPET, effects, failure, observe, probes, recording, scheduler, values
+from . import DRIVER, PREFIX, SNIPPET, behaviour, effects, failure, observe, probes, recording, scheduler, values
 from .channel import receive, send
 from .instrument import instrument
 from .portray import MISSING
@@ -71,6 +71,12 @@ def _probe(source: bytes, prefix: bytes, driver: bytes) -> None:
     _run(source, marshal.dumps(code), prefix, driver)
 
 
+def _watch(source: bytes, code: bytes, prefix: bytes, driver: bytes) -> None:
+    behaviour.start()
+    _run(source, code, prefix, driver)
+    behaviour.finish(_scope)
+
+
 def _script(source: bytes) -> None:
     failure.source = source
     effects.watch()
@@ -85,6 +91,7 @@ _COMMANDS: dict[bytes, Callable[..., None]] = {
     b"compile": _compile,
     b"run": _run,
     b"probe": _probe,
+    b"watch": _watch,
     b"script": _script,
 }
 
@@ -103,6 +110,8 @@ def _attempt(phase: str, action: Callable[[], object]) -> BaseException | None:
     except BaseException as error:
         if isinstance(error, MemoryError):
             _reserve.clear()
+        if isinstance(error, SystemExit):
+            behaviour.result("exit", error.code)
         failure.report(error)
         return error
     return None
@@ -117,25 +126,25 @@ def _execute(code: CodeType) -> None:
         if body.__code__.co_flags & _SUSPENDS:
             _complete(result)
         elif result is not None:
-            _returned = result
+            _returned = behaviour.result("return", result)
 
 
 def _complete(result: object) -> None:
     """Drives code that awaits or yields at its top level to its end."""
     if isinstance(result, GeneratorType):
-        for _ in result:
-            pass
+        for item in result:
+            behaviour.result("yield", item)
     elif isinstance(result, AsyncGeneratorType):
         _complete(_drain(result))
     elif isinstance(result, CoroutineType):
         from asyncio import run
 
-        run(result)
+        behaviour.result("return", run(result))
 
 
 async def _drain(generator: "AsyncGeneratorType[object, None]") -> None:
-    async for _ in generator:
-        pass
+    async for item in generator:
+        behaviour.result("yield", item)
 
 
 def _shut_down() -> None:

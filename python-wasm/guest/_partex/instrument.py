@@ -10,7 +10,7 @@ from types import CodeType
 from . import SNIPPET, probes, sites
 from .channel import probe_fd
 
-_NEEDS_FUNCTION = ("'return' outside function", "'yield' outside function", "'yield from' outside function")
+_NEEDS_FUNCTION = ("'return' outside", "'yield' outside", "'yield from' outside", "no binding for nonlocal")
 
 
 def instrument(source: str, prepare: Callable[[ast.Module], None] = lambda _: None) -> tuple[CodeType, list[int]]:
@@ -27,7 +27,7 @@ def assemble(body: list[ast.stmt]) -> CodeType:
     try:
         return _compile(body)
     except SyntaxError as error:
-        if error.msg not in _NEEDS_FUNCTION:
+        if not error.msg.startswith(_NEEDS_FUNCTION):
             raise
     try:
         return _as_function(body, ast.FunctionDef)

@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
             arguments.push(Argument { place, name: name.to_owned(), passing, optional: default.is_some() });
         }
         let lines = node.line()..=node.span().end.0;
-        self.facts.entries.push(Entry { on, path, arguments, manner, lines, extras: None });
+        self.facts.entries.push(Entry { on, path, arguments, manner, lines, extras: None, is_offered: true });
         (entry, call)
     }
 }

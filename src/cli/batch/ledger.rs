@@ -123,7 +123,8 @@ impl Earlier {
         if let Some((name, [then, now])) = entry.report().and_then(|report| report.made_with.difference(made_with)) {
             return Err(format!("it was made with other settings: {name} was {then}, and is now {now}"));
         }
-        let source = entry.report().map(|report| xxh3_64(report.source.as_bytes()));
+        let source =
+            entry.report().map(|report| xxh3_64(report.original.as_ref().unwrap_or(&report.source).as_bytes()));
         self.0.insert(position, Fingerprint { id: entry.id().to_owned(), source });
         Ok(entry)
     }

@@ -1,11 +1,12 @@
 //! `partex batch`
 
 mod backlog;
+mod json;
 mod ledger;
-mod lines;
 mod shard;
 mod sources;
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use std::{future, io, panic, thread};
 use indicatif::ProgressBar;
 use tokio::runtime::{self, Handle};
 use tokio::sync::{Semaphore, mpsc};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::failure::Failure;
 use super::flags::{PageFlags, SearchFlags};
@@ -27,7 +29,7 @@ use crate::schema::{Entry, Report};
 use backlog::Finished;
 use ledger::{Earlier, Files, Ledger};
 use shard::Shard;
-use sources::{Record, Source};
+use sources::{Input, Record};
 
 /// How many snippets each worker may run ahead of one that is slow.
 const BACKLOG_PER_JOB: usize = 32;
@@ -35,19 +37,24 @@ const BACKLOG_PER_JOB: usize = 32;
 const EXAMPLES: &str = "\
 Examples:
   partex batch src/ -o results.jsonl --html results.html    every Python file in a folder, and a page of them
+  partex batch --functions src/ -o results.jsonl            every function in it
   partex batch data.jsonl -o results.jsonl --resume         go on after an interruption
   partex batch data.jsonl -o part-3.jsonl --shard 3/8       one machine's share";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Batch {
-    /// JSON Lines of {"id", "code"}, .py files, folders of them, or - for JSON Lines on standard input
+    /// JSON Lines or a JSON array of {"id", "code"}, files of code, folders, or - for JSON on standard input
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 
     /// Where to write the results, in input order; - is standard output
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
+
+    /// Take each function and method as a snippet, with what it needs from its file
+    #[arg(long)]
+    functions: bool,
 
     /// Complete the output of a batch that was interrupted, given the same input and settings
     #[arg(long, conflicts_with = "overwrite")]
@@ -77,6 +84,8 @@ enum Message {
     /// The record at this position has been read.
     Read(usize),
     Searched(usize, String, Box<Result<Report, Error>>),
+    /// A record has the id of an earlier one.
+    Duplicate(String),
     Stopped(Failure),
 }
 
@@ -88,31 +97,31 @@ enum Ending {
 
 impl Batch {
     pub(super) fn execute(self) -> Result<Status, Failure> {
-        let sources = self.inputs.iter().map(|path| Source::at(path)).collect::<Result<Vec<_>, _>>()?;
         let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
         let options = self.search.options(jobs)?;
+        let input = Input::new(&self.inputs, options.reader(), self.functions)?;
         let (mut ledger, earlier) = self.open_ledger(&options)?;
         model_flags::advise_once(&options);
-        let partex = progress::open_sandbox().map_err(|error| Failure::Other(error.to_string()))?;
+        let partex = progress::sandbox()?;
         let no_thread = |error| Failure::io("start a thread", &error);
         let runtime = runtime::Builder::new_current_thread().enable_all().max_blocking_threads(jobs).build();
         let runtime = runtime.map_err(no_thread)?;
 
         let (start, resumed) = (Instant::now(), ledger.written);
-        let bar =
-            progress::snippets(|| sources.iter().map(|source| source.count().filter(|_| self.shard.is_none())).sum());
+        let bar = progress::snippets(|| self.shard.is_none().then(|| input.count())?);
         let (sender, messages) = mpsc::channel(jobs);
         let room = Arc::new(Semaphore::new(resumed + jobs * BACKLOG_PER_JOB));
         let feeder = Feeder {
             shard: self.shard,
             earlier,
+            ids: HashSet::new(),
             searcher: Arc::new((partex, options)),
             pool: runtime.handle().clone(),
             room: Arc::clone(&room),
             sender,
         };
         // Reading has its own thread, so that results still come out while standard input has nothing to say.
-        let feeder = thread::Builder::new().spawn(move || feeder.feed(&sources)).map_err(no_thread)?;
+        let feeder = thread::Builder::new().spawn(move || feeder.feed(&input)).map_err(no_thread)?;
         let ending = runtime.block_on(collect(messages, &mut ledger, &room, &bar));
         bar.finish_and_clear();
         // If the batch has stopped early, nobody wants the searches that are still under way.
@@ -157,6 +166,8 @@ impl Batch {
 struct Feeder {
     shard: Option<Shard>,
     earlier: Earlier,
+    /// The hashes of the ids so far.
+    ids: HashSet<u64>,
     searcher: Arc<(Partex, Options)>,
     pool: Handle,
     /// A permit for each record that may be read. The writer adds one for each result that it writes.
@@ -166,9 +177,9 @@ struct Feeder {
 
 impl Feeder {
     /// Gives the number of records, in all shards.
-    fn feed(mut self, sources: &[Source]) -> usize {
+    fn feed(mut self, input: &Input) -> usize {
         let (mut count, shard) = (0, self.shard);
-        let all = sources.iter().flat_map(Source::records).inspect(|_| count += 1);
+        let all = input.records().inspect(|_| count += 1);
         let mut records = all.filter(|record| shard.is_none_or(|shard| shard.has(&record.id))).enumerate();
         let fed = records.try_for_each(|(position, record)| self.take(position, record));
         drop(records);
@@ -183,6 +194,9 @@ impl Feeder {
         self.pool.block_on(self.room.acquire()).map_err(|_| stopped())?.forget();
         let is_done = self.earlier.covers(position, &record)?;
         self.sender.blocking_send(Message::Read(position)).map_err(|_| stopped())?;
+        if !self.ids.insert(xxh3_64(record.id.as_bytes())) {
+            self.sender.blocking_send(Message::Duplicate(record.id.clone())).map_err(|_| stopped())?;
+        }
         if !is_done {
             let (searcher, sender) = (Arc::clone(&self.searcher), self.sender.clone());
             self.pool.spawn_blocking(move || {
@@ -224,6 +238,12 @@ async fn collect(
         let reader = match message {
             None => return Ok(Ending::Complete),
             Some(Message::Stopped(failure)) => return Err(failure),
+            Some(Message::Duplicate(id)) => {
+                bar.suspend(|| {
+                    console::tell(&report::warning(&format!("the id {id:?} is used again; each use has a result")))
+                });
+                Reader::Present
+            }
             Some(Message::Read(position)) => ledger.reach(position, bar)?,
             Some(Message::Searched(position, id, result)) => {
                 let entry = result.map(|report| Entry::Report(Box::new(report))).unwrap_or_else(|error| {

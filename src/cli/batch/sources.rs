@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use super::lines::Lines;
+use super::json;
 use crate::cli::failure::Failure;
-use crate::cli::input::{STDIN_ID, is_dash};
-use crate::snippet::{Snippet, Unusable};
+use crate::cli::input::{self, STDIN_ID, is_dash};
+use crate::python::Tree;
+use crate::snippet::{Format, Reader, Selection, Snippet, Unusable};
 
 /// One item of a batch. Each gives one line of output, usable or not.
 pub struct Record {
@@ -18,53 +19,83 @@ pub struct Record {
     pub snippet: Result<Snippet, Unusable>,
 }
 
+pub type Records<'a> = Box<dyn Iterator<Item = Record> + 'a>;
+
+/// All the arguments, and how they are to be read.
+pub struct Input {
+    sources: Vec<Source>,
+    reader: Reader,
+    by_function: bool,
+}
+
 /// One argument.
-pub enum Source {
+enum Source {
     Stdin,
-    JsonLines(PathBuf),
-    Python(PathBuf),
+    Json(PathBuf),
+    /// `FILE` or `FILE::NAME`.
+    Code(PathBuf),
     Folder(PathBuf),
 }
 
-impl Source {
-    /// A missing Python file is one bad record. Anything else that is missing stands for any number of them, and
-    /// stops the batch before it starts.
-    pub fn at(path: &Path) -> Result<Self, Failure> {
-        if is_dash(path) {
-            Ok(Self::Stdin)
-        } else if path.is_dir() {
-            Ok(Self::Folder(path.to_owned()))
-        } else if is_python(path) {
-            Ok(Self::Python(path.to_owned()))
-        } else if let Err(error) = fs::metadata(path) {
-            Err(Failure::Other(format!("{}: {}", path.display(), Unusable::from(error))))
-        } else {
-            Ok(Self::JsonLines(path.to_owned()))
-        }
+impl Input {
+    pub fn new(arguments: &[PathBuf], reader: Reader, by_function: bool) -> Result<Self, Failure> {
+        let sources = arguments.iter().map(|path| Source::at(path)).collect::<Result<_, _>>()?;
+        Ok(Self { sources, reader, by_function })
     }
 
-    pub fn records(&self) -> Box<dyn Iterator<Item = Record> + '_> {
-        match self {
-            Self::Stdin => Box::new(Lines::new(STDIN_ID.to_owned(), io::stdin().lock())),
-            Self::JsonLines(path) => match File::open(path) {
-                Ok(file) => Box::new(Lines::new(path.display().to_string(), BufReader::new(file))),
-                Err(error) => Box::new(iter::once(record(path, Err(error.into())))),
-            },
-            Self::Python(path) => Box::new(iter::once(record(path, Snippet::open(path)))),
-            Self::Folder(folder) => Box::new(python_files(folder).map(|entry| match entry {
-                Ok(file) => record(file.path(), Snippet::open(file.path())),
-                Err(error) => record(folder, Err(Unusable::Unreadable(io::Error::other(error)))),
-            })),
-        }
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        let whole = self.sources.iter().flat_map(|source| source.records(self.reader));
+        whole.flat_map(|record| if self.by_function { functions(record) } else { vec![record] })
     }
 
     /// How many records there are, unless counting would use them up.
     pub fn count(&self) -> Option<u64> {
+        let can_reread = |source: &Source| match source {
+            Source::Stdin => false,
+            Source::Json(path) | Source::Code(path) => path.is_file() || !path.exists(),
+            Source::Folder(_) => true,
+        };
+        self.sources.iter().all(can_reread).then(|| self.records().count() as u64)
+    }
+}
+
+impl Source {
+    /// A missing file of code is one bad record. Anything else that is missing stands for any number of them, and
+    /// stops the batch before it starts.
+    fn at(path: &Path) -> Result<Self, Failure> {
+        if is_dash(path) {
+            Ok(Self::Stdin)
+        } else if path.is_dir() {
+            Ok(Self::Folder(path.to_owned()))
+        } else if Format::of(input::split(path).0).is_some() {
+            Ok(Self::Code(path.to_owned()))
+        } else if let Err(error) = fs::metadata(path) {
+            Err(Failure::Other(format!("{}: {}", path.display(), Unusable::from(error))))
+        } else {
+            Ok(Self::Json(path.to_owned()))
+        }
+    }
+
+    fn records(&self, reader: Reader) -> Records<'_> {
         match self {
-            Self::Python(_) => Some(1),
-            Self::Folder(folder) => Some(python_files(folder).count() as u64),
-            Self::JsonLines(path) if path.is_file() => Some(self.records().count() as u64),
-            Self::JsonLines(_) | Self::Stdin => None,
+            Self::Stdin => json::records(STDIN_ID.to_owned(), io::stdin().lock(), reader),
+            Self::Json(path) => match File::open(path) {
+                Ok(file) => json::records(path.display().to_string(), BufReader::new(file), reader),
+                Err(error) => Box::new(iter::once(record(path, Err(error.into())))),
+            },
+            Self::Code(argument) => {
+                let (path, name) = input::split(argument);
+                let selection = name.map(|name| Selection::Name(name.to_owned()));
+                Box::new(iter::once(record(argument, reader.open(path).and_then(|it| it.narrowed(selection.as_ref())))))
+            }
+            Self::Folder(folder) => {
+                let records = code_files(folder).map(move |entry| match entry {
+                    Ok(file) => record(file.path(), reader.open(file.path())),
+                    Err(error) => record(folder, Err(Unusable::Unreadable(io::Error::other(error)))),
+                });
+                // Nobody asked for an empty `__init__.py` by name, so it is no error.
+                Box::new(records.filter(|record| !matches!(record.snippet, Err(Unusable::Empty))))
+            }
         }
     }
 }
@@ -73,14 +104,22 @@ fn record(path: &Path, snippet: Result<Snippet, Unusable>) -> Record {
     Record { id: path.display().to_string(), snippet }
 }
 
-fn is_python(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "py")
+/// Code that does not parse stays whole, to be repaired or to get its error.
+fn functions(record: Record) -> Vec<Record> {
+    match &record.snippet {
+        Ok(whole) if whole.focus.is_none() && !Tree::parse(&whole.source).has_errors() => {
+            let named = |(name, snippet)| Record { id: format!("{}::{name}", record.id), snippet: Ok(snippet) };
+            whole.functions().into_iter().map(named).collect()
+        }
+        _ => vec![record],
+    }
 }
 
 /// In order of name, without what is hidden or ignored. Only ignore files inside the folder count, so that a copy of
-/// it gives the same records anywhere.
-fn python_files(folder: &Path) -> impl Iterator<Item = Result<DirEntry, ignore::Error>> {
+/// it gives the same records anywhere. Markdown is left out, since most of it is not meant to run.
+fn code_files(folder: &Path) -> impl Iterator<Item = Result<DirEntry, ignore::Error>> {
+    let is_code = |path: &Path| Format::of(path).is_some_and(|format| format != Format::Markdown) && path.is_file();
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).hidden(true).git_ignore(true).require_git(false).sort_by_file_name(Ord::cmp);
-    walk.build().filter(|entry| entry.as_ref().map_or(true, |entry| is_python(entry.path()) && entry.path().is_file()))
+    walk.build().filter(move |entry| entry.as_ref().map_or(true, |entry| is_code(entry.path())))
 }

@@ -43,7 +43,8 @@ pub fn of(report: &Report, prefix: &Prefix) -> Result<Vec<String>, String> {
     let constant = |text: &String| Tree::parse(text).expression().and_then(plain).filter(|_| is_portable(text));
     for returns in prefix.values.iter().filter(|values| values.name == "return") {
         let values: Option<Vec<_>> = returns.values.iter().map(constant).collect();
-        lines.extend(values.map(|values| format!("assert seen.returned[{}] == [{}]", returns.line, values.join(", "))));
+        let line = returns.line as usize + report.opening.lines().count();
+        lines.extend(values.map(|values| format!("assert seen.returned[{line}] == [{}]", values.join(", "))));
     }
     for (name, value) in &prefix.variables {
         lines.extend(

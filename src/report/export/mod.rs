@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 use super::text::{clip, escape, is_unsafe};
 use super::{effects, phrases};
 use crate::python::Literal;
-use crate::schema::{Effect, EffectKind, Prefix, Report};
+use crate::schema::{Effect, EffectKind, GivenFile, Prefix, Report};
 
 const RUN: &str = include_str!("run.py");
+const GIVE: &str = include_str!("give.py");
 const OBSERVE: &str = include_str!("observe.py");
 
 /// How every export starts.
@@ -39,7 +40,8 @@ pub fn describe(effect: &Effect) -> String {
 /// A program that runs the snippet with one of its prefixes.
 pub fn script(report: &Report, prefix: &Prefix) -> String {
     let ending = clip(&escape(&phrases::ending(prefix)), 200);
-    let constants = [("PREFIX", &prefix.prefix), ("SNIPPET", &report.source), ("DRIVER", &prefix.driver)];
+    let constants =
+        [("PREFIX", &with_files(report, prefix)), ("SNIPPET", &program(report)), ("DRIVER", &prefix.driver)];
     let constants = constants.map(|(name, text)| format!("{name} = {}\n", string(text))).join("\n");
     let main = "if __name__ == \"__main__\":\n    _, error = run(PREFIX, SNIPPET, DRIVER)\n    if error is not None:\n        raise error\n";
     let (imports, runner) = embedded(&[RUN]);
@@ -50,7 +52,8 @@ pub fn script(report: &Report, prefix: &Prefix) -> String {
 pub fn tests(report: &Report) -> String {
     let test = |(number, prefix): (usize, &Prefix)| {
         let (name, driver) = (format!("PREFIX_{number}"), format!("DRIVER_{number}"));
-        let constants = format!("{name} = {}\n{driver} = {}\n", string(&prefix.prefix), string(&prefix.driver));
+        let constants =
+            format!("{name} = {}\n{driver} = {}\n", string(&with_files(report, prefix)), string(&prefix.driver));
         let body = match assertions::of(report, prefix) {
             Ok(lines) => [&[format!("seen = observe({name}, SNIPPET, {driver})")], &lines[..]].concat(),
             Err(reason) => vec!["import pytest\n".to_owned(), format!("pytest.skip({})", Literal::Str(reason))],
@@ -60,7 +63,19 @@ pub fn tests(report: &Report) -> String {
     };
     let tests: String = (1..).zip(&report.prefixes).map(test).collect();
     let (imports, runner) = embedded(&[RUN, OBSERVE]);
-    format!("{}\n{imports}\nSNIPPET = {}\n\n{tests}{runner}", header(report), string(&report.source))
+    format!("{}\n{imports}\nSNIPPET = {}\n\n{tests}{runner}", header(report), string(&program(report)))
+}
+
+fn program(report: &Report) -> String {
+    format!("{}{}", report.opening, report.source)
+}
+
+/// The prefix, after code that writes the user's files. Like any prefix, it overwrites nothing.
+fn with_files(report: &Report, prefix: &Prefix) -> String {
+    let file = |it: &GivenFile| format!("_give({}, {})\n", Literal::from(&*it.path), Literal::from(&*it.base64));
+    let files: String = report.files.iter().map(file).collect();
+    let giver = GIVE.split_once("\n\n\n").filter(|_| !files.is_empty()).map_or("", |(_, function)| function);
+    format!("{giver}{files}{}", prefix.prefix)
 }
 
 /// The second line is fixed as well, since there Python would take `coding:` in a name for a declaration.

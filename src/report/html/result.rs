@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::engine::Coverage;
-use crate::report::{effects, phrases, prefixes};
+use crate::report::{effects, listing, phrases, prefixes};
 use crate::schema::{Effect, Prefix, Report};
 
 /// A page shows this many characters of each stream, and this many steps of a trace.
@@ -41,7 +41,7 @@ fn listed(effects: &[Effect]) -> Value {
 fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
     let values = phrases::values_by_line(&prefix.values, lines);
     let most_fuel = prefix.line_fuel.values().copied().max().unwrap_or(0).max(1);
-    let row = |(number, text): (u32, &&str)| {
+    let row = |(number, text): (u32, &str)| {
         let covers = |prefix: &Prefix| prefix.covered.binary_search(&number).is_ok();
         let uncovered = report.uncovered.binary_search_by_key(&number, |it| it.line).map(|at| &report.uncovered[at]);
         let (state, mark, remark) = match (uncovered, report.prefixes.iter().position(covers)) {
@@ -58,7 +58,7 @@ fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
     };
     let steps = prefix.trace.iter().flatten().take(MAX_STEPS).map(|step| phrases::step(step, lines) + "\n");
     json!({
-        "lines": (1..).zip(lines).map(row).collect::<Value>(),
+        "lines": listing::worth_showing(lines).map(row).collect::<Value>(),
         "covered": prefix.covered.len(),
         "author": phrases::author(prefix.stage, prefix.policy),
         "program": prefixes::program(prefix),

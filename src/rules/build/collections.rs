@@ -63,6 +63,8 @@ impl<'a> Builder<'a> {
         let usual = match () {
             _ if shape.is_only_added_to() => 0,
             _ if any.clone().and(&shape.items()).holds_stand_ins() || self.nesting > 3 => 1,
+            // Numbers beside `[{'height': 20}]` would make a list that nobody has.
+            _ if any.is_opaque() && !shape.items().items().is_empty() && shape.items().kind() == Kind::Dict => 1,
             _ => 3,
         };
         let slots = self.slots(shape, usual);

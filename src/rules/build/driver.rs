@@ -50,7 +50,8 @@ impl Builder<'_> {
             let shape = self.shape(argument.place);
             let collects = matches!(argument.passing, Passing::Sequence | Passing::Mapping);
             let idle = argument.optional || (collects && shape.branches().is_empty());
-            if idle && !shape.has_goals_within() && !self.equals.contains_key(&argument.place) {
+            let is_given = self.plan.facts.brief.names.contains(&argument.name);
+            if idle && !is_given && !shape.has_goals_within() && !self.equals.contains_key(&argument.place) {
                 by_name = true;
                 continue;
             }
@@ -60,7 +61,8 @@ impl Builder<'_> {
                 Passing::Sequence => "*$0".to_owned(),
                 Passing::Mapping => "**$0".to_owned(),
             };
-            arguments.push(self.value(&shape, 0).within(&template));
+            let value = if is_given { Value::code(&argument.name) } else { self.value(&shape, 0) };
+            arguments.push(value.within(&template));
         }
         arguments
     }

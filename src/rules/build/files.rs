@@ -20,7 +20,9 @@ impl<'a> Builder<'a> {
         let mut files: Vec<(String, Shape)> = Vec::new();
         for (id, root) in self.plan.facts.places.roots() {
             let Root::File { path, .. } = root else { continue };
-            let Some(path) = self.path(id, path) else { continue };
+            let given = &self.plan.facts.brief.files;
+            let is_open = |path: &String| !given.contains(path);
+            let Some(path) = self.path(id, path).filter(is_open) else { continue };
             match files.iter_mut().find(|(own, _)| *own == path) {
                 Some((_, shape)) => shape.ids.push(id),
                 None => files.push((path, self.shape(id))),

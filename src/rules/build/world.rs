@@ -31,6 +31,7 @@ impl<'a> Builder<'a> {
                     self.patch(path, value);
                 }
                 Root::Name(name) if !self.plan.with_names || (dormant && name == "__name__") => {}
+                Root::Name(name) if facts.brief.names.contains(name) => {}
                 Root::Name(name) => {
                     let value = self.value(&shape, 0);
                     self.writer.bind(name, value);
@@ -49,7 +50,8 @@ impl<'a> Builder<'a> {
                 Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
             }
         }
-        facts.links.iter().for_each(|(root, real)| self.link(root, real));
+        let is_given = |root: &Root| matches!(root, Root::Name(name) if facts.brief.names.contains(name));
+        facts.links.iter().filter(|(root, _)| !is_given(root)).for_each(|(root, real)| self.link(root, real));
     }
 
     fn module(&mut self, id: PlaceId) {

@@ -18,8 +18,8 @@ pub use names::{Creation, Path};
 pub use shared::{Mount, Tree};
 pub use written::Contents;
 
-use super::Limits;
 use super::wasi::START_NANOS;
+use super::{GivenFiles, Limits};
 use inode::Folder;
 use written::Written;
 
@@ -78,6 +78,12 @@ impl FileSystem {
             files.provide("/sandbox/snippet.py", Content::File(snippet.into()));
         }
         Self { work: 0, ..files }
+    }
+
+    /// The same, with a copy of the user's files.
+    pub fn with(mut self, given: &GivenFiles) -> Self {
+        given.absolute().for_each(|(path, bytes)| self.provide(path, Content::File(bytes.into())));
+        Self { work: 0, ..self }
     }
 
     /// Puts something at an absolute path, making the folders above it.

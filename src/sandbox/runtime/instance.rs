@@ -103,10 +103,11 @@ fn enforce(limits: &Limits, store: &mut Store<Host>, memory: Memory) -> Result<(
     store.data_mut().attach(memory, StoreLimitsBuilder::new().memory_size(cap).build());
     store.limiter(|host| &mut host.limiter);
 
-    let (started, timeout) = (Instant::now(), limits.timeout);
+    let (started, timeout, cancellation) = (Instant::now(), limits.timeout, limits.cancellation.clone());
     store.set_epoch_deadline(1);
     store.epoch_deadline_callback(move |_| {
-        Ok(if started.elapsed() < timeout { UpdateDeadline::Continue(1) } else { UpdateDeadline::Interrupt })
+        let has_time = started.elapsed() < timeout && !cancellation.is_requested();
+        Ok(if has_time { UpdateDeadline::Continue(1) } else { UpdateDeadline::Interrupt })
     });
     Ok(())
 }

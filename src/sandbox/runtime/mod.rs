@@ -16,7 +16,7 @@ use super::fs::{FileSystem, Mount};
 use super::protocol::{Request, SERVE};
 use super::recorder::{Ending, Recorder};
 use super::wasi::{self, Host};
-use super::{Error, Limits, Settings};
+use super::{Error, GivenFiles, Limits, Settings};
 use cache::{Cache, Key};
 use engine::Pool;
 use instance::Instance;
@@ -118,6 +118,7 @@ impl Runtime {
         limits: &Limits,
     ) -> Result<Instance<'_>, Error> {
         let files = FileSystem::new(&self.distribution.mounts, request.and_then(Request::snippet), limits);
+        let files = files.with(request.map_or(GivenFiles::NONE, Request::files));
         let host = Host::new(files, request, limits);
         Ok(Instance::new(self.pool.slot(), &self.linker, &self.code, &snapshot.0, host, limits)?)
     }

@@ -101,7 +101,11 @@ impl Trial {
             let (settings, program) = (self.options.settings(), SANDBOX.compile(&self.source).unwrap().unwrap());
             let mut rules = Rules::new(&settings);
             let mut both: [&mut dyn Policy; 2] = [&mut rules, &mut model];
-            agents::search(&SANDBOX, &program, &self.source, &settings, &mut both[usize::from(!self.with_rules)..])
+            agents::search(
+                agents::Subject::whole(&SANDBOX, &program, &self.source),
+                &settings,
+                &mut both[usize::from(!self.with_rules)..],
+            )
         };
         let findings = on_deep_stack(search).unwrap()?;
         let is_own = |turn: &&Value| turn["stage"] == super::name_of(self.stage) && turn["policy"] == "model";

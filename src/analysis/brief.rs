@@ -1,0 +1,14 @@
+use std::collections::BTreeSet;
+
+/// What is known of a snippet from outside its text.
+#[derive(Clone, Debug, Default)]
+pub struct Brief {
+    /// The variables and parameters whose values the user has fixed.
+    pub names: BTreeSet<String>,
+    /// The paths of the files that the user has supplied.
+    pub files: Vec<String>,
+    /// The lines that a driver may call into, if not all.
+    pub focus: Option<BTreeSet<u32>>,
+    /// Code for which the same values and calls must do as well.
+    pub other_version: Option<String>,
+}

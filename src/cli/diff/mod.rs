@@ -1,0 +1,93 @@
+//! `partex diff`
+
+mod git;
+
+use std::io;
+use std::path::PathBuf;
+
+use super::failure::Failure;
+use super::flags::BudgetFlags;
+use super::{Status, console, input, progress};
+use crate::engine::Named;
+use crate::report;
+use crate::schema::{self, ChangeSet, Verdict};
+
+const EXAMPLES: &str = "\
+Examples:
+  partex diff before.py after.py                      two versions of a snippet or a file
+  partex diff old/cart.py::Cart.add cart.py::Cart.add one method of each
+  partex diff --git main                              every function that differs from that revision
+  partex diff --git HEAD src/ --json                  only under src/, as JSON";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, override_usage = "partex diff [OPTIONS] <OLD> <NEW>\n       partex diff [OPTIONS] --git <REV> [PATH]...")]
+pub struct Diff {
+    /// OLD and NEW, each FILE or FILE::NAME; with --git, the paths to look under
+    #[arg(value_name = "PATH", required_unless_present = "git")]
+    paths: Vec<PathBuf>,
+
+    /// Compare the working tree's Python files with this revision, function by function
+    #[arg(long, value_name = "REV")]
+    git: Option<String>,
+
+    /// Print the result as one line of JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    search: BudgetFlags,
+}
+
+impl Diff {
+    pub(super) fn execute(self) -> Result<Status, Failure> {
+        let verdict = match (&self.git, &self.paths[..]) {
+            (Some(revision), _) => self.since(revision),
+            (None, [old, new]) if !(input::is_dash(old) && input::is_dash(new)) => self.between([old, new]),
+            (None, _) => Err(Failure::Other("name two versions to compare, OLD and NEW, or give --git REV".to_owned())),
+        };
+        let verdict = input::with_error_record(verdict, self.json)?;
+        Ok(if verdict == Verdict::NoDifferenceFound { Status::Done } else { Status::CheckFailed })
+    }
+
+    fn between(&self, paths: [&PathBuf; 2]) -> Result<Verdict, Failure> {
+        let options = self.search.options();
+        let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
+        let versions: [Named; 2] = [old?, new?];
+        let comparison = progress::sandbox()?.diff_snippets(&versions, None, &options)?;
+        if self.json {
+            console::show_json(&comparison)?;
+        } else {
+            console::show(&report::comparison(&comparison, console::width(io::stdout())))?;
+        }
+        Ok(comparison.verdict)
+    }
+
+    fn since(&self, revision: &str) -> Result<Verdict, Failure> {
+        let options = self.search.options();
+        let files = git::changed_files(revision, &self.paths)?;
+        let partex = progress::sandbox()?;
+        let (mut comparisons, mut errors) = (Vec::new(), Vec::new());
+        for file in files {
+            let compared =
+                file.versions(revision, options.reader()).and_then(|both| Ok(partex.diff_files(&both, &options)?));
+            match compared {
+                Ok(found) => comparisons.extend(found),
+                // A file that cannot be compared must not pass for one without a difference, nor stop the others.
+                Err(Failure::Snippet(id, error)) => {
+                    console::tell(&report::rejection(&id, &error, console::width(io::stderr())));
+                    errors.push(error.record(&id));
+                }
+                Err(other) => return Err(other),
+            }
+        }
+        let verdicts = comparisons.iter().map(|it| it.verdict).chain(errors.iter().map(|_| Verdict::Inconclusive));
+        let verdict = verdicts.max().unwrap_or(Verdict::NoDifferenceFound);
+        let all = ChangeSet { schema: schema::VERSION, verdict, revision: revision.to_owned(), comparisons, errors };
+        if self.json {
+            console::show_json(&all)?;
+        } else {
+            console::show(&report::change_set(&all, console::width(io::stdout())))?;
+        }
+        Ok(verdict)
+    }
+}

@@ -1,0 +1,71 @@
+//! Results cut down to what is worth a model's tokens. Whatever is left out is counted.
+
+use serde_json::{Value, json};
+
+use crate::engine::Error;
+use crate::schema::{Comparison, Execution, Prefix, Report};
+
+const MAX_TEXT: usize = 2000;
+const MAX_ITEMS: usize = 20;
+const MAX_PREFIXES: usize = 3;
+
+pub fn problem(id: &str, error: &Error) -> Value {
+    let record = error.record(id);
+    compact(json!({"id": record.id, "error": record.error}))
+}
+
+pub fn summary(report: &Report) -> Value {
+    let prefix = |it: &Prefix| {
+        json!({
+            "prefix": it.prefix, "driver": it.driver, "covers": it.covered.len(), "stand_ins": it.stand_ins,
+            "unchecked": it.unchecked, "outcome": it.outcome, "returned": it.returned, "variables": it.variables,
+            "values": it.values, "stdout": it.stdout, "stderr": it.stderr,
+        })
+    };
+    let shown: Vec<Value> = report.prefixes.iter().take(MAX_PREFIXES).map(prefix).collect();
+    compact(json!({
+        "statements": report.statements.len(), "single_best": report.single_best, "cumulative": report.cumulative,
+        "prefixes": shown, "more_prefixes": report.prefixes.len().checked_sub(MAX_PREFIXES).filter(|&more| more > 0),
+        "uncovered": report.uncovered, "effects": report.effects, "notes": report.notes, "cost": report.cost,
+    }))
+}
+
+pub fn execution(run: &Execution) -> Value {
+    let mut reply = compact(json!(run));
+    reply["cost"] = json!({"runs": 1});
+    reply
+}
+
+/// The client has the sources already.
+pub fn comparison(comparison: &Comparison) -> Value {
+    let mut reply = json!(comparison);
+    for side in ["old", "new"] {
+        reply[side]["source"] = Value::Null;
+    }
+    compact(reply)
+}
+
+/// Without what is empty, and with long texts and lists cut short.
+pub fn compact(value: Value) -> Value {
+    let is_empty = |value: &Value| [json!(null), json!(""), json!([]), json!({})].contains(value);
+    match value {
+        Value::String(text) if text.len() > MAX_TEXT => {
+            let end = text.floor_char_boundary(MAX_TEXT);
+            format!("{}… and {} more bytes", &text[..end], text.len() - end).into()
+        }
+        Value::Array(items) => {
+            let more = items.len().checked_sub(MAX_ITEMS).filter(|&more| more > 0 && !items[0].is_number());
+            let kept = items.len() - more.unwrap_or(0);
+            items
+                .into_iter()
+                .take(kept)
+                .map(compact)
+                .chain(more.map(|more| format!("… and {more} more").into()))
+                .collect()
+        }
+        Value::Object(fields) => Value::Object(
+            fields.into_iter().map(|(key, field)| (key, compact(field))).filter(|(_, it)| !is_empty(it)).collect(),
+        ),
+        other => other,
+    }
+}

@@ -1,0 +1,72 @@
+//! `partex replay`
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use super::failure::Failure;
+use super::{Status, console, input, progress};
+use crate::engine::{self, Error, Options};
+use crate::report;
+use crate::schema::Report;
+use crate::snippet::{self, Unusable};
+
+const EXAMPLES: &str = "\
+Examples:
+  partex run cart.py::total --json > saved.json         save a result
+  partex replay saved.json                              check that it still holds
+  partex replay saved.json --against cart.py::total     hold the edited code to it";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Replay {
+    /// What `run --json` or `batch` wrote, or - for standard input
+    result: PathBuf,
+
+    /// Run this FILE or FILE::NAME in place of the saved code
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+
+    /// Print one line of JSON for each result
+    #[arg(long)]
+    json: bool,
+}
+
+impl Replay {
+    pub(super) fn execute(self) -> Result<Status, Failure> {
+        input::with_error_record(self.replay_all(), self.json)
+    }
+
+    fn replay_all(&self) -> Result<Status, Failure> {
+        let saved = self.saved().map_err(|error| Failure::Snippet(input::id_of(&self.result), error))?;
+        if self.against.is_some() && saved.len() > 1 {
+            return Err(Failure::Other(format!("--against takes one result, and there are {}", saved.len())));
+        }
+        let options = Options::default();
+        let against = self.against.as_ref().map(|path| input::read(path, None, options.reader())).transpose()?;
+        let (partex, mut status) = (progress::sandbox()?, Status::Done);
+        for result in &saved {
+            let replay = partex.replay_result(result, against.as_ref(), &options.with_limits_of(result))?;
+            if self.json {
+                console::show_json(&replay)?;
+            } else {
+                console::show(&report::replay(&replay, result, console::width(io::stdout())))?;
+            }
+            status = if replay.passed { status } else { Status::CheckFailed };
+        }
+        Ok(status)
+    }
+
+    fn saved(&self) -> Result<Vec<Report>, Error> {
+        let bytes =
+            if input::is_dash(&self.result) { io::stdin().lock().bytes().collect() } else { fs::read(&self.result) };
+        let text = bytes.map_err(Unusable::from).and_then(|bytes| snippet::decoded(&bytes)).map_err(Error::unusable)?;
+        let records = serde_json::Deserializer::from_str(&text).into_iter::<serde_json::Value>();
+        let mut results = Vec::new();
+        for record in records {
+            let record = record.map_err(|error| Error::bad_result(format!("it is not JSON: {error}")))?;
+            results.extend(engine::saved_result(&record)?);
+        }
+        if results.is_empty() { Err(Error::bad_result("it holds no result with prefixes")) } else { Ok(results) }
+    }
+}

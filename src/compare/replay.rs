@@ -1,0 +1,95 @@
+//! Runs a result's prefixes again, just as they were saved.
+
+use super::Version;
+use super::pair::Pair;
+use crate::context::Context;
+use crate::sandbox::{Error, Limits, Trace};
+use crate::schema::{self, Aspect, AspectKind, Cost, Outcome, OutcomeKind, Prefix, Replay, Replayed, Standing};
+
+/// Runs the prefixes on the saved code, and on `edited` if there is one.
+///
+/// A result does not hold all that a run can show, such as what a call returned. So the saved code is first held to
+/// what the result says of it, and the edited code then to all that the saved code does.
+pub fn replay(
+    saved: &Version,
+    edited: Option<&Version>,
+    prefixes: &[Prefix],
+    limits: &Limits,
+) -> Result<Replay, Error> {
+    let (mut replayed, mut runs) = (Vec::new(), 0);
+    for prefix in prefixes {
+        let run = |version: &Version| version.sandbox.run(&version.job(&prefix.prefix, &prefix.driver), limits);
+        let before = run(saved)?;
+        let mut aspects = departures(prefix, saved, &before);
+        let now = match edited {
+            Some(edited) => {
+                let mut pair = Pair::new(saved, edited);
+                let mut meeting =
+                    pair.meet(&Context { prefix: prefix.prefix.clone(), driver: prefix.driver.clone() }, limits)?;
+                if !meeting.aspects.is_empty() {
+                    pair.steady(&mut meeting, limits)?;
+                }
+                aspects.extend(meeting.shown());
+                runs += pair.runs + 1;
+                run(edited)?
+            }
+            None => before.clone(),
+        };
+        runs += 1;
+        let standing = match (has_failed(&prefix.outcome, &before), has_failed(&now.outcome, &now)) {
+            _ if aspects.is_empty() => Standing::Same,
+            (true, false) if now.failures.is_empty() => Standing::NowPasses,
+            (false, _) if now.failures.len() > before.failures.len() || has_failed(&now.outcome, &now) => {
+                Standing::NowFails
+            }
+            _ => Standing::Changed,
+        };
+        let snippet = &edited.unwrap_or(saved).snippet;
+        let outcome = Outcome { line: now.outcome.line.map(|line| snippet.users_line(line)), ..now.outcome };
+        replayed.push(Replayed { standing, before: prefix.outcome.clone(), now: outcome, aspects });
+    }
+    Ok(Replay {
+        schema: schema::VERSION,
+        id: saved.id.to_owned(),
+        against: edited.map(|version| version.id.to_owned()),
+        passed: replayed.iter().all(|it| matches!(it.standing, Standing::Same | Standing::NowPasses)),
+        prefixes: replayed,
+        cost: Cost { runs, ..Cost::default() },
+    })
+}
+
+/// An exception that the code raises on purpose is behaviour to keep, not a failure.
+fn has_failed(outcome: &Outcome, trace: &Trace) -> bool {
+    match outcome.kind {
+        OutcomeKind::Finished | OutcomeKind::Exited => trace.failures.iter().any(|failure| !failure.deliberate),
+        OutcomeKind::Raised => trace.failures.is_empty() || trace.failures.iter().any(|failure| !failure.deliberate),
+        _ => true,
+    }
+}
+
+/// How a run of the saved code differs from what the result says.
+fn departures(prefix: &Prefix, saved: &Version, trace: &Trace) -> Vec<Aspect> {
+    let ending = |outcome: &Outcome| {
+        let text = serde_json::json!([outcome.kind, outcome.type_name, outcome.status]);
+        text.as_array()
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.is_null())
+            .map(|it| it.to_string().replace('"', ""))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let covered =
+        saved.users_lines(&trace.covered.iter().copied().filter(|&line| saved.snippet.counts(line)).collect());
+    let steady = super::behaviour::without_incidentals;
+    let facts = [
+        (AspectKind::Ending, "", ending(&prefix.outcome), ending(&trace.outcome)),
+        (AspectKind::Output, "stdout", steady(&prefix.stdout), steady(&trace.stdout)),
+        (AspectKind::Output, "stderr", steady(&prefix.stderr), steady(&trace.stderr)),
+        (AspectKind::Covered, "", format!("{:?}", prefix.covered), format!("{covered:?}")),
+    ];
+    let differing = facts.into_iter().filter(|(.., old, new)| old != new);
+    differing
+        .map(|(kind, subject, old, new)| Aspect { kind, subject: subject.to_owned(), old: Some(old), new: Some(new) })
+        .collect()
+}

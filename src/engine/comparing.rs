@@ -1,0 +1,107 @@
+//! `diff` and `replay`, from snippets and saved results.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Instant;
+
+use super::preparing::prepare;
+use super::{Error, Named, Options, Partex, rounded, saved};
+use crate::compare::{self, Changes, Version};
+use crate::sandbox::{Sandbox, on_deep_stack};
+use crate::schema::{Comparison, Replay, Report};
+use crate::snippet::{Extent, Snippet};
+
+/// The id of the input at fault, and the fault.
+type Failure = (String, Error);
+
+impl Partex {
+    /// With `only`, changes on other lines need not run.
+    pub(crate) fn diff_snippets(
+        &self,
+        versions: &[Named; 2],
+        only: Option<&Changes>,
+        options: &Options,
+    ) -> Result<Comparison, Failure> {
+        let (start, [old, new]) = (Instant::now(), versions);
+        let compare = || {
+            // Both must have the same interpreter and libraries, or those would be what differs.
+            let sandbox = &self.sandbox;
+            let [old, new] = [version(&sandbox, old, options)?, version(&sandbox, new, options)?];
+            let mut changes = Changes::between(&old.text, &new.text);
+            for (lines, only) in changes.lines.iter_mut().zip(only.iter().flat_map(|only| &only.lines)) {
+                lines.retain(|line| only.contains(line));
+            }
+            compare::diff(&old, &new, changes, &options.settings())
+                .map_err(|error| (new.id.to_owned(), Error::search(error)))
+        };
+        let mut comparison = on_deep_stack(compare).map_err(|error| (new.id.clone(), Error::thread(error)))??;
+        comparison.cost.seconds = rounded(start.elapsed().as_secs_f64());
+        Ok(comparison)
+    }
+
+    /// Compares each function that a change touches, and then the files as wholes for the changed lines that are left.
+    pub(crate) fn diff_files(&self, files: &[Named; 2], options: &Options) -> Result<Vec<Comparison>, Failure> {
+        let [old, new] = files.each_ref().map(|file| file.snippet.functions());
+        let mut old: HashMap<String, Snippet> = old.into_iter().collect();
+        let pairs: Vec<(String, [Snippet; 2])> =
+            new.into_iter().filter_map(|(name, new)| Some((name.clone(), [old.remove(&name)?, new]))).collect();
+        let mut left = Changes::between(&files[0].snippet.source, &files[1].snippet.source);
+        let all = left.clone();
+        let mut comparisons = Vec::new();
+        for (name, versions) in &pairs {
+            // A changed function is compared in its own right, and not again for each one that calls it.
+            let is_anothers =
+                |side: usize, line: u32| pairs.iter().any(|(other, them)| other != name && them[side].counts(line));
+            let is_own = |side: usize, line: u32| {
+                versions[side].line(line).is_some_and(|text| !text.is_empty()) && !is_anothers(side, line)
+            };
+            let own = Changes {
+                lines: [0, 1].map(|side| all.lines[side].iter().copied().filter(|&line| is_own(side, line)).collect()),
+            };
+            if own.is_empty() {
+                continue;
+            }
+            let named =
+                [0, 1].map(|side| Named { id: format!("{}::{name}", files[side].id), snippet: versions[side].clone() });
+            let comparison = self.diff_snippets(&named, Some(&own), options)?;
+            for (left, side) in left.lines.iter_mut().zip([&comparison.old, &comparison.new]) {
+                *left = &*left - &BTreeSet::from_iter(side.changed.iter().copied());
+            }
+            comparisons.extend(
+                (!comparison.old.changed.is_empty() || !comparison.new.changed.is_empty()).then_some(comparison),
+            );
+        }
+        if !left.is_empty() {
+            comparisons.push(self.diff_snippets(files, Some(&left), options)?);
+        }
+        Ok(comparisons)
+    }
+
+    pub(crate) fn replay_result(
+        &self,
+        saved: &Report,
+        edited: Option<&Named>,
+        options: &Options,
+    ) -> Result<Replay, Failure> {
+        let (start, own) = (Instant::now(), |error| (saved.id.clone(), error));
+        let original = Named { id: saved.id.clone(), snippet: saved::snippet_of(saved) };
+        let options = Options { files: saved::files_of(saved).map_err(own)?, ..options.clone() };
+        let replay = || {
+            let sandbox = &self.sandbox;
+            let (before, after) = (
+                version(&sandbox, &original, &options)?,
+                edited.map(|it| version(&sandbox, it, &options)).transpose()?,
+            );
+            compare::replay(&before, after.as_ref(), &saved.prefixes, &options.limits())
+                .map_err(|error| own(Error::internal(error)))
+        };
+        let mut replay = on_deep_stack(replay).map_err(|error| own(Error::thread(error)))??;
+        replay.cost.seconds = rounded(start.elapsed().as_secs_f64());
+        Ok(replay)
+    }
+}
+
+fn version<'a>(sandbox: &'a Sandbox, named: &'a Named, options: &'a Options) -> Result<Version<'a>, Failure> {
+    let (snippet, program) =
+        prepare(sandbox, &named.snippet, Extent::Part).map_err(|error| (named.id.clone(), error))?;
+    Ok(Version { id: &named.id, text: snippet.program(), snippet, program, sandbox, files: &options.files })
+}

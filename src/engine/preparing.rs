@@ -1,0 +1,31 @@
+//! From a snippet as it was read to one that CPython accepts.
+
+use std::collections::BTreeSet;
+
+use super::Error;
+use crate::sandbox::{Invalid, Program, Sandbox};
+use crate::snippet::{Complaint, Extent, Snippet};
+
+/// The snippet with the repairs that it needs, and its program compiled.
+pub fn prepare(sandbox: &Sandbox, snippet: &Snippet, extent: Extent) -> Result<(Snippet, Program), Error> {
+    let mut snippet = snippet.clone();
+    let complaint = |Invalid { message, line, column }| Complaint { message, line, column };
+    let verdict = snippet.settle(extent, |text| sandbox.compile(text).map(|verdict| verdict.map_err(complaint)));
+    match verdict.map_err(Error::internal)? {
+        Ok(program) => Ok((snippet, program)),
+        Err(complaint) => Err(Error::syntax(complaint, &snippet)),
+    }
+}
+
+/// The lines of the program whose coverage is wanted.
+pub fn wanted(snippet: &Snippet, program: &Program) -> BTreeSet<u32> {
+    program.statements.iter().copied().filter(|&line| snippet.counts(line)).collect()
+}
+
+pub fn check_given(sandbox: &Sandbox, code: &str) -> Result<(), Error> {
+    if code.is_empty() {
+        return Ok(());
+    }
+    let verdict = sandbox.compile(code).map_err(Error::internal)?.map(drop);
+    verdict.map_err(|invalid| Error::bad_arguments(format!("the given code is not valid Python: {}", invalid.message)))
+}

@@ -1,0 +1,49 @@
+//! A fragment runs after an opening. This takes that off every line number in its result.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::schema::{Effect, Prefix, Reason, Report};
+use crate::snippet::Snippet;
+
+static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bline ([0-9]{1,9})").expect("valid"));
+
+pub fn to_users_lines(report: &mut Report, snippet: &Snippet) {
+    if snippet.opening.is_empty() {
+        return;
+    }
+    for prefix in &mut report.prefixes {
+        leave_out_the_opening(prefix, snippet.offset());
+        prefix.line_fuel = prefix.line_fuel.iter().map(|(&line, &fuel)| (snippet.users_line(line), fuel)).collect();
+    }
+    // The other reasons quote an exception, whose words are not ours to change.
+    for uncovered in report.uncovered.iter_mut().filter(|it| !matches!(it.reason, Reason::Raises | Reason::Unsupported))
+    {
+        let moved = |found: &Captures| format!("line {}", snippet.users_line(found[1].parse().unwrap_or_default()));
+        uncovered.detail = MENTION.replace_all(&uncovered.detail, moved).into_owned();
+    }
+    let lines = (report.statements.iter_mut())
+        .chain(report.uncovered.iter_mut().map(|it| &mut it.line))
+        .chain(report.payloads.iter_mut().map(|it| &mut it.line))
+        .chain(lines_of_effects(&mut report.effects))
+        .chain(report.prefixes.iter_mut().flat_map(lines_of_prefix));
+    lines.for_each(|line| *line = snippet.users_line(*line));
+}
+
+fn leave_out_the_opening(prefix: &mut Prefix, offset: u32) {
+    prefix.line_fuel.retain(|&line, _| line > offset);
+    prefix.values.retain(|values| values.line > offset);
+    prefix.trace.iter_mut().for_each(|steps| steps.retain(|step| step.line > offset));
+}
+
+fn lines_of_prefix(prefix: &mut Prefix) -> impl Iterator<Item = &mut u32> {
+    (prefix.covered.iter_mut().chain(&mut prefix.unchecked).chain(&mut prefix.outcome.line))
+        .chain(lines_of_effects(&mut prefix.effects))
+        .chain(prefix.values.iter_mut().map(|it| &mut it.line))
+        .chain(prefix.trace.iter_mut().flatten().map(|it| &mut it.line))
+}
+
+fn lines_of_effects(effects: &mut [Effect]) -> impl Iterator<Item = &mut u32> {
+    effects.iter_mut().map(|it| &mut it.line)
+}

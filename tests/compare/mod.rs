@@ -1,0 +1,169 @@
+//! `diff` and `replay`.
+
+use std::process::Command;
+
+use super::*;
+
+const SHOP: &str = include_str!("../input/fixtures/shop.py");
+
+fn diff(old: &str, new: &str) -> Value {
+    let ran = Workspace::new().with("old.py", old).with("new.py", new).run("diff old.py new.py --json");
+    let comparison = ran.json();
+    ran.ends((comparison["verdict"] != "no_difference_found").into());
+    comparison
+}
+
+/// The names of the pairs that get this verdict, and of those that get another.
+fn sorted_by<'a>(verdict: &str, pairs: &'a str) -> (Vec<&'a str>, Vec<&'a str>) {
+    let name = |pair: &'a str| pair.split_once('\n').unwrap().0;
+    let gets_it = |pair: &&'a str| {
+        let (old, new) = pair[name(pair).len()..].split_once("# --\n").unwrap();
+        diff(old, new)["verdict"] == verdict
+    };
+    let (with, without): (Vec<_>, Vec<_>) = pairs.split("\n# == ").skip(1).partition(gets_it);
+    (with.into_iter().map(name).collect(), without.into_iter().map(name).collect())
+}
+
+#[test]
+fn real_changes_are_found() {
+    let (found, missed) = sorted_by("different", include_str!("fixtures/changes.py"));
+    assert_eq!((found.len(), missed), (32, Vec::new()));
+}
+
+#[test]
+fn refactorings_are_checked_and_show_no_difference() {
+    let (cleared, others) = sorted_by("no_difference_found", include_str!("fixtures/refactorings.py"));
+    assert_eq!((cleared.len(), others), (32, Vec::new()));
+}
+
+#[test]
+fn an_intended_difference_does_not_hide_another() {
+    let old = "def fee(kind):\n    if kind == 'card':\n        return 2\n    if kind == 'wire':\n        return 9\n    return 0\n";
+    let comparison = diff(old, &old.replace('2', "3").replace("return 9", "return"));
+    let lines: Vec<_> =
+        comparison["differences"].as_array().unwrap().iter().map(|it| it["new_lines"].clone()).collect();
+    assert!(lines.len() == 2 && lines.contains(&json!([3])) && lines.contains(&json!([5])), "{comparison:#}");
+}
+
+#[test]
+fn a_typo_or_a_missing_import_is_not_invented_away() {
+    for (old, new, name) in [
+        ("def f(a):\n    return a ** 0.5\n", "def f(a):\n    return math.sqrt(a)\n", "math"),
+        ("def f(count):\n    print(count)\n", "def f(count):\n    print(cuont)\n", "cuont"),
+        ("user.save()\nlog(user.name)\n", "user.save()\nlog(user.nmae)\n", "nmae"),
+    ] {
+        let comparison = diff(old, new);
+        assert_eq!(
+            (&comparison["undefined"][0]["name"], &comparison["undefined"][0]["line"]),
+            (&json!(name), &json!(2))
+        );
+        assert_ne!(comparison["verdict"], "no_difference_found");
+    }
+}
+
+#[test]
+fn a_changed_line_that_never_ran_is_inconclusive() {
+    let old = "import hashlib\nif hashlib.md5(key).hexdigest().startswith('abcdef01'):\n    print(1)\n";
+    let comparison = diff(old, &old.replace("(1)", "(2)"));
+    assert_eq!((&comparison["verdict"], &comparison["new"]["not_run"]), (&json!("inconclusive"), &json!([3])));
+}
+
+#[test]
+fn the_view_has_the_context_and_both_behaviours() {
+    let workspace = Workspace::new().with("old.py", SHOP).with("new.py", SHOP.replace("/= 2", "/= 4"));
+    let view = workspace.run("diff old.py::Cart.total new.py::Cart.total").ends(1).stdout;
+    for expected in ["-  28 │", "+  28 │", "Difference 1 through new line 28", "HALF", "result of", "Different: "] {
+        assert!(view.contains(expected), "{view}");
+    }
+    workspace.run("diff old.py").ends(2).says("name two versions");
+    assert_eq!(workspace.run("diff old.py gone.py --json").ends(2).json()["error"]["kind"], "missing");
+}
+
+#[test]
+fn git_gives_each_changed_function() {
+    let workspace = Workspace::new().with("shop.py", SHOP).with("same.py", "a = 1\n");
+    workspace.run("diff --git HEAD").ends(2).says("git");
+    for arguments in ["init --quiet", "add .", "-c user.name=a -c user.email=a@example.invalid commit --quiet -m a"] {
+        assert!(
+            Command::new("git").args(arguments.split(' ')).current_dir(workspace.path(".")).status().unwrap().success()
+        );
+    }
+    workspace.run("diff --git HEAD").ends(0);
+    workspace.run("diff --git nowhere").ends(2).says("no revision nowhere");
+
+    let edited = SHOP.replace("/= 2", "/= 4").replace("f\"Hello, {name}\"", "\"Hello, {}\".format(name)");
+    let all = workspace.with("shop.py", edited).run("diff --git HEAD --json").ends(1).json();
+    let verdicts: Vec<_> =
+        all["comparisons"].as_array().unwrap().iter().map(|it| json!([it["new"]["id"], it["verdict"]])).collect();
+    assert_eq!(
+        json!(verdicts),
+        json!([["shop.py::greeting", "no_difference_found"], ["shop.py::Cart.total", "different"]])
+    );
+}
+
+mod replay {
+    use super::*;
+
+    const FEE: &str = "def fee(kind):\n    if kind == 'card':\n        return 2\n    return 10 // 0\n";
+
+    fn standings(edited: &str, status: i32) -> Vec<String> {
+        let workspace =
+            Workspace::new().with("a.py", "if kind == 'card':\n    print(2)\nelse:\n    print('wire')\n    1 / 0\n");
+        let saved = workspace.run("run a.py --json").ends(0).stdout;
+        let ran = workspace.with("b.py", edited).pipe("replay - --against b.py --json", &saved).ends(status);
+        let mut all: Vec<_> = ran.json()["prefixes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["standing"].as_str().unwrap().to_owned())
+            .collect();
+        all.sort();
+        all
+    }
+
+    #[test]
+    fn each_prefix_is_the_same_or_now_fails_or_now_passes() {
+        assert_eq!(standings("print(2 if kind == 'card' else 'wire')\n", 0), ["now_passes", "same"]);
+        assert_eq!(standings("print(3 if kind == 'card' else 'wire')\n", 1), ["changed", "now_passes"]);
+        assert_eq!(standings("print('wire')\n1 / 0\n", 1), ["now_fails", "same"]);
+    }
+
+    #[test]
+    fn a_name_that_the_edit_needs_is_not_supplied() {
+        assert!(standings("print(2 if kind == CARD else 'wire')\n", 1).contains(&"now_fails".to_owned()));
+    }
+
+    #[test]
+    fn what_a_call_returned_is_held_too() {
+        let workspace = Workspace::new().with("a.py", FEE).with("b.py", FEE.replace('2', "3"));
+        let saved = workspace.run("run a.py::fee --json").ends(0).stdout;
+        workspace.pipe("replay - --against a.py::fee", &saved).ends(0);
+        assert!(
+            workspace.pipe("replay - --against b.py::fee", &saved).ends(1).stdout.contains("result of fee('card')")
+        );
+    }
+
+    #[test]
+    fn a_fragment_and_a_batch_replay() {
+        let workspace = Workspace::new();
+        let input = [record("a", "except OSError:\n    print(1)\n"), record("b", "("), record("c", FEE)].concat();
+        let saved = workspace.pipe("batch - --output -", &input).ends(1).stdout;
+        assert_eq!(json_lines(&workspace.pipe("replay - --json", &saved).ends(0).stdout).len(), 2);
+        workspace.pipe("replay -", &saved.replace("\"stdout\":\"1\\n\"", "\"stdout\":\"2\\n\"")).ends(1);
+    }
+
+    #[test]
+    fn a_newer_schema_or_another_file_is_refused() {
+        let workspace = Workspace::new();
+        workspace.pipe("replay -", r#"{"schema": 2}"#).ends(2).says("it has schema 2");
+        workspace.pipe("replay -", "print(1)").ends(2).says("not JSON");
+        workspace.pipe("replay -", "{}").ends(2).says("not a result of partex");
+    }
+}
+
+#[test]
+fn the_official_client_can_use_the_server() {
+    let (workspace, script) = (Workspace::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compare/mcp_client.py"));
+    let home = common::shared_home();
+    output::python(&workspace, &[script, env!("CARGO_BIN_EXE_partex"), home.to_str().unwrap()]).ends(0);
+}
