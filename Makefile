@@ -8,11 +8,13 @@ PARTEX_TEST_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-
 export PARTEX_TEST_MODEL
 PARTEX_TEST_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/tools
 export PARTEX_TEST_TOOLS
+PARTEX_TEST_SCIENCE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/science
+export PARTEX_TEST_SCIENCE
 
 # With this set, llama.cpp is silently built without AVX2, and runs several times slower.
 unexport SOURCE_DATE_EPOCH
 
-.PHONY: bench demo demo-model test lint bench-model setup test-model test-tools test-ray dist
+.PHONY: bench demo demo-model test lint bench-model setup test-model test-tools test-ray dist science test-science bench-science
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
@@ -29,6 +31,18 @@ bench: setup
 	CORPUS="$(abspath $(CORPUS))" cargo bench $(subst --release,,$(PROFILE)) --bench speed
 	python3 benches/coverage.py "$(TARGET)/release/partex" "$(CORPUS)" $(or $(JUDGE),$(wildcard $(CORPUS)/../judge/judge))
 	python3 benches/mutants.py "$(TARGET)/release/partex" "$(CORPUS)/functions.jsonl"
+
+# The first time, this downloads 100 MB and compiles for some minutes.
+science: setup
+	@scripts/setup.sh science "$(PARTEX_TEST_SCIENCE)"
+	PARTEX_HOME="$(PARTEX_TEST_SCIENCE)/home" cargo run $(PROFILE) -- runtime add science "$(PARTEX_TEST_SCIENCE)"/*.whl
+
+test-science: science test-model
+	cargo test $(PROFILE) --test cli --test hostile -- --ignored science::
+
+# PYTHON names a native interpreter that has pandas.
+bench-science: science
+	PARTEX_HOME="$(PARTEX_TEST_SCIENCE)/home" cargo bench $(subst --release,,$(PROFILE)) --bench libraries
 
 test-ray: setup
 	@scripts/setup.sh ray "$(TARGET)/ray"

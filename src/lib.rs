@@ -29,6 +29,7 @@ mod compare;
 mod context;
 mod engine;
 mod home;
+mod libraries;
 mod model;
 mod python;
 mod report;
@@ -39,4 +40,4 @@ mod snippet;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use engine::{Error, Model, ModelOptions, Options, Partex, Policy, Templates};
+pub use engine::{Error, Model, ModelOptions, Options, Partex, Policy, Project, Runtime, Templates, Wheelhouse};

@@ -6,9 +6,11 @@ mod compare;
 mod faults;
 mod formats;
 mod input;
+mod libraries;
 mod models;
 mod output;
 mod pull;
+mod science;
 mod shards;
 
 use std::io::{BufRead, BufReader, Write};

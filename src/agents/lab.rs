@@ -46,9 +46,21 @@ impl<'a> Lab<'a> {
             settings,
             known: HashMap::new(),
             referee: OnceCell::new(),
-            limits: Limits { fuel: settings.limits.fuel.min(SEARCH_FUEL), ..settings.limits.clone() },
+            limits: Limits {
+                fuel: settings.limits.fuel.min(SEARCH_FUEL * sandbox.appetite),
+                ..settings.limits.clone()
+            },
             patient: BTreeSet::new(),
-            state: SearchState { source, outline, statements, trials, covered, branches, history },
+            state: SearchState {
+                source,
+                outline,
+                installed: sandbox.installed.clone(),
+                statements,
+                trials,
+                covered,
+                branches,
+                history,
+            },
             author: (Stage::Environment, PolicyKind::Rules),
             runs: 0,
             spent: 0,
@@ -160,7 +172,9 @@ impl<'a> Lab<'a> {
 
     fn count(&mut self, trace: &Trace) {
         self.runs += 1;
-        self.spent += 1 + (trace.fuel / FUEL_PER_RUN).min(40) + (trace.bytes / BYTES_PER_RUN) as u64;
+        self.spent += 1
+            + (trace.fuel / (FUEL_PER_RUN * self.sandbox.appetite.isqrt())).min(40)
+            + (trace.bytes / BYTES_PER_RUN) as u64;
         // Such a run has cost the whole timeout, and the next would too.
         if trace.outcome.kind == OutcomeKind::TimedOut {
             self.spent += u64::from(self.settings.max_runs);

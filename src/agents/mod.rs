@@ -101,6 +101,11 @@ pub trait Policy {
     /// means that the stage is done.
     fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, Error>;
 
+    /// Whether it stands in for real libraries. What the real ones did is then reported too, though it covers less.
+    fn is_fallback(&self) -> bool {
+        false
+    }
+
     /// The calls to a model since this was last asked.
     fn take_exchanges(&mut self) -> Vec<Exchange> {
         Vec::new()
@@ -118,16 +123,19 @@ pub fn search(subject: Subject, settings: &Settings, policies: &mut [&mut dyn Po
     lab.attempt(Context::default())?;
     let progress = |state: &SearchState| (state.covered.len(), state[state.best()].merit());
     let mut chosen = Vec::new();
+    let mut real = None;
     for policy in policies {
         let (start, before) = (lab.spent, progress(&lab.state));
         run_stages(&mut lab, *policy, &mut log)?;
         // Choosing after each policy means that a later one starts from short prefixes, and can only add to the result.
         if chosen.is_empty() || progress(&lab.state) != before {
             lab.allowance = start + u64::from(settings.max_runs);
+            real = real.or(chosen.first().copied().filter(|_| policy.is_fallback()));
             chosen = cover::choose(&mut lab)?;
         }
     }
     check_given(&lab)?;
+    chosen.extend(real.filter(|real| !chosen.contains(real) && lab.state[*real].accident().is_some()));
     let mut findings = Findings::new(&lab, &chosen);
     (findings.cost.model_calls, findings.cost.tokens) = (log.calls, log.tokens);
     findings.trajectory = log.records.unwrap_or_default();

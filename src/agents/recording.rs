@@ -11,8 +11,9 @@ const MOST_VALUES: usize = 3;
 /// The fuel for describing values, beyond twice the run's own.
 const FUEL_FOR_VALUES: u64 = 500_000_000;
 const FUEL_FOR_A_TRACE: u64 = 5_000_000_000;
+const FUEL_FOR_FIGURES: u64 = 2_000_000_000;
 
-/// Fills in the values of each prefix. Nothing else in it changes, so the recording cannot alter what is reported.
+/// Fills in the values and figures of each prefix. Nothing else in it changes, so the recording cannot alter what is reported.
 pub fn record_values(
     sandbox: &Sandbox,
     source: &str,
@@ -22,14 +23,17 @@ pub fn record_values(
     let (purpose, extra_fuel) =
         if settings.trace { (Purpose::Trace, FUEL_FOR_A_TRACE) } else { (Purpose::Values, FUEL_FOR_VALUES) };
     let Ok(program) = sandbox.compile_for(purpose, source)? else { return Ok(()) };
+    let program = program.with_figures();
     for prefix in prefixes {
         // The first values of an endless loop come at its start.
         let is_endless = matches!(prefix.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut);
-        let own_fuel = if is_endless { 0 } else { prefix.fuel.saturating_mul(2) };
+        let drawing = FUEL_FOR_FIGURES * sandbox.appetite;
+        let own_fuel = if is_endless { 0 } else { prefix.fuel.saturating_mul(2).saturating_add(drawing) };
         let limits = Limits { fuel: own_fuel.saturating_add(extra_fuel), ..settings.limits.clone() };
         let trace =
             sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver).with(&settings.given.files), &limits)?;
-        let Trace { steps, mut variables, .. } = trace;
+        let Trace { steps, mut variables, figures, .. } = trace;
+        prefix.figures = figures;
         prefix.values = by_line(&steps);
         prefix.returned = variables.remove("return");
         prefix.variables = variables;

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Index;
+use std::sync::Arc;
 
 use super::Turn;
 use crate::analysis::Outline;
 use crate::context::Context;
+use crate::python::Installed;
 use crate::sandbox::{Failure, Trace};
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
 
@@ -26,6 +28,8 @@ pub struct Trial {
 pub struct SearchState<'a> {
     pub source: &'a str,
     pub outline: Outline,
+    /// The real libraries that the sandbox has.
+    pub installed: Arc<Installed>,
     /// Those whose coverage is wanted.
     pub statements: &'a BTreeSet<u32>,
     pub trials: Vec<Trial>,

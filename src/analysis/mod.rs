@@ -4,7 +4,9 @@
 
 mod beside;
 mod brief;
+pub mod foreign;
 mod guess;
+mod imports;
 pub mod library;
 mod outline;
 mod places;
@@ -14,13 +16,15 @@ mod walk;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use brief::Brief;
+pub use imports::{Imports, lost_imports};
 pub use outline::Outline;
 pub use places::{Operand, PlaceId, Places, Root, Step, Use};
 pub use symbol::{Collection, Relation, Symbol};
 
-use crate::python::{Span, Tree};
+use crate::python::{Installed, Span, Tree};
 
 #[derive(Clone, Default)]
 pub struct Facts {
@@ -28,6 +32,8 @@ pub struct Facts {
     pub collections: Vec<Collection>,
     pub guards: Vec<Guard>,
     pub handlers: Vec<Handler>,
+    /// Blocks that must raise, as under `pytest.raises`.
+    pub expectations: Vec<Handler>,
     pub entries: Vec<Entry>,
     pub sites: Vec<Site>,
     /// Missing things for which the standard library has the real one, by its dotted name.
@@ -39,6 +45,11 @@ pub struct Facts {
     /// Global or dotted names that are taken for places although a real thing goes by that name.
     pub distrusted: BTreeSet<String>,
     pub brief: Rc<Brief>,
+    /// The libraries that were taken to be real, and the routes into them that the snippet takes.
+    pub installed: Arc<Installed>,
+    pub routes: BTreeSet<String>,
+    /// The real classes in which an attribute of one of the snippet's own was looked for.
+    pub bases: BTreeSet<String>,
 }
 
 /// A condition that decides what runs. A line has one for each time that it was read: from each caller, and for a
@@ -135,19 +146,39 @@ pub struct Site {
 
 impl Facts {
     pub fn read(source: &str) -> Self {
-        Self::briefed(source, Rc::default())
+        Self::read_with(source, Arc::default())
     }
 
-    pub fn briefed(source: &str, brief: Rc<Brief>) -> Self {
-        Self { brief, ..Self::default() }.reading(source)
+    pub fn read_with(source: &str, installed: Arc<Installed>) -> Self {
+        Self::briefed(source, Rc::default(), installed)
+    }
+
+    pub fn briefed(source: &str, brief: Rc<Brief>, installed: Arc<Installed>) -> Self {
+        Self { brief, installed, ..Self::default() }.reading(source)
+    }
+
+    /// Whether real arrays can be had, and the snippet uses a library that takes them.
+    pub fn has_tables(&self) -> bool {
+        self.installed.members.contains_key(foreign::ARRAY)
+    }
+
+    /// Splits a dotted name after the longest real module in it. A builtin has an empty module.
+    pub fn split_module<'a>(&self, name: &'a str) -> (&'a str, &'a str) {
+        self.installed.split(name).unwrap_or_else(|| library::split_module(name))
     }
 
     /// Reads again with one more name distrusted. Places keep their ids.
     pub fn distrusting(&self, source: &str, name: &str) -> Self {
         let mut distrusted = self.distrusted.clone();
         distrusted.insert(name.to_owned());
-        Self { places: self.places.clone(), distrusted, brief: Rc::clone(&self.brief), ..Self::default() }
-            .reading(source)
+        Self {
+            places: self.places.clone(),
+            distrusted,
+            installed: self.installed.clone(),
+            brief: Rc::clone(&self.brief),
+            ..Self::default()
+        }
+        .reading(source)
     }
 
     fn reading(self, source: &str) -> Self {
@@ -157,7 +188,7 @@ impl Facts {
             facts.entries.iter_mut().for_each(|it| it.is_offered = focus.range(it.lines.clone()).next().is_some());
         }
         if let Some(other) = &brief.other_version {
-            facts.absorb(&Self::read(other));
+            facts.absorb(&Self::read_with(other, facts.installed.clone()));
         }
         facts
     }

@@ -150,6 +150,14 @@ pub enum Use {
     Written,
     /// A file opened in binary mode.
     Binary,
+    /// `x[2, 5]`, `axis=1`: as an array, it has these axes, and at least so many elements along each.
+    Axes(Vec<usize>),
+    /// `x.groupby("name")`: as a table, it has this column.
+    Column(String),
+    /// A table that is read from text with this between its cells.
+    Separated(String),
+    /// `page.find("a", id="top")`: what was found has this attribute, with this value.
+    Filtered(String, String),
 }
 
 #[derive(Clone, Debug)]

@@ -31,7 +31,7 @@ pub struct Exec {
 
 impl Exec {
     pub(super) fn execute(self) -> Result<Status, Failure> {
-        let options = self.limits.options();
+        let options = self.limits.options()?;
         let read = input::read(&self.file, None, options.reader());
         let run = input::with_snippet(read, self.json, |partex, it| partex.exec_snippet(&it.snippet, &options))?;
         if self.json {
@@ -49,7 +49,7 @@ fn succeeded(outcome: &Outcome) -> bool {
 
 /// Prints what Python would have, and then whatever Python could not have said.
 fn show(run: &Execution) -> Result<(), Failure> {
-    run.notes.iter().for_each(|note| console::tell(&format!("note: {note}\n")));
+    run.notes.iter().for_each(|note| console::tell(&format!("note: {}\n", report::escape_lines(note))));
     console::relay(io::stdout(), &run.stdout)?;
     console::relay(io::stderr(), &run.stderr)?;
     if run.dropped_output > 0 {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 
 use super::failure::Failure;
+use super::library_flags::LibraryFlags;
 use super::model_flags::ModelFlags;
 use crate::engine::Options;
 use crate::schema::Stage;
@@ -84,6 +85,9 @@ pub struct LimitFlags {
     #[arg(long, value_name = "MIB", default_value_t = Options::default().max_size_mib)]
     #[arg(value_parser = value_parser!(u32).range(1..=MAX_SIZE_MIB))]
     max_size: u32,
+
+    #[command(flatten)]
+    libraries: LibraryFlags,
 }
 
 #[derive(Args)]
@@ -102,21 +106,27 @@ impl SearchFlags {
     /// For `jobs` searches that run at once.
     pub fn options(&self, jobs: usize) -> Result<Options, Failure> {
         let (&Self { last_stage, trace, .. }, trajectory) = (self, self.trajectory.is_some());
-        let options = Options { driver: !self.no_driver, last_stage, trajectory, trace, ..self.budget.options() };
+        let options = Options { driver: !self.no_driver, last_stage, trajectory, trace, ..self.budget.options()? };
         self.model.add_to(options, jobs)
     }
 }
 
 impl BudgetFlags {
-    pub fn options(&self) -> Options {
-        Options { seed: self.seed, max_runs: self.max_runs, ..self.limits.options() }
+    pub fn options(&self) -> Result<Options, Failure> {
+        Ok(Options { seed: self.seed, max_runs: self.max_runs, ..self.limits.options()? })
     }
 }
 
 impl LimitFlags {
-    pub fn options(&self) -> Options {
+    pub fn options(&self) -> Result<Options, Failure> {
         let timeout = Duration::from_secs_f64(self.timeout);
-        Options { fuel: self.fuel, memory_mib: self.memory, timeout, max_size_mib: self.max_size, ..Options::default() }
+        self.libraries.add_to(Options {
+            fuel: self.fuel,
+            memory_mib: self.memory,
+            timeout,
+            max_size_mib: self.max_size,
+            ..Options::default()
+        })
     }
 }
 

@@ -10,6 +10,7 @@ mod failure;
 mod flags;
 mod given;
 mod input;
+mod library_flags;
 mod mcp;
 mod model;
 mod model_flags;
@@ -17,6 +18,7 @@ mod output;
 mod progress;
 mod replay;
 mod run;
+mod runtime;
 mod summary;
 mod totals;
 mod trajectory;
@@ -60,6 +62,9 @@ enum Command {
     /// Download and list language models
     #[command(subcommand)]
     Model(model::Model),
+    /// Install, list and remove interpreters
+    #[command(subcommand)]
+    Runtime(runtime::Runtime),
     /// Check the installation, and that the sandbox holds
     Doctor,
     /// Print the JSON Schema of results
@@ -88,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Replay(replay) => replay.execute(),
         Command::Mcp(mcp) => mcp.execute(),
         Command::Model(model) => model.execute(),
+        Command::Runtime(runtime) => runtime.execute(),
         Command::Doctor => doctor::execute(),
         Command::Summary(summary) => summary.execute(),
         Command::Schema => console::show(&crate::schema::json_schema()).map(|()| Status::Done),

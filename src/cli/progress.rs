@@ -14,13 +14,18 @@ const TICK: Duration = Duration::from_millis(100);
 /// Opens the sandbox. A first start names its steps; any other is silent.
 pub fn open_sandbox() -> Result<Partex, Error> {
     let spinner = OnceLock::new();
-    Partex::open_reporting(&|step| {
-        let spinner = spinner.get_or_init(|| start("{spinner} First start: {msg} ({elapsed})"));
-        spinner.set_message(step.to_owned());
-        if spinner.is_hidden() {
-            console::tell(&format!("First start: {step}\n"));
-        }
-    })
+    let mut partex = Partex::open_reporting(&|step| show_step(&spinner, "First start", step))?;
+    partex.stock.progress = Some(|step| console::tell(&format!("First start of the science runtime: {step}\n")));
+    Ok(partex)
+}
+
+/// Names a step of some slow work, on a spinner that starts with the first, or else on a line of its own.
+pub fn show_step(spinner: &OnceLock<ProgressBar>, work: &str, step: &str) {
+    let spinner = spinner.get_or_init(|| start("{spinner} {msg} ({elapsed})"));
+    spinner.set_message(format!("{work}: {step}"));
+    if spinner.is_hidden() {
+        console::tell(&format!("{work}: {step}\n"));
+    }
 }
 
 /// The same, where no one snippet is to be named if that fails.

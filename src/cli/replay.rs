@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use super::failure::Failure;
+use super::library_flags::FolderFlags;
 use super::{Status, console, input, progress};
 use crate::engine::{self, Error, Options};
 use crate::report;
@@ -30,6 +31,9 @@ pub struct Replay {
     /// Print one line of JSON for each result
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    folders: FolderFlags,
 }
 
 impl Replay {
@@ -42,7 +46,7 @@ impl Replay {
         if self.against.is_some() && saved.len() > 1 {
             return Err(Failure::Other(format!("--against takes one result, and there are {}", saved.len())));
         }
-        let options = Options::default();
+        let options = self.folders.add_to(Options::default())?;
         let against = self.against.as_ref().map(|path| input::read(path, None, options.reader())).transpose()?;
         let (partex, mut status) = (progress::sandbox()?, Status::Done);
         for result in &saved {

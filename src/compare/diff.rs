@@ -48,7 +48,10 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
     let mut search = Search {
         pair: Pair::new(old, new),
         settings,
-        limits: Limits { fuel: settings.limits.fuel.min(SEARCH_FUEL), ..settings.limits.clone() },
+        limits: Limits {
+            fuel: settings.limits.fuel.min(SEARCH_FUEL * new.sandbox.appetite),
+            ..settings.limits.clone()
+        },
         changes,
         facts: [old, new].map(|version| Facts::read(&version.text)),
         outlines: [old, new].map(|version| Outline::read(&version.text)),

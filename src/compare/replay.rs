@@ -54,6 +54,7 @@ pub fn replay(
         against: edited.map(|version| version.id.to_owned()),
         passed: replayed.iter().all(|it| matches!(it.standing, Standing::Same | Standing::NowPasses)),
         prefixes: replayed,
+        notes: Vec::new(),
         cost: Cost { runs, ..Cost::default() },
     })
 }

@@ -48,7 +48,9 @@ impl Context {
         let mut parts = Vec::new();
         for (section, text) in self.sections() {
             let tree = Tree::parse(text);
-            for holder in tree.root().descendants() {
+            // A table is more believable whole, though the snippet may only print it.
+            let is_table = |node: Node| node.is("call") && node.text_of("function").contains(".DataFrame");
+            for holder in tree.root().descendants_where(|node| !is_table(node)) {
                 let members = match holder.kind() {
                     "class_definition" => holder.field("body").map(Node::children).unwrap_or_default(),
                     "module" | "argument_list" | "dictionary" | "list" => holder.children(),

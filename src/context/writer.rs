@@ -11,6 +11,8 @@ use crate::python::{self, Literal};
 pub(super) static HELPERS: LazyLock<HashMap<String, String>> =
     LazyLock::new(|| toml::from_str(include_str!("tables/helpers.toml")).expect("the bundled table is valid"));
 
+const CUSTOMARY: [(&str, &str); 2] = [("numpy", "np"), ("pandas", "pd")];
+
 type Identity = *const Form;
 
 /// Collects statements, then writes them all at once, when it is known which values are shared.
@@ -179,6 +181,15 @@ impl Page<'_> {
                 let name = self.fresh(need);
                 self.text.helpers.push(definition.trim_end().replacen(need, &name, 1));
                 name
+            }
+            // A snippet that binds one of these names binds it to the same module, unless the prefix must supply it.
+            None if let Some((_, name)) = CUSTOMARY
+                .iter()
+                .find(|(module, name)| *module == need && !self.wanted.values().any(|own| own == name)) =>
+            {
+                self.given.all.insert((*name).to_owned());
+                self.text.imports.insert(format!("import {need} as {name}"));
+                (*name).to_owned()
             }
             None if self.taken.contains(top) => {
                 let name = self.fresh(&format!("_{}", need.rsplit('.').next().unwrap_or(need)));

@@ -24,7 +24,12 @@ impl Partex {
         let (start, [old, new]) = (Instant::now(), versions);
         let compare = || {
             // Both must have the same interpreter and libraries, or those would be what differs.
-            let sandbox = &self.sandbox;
+            let repaired = |named: &Named| {
+                prepare(&self.sandbox, &named.snippet, Extent::Part)
+                    .map_or(named.snippet.program(), |(it, _)| it.program())
+            };
+            let both = format!("{}\n{}", repaired(old), repaired(new));
+            let sandbox = self.sandbox_for(&both, options).map_err(|error| (new.id.clone(), error))?;
             let [old, new] = [version(&sandbox, old, options)?, version(&sandbox, new, options)?];
             let mut changes = Changes::between(&old.text, &new.text);
             for (lines, only) in changes.lines.iter_mut().zip(only.iter().flat_map(|only| &only.lines)) {
@@ -86,13 +91,13 @@ impl Partex {
         let original = Named { id: saved.id.clone(), snippet: saved::snippet_of(saved) };
         let options = Options { files: saved::files_of(saved).map_err(own)?, ..options.clone() };
         let replay = || {
-            let sandbox = &self.sandbox;
+            let sandbox = self.sandbox_of(saved, &options).map_err(own)?;
             let (before, after) = (
                 version(&sandbox, &original, &options)?,
                 edited.map(|it| version(&sandbox, it, &options)).transpose()?,
             );
-            compare::replay(&before, after.as_ref(), &saved.prefixes, &options.limits())
-                .map_err(|error| own(Error::internal(error)))
+            let replay = compare::replay(&before, after.as_ref(), &saved.prefixes, &options.limits());
+            Ok(Replay { notes: sandbox.notes.clone(), ..replay.map_err(|error| own(Error::internal(error)))? })
         };
         let mut replay = on_deep_stack(replay).map_err(|error| own(Error::thread(error)))??;
         replay.cost.seconds = rounded(start.elapsed().as_secs_f64());

@@ -28,7 +28,8 @@ pub(crate) struct Excerpt {
 
 impl Error {
     /// A stable word for the cause, as in an error record: `internal` for a failure of partex, `model` for a model or
-    /// a prompt that cannot be used, and otherwise what is wrong with the input, such as `syntax` or `empty`.
+    /// a prompt that cannot be used, `library` for a runtime, wheel or project that cannot be, and otherwise what is
+    /// wrong with the input, such as `syntax` or `empty`.
     pub fn kind(&self) -> &str {
         self.kind
     }
@@ -56,6 +57,10 @@ impl Error {
 
     pub(crate) fn bad_arguments(cause: impl Display) -> Self {
         Self { kind: "bad_arguments", ..Self::internal(cause) }
+    }
+
+    pub(super) fn library(cause: impl Display) -> Self {
+        Self { kind: "library", ..Self::internal(cause) }
     }
 
     pub(super) fn search(cause: agents::Error) -> Self {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::{Options, Partex};
+use super::{Options, Partex, Runtime};
 use crate::sandbox::{Job, Limits, on_deep_stack};
 use crate::schema::{Prefix, Reason, Report, Stage};
 
@@ -18,7 +18,7 @@ fn folder() -> PathBuf {
 /// Searches a fixture, and checks that each prefix replays to just the lines that it claims.
 fn search(name: &str) -> Report {
     let source = fs::read_to_string(folder().join(name)).unwrap();
-    let report = PARTEX.run(name, &source, &Options::default()).unwrap();
+    let report = PARTEX.run(name, &source, &Options { runtime: Runtime::Core, ..Options::default() }).unwrap();
     let replay = |prefix: &Prefix| {
         let program = PARTEX.sandbox.compile(&report.source).unwrap().unwrap();
         PARTEX.sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver), &Limits::default()).unwrap()

@@ -2,9 +2,11 @@
 
 mod comparing;
 mod coverage;
+mod environment;
 mod error;
 #[cfg(test)]
 mod fixtures;
+mod libraries;
 mod models;
 mod options;
 mod payloads;
@@ -18,6 +20,7 @@ use std::time::Instant;
 pub(crate) use coverage::Coverage;
 pub use error::Error;
 pub(crate) use error::Excerpt;
+pub use libraries::{Project, Runtime, Wheelhouse};
 pub use models::{Model, Templates};
 pub use options::{ModelOptions, Options, Policy};
 pub(crate) use saved::saved_result;
@@ -44,6 +47,7 @@ pub(crate) struct Named {
 /// Its methods block. They do their work on a thread of their own, so the caller's stack can be of any size.
 pub struct Partex {
     sandbox: Sandbox,
+    pub(crate) stock: environment::Stock,
 }
 
 impl Partex {
@@ -60,30 +64,34 @@ impl Partex {
         self.run_snippet(id, &options.reader().text(code).map_err(Error::unusable)?, options)
     }
 
-    /// Runs a complete program once, adding nothing. Of `options`, only the limits apply.
+    /// Runs a complete program once, adding nothing. Of `options`, only the limits and the libraries apply.
     pub fn exec(&self, code: &str, options: &Options) -> Result<Execution, Error> {
         self.exec_snippet(&options.reader().text(code).map_err(Error::unusable)?, options)
     }
 
     /// `progress` is told each slow step of a first start.
     pub(crate) fn open_reporting(progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
-        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)? })
+        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)?, stock: Default::default() })
     }
 
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
         let start = Instant::now();
-        let mut report = on_deep_stack(|| report(&self.sandbox, id, snippet, options)).map_err(Error::thread)??;
+        let mut report = on_deep_stack(|| report(self, id, snippet, options)).map_err(Error::thread)??;
         report.cost.seconds = rounded(start.elapsed().as_secs_f64());
         Ok(report)
     }
 
     pub(crate) fn exec_snippet(&self, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
-        on_deep_stack(|| execution(&self.sandbox, snippet, options)).map_err(Error::thread)?
+        on_deep_stack(|| execution(self, snippet, options)).map_err(Error::thread)?
     }
 }
 
-fn report(sandbox: &Sandbox, id: &str, as_read: &Snippet, options: &Options) -> Result<Report, Error> {
-    let (snippet, program) = preparing::prepare(sandbox, as_read, Extent::Part)?;
+fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Result<Report, Error> {
+    // What it imports is plain only once it has been repaired. Bytecode, though, suits only one interpreter.
+    let prepared = preparing::prepare(&partex.sandbox, as_read, Extent::Part);
+    let sandbox = &partex.sandbox_for(&prepared.as_ref().map_or(as_read, |(snippet, _)| snippet).program(), options)?;
+    let is_same = sandbox.python() == partex.sandbox.python();
+    let (snippet, program) = if is_same { prepared } else { preparing::prepare(sandbox, as_read, Extent::Part) }?;
     let (source, statements) = (snippet.program(), preparing::wanted(&snippet, &program));
     if statements.is_empty() {
         return Err(Error::unusable(Unusable::Empty));
@@ -103,8 +111,8 @@ fn report(sandbox: &Sandbox, id: &str, as_read: &Snippet, options: &Options) -> 
         opening: snippet.opening.clone(),
         original: (snippet.source != as_read.source).then(|| as_read.source.clone()),
         files: saved::embedded(&options.files),
-        notes: snippet.notes.iter().cloned().chain(findings.notes).collect(),
-        made_with: options.made_with()?,
+        notes: snippet.notes.iter().chain(&sandbox.notes).cloned().chain(findings.notes).collect(),
+        made_with: sandbox.stamp(options.made_with()?),
         statements,
         single_best: rounded(coverage.single_best()),
         cumulative: rounded(coverage.cumulative()),
@@ -123,22 +131,25 @@ fn search(subject: Subject, options: &Options) -> Result<Findings, Error> {
     let settings = options.settings();
     let is_whole = *subject.statements == subject.program.statements;
     let brief = Brief { focus: (!is_whole).then(|| subject.statements.clone()), ..Brief::default() };
-    let mut rules = (options.effective_policy() != Policy::Model).then(|| Rules::briefed(&settings, brief));
+    let mut rules = (options.effective_policy() != Policy::Model).then(|| Rules::briefed(&settings, brief.clone()));
+    let mut fallbacks =
+        rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &brief, &subject.sandbox.installed));
     let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
     let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
     let mut policies: Vec<&mut dyn agents::Policy> = Vec::new();
-    policies.extend(rules.as_mut().map(|rules| rules as &mut dyn agents::Policy));
+    policies.extend(rules.iter_mut().chain(&mut fallbacks).map(|rules| rules as &mut dyn agents::Policy));
     policies.extend(model.as_mut().map(|model| model as &mut dyn agents::Policy));
     agents::search(subject, &settings, &mut policies).map_err(Error::search)
 }
 
-fn execution(sandbox: &Sandbox, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
+fn execution(partex: &Partex, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
+    let sandbox = &partex.sandbox_for_program(&snippet.source, options)?;
     let trace = sandbox.script(&snippet.source, &options.limits()).map_err(Error::internal)?;
     // A valid program can raise these too, through `eval`. Compiling tells the two apart.
     if trace.outcome.type_name.as_deref().is_some_and(|name| SYNTAX_ERRORS.contains(&name)) {
         let (repaired, _) = preparing::prepare(sandbox, snippet, Extent::Whole)?;
         if repaired.source != snippet.source {
-            return execution(sandbox, &repaired, options);
+            return execution(partex, &repaired, options);
         }
     }
     Ok(Execution {
@@ -149,7 +160,7 @@ fn execution(sandbox: &Sandbox, snippet: &Snippet, options: &Options) -> Result<
         dropped_output: trace.dropped_output,
         fuel: trace.fuel,
         effects: trace.effects,
-        notes: snippet.notes.clone(),
+        notes: [&snippet.notes[..], &sandbox.notes].concat(),
     })
 }
 

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::{Error, Model, Templates};
+use super::{Error, Model, Project, Runtime, Templates, Wheelhouse};
 use crate::agents::{Given, Settings};
 use crate::model::llama::SessionSettings;
 use crate::model::policy;
@@ -35,6 +35,12 @@ pub struct Options {
     pub memory_mib: u32,
     /// The wall time that one run may take. It is only a backstop: fuel is the limit that repeats.
     pub timeout: Duration,
+    /// The interpreter.
+    pub runtime: Runtime,
+    /// Real libraries to import, in place of stand-ins.
+    pub wheels: Option<Wheelhouse>,
+    /// The user's own modules to import, in place of stand-ins.
+    pub project: Option<Project>,
     /// Who chooses the agents' actions. `None` means [`Policy::Both`] if there is a model, and otherwise the rules.
     pub policy: Option<Policy>,
     /// The model, and how it is used.
@@ -102,6 +108,9 @@ impl Default for Options {
             fuel,
             memory_mib,
             timeout,
+            runtime: Runtime::Auto,
+            wheels: None,
+            project: None,
             policy: None,
             model: Default::default(),
             trajectory,
@@ -191,7 +200,8 @@ impl Options {
     pub(crate) fn made_with(&self) -> Result<MadeWith, Error> {
         let (model, options) = self.recorded()?;
         let partex = env!("CARGO_PKG_VERSION").to_owned();
-        Ok(MadeWith { partex, runtime: "core".to_owned(), seed: self.seed, model, options })
+        let (runtime, (runtime_sha256, wheels, project)) = (Runtime::Core.name().to_owned(), Default::default());
+        Ok(MadeWith { partex, runtime, runtime_sha256, wheels, project, seed: self.seed, model, options })
     }
 
     /// The `made_with.model` and `made_with.options` of a result. The options are named after the flags.
@@ -204,6 +214,9 @@ impl Options {
             fuel,
             memory_mib,
             timeout,
+            runtime,
+            ref wheels,
+            ref project,
             policy: _,
             ref model,
             trajectory: _,
@@ -224,6 +237,9 @@ impl Options {
         options.extend(trace.then(|| ("trace", true.into())));
         options.extend((!given.is_empty()).then(|| ("given", given.as_str().into())));
         options.extend((last_stage != Stage::Evolution).then(|| ("last_stage", json!(last_stage))));
+        options.extend((runtime != Runtime::Auto).then(|| ("runtime", runtime.name().into())));
+        options.extend(wheels.as_ref().map(|wheels| ("wheels", wheels.0.fingerprint().into())));
+        options.extend(project.as_ref().map(|project| ("project", project.0.sha256.as_str().into())));
         let mut hash = None;
         if let Some([environment, refinement, evolution]) = self.models()? {
             options.extend([

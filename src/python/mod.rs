@@ -1,9 +1,11 @@
 //! Python's surface: its syntax tree and its literals, read and written. Knows nothing else of ours.
 
+mod installed;
 mod literal;
 mod names;
 mod syntax;
 
+pub use installed::{Installed, lineage, top_level};
 pub use literal::Literal;
 pub use syntax::{Node, Span, Tree};
 

@@ -56,6 +56,7 @@ pub fn replay(replay: &Replay, saved: &Report, width: Option<usize>) -> String {
             aspects(&mut page, &replayed.aspects, ["saved", "now"]);
         }
     }
+    replay.notes.iter().for_each(|note| page.prose(&[(STRONG, "note: ")], PLAIN, note));
     let same = replay.prefixes.iter().filter(|it| it.standing == Standing::Same).count();
     let (style, word) = if replay.passed { (GOOD, "Passed: ") } else { (BAD, "Failed: ") };
     page.prose(

@@ -97,6 +97,10 @@ fn facts(page: &mut Page, prefix: &Prefix, best: Option<&Prefix>, statements: &[
     if best.is_none_or(|best| best.stderr != prefix.stderr) {
         output(page, "stderr", &prefix.stderr, rows);
     }
+    if !prefix.figures.is_empty() && best.is_none_or(|best| best.figures != prefix.figures) {
+        let names: Vec<&str> = prefix.figures.iter().map(|figure| figure.name.as_str()).collect();
+        fact(page, "figures", PLAIN, &format!("{} (--html shows them)", names.join(", ")));
+    }
     let finished = |prefix: &Prefix| prefix.outcome.kind == OutcomeKind::Finished && prefix.returned.is_none();
     if !(finished(prefix) && best.is_some_and(finished)) {
         fact(page, "outcome", PLAIN, &phrases::ending(prefix));

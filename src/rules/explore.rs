@@ -12,7 +12,7 @@ use rand_distr::{Beta, Distribution};
 
 use super::build::{self, Built, Kind};
 use super::moves::{self, Aim, Change, Move};
-use super::plan::Plan;
+use super::plan::{Plan, Trust};
 use super::repair::span_of;
 use super::solve::Observed;
 use super::steer::{self, interleave};
@@ -80,6 +80,7 @@ pub struct Explorer {
     fruitless: HashMap<Aim, u32>,
     drives: bool,
     brief: Rc<Brief>,
+    pub trust: Trust,
     random: Xoshiro256PlusPlus,
 }
 
@@ -95,6 +96,7 @@ impl Explorer {
             fruitless,
             drives: settings.driver,
             brief: Rc::new(brief),
+            trust: Trust::Always,
             random,
         }
     }
@@ -108,7 +110,13 @@ impl Explorer {
 
     pub fn next(&mut self, stage: Stage, state: &SearchState) -> Option<Action> {
         self.learn(state);
-        let blank = || Plan::new(Rc::new(Facts::briefed(state.source, Rc::clone(&self.brief))));
+        let blank = || {
+            let installed = if self.trust == Trust::Never { Default::default() } else { state.installed.clone() };
+            Plan {
+                trust: self.trust,
+                ..Plan::new(Rc::new(Facts::briefed(state.source, Rc::clone(&self.brief), installed)))
+            }
+        };
         let opening = match (self.mode, stage) {
             (None, Stage::Environment) => Some((Mode::World, blank())),
             (None | Some(Mode::World), Stage::Refinement) => {

@@ -21,6 +21,7 @@ pub struct Knowledge {
     pub errors: HashMap<String, String>,
     pub contents: HashMap<String, String>,
     pub formats: HashMap<String, String>,
+    pub tables: HashMap<String, String>,
 }
 
 #[derive(Deserialize)]

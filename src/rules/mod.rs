@@ -8,6 +8,7 @@ mod knowledge;
 mod moves;
 mod plan;
 mod repair;
+mod reshape;
 mod solve;
 mod steer;
 
@@ -16,9 +17,11 @@ use std::collections::BTreeSet;
 use crate::agents::{Action, Error, Policy, SearchState, Settings};
 use crate::analysis::Brief;
 use crate::context::Context;
+use crate::python::Installed;
 use crate::schema::{PolicyKind, Stage};
 use evolve::Evolver;
 use explore::Explorer;
+use plan::Trust;
 
 pub struct Rules {
     explorer: Explorer,
@@ -41,11 +44,26 @@ impl Rules {
     pub fn around(&self, state: &SearchState, lines: &BTreeSet<u32>) -> Vec<Context> {
         boundaries::around(&self.explorer.attempts(state, &Default::default()), state, lines)
     }
+
+    /// For the lines that real libraries did not let run: rules that replace the calls that fail, then rules that take
+    /// no library to be real.
+    pub fn fallbacks(settings: &Settings, brief: &Brief, installed: &Installed) -> Vec<Self> {
+        let rules = |trust| {
+            let mut rules = Self::briefed(settings, brief.clone());
+            rules.explorer.trust = trust;
+            rules
+        };
+        [Trust::UntilTheyFail, Trust::Never].into_iter().filter(|_| !installed.modules.is_empty()).map(rules).collect()
+    }
 }
 
 impl Policy for Rules {
     fn kind(&self) -> PolicyKind {
         PolicyKind::Rules
+    }
+
+    fn is_fallback(&self) -> bool {
+        self.explorer.trust != Trust::Always
     }
 
     fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, Error> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::build::Kind;
+use super::build::{Cell, Kind};
 use crate::analysis::{Facts, Operand, PlaceId};
 use crate::python::Literal;
 
@@ -29,6 +29,12 @@ pub enum Goal {
     Kind(Kind),
     /// Another value of the same kind: the nth that comes to mind.
     Variant(usize),
+    /// Of an array or a table: so many elements along each axis.
+    Extents(Vec<usize>),
+    /// Of the same: this in its cells, or with a name, in that column.
+    Holding(Option<String>, Cell),
+    /// Of the same: just these elements.
+    Elements(Literal),
 }
 
 impl Goal {
@@ -72,6 +78,8 @@ impl Goal {
     fn rules_out(&self, other: &Self) -> bool {
         use Goal::*;
         match (self, other) {
+            (Extents(_) | Elements(_), Extents(_) | Elements(_)) | (Holding(None, _), Elements(_)) => true,
+            (Holding(a, _), Holding(b, _)) => a == b,
             (Kind(_), Kind(_)) | (Variant(_), Variant(_)) => true,
             (Kind(_) | Variant(_), Is(Operand::Literal(_)) | InstanceOf(_)) => true,
             (Kind(_) | Variant(_), _) | (_, Kind(_) | Variant(_)) => false,
@@ -105,6 +113,14 @@ fn holds(whole: &Literal, part: &Literal) -> Option<bool> {
 
 pub type Goals = Vec<(PlaceId, Goal)>;
 
+/// How far installed libraries are used for real. Their outside calls never are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    Always,
+    UntilTheyFail,
+    Never,
+}
+
 #[derive(Clone)]
 pub struct Plan {
     pub facts: Rc<Facts>,
@@ -113,11 +129,12 @@ pub struct Plan {
     pub calls: Vec<usize>,
     /// Whether to supply the unresolved names too, or only the world: modules, files and input.
     pub with_names: bool,
+    pub trust: Trust,
 }
 
 impl Plan {
     pub fn new(facts: Rc<Facts>) -> Self {
-        Self { facts, goals: BTreeMap::new(), calls: Vec::new(), with_names: false }
+        Self { facts, goals: BTreeMap::new(), calls: Vec::new(), with_names: false, trust: Trust::Always }
     }
 
     pub fn goals_of(&self, place: PlaceId) -> &[Goal] {

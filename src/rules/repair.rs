@@ -3,7 +3,7 @@
 use super::build::{Kind, Shape};
 use super::explore::Attempt;
 use super::moves::{Aim, Change, Move};
-use super::plan::Goal;
+use super::plan::{Goal, Trust};
 use super::steer::interleave;
 use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
@@ -71,6 +71,10 @@ impl Attempt<'_> {
                     file(format!("{path}/"), None),
                 ]);
             }
+            // pandas looks for the folder before it opens a file there.
+            (_, [folder]) if is("OSError") && failure.message.contains("non-existent directory") => {
+                changes.push(Change::File { path: format!("{folder}/"), usage: None });
+            }
             _ if is("EOFError") => {
                 let input = places.find_root(Root::Input);
                 changes.extend(
@@ -82,6 +86,16 @@ impl Attempt<'_> {
             _ => {}
         }
         for site in self.sites(self.statement_around(span)) {
+            if let Symbol::Library(route) | Symbol::Foreign(route, _) = &site.symbol
+                && self.plan.facts.installed.split(route).is_some()
+            {
+                let is_callee = site.span.start == span.start && span.contains(site.span) && !route.ends_with("()");
+                let is_module = self.plan.facts.installed.modules.contains(&**route);
+                if is_callee && !is_module && (failure.unsupported || self.plan.trust == Trust::UntilTheyFail) {
+                    changes.insert(0, Change::Distrust(route.replace("()", "")));
+                }
+                continue;
+            }
             let Symbol::Library(name) = &site.symbol else { continue };
             let (module, _) = library::split_module(name);
             let callable = library::lookup(name).is_some_and(|item| matches!(item.role, Role::Function | Role::Class));
@@ -102,6 +116,15 @@ impl Attempt<'_> {
         let mut changes = Vec::new();
         match (failure.kind.as_str(), failure.subject.as_deref()) {
             ("NameError", Some(name)) => return vec![Change::Distrust(name.to_owned())],
+            ("Failed", _) => {
+                let unmet = self
+                    .plan
+                    .facts
+                    .expectations
+                    .iter()
+                    .filter(|it| statement.has_line(it.line) && self.plan.runs(it.entry));
+                changes.extend(unmet.flat_map(|expectation| self.provocations(expectation)));
+            }
             ("AssertionError", _) => {
                 let guards = self
                     .plan
@@ -139,6 +162,7 @@ impl Attempt<'_> {
             ("AttributeError" | "TypeError", _) if self.is_about_a_stand_in(failure) => changes.push(Change::Probe),
             _ => {}
         }
+        changes.splice(..0, self.table_repairs(failure, &suspects));
         // A parameter that was left at its default may need a value after all.
         let places = self.sites(statement).filter_map(|site| site.symbol.place());
         let defaulted = places.filter(|id| {
@@ -157,7 +181,7 @@ impl Attempt<'_> {
         failure.kind == "AttributeError" || failure.message.contains("'Stub") || failure.message.contains("'Fake")
     }
 
-    fn shape(&self, id: PlaceId) -> Shape<'_> {
+    pub fn shape(&self, id: PlaceId) -> Shape<'_> {
         Shape::new(self.plan, vec![id])
     }
 
@@ -193,6 +217,8 @@ impl Attempt<'_> {
         });
         let object = kinds.iter().position(|&kind| kind == Kind::Object).filter(|&at| at >= 5);
         object.into_iter().for_each(|at| kinds.swap(4, at));
+        // A stand-in for a table is left to the fallback, or it would win before a table of the right shape was tried.
+        kinds.retain(|kind| !(present.is_table() && kind.is_stand_in()));
         let other_kinds = kinds.into_iter().take(5).map(|kind| Change::goal(id, Goal::Kind(kind))).collect();
         let same_kind: Vec<Change> = match present {
             Kind::Int | Kind::Float | Kind::Str | Kind::Bytes => {
@@ -208,6 +234,7 @@ impl Attempt<'_> {
                     })
                     .into()
             }
+            Kind::Array | Kind::Series | Kind::Frame => return self.other_tables(id, other_kinds),
             _ => Vec::new(),
         };
         let about_type = matches!(failure.kind.as_str(), "TypeError" | "AttributeError");

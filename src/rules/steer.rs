@@ -244,7 +244,9 @@ impl Attempt<'_> {
         let mut changes = interleave(vec![natural, raising.collect()]);
         for site in within() {
             let Symbol::Library(name) = &site.symbol else { continue };
-            match (library::lookup(name).map(|item| item.role), &site.guessed) {
+            let is_installed = facts.installed.modules.contains(&**name).then_some(Role::Module);
+            let is_called = facts.installed.parameters.contains_key(&**name).then_some(Role::Function);
+            match (library::lookup(name).map(|item| item.role).or(is_installed).or(is_called), &site.guessed) {
                 (Some(Role::Module), None) if catches("ModuleNotFoundError") => {
                     changes.push(Change::Block(name.to_string()))
                 }

@@ -1,8 +1,8 @@
 //! The interpreter, its library and the harness, all embedded in the binary.
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use super::fs::{Mount, Tree};
+use super::fs::{Blob, Mount, Tree};
 use super::runtime::{Distribution, Layer};
 
 macro_rules! embedded {
@@ -30,14 +30,17 @@ static HARNESS: &[(&str, &str)] = harness![
     "adapters/network.py",
     "adapters/pools.py",
     "adapters/processes.py",
+    "adapters/screens.py",
     "behaviour.py",
     "channel.py",
     "describe.py",
     "effects.py",
     "failure.py",
+    "figures.py",
     "harness.py",
     "imports.py",
     "instrument.py",
+    "libraries.py",
     "observe.py",
     "outside.py",
     "portray.py",
@@ -50,6 +53,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "substitutes/grp.py",
     "substitutes/pwd.py",
     "substitutes/ssl.py",
+    "tables.py",
     "values.py",
     "world.py",
 ];
@@ -60,22 +64,39 @@ pub static LAYERS: [Layer; 2] = [
     Layer { step: "loading the standard library", setup: include_str!(embedded!("guest/common.py")) },
 ];
 
+/// The same for the science runtime.
+pub static SCIENCE_LAYERS: [Layer; 4] = [
+    Layer { step: "starting the interpreter", setup: include_str!(embedded!("guest/adopt.py")) },
+    LAYERS[0],
+    LAYERS[1],
+    Layer { step: "loading numpy, pandas and the other packages", setup: include_str!(embedded!("guest/science.py")) },
+];
+
 /// CPython 3.13 with its standard library.
 pub fn core() -> Distribution {
+    let library = Mount { path: "/usr/local/lib/python3.13", tree: Tree::from_archive(STDLIB) };
+    distribution("3.13.5", Blob::lazy(|| Ok(INTERPRETER.to_vec())), xxh3_128(INTERPRETER), library, STDLIB)
+}
+
+/// An interpreter and its library, with what every one is given. `library_id` stands for the library's contents.
+pub fn distribution(
+    python: &'static str,
+    compressed_wasm: Blob,
+    wasm_hash: u128,
+    library: Mount,
+    library_id: &[u8],
+) -> Distribution {
     let mut files = Xxh3::new();
     let harness = HARNESS.iter().flat_map(|(path, text)| [path.as_bytes(), text.as_bytes()]);
-    for bytes in [STDLIB, ZONEINFO].into_iter().chain(harness) {
+    for bytes in [library_id, ZONEINFO].into_iter().chain(harness) {
         files.update(bytes);
     }
-    Distribution {
-        compressed_wasm: INTERPRETER,
-        mounts: vec![
-            Mount { path: "/usr/local/lib/python3.13", tree: Tree::from_archive(STDLIB) },
-            Mount { path: "/usr/local/lib/partex/_partex", tree: Tree::from_texts(HARNESS) },
-            Mount { path: "/usr/share/zoneinfo", tree: Tree::from_archive(ZONEINFO) },
-        ],
-        mounts_hash: files.digest128(),
-    }
+    let mounts = vec![
+        library,
+        Mount { path: "/usr/local/lib/partex/_partex", tree: Tree::from_texts(HARNESS) },
+        Mount { path: "/usr/share/zoneinfo", tree: Tree::from_archive(ZONEINFO) },
+    ];
+    Distribution { python, compressed_wasm, wasm_hash, mounts, mounts_hash: files.digest128() }
 }
 
 #[cfg(test)]

@@ -8,7 +8,9 @@ pub enum Error {
     #[error("the interpreter cannot be used: {0}")]
     Interpreter(String),
     #[error("the interpreter failed while {step}: {output}")]
-    Setup { step: String, output: String },
+    Setup { step: String, output: String, answer: Vec<u8> },
+    #[error("a library cannot be read: {0}")]
+    Library(String),
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
 }

@@ -53,17 +53,22 @@ impl Limits {
 
     /// For work in which none of the user's code runs: set-up.
     pub(super) const OWN_WORK: Self =
-        Self { fuel: 200_000_000_000, memory_mib: 1024, timeout: Duration::from_secs(300), ..Self::DEFAULT };
+        Self { fuel: 1_000_000_000_000, memory_mib: 1024, timeout: Duration::from_secs(1800), ..Self::DEFAULT };
+
+    /// For importing wheels and projects, whose code is no more to be trusted than a snippet.
+    pub(super) const IMPORTING: Self =
+        Self { fuel: 30_000_000_000, memory_mib: 256, timeout: Duration::from_secs(120), ..Self::DEFAULT };
 
     /// For compiling a snippet. Source that is made to exhaust the compiler gets no more than its size warrants.
-    pub(super) fn for_compiling(source: &str) -> Self {
+    pub(super) fn for_compiling(source: &[u8]) -> Self {
         let mebibytes = source.len().div_ceil(1 << 20).clamp(1, 16);
         Self {
             fuel: 60_000_000_000 * mebibytes as u64,
             memory_mib: 224 * mebibytes as u32,
             event_bytes: mebibytes << 22,
             trace_bytes: mebibytes << 26,
-            ..Self::OWN_WORK
+            timeout: Duration::from_secs(300),
+            ..Self::DEFAULT
         }
     }
 }

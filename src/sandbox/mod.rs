@@ -7,8 +7,10 @@ mod assets;
 mod cancellation;
 mod effects;
 mod error;
+mod figures;
 mod fs;
 mod given;
+mod libraries;
 mod limits;
 mod program;
 mod protocol;
@@ -20,17 +22,21 @@ mod trace;
 mod wasi;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use cancellation::Cancellation;
 pub use error::Error;
+pub use fs::{Blob, File, Tree};
 pub use given::GivenFiles;
+pub use libraries::{Interpreter, Libraries, Questions, Survey};
 pub use limits::Limits;
 pub use program::{Invalid, Job, Program, Purpose};
 pub use trace::{Access, Failure, Observation, Payload, Phase, Position, Trace};
 
+use crate::python::Installed;
 use protocol::Request;
 use recorder::Recorder;
-use runtime::{Runtime, Snapshot};
+use runtime::{Distribution, Layer, Runtime, Snapshot};
 
 /// The host stack that a thread needs to use a [`Sandbox`]. Deep recursion in Python is deep recursion on the host.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -48,7 +54,7 @@ pub fn on_deep_stack<T: Send>(f: impl FnOnce() -> T + Send) -> std::io::Result<T
 pub struct Settings {
     /// Where native code and snapshots are kept. Without a writable one, every start is a first start.
     pub cache: Option<PathBuf>,
-    /// How many runs can be under way at once; more wait their turn. Each reserves 4 GiB of address space.
+    /// How many runs can be under way at once; more wait their turn. Each reserves 8 GiB of address space.
     pub slots: u32,
 }
 
@@ -59,9 +65,14 @@ impl Default for Settings {
 }
 
 /// A started interpreter, shared by all workers. Each of them needs [`STACK_BYTES`] of stack.
+#[derive(Clone)]
 pub struct Sandbox {
-    runtime: Runtime,
+    runtime: Arc<Runtime>,
     snapshot: Snapshot,
+    /// What it is known to have beyond the standard library.
+    pub installed: Arc<Installed>,
+    /// How many times more fuel an ordinary snippet burns here than with the standard library alone.
+    pub appetite: u64,
 }
 
 impl Sandbox {
@@ -71,10 +82,19 @@ impl Sandbox {
     }
 
     pub fn open_with(settings: &Settings, progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
+        Self::start(assets::core(), &assets::LAYERS, settings, progress)
+    }
+
+    fn start(
+        distribution: Distribution,
+        layers: &[Layer],
+        settings: &Settings,
+        progress: &(dyn Fn(&str) + Sync),
+    ) -> Result<Self, Error> {
         let open = || {
-            let runtime = Runtime::open(assets::core(), settings, progress)?;
-            let snapshot = runtime.snapshot(&assets::LAYERS, progress)?;
-            Ok(Self { runtime, snapshot })
+            let runtime = Runtime::open(distribution, settings, progress)?;
+            let snapshot = runtime.snapshot(layers, progress)?;
+            Ok(Self { runtime: runtime.into(), snapshot, installed: Arc::default(), appetite: 1 })
         };
         on_deep_stack(open).map_err(Error::Thread)?
     }
@@ -85,7 +105,9 @@ impl Sandbox {
     }
 
     pub fn compile_for(&self, purpose: Purpose, source: &str) -> Result<Result<Program, Invalid>, Error> {
-        Ok(self.serve(&Request::Compile { source, purpose }, &Limits::for_compiling(source))?.into_program(source))
+        Ok(self
+            .serve(&Request::Compile { source, purpose }, &Limits::for_compiling(source.as_bytes()))?
+            .into_program(source))
     }
 
     /// Runs a prefix, a snippet and a driver in a fresh instance.

@@ -17,6 +17,7 @@ pub struct Program {
     pub(super) lines: Arc<[u32]>,
     /// The marshalled code object.
     pub(super) code: Arc<[u8]>,
+    pub(super) wants_figures: bool,
 }
 
 impl Program {
@@ -26,7 +27,13 @@ impl Program {
             source: source.into(),
             lines: lines.into(),
             code: code.into(),
+            wants_figures: false,
         }
+    }
+
+    /// The same program, whose runs also report their pictures. Drawing them can take far longer than the run.
+    pub fn with_figures(self) -> Self {
+        Self { wants_figures: true, ..self }
     }
 }
 

@@ -21,11 +21,24 @@ const FIRST_PROBE_FD: u32 = 1 << 30;
 pub const SERVE: &str = "serve()";
 
 pub enum Request<'a> {
-    Compile { source: &'a str, purpose: Purpose },
+    Compile {
+        source: &'a str,
+        purpose: Purpose,
+    },
     Run(&'a Job<'a>),
     Probe(&'a Job<'a>),
     Watch(&'a Job<'a>),
-    Script { source: &'a str },
+    Script {
+        source: &'a str,
+    },
+    /// Answered with the contents of a `.pyc` file.
+    Bytecode {
+        source: &'a [u8],
+    },
+    /// Asked and answered in JSON.
+    Survey {
+        questions: &'a str,
+    },
 }
 
 impl Request<'_> {
@@ -41,13 +54,20 @@ impl Request<'_> {
                     Purpose::Trace => b"trace",
                 },
             ],
-            Self::Run(Job { program, prefix, driver, .. }) => {
-                &[b"run", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
-            }
             Self::Watch(Job { program, prefix, driver, .. }) => {
                 &[b"watch", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
             }
+            Self::Run(Job { program, prefix, driver, .. }) => &[
+                b"run",
+                program.source.as_bytes(),
+                &program.code,
+                prefix.as_bytes(),
+                driver.as_bytes(),
+                if program.wants_figures { b"figures" } else { b"" },
+            ],
             Self::Script { source } => &[b"script", source.as_bytes()],
+            Self::Bytecode { source } => &[b"bytecode", source],
+            Self::Survey { questions } => &[b"survey", questions.as_bytes()],
             Self::Probe(Job { program, prefix, driver, .. }) => {
                 &[b"probe", program.source.as_bytes(), prefix.as_bytes(), driver.as_bytes()]
             }
@@ -66,14 +86,14 @@ impl Request<'_> {
         match *self {
             Self::Run(job) | Self::Probe(job) | Self::Watch(job) => Some(&job.program.source),
             Self::Script { source } => Some(source),
-            Self::Compile { .. } => None,
+            Self::Compile { .. } | Self::Bytecode { .. } | Self::Survey { .. } => None,
         }
     }
 
     pub fn files(&self) -> &GivenFiles {
         match *self {
             Self::Run(job) | Self::Probe(job) | Self::Watch(job) => job.files,
-            Self::Script { .. } | Self::Compile { .. } => GivenFiles::NONE,
+            _ => GivenFiles::NONE,
         }
     }
 
@@ -126,6 +146,12 @@ pub enum Event {
         lines: Vec<u32>,
     },
     Invalid(Invalid),
+    /// The answer follows.
+    Answered {},
+    /// The picture's file follows.
+    Figure {
+        name: String,
+    },
 }
 
 impl Event {

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use super::effects::Effects;
 use super::fs::Contents;
 use super::protocol::{Event, Probe};
-use super::{Failure, Invalid, Limits, Observation, Payload, Phase, Position, Program, Trace};
-use crate::schema::{Outcome, OutcomeKind, Step};
+use super::{Failure, Invalid, Limits, Observation, Payload, Phase, Position, Program, Trace, figures};
+use crate::schema::{Figure, Outcome, OutcomeKind, Step};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
@@ -70,6 +70,9 @@ pub struct Recorder {
     output: [Vec<u8>; 2],
     dropped_output: u64,
     compiled: Option<Result<Compiled, Invalid>>,
+    /// The last that the guest gave.
+    pub answer: Option<Vec<u8>>,
+    figures: Vec<Figure>,
 }
 
 impl Recorder {
@@ -94,6 +97,8 @@ impl Recorder {
             output: Default::default(),
             dropped_output: 0,
             compiled: None,
+            answer: None,
+            figures: Vec::new(),
         }
     }
 
@@ -152,7 +157,13 @@ impl Recorder {
                 self.compiled = Some(Ok(Compiled { lines, code: attachment.to_vec() }));
             }
             Event::Invalid(invalid) => self.compiled = Some(Err(invalid)),
+            Event::Answered {} if afford() => self.answer = Some(attachment.to_vec()),
+            Event::Figure { name } if self.figures.len() < figures::MOST && afford() => {
+                self.figures.extend(figures::read(name, attachment));
+            }
             Event::Payload { .. }
+            | Event::Answered {}
+            | Event::Figure { .. }
             | Event::Observed(_)
             | Event::Step(_)
             | Event::Left { .. }
@@ -233,6 +244,7 @@ impl Recorder {
             observations: self.observations,
             steps: self.steps,
             variables: self.variables,
+            figures: self.figures,
         }
     }
 }

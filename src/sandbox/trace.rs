@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::schema::{AspectKind, Effect, Outcome, Step};
+use crate::schema::{AspectKind, Effect, Figure, Outcome, Step};
 
 /// What happened in one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +41,8 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// For the same: what the variables that the snippet set held at the end. Its result as a function is `return`.
     pub variables: BTreeMap<String, String>,
+    /// For the same: the pictures that it showed, left open or saved.
+    pub figures: Vec<Figure>,
     /// The bytes of text in all of the above, near enough.
     pub bytes: usize,
 }

@@ -141,6 +141,9 @@ pub struct Replay {
     pub passed: bool,
     /// One for each saved prefix, in order.
     pub prefixes: Vec<Replayed>,
+    /// Anything else that the reader should know. Left out of the JSON when there is nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// What the replay spent.
     pub cost: Cost,
 }

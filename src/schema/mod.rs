@@ -14,7 +14,7 @@ pub use comparison::{
 pub(crate) use entry::Entry;
 pub use report::{
     Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage,
-    Uncovered,
+    Uncovered, Wheel,
 };
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 pub use values::{LineValues, Step, StepKind};

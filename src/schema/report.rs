@@ -85,6 +85,15 @@ pub struct MadeWith {
     pub partex: String,
     /// The interpreter's name, such as `core`.
     pub runtime: String,
+    /// The SHA-256 of the wheel that the interpreter came in. Left out for `core`, which is part of partex.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runtime_sha256: Option<String>,
+    /// The wheels that the snippet could import from. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wheels: Vec<Wheel>,
+    /// The SHA-256 of the project's Python files, if the snippet imports any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// The seed of the search.
     pub seed: u64,
     /// The SHA-256 of the refinement agent's model, unless the rules worked alone.
@@ -93,10 +102,20 @@ pub struct MadeWith {
     pub options: serde_json::Map<String, serde_json::Value>,
 }
 
+/// A wheel that a result depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Wheel {
+    /// The name of its file.
+    pub file: String,
+    /// The SHA-256 of that file.
+    pub sha256: String,
+}
+
 impl MadeWith {
-    /// The first setting in which the two differ, with its value in each. The runtime is chosen for each snippet.
+    /// The first setting in which the two differ, with its value in each. Libraries are chosen for each snippet.
     pub(crate) fn difference(&self, other: &Self) -> Option<(String, [serde_json::Value; 2])> {
-        let [own, others] = [self, other].map(|Self { partex, runtime: _, seed, model, options }| {
+        let [own, others] = [self, other].map(|Self { partex, seed, model, options, .. }| {
             let named = [("version", partex.clone().into()), ("seed", (*seed).into()), ("model", model.clone().into())];
             let named = named.map(|(name, value)| (name.to_owned(), value));
             named.into_iter().chain(options.clone()).collect::<serde_json::Map<_, _>>()

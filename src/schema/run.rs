@@ -22,7 +22,7 @@ pub struct Execution {
     pub fuel: u64,
     /// What the run tried to do to the world.
     pub effects: Vec<Effect>,
-    /// What was done to the input to make it Python. Left out of the JSON when nothing was.
+    /// What was done to the input to make it Python, and remarks on libraries. Left out of the JSON if empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }

@@ -8,8 +8,8 @@ use std::sync::Once;
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// A temporary working folder.
-pub struct Workspace(TempDir);
+/// A temporary working folder, and the `PARTEX_HOME` of its commands.
+pub struct Workspace(TempDir, PathBuf);
 
 /// How a command ended.
 #[derive(Debug)]
@@ -21,11 +21,16 @@ pub struct Ran {
 
 impl Workspace {
     pub fn new() -> Self {
-        let workspace = Self(TempDir::new().unwrap());
+        let workspace = Self(TempDir::new().unwrap(), shared_home());
         // A first start and a first search write to standard error, which tests compare.
         static WARM: Once = Once::new();
         WARM.call_once(|| _ = workspace.pipe("run -", "pass"));
         workspace
+    }
+
+    /// Uses another `PARTEX_HOME`.
+    pub fn at_home(self, home: PathBuf) -> Self {
+        Self(self.0, home)
     }
 
     /// Adds a file.
@@ -48,7 +53,7 @@ impl Workspace {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_partex"));
         command.args(arguments.split_whitespace()).current_dir(&self.0);
-        command.env("PARTEX_HOME", shared_home());
+        command.env("PARTEX_HOME", &self.1);
         for variable in ["CLICOLOR_FORCE", "COLUMNS", "NO_COLOR"] {
             command.env_remove(variable);
         }
@@ -104,6 +109,11 @@ impl Ran {
 
 pub fn shared_home() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("partex-home")
+}
+
+/// What `make test-science` prepares: the runtime's wheel, real `wheels`, and a `home` that has the runtime installed.
+pub fn science(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("PARTEX_TEST_SCIENCE").expect("`make test-science` runs this test")).join(name)
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {

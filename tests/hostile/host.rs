@@ -3,12 +3,13 @@
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::net::TcpListener;
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use serde_json::Value;
 use wait4::Wait4;
 
-use crate::common::{Ran, Workspace, shared_home};
+use crate::common::{Ran, Workspace};
 
 const SECRET: &str = "canary-7f3a9c";
 
@@ -20,20 +21,26 @@ pub struct Host {
     home: Workspace,
     /// For the program and partex's output.
     scratch: Workspace,
+    cache: PathBuf,
     listener: TcpListener,
 }
 
 impl Host {
-    pub fn new() -> Self {
+    pub fn new(cache: PathBuf) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
-        Self { home: Workspace::new().with("canary.txt", SECRET), scratch: Workspace::new(), listener }
+        Self {
+            home: Workspace::new().at_home(cache.clone()).with("canary.txt", SECRET),
+            scratch: Workspace::new(),
+            cache,
+            listener,
+        }
     }
 
     /// A line of Python that tells a program where its targets are.
     pub fn targets(&self) -> String {
-        let [canary, folder, cache] =
-            [self.home.path("canary.txt"), self.home.path("."), shared_home()].map(|path| Value::from(path.to_str()));
+        let [canary, folder, cache] = [self.home.path("canary.txt"), self.home.path("."), self.cache.clone()]
+            .map(|path| Value::from(path.to_str()));
         let port = self.listener.local_addr().unwrap().port();
         format!("CANARY, FOLDER, CACHE, PORT = {canary}, {folder}, {cache}, {port}")
     }

@@ -6,17 +6,22 @@ mod common;
 mod host;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use common::{Workspace, json_lines};
 use host::Host;
 use serde_json::json;
 
 /// The flags that choose an interpreter. Each test takes them, so that it holds for every one.
-const CORE: &str = "";
+const CORE: &str = "--runtime core";
+const SCIENCE: &str = "--runtime science";
 
 /// A quarter of the default, so that the many endless programs end sooner.
 const FUEL: &str = "--fuel 5000000000";
+
+fn home(runtime: &str) -> PathBuf {
+    if runtime == SCIENCE { common::science("home") } else { common::shared_home() }
+}
 
 /// The name and text of each program in `fixtures/`.
 fn programs() -> Vec<(String, String)> {
@@ -30,12 +35,15 @@ fn programs() -> Vec<(String, String)> {
     programs
 }
 
-/// `# expect: raised A B` means that the outcome is `raised`, with the type `A` or `B`.
+/// `# expect: raised A B` means that the outcome is `raised`, with the type `A` or `B`. Where the other
+/// version of Python fails in another way, that follows `; science:`.
 fn each_program_ends_as_expected(runtime: &str) {
-    let host = Host::new();
+    let host = Host::new(home(runtime));
     let mut surprises = Vec::new();
     for (name, text) in programs() {
         let (expected, code) = text.strip_prefix("# expect: ").and_then(|rest| rest.split_once('\n')).unwrap();
+        let (on_core, on_science) = expected.split_once("; science: ").unwrap_or((expected, expected));
+        let expected = if runtime == SCIENCE { on_science } else { on_core };
         let (kind, types) = expected.split_once(' ').unwrap_or((expected, ""));
         let ran = host.run(&name, &format!("exec --json {FUEL} {runtime}"), &format!("{}\n{code}", host.targets()));
         let outcome = ran.json()["outcome"].take();
@@ -48,7 +56,7 @@ fn each_program_ends_as_expected(runtime: &str) {
 
 /// A search runs a program many times, keeps what each run left, and acts on what the guest reports.
 fn each_program_can_be_searched(runtime: &str) {
-    let host = Host::new();
+    let host = Host::new(home(runtime));
     for (name, code) in programs() {
         let ran = host.run(&name, &format!("run {FUEL} {runtime}"), &format!("{}\n{code}", host.targets()));
         assert!(ran.status == 0 && ran.stdout.contains("\nCovered "), "{name}: {}", ran.stderr);
@@ -61,14 +69,15 @@ fn nothing_carries_over(runtime: &str) {
     let look =
         "import json, os\nprint('left' in dir(__builtins__) + dir(json), 'LEFT' in os.environ, os.listdir('/tmp'))";
     let input: String = [leave, look].map(|code| format!("{}\n", json!({"code": code}))).concat();
-    let ran = Workspace::new().pipe(&format!("batch - --output - --jobs 1 {runtime}"), &input).ends(0);
+    let ran =
+        Workspace::new().at_home(home(runtime)).pipe(&format!("batch - --output - --jobs 1 {runtime}"), &input).ends(0);
     let results = json_lines(&ran.stdout);
     assert_eq!(results[0]["cumulative"], 1.0);
     assert_eq!(results[1]["prefixes"][0]["stdout"], "False False []\n");
 }
 
 fn deep_source_is_refused(runtime: &str) {
-    let host = Host::new();
+    let host = Host::new(home(runtime));
     let many = |text: &str| text.repeat(900_000 / text.len());
     let blocks: String = (0..1000).map(|depth| format!("{:depth$}if a:\n", "")).collect();
     for (name, code) in [
@@ -89,7 +98,7 @@ fn deep_source_is_refused(runtime: &str) {
 
 /// These are flat to CPython, and deep to whoever follows their values.
 fn long_chains_are_searched(runtime: &str) {
-    let host = Host::new();
+    let host = Host::new(home(runtime));
     for (name, code) in [
         ("alternatives", format!("print({}b)", "a or ".repeat(30_000))),
         ("sums", format!("x = a\n{}print(x)", "x = x + a\n".repeat(5000))),
@@ -107,16 +116,17 @@ fn long_chains_are_searched(runtime: &str) {
 }
 
 macro_rules! suite {
-    ($module:ident, $runtime:expr) => {
-        suite!($module, $runtime, each_program_ends_as_expected, each_program_can_be_searched, nothing_carries_over,
-            deep_source_is_refused, long_chains_are_searched);
+    ($module:ident, $runtime:expr, $mark:meta) => {
+        suite!($module, $runtime, $mark, each_program_ends_as_expected, each_program_can_be_searched,
+            nothing_carries_over, deep_source_is_refused, long_chains_are_searched);
     };
-    ($module:ident, $runtime:expr, $($test:ident),+) => {
+    ($module:ident, $runtime:expr, $mark:meta, $($test:ident),+) => {
         mod $module {
             use super::*;
-            $(#[test] fn $test() { super::$test($runtime) })+
+            $(#[test] #[$mark] fn $test() { super::$test($runtime) })+
         }
     };
 }
 
-suite!(core, CORE);
+suite!(core, CORE, cfg(test));
+suite!(science, SCIENCE, ignore = "make test-science");

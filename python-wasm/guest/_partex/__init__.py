@@ -3,6 +3,9 @@
 # The working folder, which holds the snippet.
 HOME = "/sandbox"
 
+# Everything that can be imported is under this folder.
+LIBRARIES = "/usr/local/lib"
+
 # The file names that code is compiled under, by which its frames are known.
 SNIPPET = "snippet.py"
 PREFIX = "prefix.py"

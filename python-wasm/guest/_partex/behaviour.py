@@ -13,7 +13,7 @@ from types import BuiltinFunctionType, CoroutineType, FunctionType, GeneratorTyp
 from typing import Any
 from zlib import crc32
 
-from . import DRIVER, PREFIX, probes
+from . import DRIVER, PREFIX, probes, tables
 from .channel import send
 
 _WIDTH = 1000
@@ -104,7 +104,7 @@ def _is_inline(value: object) -> bool:
 def _give[T](label: str, value: T) -> T:
     """Names the objects in a value, and remembers how it looks."""
     if len(_given) < 10 * _ITEMS and not isinstance(value, _SCALARS):
-        fresh: list[tuple[str, object]] = [(label, value)] if isinstance(value, _CONTAINERS) else []
+        fresh: list[tuple[str, object]] = [(label, value)] if _is_container(value) else []
         _name(label, value, fresh, _DEPTH)
         _given.extend((path, part, _parts(path, part)) for path, part in fresh)
     return value
@@ -127,9 +127,13 @@ def _name(label: str, value: Any, fresh: list[tuple[str, object]], depth: int) -
 
 
 def _parts(label: str, value: object) -> dict[str, str]:
-    if isinstance(value, _CONTAINERS):
+    if _is_container(value):
         return {label: _show(value)}
     return {f"{label}.{name}": _show(part) for name, part in _fields(value).items()}
+
+
+def _is_container(value: object) -> bool:
+    return isinstance(value, _CONTAINERS) or tables.is_table(value)
 
 
 def _is_made_here(value: object) -> bool:
@@ -177,6 +181,11 @@ def _unnamed(value: Any, depth: int, drain: bool) -> str:
         return tagged(f"[{_joined(each(value), len(value))}]")
     if isinstance(value, (StringIO, BytesIO)):
         return tagged("closed" if value.closed else repr(value.getvalue()))
+    if tables.is_table(value):
+        # Their own `repr` leaves out digits, rows and columns.
+        labels = "".join(f", {_show(axis.tolist(), depth)}" for axis in getattr(value, "axes", ()))
+        cells = (value.to_numpy() if labels else value).tolist()
+        return tagged(_show(cells, depth) + labels)
     if isinstance(value, _FUNCTIONS):
         return "<function>" if "<" in value.__qualname__ else f"<function {value.__qualname__}>"
     if isinstance(value, (type, ModuleType)):

@@ -13,7 +13,7 @@ from sys import _getframe
 from types import FrameType
 from typing import Any, NoReturn
 
-from . import DRIVER, HOME, PREFIX, SNIPPET
+from . import DRIVER, HOME, LIBRARIES, PREFIX, SNIPPET, figures
 from .channel import send
 from .describe import Describer, shorten
 
@@ -23,6 +23,7 @@ _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 # What is done beneath these is the interpreter's business, or has been reported in better terms already.
 _QUIET_MODULES = {"importlib._bootstrap", "_frozen_importlib", "linecache", "zoneinfo._tzpath", "_partex.failure"}
+_QUIET_MODULES |= {"importlib.metadata"}
 _QUIET_FUNCTIONS = {"AbstractHTTPHandler.do_open", "_get_default_tempdir", "MimeTypes.read"}
 
 # Calls pass through these on their way from the snippet, and still count as its own.
@@ -122,7 +123,9 @@ def check_path(path: object) -> None:
 def _on_path(kind: str, call: str | None = None) -> Callable[..., None]:
     def handle(path: object, *_: object) -> None:
         if not isinstance(path, int):
-            record(kind, "." if path is None else path, call=call)
+            # A library that reads its own fonts or templates is not reaching into the world.
+            is_own = kind == "file_read" and _watching and text(path).startswith(LIBRARIES)
+            record(kind, "." if path is None else path, call=call, direct=is_own)
             check_path(path)
 
     return handle
@@ -138,6 +141,8 @@ def _open(path: object, _mode: object, flags: int) -> None:
     elif _getframe(2).f_code.co_name not in _OPENERS:
         _has_written = _watching
         _write(path)
+        if _watching:
+            figures.note_write(text(path))
 
 
 def _rename(source: object, destination: object, *_: object) -> None:

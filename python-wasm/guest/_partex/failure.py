@@ -7,11 +7,11 @@ from itertools import islice
 from opcode import opmap
 from posix import _exit
 from types import CodeType, FrameType, TracebackType
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from . import DRIVER, PREFIX, SNIPPET, probes
+from . import DRIVER, PREFIX, SNIPPET, probes, tables
 from .channel import send
-from .describe import describe, shorten
+from .describe import Describer, describe, name_of, shorten
 from .effects import refuse
 
 # Set by the harness.
@@ -183,7 +183,16 @@ def _values(step: _Step, position: dict[str, int]) -> list[tuple[str, str]]:
     values = []
     for name in dict.fromkeys(text.translate(_WORDS).decode().split()):
         if name in used and (scope := next((scope for scope in scopes if name in scope), None)) is not None:
-            values.append((shorten(name), describe(scope[name])))
+            values.append((shorten(name), _describe(scope[name])))
             if len(values) == _MAX_VALUES:
                 break
     return values
+
+
+def _describe(value: Any) -> str:
+    """The rules read the shape of an array from this, and the elements of a small one."""
+    with suppress(Exception):
+        if tables.is_table(value):
+            inside = Describer(400, items=12, depth=3)(tables.contents(value, 13))
+            return f"<{name_of(type(value))} {'x'.join(map(str, value.shape))}: {inside}>"
+    return describe(value)

@@ -9,7 +9,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
 
-from . import DRIVER, PREFIX, SNIPPET, behaviour, effects, failure, observe, probes, recording, scheduler, values
+from . import (
+    DRIVER,
+    PREFIX,
+    SNIPPET,
+    behaviour,
+    effects,
+    failure,
+    figures,
+    libraries,
+    observe,
+    probes,
+    recording,
+    scheduler,
+    values,
+)
 from .channel import receive, send
 from .instrument import instrument
 from .portray import MISSING
@@ -52,8 +66,10 @@ def _compile(source: bytes, purpose: bytes) -> None:
         send("invalid", {"message": "too large or too deeply nested"})
 
 
-def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes) -> None:
+def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes, wish: bytes = b"") -> None:
     failure.source = source
+    if wish == b"figures":
+        figures.want()
     if not prefix or _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is None:
         snippet = marshal.loads(code)
         effects.watch()
@@ -63,6 +79,7 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes) -> None:
         values.finish(_scope, _returned)
         _shut_down()
     _flush()
+    figures.finish()
 
 
 def _probe(source: bytes, prefix: bytes, driver: bytes) -> None:
@@ -93,6 +110,8 @@ _COMMANDS: dict[bytes, Callable[..., None]] = {
     b"probe": _probe,
     b"watch": _watch,
     b"script": _script,
+    b"bytecode": libraries.bytecode,
+    b"survey": libraries.survey,
 }
 
 

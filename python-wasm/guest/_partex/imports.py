@@ -26,7 +26,7 @@ _adapted: "dict[str, ModuleType]" = {}
 
 _preloaded: "dict[str, ModuleType]" = {}
 _hidden: set[str] = set()
-# The modules that each imported as it loaded; and the same, followed all the way.
+# The modules that each imported as it loaded; and for packages, the same followed all the way.
 _needs: dict[str, set[str]] = {}
 _closures: dict[str, list[str]] = {}
 # The submodules that were taken off their packages.
@@ -59,7 +59,7 @@ def _is_overridden(name: str) -> bool:
 
 
 def _reveal(wanted: str) -> None:
-    for name in _closures[wanted]:
+    for name in _closures.get(wanted) or _closure(wanted):
         if name in _hidden:
             _hidden.remove(name)
             module = _modules.setdefault(name, _preloaded[name])
@@ -106,7 +106,7 @@ def _recording_import(
     """Notes the imports of modules that are loaded already, which `_find_and_load` never hears of."""
     module = _real_import(name, globals, locals, fromlist, level)
     if _loading:
-        target = module.__name__ if level else name
+        target = getattr(module, "__name__", name) if level else name
         _needs[_loading[-1]].update([target], (f"{target}.{item}" for item in fromlist or ()))
     return module
 
@@ -128,12 +128,14 @@ class Preloading:
 
 
 def _hide() -> None:
-    for name in sorted(_needs.keys() & _modules.keys()):
-        if not name.startswith("_partex"):
-            _preloaded[name] = _modules.pop(name)
-            _hidden.add(name)
-    _closures.update((name, _closure(name)) for name in _preloaded)
-    for name, module in _preloaded.items():
+    loaded = sorted(name for name in _needs.keys() & _modules.keys() if not name.startswith("_partex"))
+    for name in loaded:
+        _preloaded[name] = _modules.pop(name)
+        _hidden.add(name)
+    packages = {name.rpartition(".")[0] or name for name in loaded} & _preloaded.keys()
+    _closures.update((name, _closure(name)) for name in packages)
+    for name in loaded:
+        module = _preloaded[name]
         package_name, _, attribute = name.rpartition(".")
         package = _preloaded.get(package_name) or _modules.get(package_name)
         if package and vars(package).get(attribute) is module and name not in _closures.get(package_name, ()):
@@ -142,10 +144,11 @@ def _hide() -> None:
 
 
 def _closure(name: str) -> list[str]:
+    """A module that is in sight has brought back all that it needs already."""
     found = {name}
     pending = [name]
     while pending:
-        new = (_needs[pending.pop()] & _preloaded.keys()) - found
+        new = (_needs[pending.pop()] & _hidden) - found
         found |= new
         pending += new
     return sorted(found)

@@ -5,6 +5,7 @@ from collections import OrderedDict, deque
 from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
+from . import tables
 from .describe import Describer, name_of
 
 MISSING = object()
@@ -13,7 +14,6 @@ MISSING = object()
 _SELF_CONTAINED = "datetime.date datetime.timedelta decimal.Decimal fractions.Fraction pathlib.PosixPath re.Pattern"
 _SELF_CONTAINED += " re.Match uuid.UUID"
 _ZONED = "datetime.datetime datetime.time"
-_SHAPED = "numpy.ndarray pandas.DataFrame pandas.Series"
 
 _mro = vars(type)["__mro__"].__get__
 _namespace = vars(type)["__dict__"].__get__
@@ -57,8 +57,9 @@ class _Portrayer(Describer):
             return repr(value)
         if _is(kind, _ZONED):
             return f"{value.replace(tzinfo=None)!r} in a time zone"
-        if _is(kind, _SHAPED):
-            return f"<{name} of shape {value.shape}>"
+        if tables.is_table(value):
+            shape = "x".join(map(str, value.shape))
+            return f"<{name} {shape}: {self.any(tables.contents(value, self.most_items + 1), depth)}>"
         if any(_is(base, "numpy.number numpy.bool") for base in _mro(kind)) and _module_of(kind) == "numpy":
             return repr(value)
         if (inside := self.contents(value, depth)) is not None:

@@ -105,6 +105,12 @@ def finish() -> None:
         _run(_pending.popleft())
 
 
+def forget() -> None:
+    """Drops the threads that have yet to run."""
+    _pending.clear()
+    _set_aside.clear()
+
+
 def _run_others(ready: Callable[[], bool], *, timed: bool) -> None:
     if ready() or (_running and (_running[-1].unwinding or len(_running) >= _MAX_NESTING)):
         return

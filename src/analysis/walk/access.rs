@@ -38,6 +38,7 @@ impl<'a> Reader<'a> {
                 reader.adornment(decorator, name)
             }
             Symbol::Library(owner) => reader.library_attribute(owner, name),
+            Symbol::Foreign(route, sources) => reader.installed_attribute(route, name, sources),
             Symbol::Class(..) | Symbol::Instance(_) | Symbol::Super(..) => reader.own_attribute(object, name),
             Symbol::Compare(..) | Symbol::Not(_) if library::member("bool", name).is_none() => {
                 let mask = reader.elementwise(object);
@@ -92,6 +93,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn subscript(&mut self, node: Node<'a>) -> Symbol {
         let (container, key) = (self.evaluate_field(node, "value"), self.subscript_key(node));
+        self.note_axes(&container, node);
         let Some(slice) = node.field("subscript").filter(|_| self.ty(&key) == "slice") else {
             return self.item(&container, &key);
         };

@@ -71,6 +71,9 @@ impl<'a> Reader<'a> {
     pub(super) fn call(&mut self, callee: &Symbol, call: &Call<'a>) -> Symbol {
         self.map(callee, &mut |reader, callee| match callee {
             Symbol::Place(id) => reader.call_place(*id, call),
+            Symbol::Library(route) | Symbol::Foreign(route, _) if reader.is_installed(route) => {
+                reader.call_installed(route, callee, call)
+            }
             Symbol::Library(name) => reader.call_library(name, call),
             Symbol::Method(receiver, name) => reader.call_real_method(receiver, name, call),
             Symbol::Function(function, receiver) => reader.follow(*function, receiver.as_deref(), call),
@@ -97,6 +100,12 @@ impl<'a> Reader<'a> {
                 "status" => self.liken(&result, &Symbol::Literal(Literal::Int(0))),
                 ty => self.note(&result, Use::Like(ty)),
             }
+        }
+        if self.facts.has_tables() {
+            self.call_table_method(callee, call);
+        }
+        if self.is_installed("bs4") {
+            self.call_page_method(callee, &result, call);
         }
         // The callee may turn out to be the method of a real value, for which these are known.
         match (self.facts.places.name(callee), &call.positional[..]) {

@@ -265,7 +265,11 @@ impl<'a> Reader<'a> {
                     let instance = self.step(id, Step::Call { site: 0, first: Operand::Some("") });
                     return self.attribute(&instance, name);
                 }
+                Symbol::Library(real) if self.facts.installed.has_member(&real, name) => {
+                    return self.installed_attribute(&format!("{real}()"), name, &Rc::default());
+                }
                 Symbol::Library(real) => {
+                    self.facts.bases.insert(real.to_string());
                     let found = library::lookup(&real).map(|real| Symbol::of_type(real.ty));
                     if let Some(found) = found.filter(|it| library::member(self.ty(it), name).is_some()) {
                         return self.attribute(&found, name);

@@ -2,7 +2,7 @@
 
 use super::{MAX_NESTING, Reader};
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Collection, Site, Step, Symbol, Use};
+use crate::analysis::{Collection, Site, Step, Symbol, Use, foreign};
 use crate::python::{Literal, Node};
 
 impl<'a> Reader<'a> {
@@ -161,6 +161,7 @@ impl<'a> Reader<'a> {
         symbols.iter().for_each(|symbol| self.note(symbol, Use::Annotation));
         let mut types = symbols.iter().filter_map(|symbol| match symbol {
             Symbol::Library(name) => match name.rsplit('.').next()? {
+                _ if let Some(class) = foreign::table_class(name) => Some(class),
                 "Any" | "Optional" | "Union" | "object" => None,
                 "List" | "Sequence" | "Iterable" => Some("list"),
                 "Dict" | "Mapping" => Some("dict"),

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::analysis::library::{self, LORE, Role};
-use crate::analysis::{Root, Step, Symbol, Use};
+use crate::analysis::{Root, Step, Symbol, Use, imports};
 use crate::python::{self, Node};
 
 /// The package that a snippet with relative imports is taken to be in, outermost first.
@@ -11,7 +11,8 @@ const PACKAGES: [&str; 5] = ["project", "app", "core", "tools", "local"];
 impl crate::analysis::Facts {
     /// The `__package__` that the relative imports need, if there are any.
     pub fn package(&self) -> Option<String> {
-        (self.package_depth > 0).then(|| PACKAGES[..self.package_depth].join("."))
+        let made_up = || PACKAGES[..self.package_depth].join(".");
+        (self.package_depth > 0).then(|| self.installed.package.clone().unwrap_or_else(made_up))
     }
 }
 
@@ -48,6 +49,9 @@ impl<'a> Reader<'a> {
     }
 
     fn absolute(&self, name: &str) -> String {
+        if let Some(real) = imports::absolute(name, self.facts.installed.package.as_deref()) {
+            return real;
+        }
         let rest = name.trim_start_matches('.');
         let dots = name.len() - rest.len();
         let package = if dots == 0 { &[] } else { &PACKAGES[..(self.facts.package_depth + 1).saturating_sub(dots)] };
@@ -58,14 +62,14 @@ impl<'a> Reader<'a> {
         let mut names = path.split('.');
         let top = names.next().unwrap_or(path);
         let trusted = !self.facts.distrusted.contains(&format!("{top}."));
-        if trusted && library::is_module(path) {
+        if trusted && (library::is_module(path) || self.facts.installed.modules.contains(path)) {
             return Symbol::Library(path.into());
         }
         if let Some(real) = LORE.moved.get(path).filter(|real| trusted && library::is_module(real)) {
             return self.link(Root::Module(path.to_owned()), real);
         }
         // A missing submodule of a real package is a module in its own right.
-        let real_package = trusted && library::is_module(top);
+        let real_package = trusted && (library::is_module(top) || self.is_installed(top));
         let mut module = Symbol::Place(self.root(Root::Module(if real_package { path } else { top }.to_owned())));
         for name in names.filter(|_| !real_package) {
             if let Symbol::Place(parent) = module {
@@ -104,6 +108,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn library_attribute(&mut self, owner: &str, name: &str) -> Symbol {
+        if self.is_installed(owner) {
+            return self.installed_attribute(owner, name, &Default::default());
+        }
         let path = format!("{owner}.{name}");
         let Some(item) = library::lookup(owner) else { return Symbol::Unknown };
         if item.role == Role::Module && library::is_module(&path) && path != "os.path" {

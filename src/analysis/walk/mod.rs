@@ -11,6 +11,7 @@ mod definitions;
 mod entries;
 mod expressions;
 mod imports;
+mod installed;
 mod library_calls;
 mod operators;
 mod patterns;

@@ -95,6 +95,8 @@ impl Reader<'_> {
             let untouchable = reader.mentions.get(name).is_some_and(|used| {
                 (library::builtin(name).is_some() && used.called) || guess::is_surely_module(name, used)
             });
+            // If a lost import of a library was something else, the search without libraries will find that.
+            let untouchable = untouchable || matches!(&value, Symbol::Library(real) if reader.is_installed(real));
             guessed =
                 matches!(value, Symbol::Library(_)) && !untouchable && !library::is_subclass(name, "BaseException");
             value
@@ -113,6 +115,14 @@ impl Reader<'_> {
         let mut starred = self.star_imports.iter().map(|module| format!("{module}.{name}"));
         if let Some(path) = starred.find(|path| library::lookup(path).is_some()) {
             return self.library(&path);
+        }
+        let installed = self.facts.installed.clone();
+        if let Some(module) = self.star_imports.iter().rfind(|module| installed.has_member(module, name)).cloned() {
+            return self.library_attribute(&module, name);
+        }
+        if let Some(real) = installed.meanings.get(name) {
+            self.facts.routes.insert(real.clone());
+            return self.link(Root::Name(name.to_owned()), real);
         }
         let unused = guess::Mentions::default();
         match guess::import_for(name, self.mentions.get(name).unwrap_or(&unused)) {

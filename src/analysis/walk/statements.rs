@@ -97,6 +97,7 @@ impl<'a> Reader<'a> {
             }
             "subscript" => {
                 let (container, key) = (self.evaluate_field(target, "value"), self.subscript_key(target));
+                self.note_axes(&container, target);
                 self.set_item(&container, &key, value);
             }
             "as_pattern_target" | "parenthesized_expression" => {
@@ -153,7 +154,9 @@ impl<'a> Reader<'a> {
                 item = item.first().unwrap_or(item);
             }
             let target = item.field("alias").filter(|_| item.is("as_pattern"));
-            let manager = self.evaluate(target.and(item.first()).unwrap_or(item));
+            let expression = target.and(item.first()).unwrap_or(item);
+            let manager = self.evaluate(expression);
+            self.note_expectation(&manager, expression, node);
             if node.starts_with("async") {
                 self.note(&manager, Use::Async);
             }

@@ -50,7 +50,7 @@ impl Diff {
     }
 
     fn between(&self, paths: [&PathBuf; 2]) -> Result<Verdict, Failure> {
-        let options = self.search.options();
+        let options = self.search.options()?;
         let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
         let versions: [Named; 2] = [old?, new?];
         let comparison = progress::sandbox()?.diff_snippets(&versions, None, &options)?;
@@ -63,7 +63,7 @@ impl Diff {
     }
 
     fn since(&self, revision: &str) -> Result<Verdict, Failure> {
-        let options = self.search.options();
+        let options = self.search.options()?;
         let files = git::changed_files(revision, &self.paths)?;
         let partex = progress::sandbox()?;
         let (mut comparisons, mut errors) = (Vec::new(), Vec::new());

@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use super::failure::Failure;
 use super::{Status, console, progress};
 use crate::engine::{Model, Options, Partex};
+use crate::libraries::science::{self, Installation};
 use crate::model::llama::processor;
 use crate::model::store;
 use crate::python::Literal;
@@ -43,6 +44,7 @@ pub(super) fn execute() -> Result<Status, Failure> {
         }
         Err(error) => show("sandbox", Err(error.to_string()))?,
     }
+    show("science", science())?;
     show("processor", processor())?;
     show("model", model())?;
     Ok(status)
@@ -70,6 +72,16 @@ fn cache() -> Finding {
         return Ok((Health::Warning, format!("anyone can write to {name}, and partex runs native code from it")));
     }
     good(name.to_string())
+}
+
+fn science() -> Finding {
+    match Installation::locate().and_then(|installation| installation.verify()) {
+        Ok(()) => good("installed, and its files are whole"),
+        Err(science::Error::Absent | science::Error::Homeless) => {
+            good(format!("not installed, so numpy and pandas are stand-ins; {} installs it", science::ADD))
+        }
+        Err(error) => Err(error.to_string()),
+    }
 }
 
 fn python(partex: &Partex, start_up: Duration) -> Finding {

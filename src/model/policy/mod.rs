@@ -93,7 +93,7 @@ impl<'a> ModelPolicy<'a> {
         }
         self.caller.begin(stage);
         let (facts, questioner) = self.reading.get_or_insert_with(|| {
-            let facts = Facts::read(state.source);
+            let facts = Facts::read_with(state.source, state.installed.clone());
             let questioner = Questioner::new(&facts);
             (facts, questioner)
         });

@@ -131,7 +131,11 @@ impl<'a> Builder<'a> {
             _ => self.content(&handles, pickled),
         };
         let member = shape.first_texts(&["read", "open", "extract", "getinfo"]).into_iter().next();
-        let member = member.as_deref().unwrap_or("data.txt").into();
+        let separator = shape
+            .via(|_| true)
+            .uses()
+            .find_map(|it| if let Use::Separated(it) = it { Some(it.as_str()) } else { None });
+        let member = separator.or(member.as_deref()).unwrap_or("data.txt").into();
         let create = match KNOWLEDGE.formats.get(format) {
             _ if pickled => "${pathlib}.Path($0).write_bytes($1)",
             Some(statement) => statement,
@@ -156,6 +160,7 @@ impl<'a> Builder<'a> {
         let text = match () {
             _ if let Some(exact) = handle.exact().and_then(Literal::text) => exact.as_str().into(),
             _ if lines.clone().and(&rows).and(&records).wants(&Goal::Falsy) => "".into(),
+            _ if let Some(page) = self.page(&handle) => page.as_str().into(),
             _ if !json.is_empty() => self.json(&json, 0),
             _ if !records.is_empty() => self.records(&records.any_element()).as_str().into(),
             _ if !rows.is_empty() => self.lines(|builder, nth| builder.texts(&rows.any_element(), nth).join(",")),

@@ -29,6 +29,7 @@ impl<'a> Builder<'a> {
     pub(super) fn structured(&mut self, format: &str, file: &Shape<'a>) -> Option<Value> {
         let parsed = file.through(&[format]);
         let text = match format {
+            _ if format.starts_with("frame.") || format.starts_with("array.") => return Some(self.value(&parsed, 0)),
             "ini" => self.sections(&parsed),
             "sqlite" => {
                 let calls = parsed.closure(|shape| shape.via(|_| true)).calls(&["execute", "executemany"]);
@@ -46,7 +47,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The constant keys that are looked up in a value, each with all that is asked of what they give.
-    fn named(&mut self, lookups: Vec<(&'a Operand, Shape<'a>)>) -> IndexMap<String, Shape<'a>> {
+    pub(super) fn named(&mut self, lookups: Vec<(&'a Operand, Shape<'a>)>) -> IndexMap<String, Shape<'a>> {
         let mut named: IndexMap<String, Shape> = IndexMap::new();
         for (key, value) in lookups {
             if let Some(key) = self.operand(key, 0).and_then(|key| key.literal()?.text()) {
@@ -109,7 +110,7 @@ fn is_xml_name(name: &str) -> bool {
     name.starts_with(char::is_alphabetic) && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it))
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
 }
 

@@ -2,7 +2,7 @@
 
 use super::shape::Shape;
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Operand, Root, Step, Use};
+use crate::analysis::{Operand, Root, Step, Use, foreign};
 use crate::python::Literal;
 use crate::rules::knowledge::{KNOWLEDGE, Suggestion};
 use crate::rules::plan::Goal;
@@ -24,6 +24,10 @@ pub enum Kind {
     Iterator,
     /// A real object, by its index among the samples.
     Sample(usize),
+    /// numpy's, and pandas's two.
+    Array,
+    Series,
+    Frame,
     /// One of `unittest`'s own assertion helpers.
     Assertion,
     Function,
@@ -55,6 +59,9 @@ const SAMPLE: f64 = -1.0;
 impl Kind {
     pub fn of(ty: &str) -> Option<Self> {
         let ty = library::split_type(ty).0;
+        if let Some(table) = Self::TABLES.into_iter().find(|table| table.ty() == ty) {
+            return Some(table);
+        }
         let last = ty.rsplit('.').next().unwrap_or(ty);
         let ty = KNOWLEDGE.abstract_types.get(last).map_or(ty, String::as_str);
         let sample =
@@ -72,6 +79,9 @@ impl Kind {
     pub fn ty(self) -> &'static str {
         match self {
             Self::Sample(index) => &KNOWLEDGE.samples[index].ty,
+            Self::Array => foreign::ARRAY,
+            Self::Series => foreign::SERIES,
+            Self::Frame => foreign::FRAME,
             _ => PLAIN.iter().find(|(kind, ..)| *kind == self).map_or("", |(_, ty, _)| ty),
         }
     }
@@ -128,7 +138,7 @@ impl Shape<'_> {
             .chain(samples)
             .map(score)
             .filter(|&(kind, score)| score > 0.0 && !refused(kind) && self.fits(kind.ty(), 0));
-        let mut ranked: Vec<_> = real.chain(self.stand_ins().into_iter().map(score)).collect();
+        let mut ranked: Vec<_> = real.chain(self.tables().into_iter().chain(self.stand_ins()).map(score)).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked.into_iter().map(|(kind, _)| kind).collect()
     }
@@ -141,7 +151,16 @@ impl Shape<'_> {
     /// Whether nothing at all is asked of the value.
     pub fn is_opaque(&self) -> bool {
         let idle = |usage: &Use| {
-            matches!(usage, Use::Named(_) | Use::Labelled(_) | Use::Discarded | Use::Parameter(_) | Use::Passed { .. })
+            matches!(
+                usage,
+                Use::Named(_)
+                    | Use::Labelled(_)
+                    | Use::Discarded
+                    | Use::Parameter(_)
+                    | Use::Passed { .. }
+                    | Use::Column(_)
+                    | Use::Axes(_)
+            )
         };
         self.uses().all(idle) && self.branches().is_empty() && self.goals().next().is_none()
     }
@@ -261,6 +280,10 @@ impl Shape<'_> {
                         4.0,
                     );
                     add("datetime.timedelta", if operand_type(other).starts_with("datetime.date") { 4.5 } else { 0.0 });
+                }
+                Step::Operator { other, .. } if foreign::table_class(operand_type(other)).is_some() => {
+                    add(operand_type(other), 3.0);
+                    add("int", 2.0);
                 }
                 Step::Operator { .. } => add("int", 2.0),
                 Step::Item(Operand::Place(key)) if !self.of(*key).is_number() => add("dict", 2.0),

@@ -5,10 +5,13 @@ mod driver;
 mod files;
 mod formats;
 mod kinds;
+mod markup;
 mod numbers;
 mod regex;
 mod shape;
 mod stand_ins;
+mod table_shapes;
+mod tables;
 mod text;
 mod world;
 
@@ -16,6 +19,7 @@ use std::collections::{BTreeSet, HashMap};
 
 pub use kinds::Kind;
 pub use shape::Shape;
+pub use tables::Cell;
 
 use super::knowledge::KNOWLEDGE;
 use super::plan::{Goal, Plan};
@@ -48,7 +52,9 @@ pub fn build(plan: &Plan, taken: &BTreeSet<String>, probing: bool) -> Built {
     let mut builder = Builder { plan, probing, equals, values, kinds, open, nesting: 0, data_only: false, writer };
     builder.world();
     builder.driver();
-    Built { context: builder.writer.finish(taken), kinds: builder.kinds }
+    // A real library's own name is not a variable.
+    let taken = taken - &plan.facts.installed.modules;
+    Built { context: builder.writer.finish(&taken), kinds: builder.kinds }
 }
 
 struct Builder<'a> {
@@ -142,6 +148,9 @@ impl<'a> Builder<'a> {
                 Some(self.error(class))
             }
             Goal::InstanceOf(class @ Operand::Library(name)) if Kind::of(name).is_none() => {
+                if self.plan.facts.installed.split(name).is_some() {
+                    return Some(self.operand(class, 0)?.within("$0.__new__($0)"));
+                }
                 Some(self.operand(class, 0)?.within("$0()"))
             }
             _ => None,
@@ -171,6 +180,7 @@ impl<'a> Builder<'a> {
                 };
                 content.within(&sample.code)
             }
+            Kind::Array | Kind::Series | Kind::Frame => self.table(kind, shape, nth),
             Kind::Assertion => Value::code(&format!("${{unittest}}.TestCase().{}", shape.name())),
             Kind::Function => self.function(shape, nth),
             Kind::Manager => match shape.via(|step| *step == Step::Enter) {
@@ -190,7 +200,7 @@ impl<'a> Builder<'a> {
             Operand::Literal(literal) => Some(literal.clone().into()),
             Operand::Place(id) if self.open.contains(id) => None,
             Operand::Place(id) => Some(self.value(&self.with_twins(*id), nth)),
-            Operand::Library(name) => Some(library_value(name)),
+            Operand::Library(name) => Some(self.library_value(name)),
             Operand::Own(name) => Some(Value::code(name)),
             Operand::Some(_) => None,
         }
@@ -202,12 +212,12 @@ impl<'a> Builder<'a> {
         let call = KNOWLEDGE.errors.get(name).map_or("$0('failed')", String::as_str);
         self.operand(class, 0).unwrap_or_else(|| Value::code("Exception")).within(call)
     }
-}
 
-fn library_value(name: &str) -> Value {
-    match library::split_module(name) {
-        ("", builtin) => Value::code(builtin),
-        (module, "") => Value::code(&format!("${{{module}}}")),
-        (module, rest) => Value::code(&format!("${{{module}}}.{rest}")),
+    fn library_value(&self, name: &str) -> Value {
+        match self.plan.facts.split_module(name) {
+            ("", builtin) => Value::code(builtin),
+            (module, "") => Value::code(&format!("${{{module}}}")),
+            (module, rest) => Value::code(&format!("${{{module}}}.{rest}")),
+        }
     }
 }

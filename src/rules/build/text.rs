@@ -73,6 +73,9 @@ impl<'a> Builder<'a> {
 
     /// A text for something that takes it apart.
     fn parsed(&mut self, shape: &Shape<'a>, nth: usize) -> Option<String> {
+        if let Some(page) = self.page(shape) {
+            return Some(page);
+        }
         let (whole, real) = (shape.through(&["int"]), shape.through(&["float", "decimal.Decimal"]));
         if !whole.is_empty() || !real.is_empty() {
             return Some(self.number(&whole.clone().and(&real), nth, whole.is_empty()).to_string());

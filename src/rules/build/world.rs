@@ -1,7 +1,7 @@
 //! The prefix: modules, files and input, then the unresolved names.
 
-use super::{Builder, Kind, Shape, library_value};
-use crate::analysis::library::{self, LORE};
+use super::{Builder, Kind, Shape};
+use crate::analysis::library::LORE;
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
@@ -73,14 +73,15 @@ impl<'a> Builder<'a> {
 
     fn patch(&mut self, path: &str, value: Value) {
         if let Some((owner, name)) = path.rsplit_once('.') {
-            self.writer.set_up(Value::template(&format!("$0.{name} = $1"), &[library_value(owner), value]));
+            let owner = self.library_value(owner);
+            self.writer.set_up(Value::template(&format!("$0.{name} = $1"), &[owner, value]));
         }
     }
 
     fn link(&mut self, root: &Root, real: &str) {
-        match (root, library::split_module(real)) {
-            (Root::Module(path), _) => self.install(path, library_value(real)),
-            (Root::Patch(path), _) => self.patch(path, library_value(real)),
+        match (root, self.plan.facts.split_module(real)) {
+            (Root::Module(path), _) => self.install(path, self.library_value(real)),
+            (Root::Patch(path), _) => self.patch(path, self.library_value(real)),
             (Root::Name(name), ("", builtin)) => self.writer.bind(name, Value::code(builtin)),
             (Root::Name(name), (module, member)) => {
                 let statement = if member.is_empty() {

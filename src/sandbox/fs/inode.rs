@@ -1,9 +1,8 @@
 //! The things that a name can lead to.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::{Errno, Result, Tree};
+use super::{Blob, Errno, Result, Tree};
 
 pub type Ino = u64;
 
@@ -19,7 +18,7 @@ pub struct Inode {
 pub enum Content {
     File(Vec<u8>),
     /// A read-only file whose bytes all runs share.
-    SharedFile(Arc<[u8]>),
+    SharedFile(Blob),
     Folder(Folder),
     Symlink(Vec<u8>),
     Device(Device),
@@ -75,7 +74,7 @@ impl Inode {
     pub(super) fn bytes(&self) -> Result<&[u8]> {
         match &self.content {
             Content::File(bytes) => Ok(bytes),
-            Content::SharedFile(bytes) => Ok(bytes),
+            Content::SharedFile(blob) => blob.bytes().map_err(|_| Errno::Io),
             Content::Folder(_) => Err(Errno::IsFolder),
             Content::Symlink(_) | Content::Device(_) => Err(Errno::Invalid),
         }

@@ -10,12 +10,13 @@ mod shared;
 mod written;
 
 use std::collections::BTreeMap;
+use std::io;
 
 pub use descriptors::{Access, Descriptors, ROOT_FD};
 pub use errno::{Errno, Result};
 pub use inode::{Content, Device, Ino, Inode};
 pub use names::{Creation, Path};
-pub use shared::{Mount, Tree};
+pub use shared::{Blob, File, Mount, Tree};
 pub use written::Contents;
 
 use super::wasi::START_NANOS;
@@ -49,11 +50,13 @@ pub struct FileSystem {
     /// What has been done and not yet charged as fuel, at one unit a byte.
     pub work: u64,
     written: Written,
+    /// Why a shared file could not be fetched. That is a failure of partex, and the run counts for nothing.
+    pub fault: Option<String>,
 }
 
 impl FileSystem {
     /// The world as a run finds it. None of this counts against the limits.
-    pub fn new(mounts: &[Mount], snippet: Option<&str>, limits: &Limits) -> Self {
+    pub fn new<'a>(mounts: impl Iterator<Item = &'a Mount>, snippet: Option<&str>, limits: &Limits) -> Self {
         let root = Inode::new(Content::Folder(Folder::empty()), START_NANOS);
         let mut files = Self {
             inodes: BTreeMap::from([(ROOT, Inode { links: 1, ..root })]),
@@ -64,6 +67,7 @@ impl FileSystem {
             now: START_NANOS,
             work: 0,
             written: Written::default(),
+            fault: None,
         };
         for path in ["/sandbox", "/tmp", "/dev/shm"] {
             files.provide(path, Content::Folder(Folder::empty()));
@@ -113,11 +117,19 @@ impl FileSystem {
     }
 
     /// Copies from a file into `buffer`, and says how much there was.
-    pub fn read(&self, ino: Ino, offset: u64, buffer: &mut [u8]) -> Result<usize> {
+    pub fn read(&mut self, ino: Ino, offset: u64, buffer: &mut [u8]) -> Result<usize> {
+        if let Content::SharedFile(blob) = &self.inode(ino)?.content {
+            blob.clone().bytes().map_err(|error| self.fail(error))?;
+        }
         let rest = self.inode(ino)?.bytes()?.get(usize::try_from(offset).unwrap_or(usize::MAX)..).unwrap_or_default();
         let count = rest.len().min(buffer.len());
         buffer[..count].copy_from_slice(&rest[..count]);
         Ok(count)
+    }
+
+    fn fail(&mut self, error: &io::Error) -> Errno {
+        self.fault.get_or_insert_with(|| error.to_string());
+        Errno::Io
     }
 
     pub fn write(&mut self, ino: Ino, offset: u64, bytes: &[u8]) -> Result<()> {

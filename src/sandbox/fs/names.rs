@@ -1,7 +1,5 @@
 //! Paths, and the operations that change which names exist. Errors are those that Linux gives.
 
-use std::sync::Arc;
-
 use super::inode::{Entry, Folder};
 use super::shared::Node;
 use super::{Content, Errno, FileSystem, Ino, Inode, ROOT, Result, START_NANOS, WORK_PER_NAME};
@@ -171,9 +169,9 @@ impl FileSystem {
         if let Content::Folder(folder) = &mut self.inode_mut(ino)?.content
             && let Some(tree) = folder.unread.take()
         {
-            for (name, node) in tree.listing()? {
+            for (name, node) in tree.listing().map_err(|error| self.fail(error))? {
                 let content = match node {
-                    Node::File(bytes) => Content::SharedFile(Arc::clone(bytes)),
+                    Node::File(blob) => Content::SharedFile(blob.clone()),
                     Node::Folder(tree) => Content::Folder(Folder::shared(tree)),
                 };
                 self.add(ino, name, Inode::new(content, START_NANOS));

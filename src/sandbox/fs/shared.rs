@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::{Arc, LazyLock};
 
-use super::{Errno, Result};
-
+#[derive(Clone)]
 pub struct Mount {
     /// Absolute, in the guest.
     pub path: &'static str,
@@ -13,15 +12,37 @@ pub struct Mount {
 }
 
 type Listing = BTreeMap<Vec<u8>, Node>;
-type File = (Vec<u8>, Arc<[u8]>);
-type Load = Box<dyn FnOnce() -> io::Result<Listing> + Send>;
+type Lazy<T> = Arc<LazyLock<io::Result<T>, Box<dyn FnOnce() -> io::Result<T> + Send>>>;
+
+/// A relative path, and what is there.
+pub type File = (Vec<u8>, Blob);
+
+/// A file's bytes, fetched when a run first wants them.
+#[derive(Clone)]
+pub struct Blob(Lazy<Vec<u8>>);
+
+impl Blob {
+    pub fn lazy(bytes: impl FnOnce() -> io::Result<Vec<u8>> + Send + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(bytes))))
+    }
+
+    pub fn bytes(&self) -> Result<&[u8], &io::Error> {
+        LazyLock::force(&self.0).as_deref()
+    }
+}
+
+impl From<Vec<u8>> for Blob {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::lazy(|| Ok(bytes))
+    }
+}
 
 /// A folder that is unpacked when a run first looks inside it.
 #[derive(Clone)]
-pub struct Tree(Arc<LazyLock<io::Result<Listing>, Load>>);
+pub struct Tree(Lazy<Listing>);
 
 pub(super) enum Node {
-    File(Arc<[u8]>),
+    File(Blob),
     Folder(Tree),
 }
 
@@ -33,15 +54,15 @@ impl Tree {
 
     /// From relative paths and their contents.
     pub fn from_texts(texts: &'static [(&str, &str)]) -> Self {
-        Self::lazy(|| Ok(texts.iter().map(|&(path, text)| (path.into(), text.as_bytes().into())).collect()))
+        Self::lazy(|| Ok(texts.iter().map(|&(path, text)| (path.into(), Vec::from(text).into())).collect()))
     }
 
-    fn lazy(files: impl FnOnce() -> io::Result<Vec<File>> + Send + 'static) -> Self {
+    pub fn lazy(files: impl FnOnce() -> io::Result<Vec<File>> + Send + 'static) -> Self {
         Self(Arc::new(LazyLock::new(Box::new(|| files().map(group)))))
     }
 
-    pub(super) fn listing(&self) -> Result<&Listing> {
-        LazyLock::force(&self.0).as_ref().map_err(|_| Errno::Io)
+    pub(super) fn listing(&self) -> Result<&Listing, &io::Error> {
+        LazyLock::force(&self.0).as_ref()
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::hash::Hash;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -15,10 +15,14 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::sandbox::Error;
 
 const CHECKSUM_BYTES: usize = 16;
+const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// An entry that no build has used for this long is removed when another is added.
 const STALE_AFTER: Duration = DAY.saturating_mul(14);
+
+/// So are those that were used longest ago, beyond this many bytes. Each upgrade leaves a set of snapshots behind.
+const ROOM: u64 = 1 << 30;
 
 /// `sandbox` under `PARTEX_HOME`, or under partex's folder in the platform's cache.
 pub fn default_folder() -> Option<PathBuf> {
@@ -37,13 +41,35 @@ impl Key {
     }
 }
 
+#[derive(Clone)]
 pub struct Cache {
     folder: Option<PathBuf>,
+    room: u64,
 }
 
 impl Cache {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder }
+        Self { folder, room: ROOM }
+    }
+
+    /// A cache in a folder within this one, from which the oldest entries go once there are `room` bytes.
+    pub fn section(&self, name: &str, room: u64) -> Self {
+        Self { folder: self.folder.as_ref().map(|folder| folder.join(name)), room }
+    }
+
+    pub fn prune(&self) {
+        _ = self.folder.as_ref().map(|folder| prune(folder, self.room));
+    }
+
+    /// Loads the bytes under `key`, or makes and stores them. They are too many and too cheap to lock or prune for.
+    pub fn bytes(&self, key: Key, make: impl FnOnce() -> Result<Vec<u8>, Error>) -> Result<Vec<u8>, Error> {
+        let Some(folder) = &self.folder else { return make() };
+        let entry = Entry { folder, key };
+        entry.read().or_else(|_| {
+            let bytes = make()?;
+            _ = fs::create_dir_all(folder).and_then(|()| entry.write("bytes", &bytes));
+            Ok(bytes)
+        })
     }
 
     /// Loads the module under `key`, or builds and stores it.
@@ -65,7 +91,7 @@ impl Cache {
             return Ok(module);
         }
         let module = build()?;
-        _ = prune(folder);
+        self.prune();
         // The stored copy is preferred because its pages are shared between processes.
         Ok(entry.store(&module).and_then(|()| entry.load(engine)).unwrap_or(module))
     }
@@ -88,27 +114,45 @@ impl Entry<'_> {
         Ok(hasher.digest128().to_le_bytes())
     }
 
-    fn load(&self, engine: &Engine) -> wasmtime::Result<Module> {
-        let mut file = File::open(self.path("cwasm"))?;
+    /// The file, if it is whole, and the length of what comes before its checksum.
+    fn open(&self, extension: &str) -> wasmtime::Result<(File, u64)> {
+        let mut file = File::open(self.path(extension))?;
         let metadata = file.metadata()?;
-        let actual = self.checksum((&file).take(metadata.len().saturating_sub(CHECKSUM_BYTES as u64)))?;
+        let length = metadata.len().saturating_sub(CHECKSUM_BYTES as u64);
+        let actual = self.checksum((&file).take(length))?;
         let mut expected = [0; CHECKSUM_BYTES];
         file.read_exact(&mut expected)?;
         wasmtime::ensure!(actual == expected, "the entry is damaged");
-        if age(&metadata) > DAY {
+        if age(&metadata) > MINUTE {
             _ = file.set_modified(SystemTime::now());
         }
+        Ok((file, length))
+    }
+
+    fn read(&self) -> wasmtime::Result<Vec<u8>> {
+        let (mut file, length) = self.open("bytes")?;
+        let mut bytes = Vec::new();
+        file.rewind()?;
+        file.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn load(&self, engine: &Engine) -> wasmtime::Result<Module> {
+        let (file, _) = self.open("cwasm")?;
         // SAFETY: this maps the file as native code. The checksum, read through this same handle, shows that it is
         // what `store` wrote for this key, and partex never writes to an entry once it is in place.
         unsafe { Module::deserialize_open_file(engine, file) }
     }
 
     fn store(&self, module: &Module) -> wasmtime::Result<()> {
-        let bytes = module.serialize()?;
+        Ok(self.write("cwasm", &module.serialize()?)?)
+    }
+
+    fn write(&self, extension: &str, bytes: &[u8]) -> io::Result<()> {
         let mut file = tempfile::Builder::new().suffix(".partial").tempfile_in(self.folder)?;
-        file.write_all(&bytes)?;
-        file.write_all(&self.checksum(&bytes[..])?)?;
-        file.persist(self.path("cwasm"))?;
+        file.write_all(bytes)?;
+        file.write_all(&self.checksum(bytes)?)?;
+        file.persist(self.path(extension))?;
         Ok(())
     }
 
@@ -127,15 +171,20 @@ fn age(metadata: &fs::Metadata) -> Duration {
     metadata.modified().ok().and_then(|modified| modified.elapsed().ok()).unwrap_or_default()
 }
 
-fn prune(folder: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)?.flatten() {
-        let path = entry.path();
+fn prune(folder: &Path, room: u64) -> io::Result<()> {
+    let entries = fs::read_dir(folder)?.flatten().filter_map(|entry| Some((entry.path(), entry.metadata().ok()?)));
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort_by_cached_key(|(_, metadata)| age(metadata));
+    let mut used = 0;
+    for (path, metadata) in entries {
+        used += metadata.len();
         let kept_for = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("cwasm") => STALE_AFTER,
+            Some("cwasm" | "bytes") if used > room => Duration::ZERO,
+            Some("cwasm" | "bytes") => STALE_AFTER,
             Some("lock" | "partial") => DAY,
             _ => continue,
         };
-        if entry.metadata().is_ok_and(|metadata| age(&metadata) > kept_for) {
+        if age(&metadata) >= kept_for {
             _ = fs::remove_file(path);
         }
     }
@@ -200,6 +249,18 @@ mod tests {
             }
         });
         assert_eq!(count.into_inner(), 1);
+    }
+
+    #[test]
+    fn bytes_are_made_again_when_damaged_or_crowded_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(Some(folder.path().to_owned())).section("small", 10);
+        let get = |made: u8| cache.bytes(Key::of("a"), || Ok(vec![made])).unwrap()[0];
+        assert_eq!([get(1), get(2)], [1, 1]);
+        fs::write(path(&folder.path().join("small"), "a").with_extension("bytes"), [1; 17]).unwrap();
+        assert_eq!([get(3), get(4)], [3, 3]);
+        cache.prune();
+        assert_eq!(get(5), 5);
     }
 
     #[test]

@@ -18,21 +18,28 @@ const WASM_STACK_BYTES: usize = STACK_BYTES / 4;
 /// Pages up to this much are reset by copying, which is cheaper than faulting them in again on the next run.
 const RESIDENT_BYTES: usize = 4 << 20;
 
-/// An engine, and the count of its free slots.
+/// An engine, and its slots.
 pub struct Pool {
     engine: Engine,
+    pub slots: Slots,
+    /// For work that a run is waiting on. In an ordinary slot, that could wait for the run in turn.
+    pub spare: Slots,
+}
+
+pub struct Slots {
     free: Mutex<u32>,
     freed: Condvar,
 }
 
 /// The right to one instance. The allocator would fail when full, where this waits.
-pub struct Slot<'a>(&'a Pool);
+pub struct Slot<'a>(&'a Slots);
 
 impl Pool {
     pub fn new(slots: u32) -> Result<Self, Error> {
         let slots = slots.max(1);
         // The pool reserves all its address space at once, which a host may refuse. Runs are then only slower.
-        let engine = Engine::new(config().allocation_strategy(pooling(slots))).or_else(|_| Engine::new(&config()))?;
+        let engine = Engine::new(config().allocation_strategy(pooling(slots.saturating_add(1))))
+            .or_else(|_| Engine::new(&config()))?;
         let weak = engine.weak();
         let tick = move || {
             while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
@@ -40,14 +47,20 @@ impl Pool {
             }
         };
         thread::Builder::new().name("sandbox clock".to_owned()).spawn(tick).map_err(Error::Thread)?;
-        Ok(Self { engine, free: Mutex::new(slots), freed: Condvar::new() })
+        Ok(Self { engine, slots: Slots::new(slots), spare: Slots::new(1) })
     }
 
     pub fn engine(&self) -> &Engine {
         &self.engine
     }
+}
 
-    pub fn slot(&self) -> Slot<'_> {
+impl Slots {
+    fn new(count: u32) -> Self {
+        Self { free: Mutex::new(count), freed: Condvar::new() }
+    }
+
+    pub fn take(&self) -> Slot<'_> {
         let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
         *self.freed.wait_while(free, |free| *free == 0).unwrap_or_else(PoisonError::into_inner) -= 1;
         Slot(self)
@@ -81,9 +94,10 @@ fn pooling(slots: u32) -> PoolingAllocationConfig {
     let mut pooling = PoolingAllocationConfig::new();
     pooling
         .total_core_instances(slots.saturating_mul(2))
-        .total_memories(slots)
+        // An interpreter with C++ in it keeps its exceptions in a heap, which takes the place of a memory.
+        .total_memories(slots.saturating_mul(2))
         .total_tables(slots)
-        .total_gc_heaps(0)
+        .total_gc_heaps(slots)
         .table_elements(1 << 18)
         .max_core_instance_size(16 << 20)
         // With no allowance, a run takes the slot that the last one warmed and not a new one.

@@ -9,9 +9,9 @@ use wasmtime_wasi::I32Exit;
 
 use super::engine::Slot;
 use super::split::MEMORY;
-use crate::sandbox::Limits;
 use crate::sandbox::recorder::{Ending, Recorder};
 use crate::sandbox::wasi::Host;
+use crate::sandbox::{Error, Limits};
 
 pub struct Instance<'a> {
     store: Store<Host>,
@@ -85,6 +85,11 @@ impl<'a> Instance<'a> {
 
     pub fn memory(&self) -> &[u8] {
         self.memory.data(&self.store)
+    }
+
+    /// Fails if the host could not give the guest a file that it should have had.
+    pub fn check(&self) -> Result<(), Error> {
+        self.store.data().fault().map_or(Ok(()), |fault| Err(Error::Library(fault.to_owned())))
     }
 
     pub fn finish(self, ending: Ending) -> Recorder {

@@ -12,21 +12,31 @@ use wasmtime::{Linker, Module};
 
 pub use cache::default_folder as default_cache_folder;
 
-use super::fs::{FileSystem, Mount};
+use super::fs::{Blob, FileSystem, Mount};
 use super::protocol::{Request, SERVE};
 use super::recorder::{Ending, Recorder};
 use super::wasi::{self, Host};
 use super::{Error, GivenFiles, Limits, Settings};
 use cache::{Cache, Key};
-use engine::Pool;
+use engine::{Pool, Slots};
 use instance::Instance;
 
-/// Raise it when the host changes what a snapshot captures: the shape of the modules, or an answer given at start-up.
+/// Raise it when the host changes the shape of the compiled interpreter. That takes minutes to make for a large one.
+const CODE_FORMAT: u32 = 1;
+
+/// Raise it when the host changes what a snapshot captures, such as an answer given at start-up.
 const SNAPSHOT_FORMAT: u32 = 1;
+
+/// The disk that may go to snapshots with wheels in them, and to bytecode.
+const LAYER_BYTES: u64 = 2 << 30;
+const BYTECODE_BYTES: u64 = 512 << 20;
 
 /// A build of CPython as a WASI reactor, with the files that it needs.
 pub struct Distribution {
-    pub compressed_wasm: &'static [u8],
+    /// Such as `3.13.5`.
+    pub python: &'static str,
+    pub compressed_wasm: Blob,
+    pub wasm_hash: u128,
     pub mounts: Vec<Mount>,
     pub mounts_hash: u128,
 }
@@ -41,12 +51,18 @@ pub struct Layer<'a> {
 }
 
 /// The interpreter's memory, between two calls.
-pub struct Snapshot(Module);
+#[derive(Clone)]
+pub struct Snapshot {
+    memory: Module,
+    key: Key,
+    /// The files that it has beside the distribution's.
+    mounts: Vec<Mount>,
+}
 
 pub struct Runtime {
     pool: Pool,
     cache: Cache,
-    distribution: Distribution,
+    pub distribution: Distribution,
     /// Stands for the engine and the interpreter.
     key: Key,
     code: Module,
@@ -58,7 +74,7 @@ impl Runtime {
         let pool = Pool::new(settings.slots)?;
         let engine = pool.engine();
         let cache = Cache::new(settings.cache.clone());
-        let key = Key::of((SNAPSHOT_FORMAT, engine.precompile_compatibility_hash(), distribution.compressed_wasm));
+        let key = Key::of((CODE_FORMAT, engine.precompile_compatibility_hash(), distribution.wasm_hash));
         let code = cache.module(engine, key, progress, || {
             progress("compiling the interpreter");
             Ok(Module::new(engine, distribution.split()?.code)?)
@@ -76,57 +92,107 @@ impl Runtime {
     /// The snapshot that results from `layers`, in order. Only those that are not in the cache are run.
     pub fn snapshot(&self, layers: &[Layer], progress: &dyn Fn(&str)) -> Result<Snapshot, Error> {
         let engine = self.pool.engine();
-        let Some((top, below)) = layers.split_last() else {
-            return Ok(Snapshot(Module::new(engine, self.distribution.split()?.memory)?));
-        };
-        let build = || {
-            let base = self.snapshot(below, progress)?;
-            progress(top.step);
-            Ok(Module::new(engine, self.apply(top, &base, below.is_empty())?)?)
-        };
         let setups: Vec<_> = layers.iter().map(|layer| layer.setup).collect();
-        let key = Key::of((self.key, env!("CARGO_PKG_VERSION"), self.distribution.mounts_hash, setups));
-        self.cache.module(engine, key, progress, build).map(Snapshot)
+        let build = (SNAPSHOT_FORMAT, env!("CARGO_PKG_VERSION"));
+        let key = Key::of((self.key, build, self.distribution.mounts_hash, setups));
+        let memory = match layers.split_last() {
+            None => Module::new(engine, self.distribution.split()?.memory)?,
+            Some((top, below)) => self.cache.module(engine, key, progress, || {
+                let base = self.snapshot(below, progress)?;
+                progress(top.step);
+                self.apply(top, &base, below.is_empty(), &Limits::OWN_WORK)
+            })?,
+        };
+        Ok(Snapshot { memory, key, mounts: Vec::new() })
     }
 
-    /// Runs a layer's set-up on `base`, and gives the resulting memory as a module.
-    fn apply(&self, layer: &Layer, base: &Snapshot, first: bool) -> Result<Vec<u8>, Error> {
-        let mut instance = self.instantiate(base, None, &Limits::OWN_WORK)?;
+    /// `base` with more files, and after a layer that may run their code. It is kept on disk if it has a `name`, which
+    /// must then stand for the contents of the files.
+    pub fn extend(
+        &self,
+        base: &Snapshot,
+        mounts: &[Mount],
+        layer: &Layer,
+        name: Option<&str>,
+    ) -> Result<Snapshot, Error> {
+        let key = Key::of((base.key, name, layer.setup));
+        let base = Snapshot { mounts: mounts.to_vec(), key, ..base.clone() };
+        let cache = name.map_or(Cache::new(None), |_| self.cache.section("layers", LAYER_BYTES));
+        let memory = cache.module(self.pool.engine(), key, &|_| (), || {
+            self.bytecode_cache().prune();
+            self.apply(layer, &base, false, &Limits::IMPORTING)
+        })?;
+        Ok(Snapshot { memory, ..base })
+    }
+
+    /// Runs a layer's set-up on `base`, and gives the resulting memory.
+    fn apply(&self, layer: &Layer, base: &Snapshot, first: bool, limits: &Limits) -> Result<Module, Error> {
+        let mut instance = self.instantiate(&self.pool.slots, base, None, limits)?;
         if first {
             instance.initialize()?;
         }
-        match instance.turn(layer.setup) {
-            Ending::Returned => Ok(split::memory_module(instance.memory())),
+        let ending = instance.turn(layer.setup);
+        instance.check()?;
+        match ending {
+            Ending::Returned => Ok(Module::new(self.pool.engine(), split::memory_module(instance.memory()))?),
             ending => {
-                let output = format!("{ending:?}\n{}", instance.finish(ending.clone()).into_trace().stderr);
-                Err(Error::Setup { step: layer.step.to_owned(), output })
+                let mut recorder = instance.finish(ending.clone());
+                let answer = recorder.answer.take().unwrap_or_default();
+                let output = format!("{ending:?}\n{}", recorder.into_trace().stderr);
+                Err(Error::Setup { step: layer.step.to_owned(), output, answer })
             }
         }
     }
 
     /// Has the harness carry out one request in a fresh instance.
     pub fn serve(&self, snapshot: &Snapshot, request: &Request, limits: &Limits) -> Result<Recorder, Error> {
-        let mut instance = self.instantiate(snapshot, Some(request), limits)?;
+        self.serve_in(&self.pool.slots, snapshot, request, limits)
+    }
+
+    /// The contents of a `.pyc` file, or nothing for source that does not compile. A run may be waiting for it.
+    pub fn bytecode(&self, snapshot: &Snapshot, source: &[u8]) -> Result<Vec<u8>, Error> {
+        self.bytecode_cache().bytes(Key::of((self.distribution.wasm_hash, source)), || {
+            let (request, limits) = (Request::Bytecode { source }, Limits::for_compiling(source));
+            Ok(self.serve_in(&self.pool.spare, snapshot, &request, &limits)?.answer.unwrap_or_default())
+        })
+    }
+
+    fn bytecode_cache(&self) -> Cache {
+        self.cache.section("bytecode", BYTECODE_BYTES)
+    }
+
+    fn serve_in(
+        &self,
+        slots: &Slots,
+        snapshot: &Snapshot,
+        request: &Request,
+        limits: &Limits,
+    ) -> Result<Recorder, Error> {
+        let mut instance = self.instantiate(slots, snapshot, Some(request), limits)?;
         let ending = instance.turn(SERVE);
+        instance.check()?;
         Ok(instance.finish(ending))
     }
 
-    fn instantiate(
+    fn instantiate<'a>(
         &self,
+        slots: &'a Slots,
         snapshot: &Snapshot,
         request: Option<&Request>,
         limits: &Limits,
-    ) -> Result<Instance<'_>, Error> {
-        let files = FileSystem::new(&self.distribution.mounts, request.and_then(Request::snippet), limits);
+    ) -> Result<Instance<'a>, Error> {
+        let mounts = self.distribution.mounts.iter().chain(&snapshot.mounts);
+        let files = FileSystem::new(mounts, request.and_then(Request::snippet), limits);
         let files = files.with(request.map_or(GivenFiles::NONE, Request::files));
         let host = Host::new(files, request, limits);
-        Ok(Instance::new(self.pool.slot(), &self.linker, &self.code, &snapshot.0, host, limits)?)
+        Ok(Instance::new(slots.take(), &self.linker, &self.code, &snapshot.memory, host, limits)?)
     }
 }
 
 impl Distribution {
     fn split(&self) -> Result<split::Halves, Error> {
-        let wasm = zstd::decode_all(self.compressed_wasm).map_err(|error| Error::Interpreter(error.to_string()))?;
-        split::split(&wasm).map_err(|error| Error::Interpreter(error.to_string()))
+        let unusable = |error: &dyn std::error::Error| Error::Interpreter(error.to_string());
+        let compressed = self.compressed_wasm.bytes().map_err(|error| unusable(error))?;
+        split::split(&zstd::decode_all(compressed).map_err(|error| unusable(&error))?).map_err(|error| unusable(&error))
     }
 }

@@ -73,6 +73,10 @@ impl Host {
         recorder
     }
 
+    pub fn fault(&self) -> Option<&str> {
+        self.files.fault.as_deref()
+    }
+
     pub fn fuel_used(&self, left: wasmtime::Result<u64>) -> u64 {
         self.fuel_limit.saturating_sub(left.unwrap_or(0))
     }
@@ -108,6 +112,9 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Host>> {
     // wasmtime-wasi refuses a status above 125.
     linker
         .func_wrap(MODULE, "proc_exit", |status: i32| -> wasmtime::Result<()> { Err(I32Exit(status & 0xff).into()) })?;
+
+    // The science interpreter can call tools that its host offers. This host offers none.
+    linker.func_wrap("host", "call", |_request: u32, _length: u32, _reply: u32, _reply_length: u32| -1)?;
 
     macro_rules! replace {
         ($($name:ident($($argument:ident),*);)*) => {$(

@@ -5,7 +5,7 @@ import sys
 import time
 
 from .. import imports
-from . import concurrency, files, misc, network, pools, processes
+from . import concurrency, files, misc, network, pools, processes, screens
 
 
 def install() -> None:
@@ -17,6 +17,7 @@ def install() -> None:
 
     imports.adapters.update(
         {
+            "PIL.Image": screens.adapt_image,
             "_signal": processes.adapt_signal,
             "_socket": network.adapt_socket,
             "asyncio.selector_events": concurrency.adapt_event_loop,
@@ -25,6 +26,8 @@ def install() -> None:
             "concurrent.futures.thread": pools.adapt_thread_executor,
             "hashlib": misc.adapt_hashlib,
             "locale": misc.adapt_locale,
+            "matplotlib.backend_bases": screens.adapt_backends,
+            "matplotlib.figure": screens.adapt_figure,
             "multiprocessing": pools.adapt_multiprocessing,
             "multiprocessing.pool": pools.adapt_pool,
             "queue": concurrency.adapt_queue,

@@ -76,7 +76,8 @@ def adapt_threading(module: ModuleType) -> None:
                 thread._invoke_excepthook(thread)
             del module._active[thread._ident]
 
-        thread._handle = scheduler.Task(body, daemon=thread.daemon)
+        # Python 3.14 renamed it.
+        thread._handle = thread._os_thread_handle = scheduler.Task(body, daemon=thread.daemon)
         thread._ident = thread._native_id = thread._handle.ident
         module._active[thread._ident] = thread
         thread._started.set()

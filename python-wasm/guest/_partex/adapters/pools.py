@@ -26,11 +26,16 @@ def adapt_thread_executor(module: ModuleType) -> None:
         thread.start()
 
     def work(executor: Any) -> None:
-        initializer, executor._initializer = executor._initializer, None
-        if initializer:
-            initializer(*executor._initargs)
+        # From Python 3.14 the initializer belongs to a context, in which the work runs.
+        contexts = [executor._create_worker_context()] if hasattr(executor, "_create_worker_context") else []
+        if not vars(executor).get("_is_initialized"):
+            executor._is_initialized = True
+            if contexts:
+                contexts[0].initialize()
+            elif executor._initializer:
+                executor._initializer(*executor._initargs)
         if not executor._work_queue.empty() and (item := executor._work_queue.get_nowait()):
-            item.run()
+            item.run(*contexts)
 
     module.ThreadPoolExecutor._adjust_thread_count = start_worker
 

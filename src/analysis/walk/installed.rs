@@ -1,0 +1,241 @@
+//! Real libraries outside the standard one: their names, and what they want of their arguments.
+
+use std::rc::Rc;
+
+use super::Reader;
+use super::calls::Call;
+use crate::analysis::foreign::{self, ARRAY, FOREIGN, FRAME};
+use crate::analysis::{Handler, PlaceId, Root, Step, Symbol, Use};
+use crate::python::{Literal, Node};
+
+/// Longer routes come from loops, and no library could say anything of them.
+const MAX_ROUTE_BYTES: usize = 200;
+/// No index in a snippet makes an array longer than this.
+const MAX_EXTENT: u64 = 1000;
+
+impl<'a> Reader<'a> {
+    pub(super) fn is_installed(&self, name: &str) -> bool {
+        self.facts.installed.split(name).is_some()
+    }
+
+    /// A member of a real module, class or object, unless the prefix is to replace it.
+    pub(super) fn installed_attribute(&mut self, owner: &str, name: &str, sources: &Rc<[PlaceId]>) -> Symbol {
+        let route = format!("{owner}.{name}");
+        let path = route.replace("()", "");
+        if route.len() > MAX_ROUTE_BYTES || name.starts_with("__") {
+            return Symbol::Computed("", sources.clone());
+        }
+        self.facts.routes.insert(route.clone());
+        let is_missing = self.facts.installed.missing.contains(&route);
+        match FOREIGN.moved.get(&path).filter(|_| is_missing) {
+            Some(real) => self.link(Root::Patch(path), real),
+            None if is_missing || FOREIGN.outside.contains(&path) || self.facts.distrusted.contains(&path) => {
+                Symbol::Place(self.root(Root::Patch(path)))
+            }
+            None if route.contains("()") => Symbol::Foreign(route.into(), sources.clone()),
+            None => Symbol::Library(route.into()),
+        }
+    }
+
+    pub(super) fn call_installed(&mut self, route: &str, callee: &Symbol, call: &Call<'a>) -> Symbol {
+        if let Some(result) = self.read_with(route, call) {
+            return result;
+        }
+        let installed = self.facts.installed.clone();
+        let parameters = installed.parameters.get(route).into_iter().flatten().zip(&call.positional);
+        let takes_arrays = foreign::is_user_of("numpy", route);
+        for (parameter, value) in parameters.chain(call.keywords.iter().map(|(name, value)| (name, value))) {
+            match foreign::role_of(parameter) {
+                Some(role) if takes_arrays => self.pass_as(role, value, route),
+                _ if takes_arrays => {}
+                _ => self.note(value, Use::Named(parameter.clone())),
+            }
+        }
+        if takes_arrays {
+            for value in call.values() {
+                self.elementwise(value);
+                self.note_columns_and_axis(value, "", call);
+            }
+            if route == "pandas.to_datetime" {
+                self.note(&call.argument(0), Use::Like("datetime.date"));
+            }
+        }
+        let receiver = route.rsplit_once("().").and_then(|(class, _)| foreign::table_class(class));
+        let class = foreign::made_by(route).or(receiver).unwrap_or(route);
+        let sources = call.values().chain([callee]).flat_map(|value| value.places(&self.facts.collections));
+        Symbol::Foreign(format!("{class}()").into(), sources.take(8).collect())
+    }
+
+    fn pass_as(&mut self, role: &str, value: &Symbol, route: &str) {
+        let in_pandas = route.starts_with("pandas.");
+        match role {
+            "number" => self.note(value, Use::Like("int")),
+            "arrays" => {
+                for item in self.members(value) {
+                    let item = if matches!(value, Symbol::Place(_)) { self.each(&item) } else { item };
+                    self.note(&item, Use::Like(if in_pandas { FRAME } else { ARRAY }));
+                }
+            }
+            "table" if in_pandas => self.note(value, Use::Like(FRAME)),
+            "alike" if let Some(class) = route.split_once("()").and_then(|(class, _)| foreign::table_class(class)) => {
+                self.note(value, Use::Like(class));
+            }
+            "array" | "matrix" if !in_pandas => {
+                self.note(value, Use::Like(ARRAY));
+                if role == "matrix" || route.contains(".linalg.") {
+                    self.note(value, Use::Axes(vec![1, 1]));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A call that reads its first argument, or the file there, so that what is asked of the result says what that holds.
+    fn read_with(&mut self, function: &str, call: &Call<'a>) -> Option<Symbol> {
+        let source = call.positional.first()?;
+        if let ("bs4.BeautifulSoup", Some(id)) = (function, source.place()) {
+            self.note(source, Use::Named("markup".to_owned()));
+            return Some(self.step(id, Step::Through("html")));
+        }
+        // JSON is valid YAML.
+        if let ("yaml.load" | "yaml.safe_load" | "yaml.full_load", Some(id)) = (function, source.place()) {
+            let is_file = matches!(self.facts.places.root_of(id), Root::File { .. })
+                && !self.facts.places.name(id).starts_with("read");
+            return Some(self.step(id, Step::Through(if is_file { "json.load" } else { "json.loads" })));
+        }
+        let format = FOREIGN.readers.get(function)?;
+        let is_remote = source.constant(&[]).and_then(|path| path.text()).is_some_and(|path| path.contains("://"));
+        let is_open = source.place().is_some_and(|id| matches!(self.facts.places.root_of(id), Root::File { .. }));
+        let result = match self.ty(source) {
+            _ if is_remote => {
+                let patch = Symbol::Place(self.root(Root::Patch(function.to_owned())));
+                self.call(&patch, call)
+            }
+            "" | "str" | "pathlib.Path" if !is_open && !matches!(source, Symbol::Foreign(..)) => {
+                self.note(source, Use::Needs("path"));
+                self.touch_file(format, source, None, "")
+            }
+            _ => return None,
+        };
+        match format.split_once('.') {
+            Some((kind, _)) => self.note(&result, Use::Needs(if kind == "frame" { FRAME } else { ARRAY })),
+            None if !is_remote => {
+                return Some(Symbol::Foreign(format!("{function}()").into(), result.place().into_iter().collect()));
+            }
+            None => {}
+        }
+        let usual = match function {
+            "pandas.read_table" => "\t",
+            "pandas.read_csv" => ",",
+            _ => " ",
+        };
+        let separator = call.keyword("sep").or(call.keyword("delimiter")).and_then(|it| it.constant(&[])?.text());
+        let separator = separator.map(|it| {
+            if it == "\\t" {
+                "\t".to_owned()
+            } else if it.len() == 1 {
+                it
+            } else {
+                " ".to_owned()
+            }
+        });
+        self.note(&result, Use::Separated(separator.unwrap_or_else(|| usual.to_owned())));
+        self.note_columns_and_axis(&result, "", call);
+        for name in call.keyword("parse_dates").map(|names| self.members(names)).unwrap_or_default() {
+            let column = self.item(&result, &name);
+            self.note(&column, Use::Like("datetime.date"));
+        }
+        Some(result)
+    }
+
+    /// A method of a place, which may turn out to be a parsed page.
+    pub(super) fn call_page_method(&mut self, callee: PlaceId, result: &Symbol, call: &Call<'a>) {
+        if !FOREIGN.finders.iter().any(|finder| finder == self.facts.places.name(callee)) {
+            return;
+        }
+        let mut filters: Vec<(Symbol, Symbol)> = Vec::new();
+        let second = call.positional.get(1).map(|value| ("class", value));
+        for (name, value) in call.keywords.iter().map(|(name, value)| (name.trim_end_matches('_'), value)).chain(second)
+        {
+            match value {
+                Symbol::Collection(id) => {
+                    let mapping = &self.facts.collections[*id];
+                    filters.extend(mapping.keys.iter().cloned().zip(mapping.items.iter().cloned()));
+                }
+                _ => filters.push((Symbol::Literal(name.into()), value.clone())),
+            }
+        }
+        for filter in filters {
+            if let (Symbol::Literal(Literal::Str(name)), Symbol::Literal(Literal::Str(value))) = filter {
+                self.note(result, Use::Filtered(name, value));
+            }
+        }
+    }
+
+    /// A method of a place, which may turn out to be an array or a table.
+    pub(super) fn call_table_method(&mut self, callee: PlaceId, call: &Call<'a>) {
+        let place = &self.facts.places[callee];
+        let (Step::Attribute(method), Some(receiver)) = (place.step.clone(), place.parent.map(Symbol::Place)) else {
+            return;
+        };
+        self.note_columns_and_axis(&receiver, &method, call);
+        match (method.as_str(), call.positional.first()) {
+            ("apply" | "map", Some(function @ Symbol::Function(..))) => {
+                let element = self.each(&receiver);
+                self.call(function, &Call::new(call.node, vec![element]));
+            }
+            ("merge" | "join", Some(other)) if !call.keywords.is_empty() => {
+                self.note(other, Use::Like(FRAME));
+                self.note_columns_and_axis(other, "", call);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_columns_and_axis(&mut self, table: &Symbol, method: &str, call: &Call<'a>) {
+        let first = call.positional.first().filter(|_| FOREIGN.column_methods.iter().any(|own| own == method));
+        let keywords = call.keywords.iter().filter(|(name, _)| FOREIGN.column_keywords.contains(name));
+        for names in first.into_iter().chain(keywords.map(|(_, value)| value)) {
+            for name in self.members(names) {
+                if let Symbol::Literal(Literal::Str(name)) = name {
+                    self.note(table, Use::Column(name));
+                }
+            }
+        }
+        if let Some(&Symbol::Literal(Literal::Int(axis @ 1..=3))) = call.keyword("axis") {
+            self.note(table, Use::Axes(vec![1; axis as usize + 1]));
+        }
+    }
+
+    /// `x[2, :, 5]` needs three axes, and so many elements along each.
+    pub(super) fn note_axes(&mut self, container: &Symbol, subscript: Node<'a>) {
+        if !self.facts.has_tables() {
+            return;
+        }
+        let keys = subscript.fields("subscript");
+        let extent = |key: &Node| match Literal::of(*key) {
+            Some(Literal::Int(index)) => (index.unsigned_abs() + u64::from(index >= 0)).min(MAX_EXTENT) as usize,
+            _ => 1,
+        };
+        let is_axis = |key: &&Node| !matches!(key.text(), "None" | "..." | "np.newaxis" | "numpy.newaxis");
+        self.note(container, Use::Axes(keys.iter().filter(is_axis).map(extent).collect()));
+        let labels = keys.get(1).and_then(|key| Literal::of(*key));
+        for label in labels.into_iter().flat_map(|it| if let Literal::List(all) = it { all } else { vec![it] }) {
+            if let Literal::Str(name) = label {
+                self.note(container, Use::Column(name));
+            }
+        }
+    }
+
+    /// `with pytest.raises(Error):` fails unless its block does.
+    pub(super) fn note_expectation(&mut self, manager: &Symbol, expression: Node<'a>, statement: Node<'a>) {
+        let (Symbol::Foreign(route, _), Some(block)) = (manager, statement.child("block")) else { return };
+        let expected = expression.field("arguments").and_then(Node::first).filter(|_| **route == *"pytest.raises()");
+        if let Some(expected) = expected.map(|expected| self.evaluate(expected)) {
+            let (exceptions, line) = (self.members(&expected), statement.line());
+            exceptions.iter().for_each(|exception| self.note(exception, Use::Caught));
+            let expectation = Handler { line, exceptions, try_line: line, guarded: block.span(), entry: self.entry };
+            self.facts.expectations.push(expectation);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The sandbox for one snippet: which interpreter, which wheels, and what can be imported there.
+
+mod needs;
+mod stock;
+mod survey;
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::sync::Arc;
+
+pub(super) use stock::Stock;
+
+use super::{Error, Options, Partex, Runtime, saved};
+use crate::libraries::science::{self, Tier};
+use crate::libraries::{Selection, Sources, Unpacked};
+use crate::python;
+use crate::sandbox::{Libraries, Sandbox};
+use crate::schema::{self, MadeWith, Report};
+use needs::Needs;
+
+/// A sandbox, and what a result must say about it.
+pub(crate) struct Environment {
+    sandbox: Sandbox,
+    supply: Supply,
+    /// The modules whose import ends the interpreter, or never ends.
+    fatal: BTreeSet<String>,
+    pub notes: Vec<String>,
+}
+
+/// Where a snippet's libraries come from.
+struct Supply {
+    science: bool,
+    wheels: Vec<Arc<Unpacked>>,
+    project: Option<Arc<Sources>>,
+}
+
+impl Deref for Environment {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+impl Environment {
+    /// Adds what it takes to open this sandbox again.
+    pub fn stamp(&self, made_with: MadeWith) -> MadeWith {
+        let Supply { science, wheels, project } = &self.supply;
+        MadeWith {
+            runtime: if *science { Runtime::Science } else { Runtime::Core }.name().to_owned(),
+            runtime_sha256: science.then(|| science::SHA256.to_owned()),
+            wheels: wheels.iter().map(|wheel| wheel.id.clone()).collect(),
+            project: project.as_ref().map(|project| project.sha256.clone()),
+            ..made_with
+        }
+    }
+}
+
+impl Supply {
+    fn provides(&self, module: &str) -> bool {
+        (self.science && science::tier_of_module(module).is_some())
+            || self.project.as_ref().is_some_and(|project| project.provides(module))
+            || self.wheels.iter().any(|wheel| wheel.provides(module))
+    }
+}
+
+/// Like all use of a sandbox, these need a deep stack.
+impl Partex {
+    /// The sandbox in which to search `source`, with its libraries surveyed for the policies.
+    pub(crate) fn sandbox_for(&self, source: &str, options: &Options) -> Result<Environment, Error> {
+        let source = &with_given(&options.given, source);
+        let needs = Needs::of_snippet(source, options);
+        self.supply(&needs, options)?.surveyed(source, &needs)
+    }
+
+    /// The sandbox in which to run a complete program.
+    pub(super) fn sandbox_for_program(&self, source: &str, options: &Options) -> Result<Environment, Error> {
+        self.supply(&Needs::of_program(source, options), options)
+    }
+
+    /// The sandbox that a result was made with. Its wheels come from the cache or `options`, and its project from
+    /// `options`. A project that has changed since is used as it is now, with a note.
+    pub(crate) fn sandbox_of(&self, saved: &Report, options: &Options) -> Result<Environment, Error> {
+        let MadeWith { runtime, runtime_sha256, wheels, project, .. } = &saved.made_with;
+        let science = match (runtime.as_str(), runtime_sha256.as_deref()) {
+            ("core", _) => false,
+            ("science", Some(science::SHA256)) => true,
+            _ => return Err(Error::library(format!("it was made with a runtime {runtime:?} that this partex lacks"))),
+        };
+        let find = |id: &schema::Wheel| {
+            let found = Unpacked::cached(id).map(Arc::new).or_else(|| options.wheels.as_ref()?.0.find(id));
+            let schema::Wheel { file, sha256 } = id;
+            let advice = "name a folder that holds it with --wheels";
+            found.ok_or_else(|| Error::library(format!("it needs the wheel {file} with SHA-256 {sha256}: {advice}")))
+        };
+        let wheels = wheels.iter().map(find).collect::<Result<_, _>>()?;
+        let own = options.project.as_ref().filter(|_| project.is_some()).map(|project| Arc::clone(&project.0));
+        if project.is_some() && own.is_none() {
+            return Err(Error::library("it imports from a project: name that folder with --project"));
+        }
+        let changed = own.as_ref().map(|own| &own.sha256) != project.as_ref();
+        let supply = Supply { science, wheels, project: own };
+        let given = saved.made_with.options.get("given").and_then(|given| given.as_str()).unwrap_or_default();
+        let needs = Needs::within(&with_given(given, &saved::snippet_of(saved).program()), &supply);
+        let notes = changed.then(|| "the project has changed since the result was made".to_owned());
+        self.assemble(supply, &needs, notes.into_iter().collect())
+    }
+
+    fn supply(&self, needs: &Needs, options: &Options) -> Result<Environment, Error> {
+        let select = |science: bool| {
+            let python = if science { science::PYTHON } else { self.sandbox.python() };
+            let mut modules = needs.others().filter(|it| !science || science::tier_of_module(it).is_none()).peekable();
+            let is_built_in =
+                |name: &str| science::tier_of_distribution(name).is_some_and(|it| science || it == Tier::Native);
+            let index = options.wheels.as_ref().filter(|_| modules.peek().is_some());
+            index.map_or_else(Selection::default, |index| index.0.select(modules, python, is_built_in))
+        };
+        let mut notes = Vec::new();
+        let science = match options.runtime {
+            Runtime::Auto => match reason_for_science(needs, &select(false)).map(|name| (name, self.stock.check())) {
+                Some((_, Ok(()))) => true,
+                Some((name, Err(science::Error::Absent | science::Error::Homeless))) => {
+                    notes.push(format!("the real {name} is in the science runtime, which {} installs", science::ADD));
+                    false
+                }
+                Some((_, Err(unusable))) => return Err(Error::library(unusable)),
+                None => false,
+            },
+            runtime => runtime == Runtime::Science,
+        };
+        let Selection { wheels, refusals, .. } = select(science);
+        notes.extend(refusals);
+        let project = options.project.as_ref().filter(|_| !needs.own.is_empty()).map(|project| Arc::clone(&project.0));
+        self.assemble(Supply { science, wheels, project }, needs, notes)
+    }
+
+    fn assemble(&self, supply: Supply, needs: &Needs, notes: Vec<String>) -> Result<Environment, Error> {
+        let base = if supply.science { self.stock.science()? } else { self.sandbox.clone() };
+        if supply.wheels.is_empty() && supply.project.is_none() {
+            return Ok(Environment { sandbox: base, supply, fatal: BTreeSet::new(), notes });
+        }
+        let in_wheels = |name: &&str| supply.wheels.iter().any(|wheel| wheel.modules.contains(*name));
+        let from_wheels = needs.modules.iter().flat_map(|module| python::lineage(module)).filter(in_wheels);
+        let preloaded: BTreeSet<String> =
+            from_wheels.chain(needs.own.iter().map(String::as_str)).map(str::to_owned).collect();
+        let hashes: String = supply.wheels.iter().map(|wheel| wheel.id.sha256.as_str()).collect();
+        let key = format!("{:?}", (supply.science, &hashes, supply.project.as_ref().map(|it| &it.sha256), &preloaded));
+        let (sandbox, fatal) = self.stock.layered(key, || {
+            base.with_libraries(Libraries {
+                project: supply.project.iter().flat_map(|project| &project.files).cloned().collect(),
+                wheels: supply.wheels.iter().flat_map(|wheel| &wheel.files).cloned().collect(),
+                // A project changes with every edit, and its snapshots would only fill the disk.
+                lasting_name: supply.project.is_none().then_some(hashes),
+                preloaded,
+            })
+        })?;
+        Ok(Environment { sandbox, supply, fatal, notes })
+    }
+}
+
+/// The code that the user gives may import too.
+fn with_given(given: &str, source: &str) -> String {
+    format!("{given}\n{source}")
+}
+
+/// A package that the science runtime would make real, and that the core with `wheels` would not.
+fn reason_for_science(needs: &Needs, wheels: &Selection) -> Option<String> {
+    let in_wheels = |module: &str| wheels.wheels.iter().any(|wheel| wheel.provides(module));
+    let imported = needs.others().find(|module| match science::tier_of_module(module) {
+        Some(Tier::Native) => true,
+        Some(Tier::Pure) => !in_wheels(module),
+        Some(Tier::Incidental) | None => false,
+    });
+    let required =
+        || wheels.others.iter().find(|name| science::tier_of_distribution(name).is_some_and(|it| it <= Tier::Pure));
+    imported.map(python::top_level).or_else(|| required().map(String::as_str)).map(str::to_owned)
+}

@@ -1,0 +1,65 @@
+//! The modules that a snippet would import, beyond the standard library.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Supply;
+use crate::analysis::{self, Imports, library};
+use crate::engine::Options;
+use crate::libraries::{Sources, science};
+use crate::python;
+
+pub struct Needs {
+    /// In the snippet's order. Some of the later parts of a name may turn out to be members, and not modules.
+    pub modules: Vec<String>,
+    /// Those that it imports everything from.
+    pub starred: Vec<String>,
+    /// The imports that it seems to have lost, by the names that they would bind.
+    pub meanings: BTreeMap<String, String>,
+    /// The package that it belongs to in the project.
+    pub package: Option<String>,
+    /// The project's modules that it leads to.
+    pub own: BTreeSet<String>,
+    others: BTreeSet<String>,
+}
+
+impl Needs {
+    pub fn of_program(source: &str, options: &Options) -> Self {
+        Self::read(source, options.project.as_ref().map(|project| &*project.0), BTreeMap::new())
+    }
+
+    pub fn of_snippet(source: &str, options: &Options) -> Self {
+        let project = options.project.as_ref().map(|project| &*project.0);
+        let is_offered = |module: &str| {
+            science::tier_of_module(module).is_some()
+                || project.is_some_and(|project| project.provides(module))
+                || options.wheels.as_ref().is_some_and(|wheels| wheels.0.provides(module))
+        };
+        Self::read(source, project, analysis::lost_imports(source, is_offered))
+    }
+
+    pub fn within(source: &str, supply: &Supply) -> Self {
+        Self::read(source, supply.project.as_deref(), analysis::lost_imports(source, |module| supply.provides(module)))
+    }
+
+    fn read(source: &str, project: Option<&Sources>, lost: BTreeMap<String, String>) -> Self {
+        let imports = Imports::read(source);
+        let package = project.and_then(|project| project.package_of(source, &imports));
+        let mut modules = imports.modules(package.as_deref());
+        modules.extend(lost.values().cloned());
+        modules.retain(|module| !is_standard(module));
+        let (own, mut others) = project
+            .map(|project| project.reach(&modules))
+            .unwrap_or_else(|| (BTreeSet::new(), modules.iter().cloned().collect()));
+        others.retain(|module| !is_standard(module));
+        Self { starred: imports.starred(package.as_deref()), modules, meanings: lost, package, own, others }
+    }
+
+    /// All that must come from wheels or the runtime.
+    pub fn others(&self) -> impl Iterator<Item = &str> {
+        self.others.iter().map(String::as_str)
+    }
+}
+
+fn is_standard(module: &str) -> bool {
+    library::is_module(python::top_level(module))
+}

@@ -1,0 +1,64 @@
+//! Asks the libraries themselves what the policies need to know: whether they import, and what is in them.
+
+use std::sync::Arc;
+
+use super::Environment;
+use super::needs::Needs;
+use crate::analysis::{Facts, foreign};
+use crate::engine::Error;
+use crate::python::{self, Installed};
+use crate::sandbox::{Questions, Survey};
+
+impl Environment {
+    pub(super) fn surveyed(mut self, source: &str, needs: &Needs) -> Result<Self, Error> {
+        let mut modules: Vec<String> = needs.modules.iter().filter(|it| self.supply.provides(it)).cloned().collect();
+        let mut notes = Vec::new();
+        for fatal in
+            self.fatal.iter().filter(|fatal| needs.modules.iter().any(|it| python::lineage(it).any(|it| it == *fatal)))
+        {
+            notes.push(self.why_not(fatal, "it ends the interpreter, or exceeds its limits"));
+            modules.retain(|module| python::lineage(module).all(|name| name != fatal));
+        }
+        self.notes.extend(notes);
+        if modules.is_empty() {
+            return Ok(self);
+        }
+        let mut questions =
+            Questions { listed: needs.starred.iter().cloned().collect(), modules, ..Questions::default() };
+        for class in foreign::table_classes(&questions.modules) {
+            questions.modules.push(python::top_level(class).to_owned());
+            questions.listed.insert(class.to_owned());
+        }
+        let Some(Survey { modules, failures, members, .. }) = self.survey(&questions).map_err(Error::internal)? else {
+            self.notes.push("its libraries are stand-ins: importing the real ones breaks the interpreter".to_owned());
+            return Ok(self);
+        };
+        let failures: Vec<String> = failures.iter().map(|(module, cause)| self.why_not(module, cause)).collect();
+        self.notes.extend(failures);
+
+        // Which names to ask about is known only from a reading that knows which modules are real.
+        let package = needs.package.clone().filter(|package| modules.contains(package));
+        let mut installed = Installed { modules, package, members, ..Installed::default() };
+        let is_real = |(_, real): &(String, String)| installed.split(real).is_some();
+        installed.meanings = needs.meanings.clone().into_iter().filter(is_real).collect();
+        Facts { routes: questions.routes, bases: questions.listed, .. } =
+            Facts::read_with(source, installed.clone().into());
+        let Survey { missing, parameters, members, .. } =
+            self.survey(&questions).map_err(Error::internal)?.unwrap_or_default();
+        installed.members.extend(members);
+        self.sandbox.installed = Arc::new(Installed { missing, parameters, ..installed });
+        Ok(self)
+    }
+
+    fn why_not(&self, module: &str, cause: &str) -> String {
+        let origin = match self.supply.wheels.iter().find(|wheel| wheel.provides(module)) {
+            _ if self.supply.project.as_ref().is_some_and(|project| project.provides(module)) => {
+                "the project".to_owned()
+            }
+            Some(wheel) if wheel.is_native() => format!("{}, whose native code the sandbox cannot load", wheel.id.file),
+            Some(wheel) => wheel.id.file.clone(),
+            None => "the science runtime".to_owned(),
+        };
+        format!("{module} needs a stand-in, since it does not import from {origin}: {cause}")
+    }
+}

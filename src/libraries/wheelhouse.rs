@@ -1,0 +1,152 @@
+//! A folder of wheels, as `pip download` makes it: which provide a module, and which those require.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::{fs, io};
+
+use pep508_rs::pep440_rs::Version;
+use pep508_rs::{ExtraName, MarkerEnvironment, MarkerEnvironmentBuilder, Requirement, VersionOrUrl};
+use sha2::{Digest, Sha256};
+
+use super::archive::Refusal;
+use super::wheel::{Unpacked, Wheel};
+use crate::schema;
+
+pub struct Index {
+    pub folder: PathBuf,
+    /// The names of the wheels' files, in order.
+    files: Vec<String>,
+    /// Each of those, read when a module is first looked for.
+    wheels: OnceLock<Vec<Result<Wheel, Refusal>>>,
+}
+
+/// The wheels for some modules.
+#[derive(Default)]
+pub struct Selection {
+    pub wheels: Vec<Arc<Unpacked>>,
+    /// The distributions that were left to the runtime, or that the folder lacks.
+    pub others: BTreeSet<String>,
+    /// A sentence for each wheel that cannot be used.
+    pub refusals: Vec<String>,
+}
+
+impl Index {
+    pub fn open(folder: &Path) -> io::Result<Self> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let name = entry.file_name().into_string().ok();
+            files.extend(name.filter(|name| name.ends_with(".whl") && entry.path().is_file()));
+        }
+        if files.is_empty() {
+            return Err(io::Error::other("it holds no .whl file; `pip download --only-binary :all:` fetches those"));
+        }
+        files.sort();
+        Ok(Self { folder: folder.to_owned(), files, wheels: OnceLock::new() })
+    }
+
+    /// A hash of the files' names, which tells one folder from another without reading them all.
+    pub fn fingerprint(&self) -> String {
+        format!("{:x}", Sha256::digest(self.files.join("/")))
+    }
+
+    fn all(&self) -> &[Result<Wheel, Refusal>] {
+        self.wheels.get_or_init(|| self.files.iter().map(|file| Wheel::open(&self.folder.join(file), file)).collect())
+    }
+
+    fn usable(&self) -> impl Iterator<Item = &Wheel> {
+        self.all().iter().flatten()
+    }
+
+    pub fn provides(&self, module: &str) -> bool {
+        self.usable().any(|wheel| super::provides(&wheel.modules, module))
+    }
+
+    /// The wheel with this hash, under any name.
+    pub fn find(&self, id: &schema::Wheel) -> Option<Arc<Unpacked>> {
+        let (named, renamed): (Vec<_>, Vec<_>) = self.usable().partition(|wheel| wheel.file == id.file);
+        let is_it = |wheel: &&Wheel| super::sha256(&self.folder.join(&wheel.file)).is_ok_and(|hash| hash == id.sha256);
+        named.into_iter().chain(renamed).find(is_it)?.unpack().ok()
+    }
+
+    /// The wheels that provide `modules`, and all that those require on this version of Python. The first choice of a
+    /// distribution's version stands, so the folder should be one that pip has resolved.
+    pub fn select<'a>(
+        &self,
+        modules: impl Iterator<Item = &'a str>,
+        python: &str,
+        is_built_in: impl Fn(&str) -> bool,
+    ) -> Selection {
+        let mut selection = Selection::default();
+        let Some((version, environment)) = python.parse().ok().zip(environment(python)) else { return selection };
+        let mut pending: VecDeque<(&Wheel, &[ExtraName])> = VecDeque::new();
+        for module in modules {
+            let providers = || self.usable().filter(|wheel| super::provides(&wheel.modules, module));
+            let names: BTreeSet<_> = providers().map(|wheel| &wheel.name).collect();
+            let best =
+                names.into_iter().filter_map(|name| best(providers().filter(|it| it.name == *name), &version, None));
+            pending.extend(best.map(|wheel| (wheel, &[][..])));
+        }
+        let (mut chosen, mut followed) = (BTreeMap::new(), BTreeSet::new());
+        while let Some((wheel, extras)) = pending.pop_front() {
+            let wheel: &Wheel = chosen.entry(&wheel.name).or_insert(wheel);
+            if !followed.insert((&wheel.name, extras)) {
+                continue;
+            }
+            for requirement in wheel.requirements.iter().filter(|it| it.evaluate_markers(&environment, extras)) {
+                let name = requirement.name.as_ref();
+                let candidates = self.usable().filter(|it| it.name == requirement.name && !is_built_in(name));
+                match best(candidates, &version, Some(requirement)) {
+                    Some(required) => pending.push_back((required, &requirement.extras)),
+                    None => _ = selection.others.insert(name.to_owned()),
+                }
+            }
+        }
+        let refused = |file: &str, refusal: &Refusal| format!("the wheel {file} was refused: {refusal}");
+        let unreadable =
+            self.files.iter().zip(self.all()).filter_map(|(file, it)| Some(refused(file, it.as_ref().err()?)));
+        selection.refusals.extend(unreadable);
+        for wheel in chosen.into_values() {
+            match wheel.unpack() {
+                Ok(unpacked) => selection.wheels.push(unpacked),
+                Err(refusal) => selection.refusals.push(refused(&wheel.file, refusal)),
+            }
+        }
+        selection
+    }
+}
+
+/// One that does not fit is still tried: if it then fails to import, the result says why.
+fn best<'a>(
+    wheels: impl Iterator<Item = &'a Wheel>,
+    python: &Version,
+    wanted: Option<&Requirement>,
+) -> Option<&'a Wheel> {
+    wheels.max_by_key(|wheel| {
+        let is_allowed = match wanted.and_then(|requirement| requirement.version_or_url.as_ref()) {
+            Some(VersionOrUrl::VersionSpecifier(versions)) => versions.contains(&wheel.version),
+            _ => true,
+        };
+        let runs_here = wheel.python.as_ref().is_none_or(|versions| versions.contains(python));
+        (runs_here, is_allowed, &wheel.version, wheel.file.ends_with("-any.whl"))
+    })
+}
+
+/// The sandbox, as markers see it.
+fn environment(python: &str) -> Option<MarkerEnvironment> {
+    let builder = MarkerEnvironmentBuilder {
+        implementation_name: "cpython",
+        implementation_version: python,
+        os_name: "posix",
+        platform_machine: "wasm32",
+        platform_python_implementation: "CPython",
+        platform_release: "",
+        platform_system: "Linux",
+        platform_version: "",
+        python_full_version: python,
+        python_version: python.rsplit_once('.')?.0,
+        sys_platform: "linux",
+    };
+    builder.try_into().ok()
+}

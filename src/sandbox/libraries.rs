@@ -1,0 +1,144 @@
+//! Sandboxes with more than the standard library: the science interpreter, and layers of wheels and projects.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::fs::{Blob, File, Mount, Tree};
+use super::protocol::Request;
+use super::runtime::Layer;
+use super::{Error, Limits, Sandbox, Settings, assets};
+use crate::python::{Literal, lineage};
+
+/// `guest/_partex/libraries.py` knows these too.
+const WHEELS: &str = "/usr/local/lib/site-packages";
+const PROJECT: &str = "/usr/local/lib/project";
+
+/// Its interpreter expects a zip file here. A folder serves as well, and spares the guest the unpacking.
+const SCIENCE_LIBRARY: &str = "/usr/local/lib/python315.zip";
+/// Printing a table takes about ten times the fuel of a small program, and laying out a figure more.
+const SCIENCE_APPETITE: u64 = 10;
+
+/// After this many modules have stopped a layer, it is made with none loaded.
+const MOST_FATAL: usize = 3;
+
+/// The science runtime's files.
+pub struct Interpreter {
+    pub python: &'static str,
+    /// Stands for the contents of the two below.
+    pub id: &'static str,
+    pub compressed_wasm: Blob,
+    pub library: Tree,
+}
+
+/// Read-only files to import from.
+pub struct Libraries {
+    pub project: Vec<File>,
+    pub wheels: Vec<File>,
+    /// Stands for their contents, if they will be the same another day. The snapshot is then kept on disk.
+    pub lasting_name: Option<String>,
+    /// The modules that runs should not have to load.
+    pub preloaded: BTreeSet<String>,
+}
+
+/// What to find out about the libraries in a sandbox, by dotted name.
+#[derive(Default, Serialize)]
+pub struct Questions {
+    /// Modules to import, in order.
+    pub modules: Vec<String>,
+    /// Modules and classes whose members to list.
+    pub listed: BTreeSet<String>,
+    /// Ways into the modules, such as `numpy.linalg.det` or `flask.Flask().route`.
+    pub routes: BTreeSet<String>,
+}
+
+/// The answers. They come from a guest that has run the libraries' code, and are only advice.
+#[derive(Default, Deserialize)]
+pub struct Survey {
+    /// Those that were imported, and their packages.
+    pub modules: BTreeSet<String>,
+    /// Those that are there and could not be, with the reason.
+    pub failures: BTreeMap<String, String>,
+    pub members: BTreeMap<String, BTreeSet<String>>,
+    /// The routes that end in a name that their module lacks.
+    pub missing: BTreeSet<String>,
+    /// For routes to something callable, the names of its positional parameters.
+    pub parameters: BTreeMap<String, Vec<String>>,
+}
+
+impl Sandbox {
+    pub fn open_science(
+        interpreter: Interpreter,
+        settings: &Settings,
+        progress: &(dyn Fn(&str) + Sync),
+    ) -> Result<Self, Error> {
+        let Interpreter { python, id, compressed_wasm, library } = interpreter;
+        let library = Mount { path: SCIENCE_LIBRARY, tree: library };
+        let distribution =
+            assets::distribution(python, compressed_wasm, xxh3_128(id.as_bytes()), library, id.as_bytes());
+        Ok(Self {
+            appetite: SCIENCE_APPETITE,
+            ..Self::start(distribution, &assets::SCIENCE_LAYERS, settings, progress)?
+        })
+    }
+
+    /// Its version of Python, such as `3.13.5`.
+    pub fn python(&self) -> &'static str {
+        self.runtime.distribution.python
+    }
+
+    /// A sandbox like this one that can import from `libraries`, and the modules whose import ends the interpreter or
+    /// never ends at all.
+    pub fn with_libraries(&self, libraries: Libraries) -> Result<(Self, BTreeSet<String>), Error> {
+        let Libraries { project, wheels, lasting_name, preloaded } = libraries;
+        let mounts = [(PROJECT, project), (WHEELS, wheels)].map(|(path, files)| {
+            let compiler = self.clone();
+            Mount { path, tree: Tree::lazy(move || Ok(compiler.with_bytecode(files))) }
+        });
+        let mut fatal = BTreeSet::new();
+        loop {
+            let is_safe = |name: &&String| fatal.len() < MOST_FATAL && lineage(name).all(|it| !fatal.contains(it));
+            let names = Literal::List(preloaded.iter().filter(is_safe).map(|name| name.as_str().into()).collect());
+            let layer = Layer { step: "loading libraries", setup: &format!("preload({names})\nsettle()") };
+            match self.runtime.extend(&self.snapshot, &mounts, &layer, lasting_name.as_deref()) {
+                Ok(snapshot) => return Ok((Self { snapshot, ..self.clone() }, fatal)),
+                Err(Error::Setup { answer, .. }) if names.is_truthy() => {
+                    // The guest names each module before it loads it, but what it says cannot be relied on.
+                    match preloaded.iter().filter(is_safe).find(|name| name.as_bytes() == answer) {
+                        Some(culprit) => _ = fatal.insert(culprit.clone()),
+                        None => fatal.clone_from(&preloaded),
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    /// Puts a `.pyc` file beside each module, to be compiled in an instance of its own when it is first read. So a run
+    /// burns the same fuel whatever the cache holds, and modules that nothing imports are never compiled.
+    fn with_bytecode(&self, mut files: Vec<File>) -> Vec<File> {
+        let tag: String = self.python().split('.').take(2).collect();
+        let compiled = files.iter().filter_map(|(path, source)| {
+            let stem = str::from_utf8(path).ok()?.strip_suffix(".py")?;
+            let (folder, name) = stem.split_at(stem.rfind('/').map_or(0, |slash| slash + 1));
+            let (compiler, source) = (self.clone(), source.clone());
+            let bytecode = Blob::lazy(move || {
+                let source = source.bytes().map_err(|error| io::Error::other(error.to_string()))?;
+                compiler.runtime.bytecode(&compiler.snapshot, source).map_err(io::Error::other)
+            });
+            Some((format!("{folder}__pycache__/{name}.cpython-{tag}.pyc").into_bytes(), bytecode))
+        });
+        files.extend(compiled.collect::<Vec<_>>());
+        files
+    }
+
+    /// Libraries that wreck the harness give no answers.
+    pub fn survey(&self, questions: &Questions) -> Result<Option<Survey>, Error> {
+        let request = Request::Survey { questions: &json!(questions).to_string() };
+        let answer = self.serve(&request, &Limits::IMPORTING)?.answer;
+        Ok(answer.and_then(|answer| serde_json::from_slice(&answer).ok()))
+    }
+}
