@@ -21,7 +21,7 @@ pub use findings::Findings;
 pub use generator::{Variation, varying};
 pub use given::Given;
 pub use recording::record_values;
-pub use referee::with_safe_hosts;
+pub use referee::made_harmless;
 pub use state::{SearchState, Trial, TrialId};
 pub use trajectory::Exchange;
 

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use super::failure::Failure;
 use super::flags::PageFlags;
 use super::output::{check_apart, unwritable};
@@ -57,11 +59,11 @@ fn write(path: &Path, text: &str) -> Result<(), Failure> {
 }
 
 fn check_harmless(result: &Report) -> Result<(), Failure> {
-    let dangers = export::dangers(result);
+    let dangers: IndexSet<String> = export::dangers(result).into_iter().map(export::describe).collect();
     if dangers.is_empty() {
         return Ok(());
     }
-    let mut named: Vec<_> = dangers.iter().take(MAX_NAMED).map(|effect| export::describe(effect)).collect();
+    let mut named: Vec<_> = dangers.iter().take(MAX_NAMED).cloned().collect();
     named.extend((dangers.len() > MAX_NAMED).then(|| format!("… and {} more", dangers.len() - MAX_NAMED)));
     Err(Failure::Other(format!(
         "no script or test was written, because outside the sandbox these effects could be real:\n  {}\n\

@@ -65,6 +65,9 @@ pub trait Language {
     /// How many tokens a prompt and its reply may have between them.
     fn context_size(&self) -> u32;
 
+    /// How many weights it has.
+    fn parameters(&mut self) -> Result<u64, Error>;
+
     /// The length of a prompt, in tokens.
     fn count(&mut self, prompt: &Prompt) -> Result<u32, Error>;
 

@@ -17,10 +17,14 @@ pub fn show(page: &mut Page, report: &Report) {
     page.blank();
     page.prose(&[(NOTABLE.bold(), "Effects ")], PLAIN, "that it tried to have, all kept inside the sandbox");
     let blank = format!("  {:width$}    ", "");
+    let mut last = None;
     for effect in effects {
         let (place, verb) = (format!("  {:width$}  ", place(effect)), format!("{} ", phrases::effect(effect.kind)));
         let margin = [(FAINT, place.as_str()), (if acts(effect) { BAD.bold() } else { STRONG }, &verb)];
+        // Several requests to one address differ only in what goes with them.
+        let heading = Some((place.clone(), effect.kind, phrases::target(effect)));
         match effect.kind {
+            _ if std::mem::replace(&mut last, heading.clone()) == heading => {}
             EffectKind::DynamicCode => page.clipped(&margin, PLAIN, &phrases::target(effect)),
             _ => page.prose(&margin, PLAIN, &phrases::target(effect)),
         }

@@ -79,13 +79,15 @@ mod with_llama {
     fn every_call_is_in_the_trajectory_as_tools_for_fine_tuning_take_it() {
         let workspace = Workspace::new();
         let arguments = "run - --json --policy model --trajectory steps.jsonl";
-        let result = with_model(&workspace, arguments, "print(word.upper())").ends(0).json();
+        let result = with_model(&workspace, arguments, "print(word.upper())\n1 / 0").ends(0).json();
         assert_eq!(result["prefixes"][0]["policy"], "model");
         let turns = json_lines(&workspace.read("steps.jsonl"));
         let calls: Vec<&Value> = turns.iter().flat_map(|turn| turn["calls"].as_array().unwrap()).collect();
         assert_eq!(result["cost"]["model_calls"], calls.len());
         assert_eq!(result["cost"]["tokens"], calls.iter().map(|call| call["tokens"].as_u64().unwrap()).sum::<u64>());
-        assert_eq!(calls[0]["messages"].as_array().unwrap().last().unwrap()["role"], "assistant");
+        assert!(calls[0]["prompt"].is_string() && calls[0]["completion"].is_string());
+        let chat = calls.iter().find_map(|call| call["messages"].as_array()).unwrap();
+        assert_eq!(chat.last().unwrap()["role"], "assistant");
     }
 
     #[test]

@@ -47,7 +47,7 @@ class Describer:
             comma = "," if kind is tuple and len(value) == 1 and depth else ""
             return f"{brackets[0]}{inside}{comma}{brackets[1]}"
         if kind is FunctionType or kind is BuiltinFunctionType:
-            return f"<function {value.__name__}>"
+            return "<lambda>" if value.__name__ == "<lambda>" else f"<function {value.__name__}>"
         if kind is ModuleType and type(name := vars(value).get("__name__")) is str:
             return f"<module {name}>"
         if issubclass(kind, type):

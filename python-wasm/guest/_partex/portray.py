@@ -1,5 +1,6 @@
 """Fuller descriptions of values, for people to read. These too run none of the user's code, and use up no iterator."""
 
+import io
 import sys
 from collections import OrderedDict, deque
 from types import GetSetDescriptorType, MemberDescriptorType
@@ -62,6 +63,8 @@ class _Portrayer(Describer):
             return f"<{name} {shape}: {self.any(tables.contents(value, self.most_items + 1), depth)}>"
         if any(_is(base, "numpy.number numpy.bool") for base in _mro(kind)) and _module_of(kind) == "numpy":
             return repr(value)
+        if path := _path_of(value):
+            return f"<file {path!r}>"
         if (inside := self.contents(value, depth)) is not None:
             return f"{name}({inside})"
         fields = _fields(value)
@@ -86,6 +89,16 @@ class _Portrayer(Describer):
             if issubclass(kind, base):
                 return f"[{self.items(base.__iter__(value), depth)}]"
         return None
+
+
+def _path_of(stream: Any) -> str | None:
+    """The name of an open file, if each of its layers is the interpreter's own."""
+    if type(stream) is io.TextIOWrapper:
+        stream = stream.buffer
+    if any(type(stream) is kind for kind in (io.BufferedReader, io.BufferedWriter, io.BufferedRandom)):
+        stream = stream.raw
+    name = vars(stream).get("name") if type(stream) is io.FileIO else None
+    return name if type(name) is str else None
 
 
 def _is_member(kind: type) -> bool:

@@ -1,6 +1,9 @@
 //! People paste prefixes. One never overwrites a file, and the paths, hosts and commands that it invents are inert.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::{FORBIDDEN, Imports, Referee};
 use crate::analysis::library::LORE;
@@ -9,6 +12,11 @@ use crate::python::{Literal, Node, Tree};
 use crate::schema::{Effect, EffectKind};
 
 const SAFE_HOST: &str = "example.invalid";
+
+/// The start of a string that is an absolute path. A lone slash is more often a separator.
+static ABSOLUTE_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?<before>(^|[ (\[{=])b?['"])(~?/+|[A-Z]:[/\\]+)(?<name>\w)"#).expect("the pattern is valid")
+});
 
 impl Referee<'_> {
     /// What the statement itself would do, or point to.
@@ -116,11 +124,16 @@ fn invented_hosts<'a>(text: &'a str, source: &'a str) -> impl Iterator<Item = Ra
     hosts.filter(move |host| !is_safe_host(&text[host.clone()], source))
 }
 
-/// The text with every invented host made safe, for a writer that cannot be taught to do so.
-pub fn with_safe_hosts(text: &str, source: &str) -> String {
+/// The text with every invented host made safe and every path relative, for a writer that cannot be taught to do so.
+pub fn made_harmless(text: &str, source: &str) -> String {
     let mut safe = text.to_owned();
     for host in invented_hosts(text, source).collect::<Vec<_>>().into_iter().rev() {
         safe.replace_range(host, SAFE_HOST);
     }
-    safe
+    // Where the snippet has such a text of its own, a leading slash may be what it tests for.
+    if ["'/", "\"/"].iter().any(|start| source.contains(start)) {
+        safe
+    } else {
+        ABSOLUTE_PATH.replace_all(&safe, "$before$name").into_owned()
+    }
 }

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-pub use harm::with_safe_hosts;
+pub use harm::made_harmless;
 
 use crate::analysis::{Facts, Outline};
 use crate::context::Context;

@@ -1,4 +1,4 @@
-use super::{Referee, with_safe_hosts};
+use super::{Referee, made_harmless};
 use crate::context::Context;
 use crate::schema::{Effect, EffectKind};
 
@@ -66,7 +66,7 @@ fn a_value_is_judged_by_what_the_snippet_does_with_it() {
     assert!(harms(EffectKind::Process, "make all") && !harms(EffectKind::Process, "echo all"));
     assert!(!harms(EffectKind::FileRead, "/etc/app.json"));
     assert_eq!(
-        with_safe_hosts("'ftp://a.org/b https://api.test'", SNIPPET),
+        made_harmless("'ftp://a.org/b https://api.test'", SNIPPET),
         "'ftp://example.invalid/b https://api.test'"
     );
 }

@@ -22,6 +22,10 @@ impl Language for Session<'_> {
         self.settings.context_size
     }
 
+    fn parameters(&mut self) -> Result<u64, Error> {
+        Err(Error::NotBuiltIn)
+    }
+
     fn count(&mut self, _: &Prompt) -> Result<u32, Error> {
         Err(Error::NotBuiltIn)
     }

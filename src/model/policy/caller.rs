@@ -13,6 +13,9 @@ const SHARES: [f64; 3] = [0.4, 0.8, 1.0];
 /// With fewer characters of the snippet than this, a prompt says nothing.
 const LEAST_ROOM: usize = 100;
 
+/// In weights. At 135M, a model's free actions only copy the examples in its prompt.
+const TINY: u64 = 300_000_000;
+
 /// The models of the three agents, which may share one.
 pub struct Languages<'a> {
     /// One to three.
@@ -52,6 +55,12 @@ impl<'a> Caller<'a> {
     /// The index of the model that answers in this stage.
     pub fn model(&self) -> usize {
         self.languages.of_agent[self.stage as usize]
+    }
+
+    /// Whether that model is too small to be expected to choose its own actions.
+    pub fn is_tiny(&mut self) -> Result<bool, Error> {
+        let model = self.model();
+        Ok(self.languages.models[model].parameters()? < TINY)
     }
 
     /// Gives nothing if the budget does not allow the call.

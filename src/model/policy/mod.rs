@@ -1,7 +1,8 @@
 //! The policy that asks a language model.
 //!
 //! A model is put to work in two ways. As an [`Agent`], it sees its history and chooses any action that it likes. When
-//! that gains nothing, it is asked narrow [`questions`], which even a very small model can answer.
+//! that gains nothing, it is asked narrow [`questions`], which even a very small model can answer. Such a
+//! model starts with those.
 
 mod agent;
 mod caller;
@@ -104,7 +105,8 @@ impl<'a> ModelPolicy<'a> {
             return Ok(None);
         }
 
-        let (record, caller) = (self.records[self.caller.model()], &mut self.caller);
+        let caller = &mut self.caller;
+        let record = self.records[caller.model()].with_prejudice(caller.is_tiny()?);
         let free = |(base, action): (TrialId, Action)| (Attempt::new(state, base, true), action);
         let next = if agent.is_on_a_roll(record) {
             agent.act(&scene, caller)?.map(free)

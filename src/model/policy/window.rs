@@ -1,6 +1,7 @@
 //! As much of a snippet as a prompt has room for.
 
 use std::collections::BTreeSet;
+use std::mem::replace;
 
 use crate::agents::SearchState;
 use crate::analysis::Outline;
@@ -11,7 +12,7 @@ const LONGEST_LINE: usize = 160;
 
 /// The snippet without comments, docstrings and blank lines. If that is still more than `room` characters, only the
 /// lines nearest to `focus` and the headers that they are under, with `...` for each gap.
-pub fn window(source: &str, outline: &Outline, focus: &[u32], room: usize, numbered: bool) -> String {
+pub fn window(source: &str, outline: &Outline, focus: &[u32], room: usize) -> String {
     let lines = code_lines(source);
     let headers: BTreeSet<u32> = focus.iter().flat_map(|&line| outline.enclosing(line)).collect();
     let distance = |line: u32| {
@@ -28,7 +29,24 @@ pub fn window(source: &str, outline: &Outline, focus: &[u32], room: usize, numbe
         is_first || used <= room
     });
     let kept: BTreeSet<u32> = fitting.map(|(line, _)| *line).collect();
+    joined(lines, &kept, true)
+}
 
+/// The page of about `room` characters that a statement starts on, and the lines that follow it closely.
+///
+/// Unlike a window it is the same for most neighbouring statements, so the model need not read it again for each.
+pub fn page(source: &str, line: u32, room: usize) -> String {
+    let lines = code_lines(source);
+    let offsets = lines.iter().scan(0, |end, (number, text)| Some((*number, replace(end, *end + text.len() + 1))));
+    let start = offsets.clone().find(|&(number, _)| number >= line).map_or(0, |(_, offset)| offset);
+    let (size, total) = (room * 2 / 3, lines.iter().map(|(_, text)| text.len() + 1).sum::<usize>());
+    let first = (start / size * size).min(total.saturating_sub(room));
+    let kept = offsets.filter(|(_, offset)| (first..first + room).contains(offset)).map(|(number, _)| number);
+    let kept = kept.collect();
+    joined(lines, &kept, false)
+}
+
+fn joined(lines: Vec<(u32, String)>, kept: &BTreeSet<u32>, numbered: bool) -> String {
     let mut shown: Vec<String> = Vec::new();
     for (line, text) in lines {
         match kept.contains(&line) {
@@ -75,14 +93,23 @@ mod tests {
     #[test]
     fn prose_is_left_out_and_the_numbers_stay() {
         let source = "# A note\n'''Two\nlines'''\n\nprint(a)\n";
-        assert_eq!(window(source, &Outline::read(source), &[5], 100, true), "5| print(a)");
+        assert_eq!(window(source, &Outline::read(source), &[5], 100), "5| print(a)");
     }
 
     #[test]
     fn a_long_snippet_keeps_the_focus_and_its_headers() {
         let body: String = (2..200).map(|line| format!("    n = {line}\n")).collect();
         let source = format!("if ready:\n{body}");
-        let shown = window(&source, &Outline::read(&source), &[150], 50, false);
-        assert_eq!(shown, "if ready:\n...\n    n = 149\n    n = 150\n    n = 151\n...");
+        let shown = window(&source, &Outline::read(&source), &[150], 50);
+        assert_eq!(shown, "1| if ready:\n...\n149|     n = 149\n150|     n = 150\n151|     n = 151\n...");
+    }
+
+    #[test]
+    fn neighbours_share_a_page_and_every_line_is_on_its_own() {
+        let source: String = (101..=200).map(|number| format!("n = {number}\n")).collect();
+        let pages: Vec<String> = (1..=100).map(|line| page(&source, line, 120)).collect();
+        assert!((101..).zip(&pages).all(|(number, page)| page.contains(&format!("n = {number}"))));
+        assert_eq!(BTreeSet::from_iter(&pages).len(), 10);
+        assert_eq!(page("a = 1\nb = 2\n", 2, 120), "a = 1\nb = 2");
     }
 }

@@ -4,6 +4,8 @@ mod assertions;
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
 use super::text::{clip, escape, is_unsafe};
 use super::{effects, phrases};
 use crate::python::Literal;
@@ -84,7 +86,8 @@ fn header(report: &Report) -> String {
     text += &format!("# partex {} made it from {}\n", escape(&report.made_with.partex), escape(&report.id));
     text += if report.effects.is_empty() { "# No effects were seen, " } else { "# These effects were seen, " };
     text += "though hostile code can hide them.\n";
-    text.extend(report.effects.iter().map(|effect| format!("#   {}\n", describe(effect))));
+    let effects: IndexSet<String> = report.effects.iter().map(describe).collect();
+    text.extend(effects.iter().map(|effect| format!("#   {effect}\n")));
     text
 }
 

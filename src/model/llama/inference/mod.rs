@@ -86,6 +86,10 @@ impl Language for Session<'_> {
         self.settings.context_size
     }
 
+    fn parameters(&mut self) -> Result<u64, Error> {
+        Ok(self.weights()?.model.n_params())
+    }
+
     fn count(&mut self, prompt: &Prompt) -> Result<u32, Error> {
         Ok(length(&self.weights()?.tokenize(prompt)?))
     }

@@ -37,6 +37,11 @@ impl Record {
         self.blunders += u32::from(!outcome.is_sound);
     }
 
+    /// A tiny model is not given the chance of a first blunder, which would cost more than most snippets' questions.
+    pub fn with_prejudice(self, is_tiny: bool) -> Self {
+        Self { blunders: self.blunders + u32::from(is_tiny), ..self }
+    }
+
     /// Each free action costs several questions, so one that makes no sense is enough to try those first.
     fn is_doubtful(self) -> bool {
         !self.has_advanced && self.blunders > 0

@@ -22,7 +22,7 @@ const MOST_PARENTS: usize = 3;
 
 pub fn task(Scene { state, stage, .. }: &Scene, room: usize) -> Value {
     let focus: Vec<u32> = state.uncovered().into_iter().take(MOST_LISTED).collect();
-    json!({"agent": name_of(*stage), "snippet": window(state.source, &state.outline, &focus, room, true)})
+    json!({"agent": name_of(*stage), "snippet": window(state.source, &state.outline, &focus, room)})
 }
 
 pub fn observation(scene: &Scene, repertoire: &Repertoire, current: TrialId, room: usize) -> Value {

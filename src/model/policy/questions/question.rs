@@ -4,16 +4,16 @@ use serde_json::{Value, json};
 
 use super::shape::{self, Shape};
 use super::unknowns::Unknown;
-use crate::agents::{Action, TrialId, with_safe_hosts};
+use crate::agents::{Action, TrialId, made_harmless};
 use crate::context::{Context, Edit};
 use crate::model::language::{Prompt, Reply};
 use crate::model::policy::caller::{Caller, Terms};
-use crate::model::policy::window::{code_at, window};
+use crate::model::policy::window::{code_at, page};
 use crate::model::policy::{Error, PYTHON_GRAMMAR, Scene};
 use crate::python::Literal;
 
 /// In characters. A small model makes no use of more, and reading is most of what a question costs.
-const MOST_SHOWN: usize = 1200;
+const MOST_SHOWN: usize = 750;
 const MAX_ANSWER_TOKENS: u32 = 96;
 
 pub enum Topic {
@@ -58,9 +58,10 @@ impl Question {
         };
         let reply = caller.call(&terms, |room| {
             let variables = json!({
-                "snippet": window(state.source, &state.outline, &[self.line], room.min(MOST_SHOWN), false),
+                "snippet": page(state.source, self.line, room.min(MOST_SHOWN)),
                 "code": code_at(state, self.line),
                 "subject": subject,
+                "label": if let Topic::Supply(unknown) = &self.topic { unknown.label.as_deref() } else { None },
                 "present": self.hints["present"],
                 "error": self.hints["error"],
                 "guard": self.hints["guard"],
@@ -68,7 +69,7 @@ impl Question {
             });
             Ok(Prompt::Plain(scene.settings.templates.render(template, &variables)?))
         })?;
-        Ok(reply.map(|reply| Reply { text: with_safe_hosts(&reply.text, state.source), ..reply }))
+        Ok(reply.map(|reply| Reply { text: made_harmless(&reply.text, state.source), ..reply }))
     }
 
     pub fn action(&self, context: &Context, reply: &Reply) -> Action {
@@ -100,7 +101,7 @@ impl Topic {
             Self::Supply(unknown) => {
                 // Nothing is a poor first guess for a variable, and a fair one for what a call returns.
                 let unwanted: &[Shape] = if unknown.is_result() { &[] } else { &["none"] };
-                value(unknown.path(), &shape::rule(&shape::without(&unknown.shapes, unwanted)))
+                value(unknown.path(), &shape::rule(&shape::without(&unknown.suitable, unwanted)))
             }
             Self::Change(path, shapes) => value(path.clone(), &shape::rule(shapes)),
             Self::Alternatives(path, shapes) => {

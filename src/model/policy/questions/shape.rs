@@ -8,6 +8,7 @@ pub type Shape = &'static str;
 /// The types that have methods to be told apart by.
 pub const DATA: [Shape; 8] = ["str", "list", "dict", "set", "tuple", "bytes", "int", "float"];
 pub const CONTAINERS: [Shape; 6] = ["str", "list", "dict", "set", "tuple", "bytes"];
+pub const NUMBERS: [Shape; 2] = ["int", "float"];
 pub const ANY: [Shape; 12] =
     ["str", "list", "dict", "set", "tuple", "bytes", "int", "float", "true", "false", "none", "object"];
 
@@ -24,7 +25,16 @@ pub fn of(value: &str) -> Option<Shape> {
 
 /// The shapes less some, unless that would leave none.
 pub fn without(shapes: &[Shape], unwanted: &[Shape]) -> Vec<Shape> {
-    let left: Vec<Shape> = shapes.iter().copied().filter(|shape| !unwanted.contains(shape)).collect();
+    narrowed(shapes, |shape| !unwanted.contains(shape))
+}
+
+/// Those of the shapes that are allowed, unless none is.
+pub fn among(shapes: &[Shape], allowed: &[Shape]) -> Vec<Shape> {
+    narrowed(shapes, |shape| allowed.contains(shape))
+}
+
+fn narrowed(shapes: &[Shape], keeps: impl Fn(&Shape) -> bool) -> Vec<Shape> {
+    let left: Vec<Shape> = shapes.iter().copied().filter(keeps).collect();
     if left.is_empty() { shapes.to_vec() } else { left }
 }
 

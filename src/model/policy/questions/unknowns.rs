@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::shape::{self, Shape};
 use crate::analysis::{Operand, PlaceId, Places, Root, Step, Use, library};
 use crate::context::{Context, Edit};
+use crate::model::policy::window::clip;
 use crate::python::Literal;
 
 /// Nobody would read a prefix that is nested deeper.
@@ -28,6 +29,10 @@ pub struct Unknown {
     pub root: Root,
     links: Vec<Link>,
     pub shapes: Vec<Shape>,
+    /// Those of them that suit all its uses. Another may still be what some branch wants.
+    pub suitable: Vec<Shape>,
+    /// The text that the snippet prints it after.
+    pub label: Option<String>,
     /// The line that first reaches it.
     pub line: u32,
 }
@@ -36,7 +41,8 @@ pub struct Unknown {
 pub fn read(places: &Places) -> Vec<Unknown> {
     let mut found = Vec::new();
     for (id, root) in places.roots().filter(|(_, root)| name_of(root).is_some()) {
-        let start = Unknown { root: root.clone(), links: Vec::new(), shapes: Vec::new(), line: 0 };
+        let (links, shapes, suitable, label, line) = Default::default();
+        let start = Unknown { root: root.clone(), links, shapes, suitable, label, line };
         let is_object = matches!(root, Root::Module(_)) || matches!(name_of(root), Some("self" | "cls"));
         descend(places, &[id], start, is_object, &mut found);
     }
@@ -57,7 +63,13 @@ fn descend(places: &Places, ids: &[PlaceId], here: Unknown, is_object: bool, fou
     let is_end = here.links.len() == MAX_DEPTH || onward.is_empty() || (!is_object && is_data(places, ids, MAX_DEPTH));
     if is_end {
         let line = ids.iter().map(|&id| places[id].line).min().unwrap_or_default();
-        return found.push(Unknown { shapes: shapes(places, ids), line, ..here });
+        let label = uses(places, ids).find_map(|usage| match usage {
+            Use::Labelled(text) => Some(clip(text.trim_matches(|it: char| !it.is_alphanumeric()), 60)),
+            _ => None,
+        });
+        let label = label.filter(|label| !label.is_empty() && !label.contains('\n'));
+        let shapes = shapes(places, ids);
+        return found.push(Unknown { suitable: suitable(places, ids, &shapes), shapes, label, line, ..here });
     }
     for (link, ids) in onward {
         let mut next = here.clone();
@@ -124,6 +136,35 @@ fn shapes(places: &Places, ids: &[PlaceId]) -> Vec<Shape> {
     });
     let fitting = decided.map_or_else(|| shapes_with_methods(places, ids), |shape| vec![shape]);
     if fitting.is_empty() { shape::ANY.to_vec() } else { fitting }
+}
+
+/// The shapes less those that some use would raise on, as long as that leaves any.
+fn suitable(places: &Places, ids: &[PlaceId], shapes: &[Shape]) -> Vec<Shape> {
+    let by_use = uses(places, ids).filter_map(|usage| match usage {
+        Use::Needs("float") => Some(&shape::NUMBERS[..]),
+        Use::Needs("path") => Some(&["str"][..]),
+        Use::Needs(name) => Some(std::slice::from_ref(name)),
+        Use::Searched(_) => Some(&shape::CONTAINERS[..]),
+        Use::ItemSet(_) => Some(&["list", "dict"][..]),
+        Use::Unpacked(_) => Some(&["tuple", "list"][..]),
+        Use::Hashed | Use::Key => Some(&["str", "int", "float", "tuple", "bytes"][..]),
+        _ => None,
+    });
+    let children = ids.iter().flat_map(|&id| &places[id].children);
+    let by_step = children.filter_map(|&child| match &places[child].step {
+        Step::Through("len") => Some(&shape::CONTAINERS[..]),
+        Step::Slice(..) => Some(&["str", "list", "tuple", "bytes"][..]),
+        Step::Operator { name: "add", other: Operand::Literal(Literal::Str(_)) | Operand::Some("str"), .. } => {
+            Some(&["str"][..])
+        }
+        Step::Operator {
+            name: "add" | "sub" | "truediv" | "floordiv" | "mod" | "pow",
+            other: Operand::Literal(Literal::Int(_) | Literal::Float(_)),
+            ..
+        } => Some(&shape::NUMBERS[..]),
+        _ => None,
+    });
+    by_use.chain(by_step).fold(shapes.to_vec(), |left, allowed| shape::among(&left, allowed))
 }
 
 impl Unknown {
@@ -193,6 +234,18 @@ fn wrap(inner: String, link: &Link) -> String {
 mod tests {
     use super::*;
     use crate::analysis::Facts;
+
+    #[test]
+    fn uses_narrow_the_first_answer_and_a_label_is_kept() {
+        let source = "print('Tasks:', a[1:])\nprint('Left:', b)\nrange(b)\nc[0] = d - 1\n'x' + e\n";
+        let unknowns = read(&Facts::read(source).places);
+        let suitable = |name| unknowns.iter().find(|it| it.path() == name).unwrap().suitable.join(" ");
+        assert_eq!(
+            ["a", "b", "c", "d", "e"].map(suitable),
+            ["str list tuple bytes", "int", "list dict", "int float", "str"]
+        );
+        assert_eq!(unknowns[1].label.as_deref(), Some("Left"));
+    }
 
     #[test]
     fn paths_end_where_builtin_values_would_do() {

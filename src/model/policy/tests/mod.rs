@@ -28,13 +28,15 @@ struct Scripted {
     actions: VecDeque<String>,
     answers: VecDeque<String>,
     context_size: u32,
+    parameters: u64,
 }
 
 const DONE: &str = "done()\n";
 
 fn acting(actions: &[&str]) -> Scripted {
     let line = |action: &&str| if action.ends_with("```") { action.to_string() } else { format!("{action}\n") };
-    Scripted { actions: actions.iter().map(line).collect(), answers: VecDeque::new(), context_size: 4096 }
+    let actions = actions.iter().map(line).collect();
+    Scripted { actions, answers: VecDeque::new(), context_size: 4096, parameters: 1_500_000_000 }
 }
 
 fn answering(answers: &[&str]) -> Scripted {
@@ -44,6 +46,10 @@ fn answering(answers: &[&str]) -> Scripted {
 impl Language for Scripted {
     fn context_size(&self) -> u32 {
         self.context_size
+    }
+
+    fn parameters(&mut self) -> Result<u64, Error> {
+        Ok(self.parameters)
     }
 
     fn count(&mut self, prompt: &Prompt) -> Result<u32, Error> {

@@ -20,6 +20,21 @@ fn they_begin_when_free_actions_gain_nothing() {
 }
 
 #[test]
+fn a_tiny_model_starts_with_them() {
+    let model = Scripted { parameters: 135_000_000, ..answering(&[" 5\n"]) };
+    let searched = trial(Stage::Refinement, "print(n + 1)", model).run();
+    assert_eq!((searched.covers_all().as_str(), searched.chats().len()), ("n = 5\n", 0));
+}
+
+#[test]
+fn an_invented_path_is_made_relative() {
+    for answer in ["'/home/ada'", "'~/home/ada'", r"'C:\\home/ada'"] {
+        assert_eq!(ask(Stage::Refinement, "path.upper()", &[&format!(" {answer}\n")]).0, "path = 'home/ada'\n");
+    }
+    assert_eq!(ask(Stage::Refinement, "route.index('/a')", &[" '/a/b'\n"]).0, "route = '/a/b'\n");
+}
+
+#[test]
 fn values_and_results_are_put_at_the_ends_of_their_paths() {
     let source = "with store.open() as shelf:\n    print(shelf.title.upper(), store.size)";
     let (prefix, questions) = ask(Stage::Refinement, source, &[" 'Emma'\n", " 3\n"]);
