@@ -132,6 +132,8 @@ fn shapes(places: &Places, ids: &[PlaceId]) -> Vec<Shape> {
         Use::Caught | Use::Raised => Some("error"),
         Use::Class | Use::Annotation => Some("class"),
         Use::Keywords => Some("dict"),
+        // A small model cannot count.
+        Use::Unpacked(count @ 2..=4) => Some(["pair", "triple", "quadruple"][count - 2]),
         _ => None,
     });
     let fitting = decided.map_or_else(|| shapes_with_methods(places, ids), |shape| vec![shape]);
@@ -237,13 +239,14 @@ mod tests {
 
     #[test]
     fn uses_narrow_the_first_answer_and_a_label_is_kept() {
-        let source = "print('Tasks:', a[1:])\nprint('Left:', b)\nrange(b)\nc[0] = d - 1\n'x' + e\n";
+        let source = "print('Tasks:', a[1:])\nprint('Left:', b)\nrange(b)\nc[0] = d - 1\n'x' + e\nx, y = f";
         let unknowns = read(&Facts::read(source).places);
         let suitable = |name| unknowns.iter().find(|it| it.path() == name).unwrap().suitable.join(" ");
         assert_eq!(
             ["a", "b", "c", "d", "e"].map(suitable),
             ["str list tuple bytes", "int", "list dict", "int float", "str"]
         );
+        assert_eq!(suitable("f"), "pair");
         assert_eq!(unknowns[1].label.as_deref(), Some("Left"));
     }
 
