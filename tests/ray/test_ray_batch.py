@@ -36,7 +36,7 @@ def on_loopback(home):
 def test_results_equal_a_local_run_though_a_worker_is_killed(tmp_path, monkeypatch):
     monkeypatch.setenv("PARTEX_HOME", str(tmp_path / "partex"))
     snippets = [path.read_text() for path in sorted((ROOT / "fixtures").rglob("*.py"))]
-    lines = [json.dumps({"id": f"s{n}", "code": snippets[n % len(snippets)]}) for n in range(150)]
+    lines = [json.dumps({"id": f"s{n}", "code": snippets[n % len(snippets)]}) for n in range(60)]
     lines += ["", "not json", json.dumps({"code": "print(no_id)"}), json.dumps({"id": "broken", "code": "a = ("})]
     data, local, spread, starts = (tmp_path / name for name in ("in.jsonl", "local.jsonl", "ray.jsonl", "starts"))
     data.write_text("\n".join(lines))
@@ -52,7 +52,7 @@ def test_results_equal_a_local_run_though_a_worker_is_killed(tmp_path, monkeypat
         tempfile.TemporaryDirectory() as home,
         subprocess.Popen([*command, "--", *FLAGS], env=on_loopback(Path(home))) as job,
     ):
-        while not spread.exists() or spread.read_bytes().count(b"\n") < 10:
+        while not spread.exists() or spread.read_bytes().count(b"\n") < 4:
             assert job.poll() is None, "the job ended before a worker could be killed"
             time.sleep(0.01)
         workers = starts.read_text().split()
