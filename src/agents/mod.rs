@@ -128,14 +128,17 @@ pub fn search(subject: Subject, settings: &Settings, policies: &mut [&mut dyn Po
         let (start, before) = (lab.spent, progress(&lab.state));
         run_stages(&mut lab, *policy, &mut log)?;
         // Choosing after each policy means that a later one starts from short prefixes, and can only add to the result.
-        if chosen.is_empty() || progress(&lab.state) != before {
+        // A stand-in is worth having in place of a real library only for a line that it adds.
+        let has_gained =
+            if policy.is_fallback() { lab.state.covered.len() > before.0 } else { progress(&lab.state) != before };
+        if chosen.is_empty() || has_gained {
             lab.allowance = start + u64::from(settings.max_runs);
             real = real.or(chosen.first().copied().filter(|_| policy.is_fallback()));
             chosen = cover::choose(&mut lab)?;
         }
     }
     check_given(&lab)?;
-    chosen.extend(real.filter(|real| !chosen.contains(real) && lab.state[*real].accident().is_some()));
+    chosen.extend(real.filter(|real| !chosen.contains(real) && !lab.state[*real].trace.covered.is_empty()));
     let mut findings = Findings::new(&lab, &chosen);
     (findings.cost.model_calls, findings.cost.tokens) = (log.calls, log.tokens);
     findings.trajectory = log.records.unwrap_or_default();

@@ -94,7 +94,7 @@ fn figures_that_are_shown_saved_or_left_open_are_each_reported_once() {
     let figures = result["prefixes"][0]["figures"].as_array().unwrap();
     assert_eq!(
         Value::from_iter(figures.iter().map(|it| it["name"].clone())),
-        json!(["figure 1", "spread.png", "figure 2"])
+        json!(["figure 1", "figure 2", "spread.png"])
     );
     for figure in figures {
         assert!(BASE64_STANDARD.decode(figure["base64"].as_str().unwrap()).unwrap().len() > 5000);

@@ -51,11 +51,10 @@ def show_open_figures() -> None:
                     show(figure.savefig)
 
 
-def finish() -> None:
+def show_saved_files() -> None:
     for path in list(_saved)[:_MOST]:
         with suppress(OSError), io.FileIO(path) as file:
             _send(path, file.read(_MAX_BYTES + 1))
-    show_open_figures()
 
 
 def _send(name: str, picture: bytes) -> None:

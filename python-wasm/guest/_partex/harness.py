@@ -77,9 +77,11 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes, wish: bytes =
         if driver:
             _attempt("driver", lambda: _execute(_parse(driver, DRIVER)))
         values.finish(_scope, _returned)
+        # matplotlib closes them at exit.
+        figures.show_open_figures()
         _shut_down()
     _flush()
-    figures.finish()
+    figures.show_saved_files()
 
 
 def _probe(source: bytes, prefix: bytes, driver: bytes) -> None:

@@ -107,6 +107,9 @@ def finish() -> None:
 
 def forget() -> None:
     """Drops the threads that have yet to run."""
+    if threading := sys.modules.get("threading"):
+        for task in (*_pending, *_set_aside):
+            threading._active.pop(task.ident, None)
     _pending.clear()
     _set_aside.clear()
 

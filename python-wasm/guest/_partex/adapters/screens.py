@@ -8,13 +8,13 @@ from .. import effects, figures
 
 
 def adapt_backends(module: ModuleType) -> None:
-    def show(_manager: type, *, block: bool | None = None) -> None:
+    def show(_owner: type, *, block: bool | None = None) -> None:
         """As on a desktop, where the call returns once the windows have been closed."""
         if block or (block is None and not module.is_interactive()):
             figures.show_open_figures()
             module.Gcf.destroy_all()
 
-    module.FigureManagerBase.pyplot_show = classmethod(show)
+    module._Backend.show = module.FigureManagerBase.pyplot_show = classmethod(show)
     module.FigureManagerBase.show = lambda _manager: None
 
 
