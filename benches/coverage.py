@@ -47,7 +47,7 @@ def measure(partex: str, snippets: Path, flags: list[str], judge: str | None) ->
     with tempfile.TemporaryDirectory() as folder:
         results, rows = Path(folder, "results.jsonl"), Path(folder, "rows.jsonl")
         search = subprocess.run(
-            [partex, "batch", snippets, "--output", results, "--policy", "rules", *flags],
+            [partex, "batch", snippets, "--output", results, "--policy", "rules", "--runtime", "core", *flags],
             capture_output=True,
             text=True,
         )

@@ -54,7 +54,7 @@ fn run(command: &mut Command) -> Usage {
 
 fn partex(subcommand: &str, input: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_partex"));
-    command.arg(subcommand).arg(input).args(["--policy", "rules"]);
+    command.arg(subcommand).arg(input).args(["--policy", "rules", "--runtime", "core"]);
     command
 }
 
