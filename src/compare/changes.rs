@@ -16,7 +16,12 @@ pub struct Changes {
 
 impl Changes {
     pub fn between(old: &str, new: &str) -> Self {
-        let statements = [old, new].map(|text| statements(Tree::parse(text).root()));
+        let trees = [old, new].map(Tree::parse);
+        // Where there is no telling what has changed, everything may have.
+        if old != new && !trees.iter().all(Tree::is_sound) {
+            return Self { lines: [old, new].map(|text| (1..=text.lines().count() as u32).collect()) };
+        }
+        let statements = trees.each_ref().map(|tree| statements(tree.root()));
         let [old_keys, new_keys] = statements.each_ref().map(|all| all.iter().map(|(key, _)| key).collect::<Vec<_>>());
         let mut changes = Self::default();
         for operation in capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
@@ -114,6 +119,12 @@ mod tests {
     fn a_statement_that_moves_out_of_its_block_is_changed() {
         assert_eq!(changed("if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"), [[3], [3]]);
         assert_eq!(changed("if a:\n    b()\n    c()\n", "if a:\n    b()\nelse:\n    c()\n"), [vec![], vec![4]]);
+    }
+
+    #[test]
+    fn code_that_cannot_be_read_is_all_changed() {
+        let deep = |last| format!("a = 1\nb = {}{last}\n", "c or ".repeat(1000));
+        assert_eq!(changed(&deep(1), &deep(2)), [[1, 2], [1, 2]]);
     }
 
     #[test]

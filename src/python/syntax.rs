@@ -27,6 +27,7 @@ const MAX_DEPTH: u32 = 600;
 pub struct Tree<'a> {
     tree: tree_sitter::Tree,
     source: &'a str,
+    is_whole: bool,
 }
 
 impl<'a> Tree<'a> {
@@ -37,17 +38,18 @@ impl<'a> Tree<'a> {
         parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar matches the library's version");
         let tree = parser.parse(source, None).expect("a parser with a language and no deadline gives a tree");
         if is_too_deep(&tree) {
-            return Self::parse("");
+            return Self { is_whole: false, ..Self::parse("") };
         }
-        Self { tree, source }
+        Self { tree, source, is_whole: true }
     }
 
     pub fn root(&self) -> Node<'_> {
         Node { raw: self.tree.root_node(), source: self.source }
     }
 
-    pub fn has_errors(&self) -> bool {
-        self.tree.root_node().has_error()
+    /// Whether all of the source was read, and without an error.
+    pub fn is_sound(&self) -> bool {
+        self.is_whole && !self.tree.root_node().has_error()
     }
 
     /// The expression that the whole source consists of, if it does.

@@ -107,7 +107,7 @@ fn record(path: &Path, snippet: Result<Snippet, Unusable>) -> Record {
 /// Code that does not parse stays whole, to be repaired or to get its error.
 fn functions(record: Record) -> Vec<Record> {
     match &record.snippet {
-        Ok(whole) if whole.focus.is_none() && !Tree::parse(&whole.source).has_errors() => {
+        Ok(whole) if whole.focus.is_none() && Tree::parse(&whole.source).is_sound() => {
             let named = |(name, snippet)| Record { id: format!("{}::{name}", record.id), snippet: Ok(snippet) };
             whole.functions().into_iter().map(named).collect()
         }

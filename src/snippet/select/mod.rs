@@ -53,9 +53,9 @@ impl Snippet {
                     return Err(Unusable::NoSuchLines { first: *lines.start(), last: *lines.end() });
                 }
                 // In a file that does not parse there is no telling what the lines are inside, so they are a fragment.
-                Ok(match tree.has_errors() {
-                    true => self.keeping(|line| lines.contains(&line)),
-                    false => self.focused(&tree, vec![lines.clone()]),
+                Ok(match tree.is_sound() {
+                    true => self.focused(&tree, vec![lines.clone()]),
+                    false => self.keeping(|line| lines.contains(&line)),
                 })
             }
         }

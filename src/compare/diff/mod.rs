@@ -1,16 +1,21 @@
 //! Looks for contexts in which two versions behave differently.
 
+mod fairness;
+mod verdict;
+
 use std::collections::{BTreeSet, HashSet};
 
+use indexmap::IndexSet;
+
 use super::pair::{Meeting, Pair};
-use super::{Changes, Version, changes, novelties, variations};
+use super::{Changes, Version, changes, variations};
 use crate::agents::{self, Error, Settings, Subject};
 use crate::analysis::{Brief, Facts, Outline};
-use crate::context::{Context, Leaf, Part};
+use crate::context::{Context, Leaf};
 use crate::python::Literal;
 use crate::rules::Rules;
-use crate::sandbox::{Failure, Limits, Phase};
-use crate::schema::{self, AspectKind, Comparison, Cost, Difference, OutcomeKind, Side, Verdict};
+use crate::sandbox::Limits;
+use crate::schema::{AspectKind, Comparison, OutcomeKind};
 
 /// The fuel of a run while searching: most runs that need more are in an endless loop.
 const SEARCH_FUEL: u64 = 300_000_000;
@@ -18,11 +23,6 @@ const SEARCH_FUEL: u64 = 300_000_000;
 const DRY_RUNS: u32 = 12;
 /// How many contexts have their constants varied.
 const BASES: usize = 5;
-const MAX_DIFFERENCES: usize = 12;
-const SHRINK_STEPS: usize = 30;
-
-/// What sets a difference apart from others: an aspect, how each side ended, and a changed line that it went through.
-type Trait = ((AspectKind, String), [Option<String>; 2], Option<(usize, u32)>);
 
 struct Search<'a> {
     pair: Pair<'a>,
@@ -43,7 +43,10 @@ struct Search<'a> {
 /// `changes` are the lines that must run. A caller may leave out those that it has compared already.
 pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Settings) -> Result<Comparison, Error> {
     for (lines, version) in changes.lines.iter_mut().zip([old, new]) {
-        lines.retain(|line| version.program.statements.contains(line) && *line > version.snippet.offset());
+        // A change that is on no statement of the user's still has to be checked, so the nearest stands for it.
+        let own = version.program.statements.range(version.snippet.offset() + 1..);
+        let nearest = |line: &u32| own.clone().find(|&own| own >= line).or(own.clone().next_back()).copied();
+        *lines = lines.iter().filter_map(nearest).collect();
     }
     let mut search = Search {
         pair: Pair::new(old, new),
@@ -137,29 +140,27 @@ impl Search<'_> {
 
     /// The code's constants, those of the changed lines first.
     fn constants(&self) -> Vec<Literal> {
-        let changed = self.pair.versions.iter().zip(&self.changes.lines).zip(&self.outlines).flat_map(
-            |((version, lines), outline)| {
-                let text: Vec<&str> = version.text.lines().collect();
-                let spans = lines
-                    .iter()
-                    .filter_map(|line| Some(*line as usize - 1..outline.statements.get(line)?.last_line as usize));
-                spans
-                    .flat_map(|span| Outline::read(&text.get(span).unwrap_or_default().join("\n")).constants)
-                    .collect::<Vec<_>>()
-            },
-        );
-        let all: indexmap::IndexSet<Literal> =
-            changed.chain(self.outlines.iter().flat_map(|it| it.constants.iter().cloned())).collect();
+        let mut all = IndexSet::new();
+        for side in [0, 1] {
+            let text: Vec<&str> = self.pair.versions[side].text.lines().collect();
+            for &line in &self.changes.lines[side] {
+                let last = self.outlines[side].statements.get(&line).map_or(line, |it| it.last_line);
+                let statement = text.get(line as usize - 1..last as usize).unwrap_or_default().join("\n");
+                all.extend(Outline::read(&statement).constants);
+            }
+        }
+        all.extend(self.outlines.iter().flat_map(|it| it.constants.iter().cloned()));
         all.into_iter().collect()
+    }
+
+    fn must_stop(&self) -> bool {
+        self.dry_runs >= DRY_RUNS || self.limits.cancellation.is_requested()
     }
 
     fn try_each(&mut self, contexts: impl Iterator<Item = Context>, count: usize) -> Result<(), Error> {
         let stop_at = self.tried.len() + count;
         for context in contexts {
-            if self.tried.len() >= stop_at
-                || self.dry_runs >= DRY_RUNS
-                || self.settings.limits.cancellation.is_requested()
-            {
+            if self.tried.len() >= stop_at || self.must_stop() {
                 break;
             }
             if self.tried.insert(context.clone()) {
@@ -194,7 +195,7 @@ impl Search<'_> {
                 _ => meeting.aspects.retain(|aspect| aspect.kind == AspectKind::Ending),
             }
         }
-        if !self.is_fair(&meeting) {
+        if !fairness::is_fair(&meeting, &self.facts) {
             return Ok(None);
         }
         if !meeting.aspects.is_empty() && !is_dry(&meeting).contains(&true) {
@@ -203,139 +204,11 @@ impl Search<'_> {
         Ok(Some(meeting))
     }
 
-    /// Whether every failure is the code's own, and not for want of something in the context.
-    fn is_fair(&self, meeting: &Meeting) -> bool {
-        let made_up: Vec<String> = meeting.context.classes().iter().map(|class| format!("'{class}'")).collect();
-        let is_ours = |side: usize, failure: &Failure| {
-            let says = |text: &str| failure.message.contains(text);
-            let is_missing = |name: &str| novelties::unresolved(&self.facts[side]).contains(name);
-            let is_mistyped = matches!(failure.kind.as_str(), "TypeError" | "AttributeError");
-            let is_about_stand_in =
-                made_up.iter().any(|class| says(class)) || says("'function'") || says("<lambda>") || says(" Stub");
-            // The old version says what the input may be. `None` is let through, since guarding against it is a change.
-            let is_outside_domain = side == 0 && !says("NoneType");
-            failure.phase == Phase::Prefix
-                || failure.unsupported
-                || failure.bases.iter().any(|base| base == "ImportError")
-                || (failure.kind == "NameError"
-                    && (failure.frames.is_empty() || failure.subject.as_deref().is_some_and(is_missing)))
-                || (is_mistyped && (is_about_stand_in || is_outside_domain))
-        };
-        let accidents =
-            |side: usize| meeting.traces[side].failures.iter().filter(|it| !it.deliberate).map(move |it| (side, it));
-        let is_alike =
-            || meeting.aspects.is_empty() && meeting.traces.iter().all(|trace| trace.ended_in != Phase::Prefix);
-        is_alike() || !accidents(0).chain(accidents(1)).any(|(side, failure)| is_ours(side, failure))
-    }
-
     /// The changed lines that a meeting went through, each with its side.
     fn through(&self, meeting: &Meeting) -> BTreeSet<(usize, u32)> {
         let reached =
             |side: usize| meeting.reached(side).into_iter().map(move |line| (side, self.outlines[side].start_of(line)));
         reached(0).chain(reached(1)).filter(|(side, line)| self.changes.lines[*side].contains(line)).collect()
-    }
-
-    fn traits(&self, meeting: &Meeting) -> BTreeSet<Trait> {
-        let endings = meeting.traces.each_ref().map(|trace| trace.outcome.type_name.clone());
-        // Once they end differently, all else follows from that.
-        let count = if endings[0] == endings[1] { usize::MAX } else { 1 };
-        let lines: Vec<_> = self.through(meeting).into_iter().map(Some).chain([None]).collect();
-        let aspects = meeting
-            .aspects
-            .iter()
-            .take(count)
-            .map(|it| (it.kind, it.subject.split('(').next().unwrap_or_default().to_owned()));
-        aspects
-            .flat_map(|aspect| lines.iter().map(|line| (aspect.clone(), endings.clone(), *line)).collect::<Vec<_>>())
-            .collect()
-    }
-
-    /// Takes out of the context whatever the difference does not need.
-    fn shrink(&mut self, mut best: Meeting) -> Result<Meeting, Error> {
-        let (original, wanted) = (best.context.clone(), self.traits(&best));
-        let words = self.words();
-        let words: BTreeSet<&str> = words.iter().map(String::as_str).collect();
-        let mut parts = original.parts();
-        parts.sort_by_key(|part| std::cmp::Reverse(part.bytes.len()));
-        let (mut dropped, mut steps): (Vec<&Part>, _) = (Vec::new(), 0..SHRINK_STEPS);
-        for part in &parts {
-            if dropped.iter().any(|gone| gone.contains(part)) {
-                continue;
-            }
-            if steps.next().is_none() || self.dry_runs >= DRY_RUNS || self.settings.limits.cancellation.is_requested() {
-                break;
-            }
-            dropped.push(part);
-            match self.meet(&original.without(&dropped).without_unused(&words).wrapped())? {
-                Some(smaller) if self.traits(&smaller) == wanted => best = smaller,
-                _ => _ = dropped.pop(),
-            }
-        }
-        Ok(best)
-    }
-
-    fn conclude(mut self) -> Result<Comparison, Error> {
-        let [old, new] = self.pair.versions;
-        let meetings = std::mem::take(&mut self.meetings);
-        let not_run = [0, 1].map(|side| {
-            let ran: BTreeSet<u32> = meetings.iter().flat_map(|it| &it.traces[side].covered).copied().collect();
-            &self.changes.lines[side] - &ran
-        });
-        let contexts: Vec<&Context> = self.tried.iter().collect();
-        let undefined =
-            if self.changes.is_empty() { Vec::new() } else { novelties::undefined([old, new], &self.facts, &contexts) };
-        let compared = meetings.len() as u64;
-
-        // A difference that goes through few changed lines says best which of them it comes from.
-        let mut differing: Vec<Meeting> = meetings.into_iter().filter(|it| !it.aspects.is_empty()).collect();
-        differing.sort_by_cached_key(|it| {
-            (it.traces.iter().any(|trace| !trace.failures.is_empty()), self.through(it).len())
-        });
-        let (mut differences, mut seen) = (Vec::new(), BTreeSet::new());
-        for meeting in differing {
-            let traits = self.traits(&meeting);
-            if !traits.is_subset(&seen) && differences.len() < MAX_DIFFERENCES {
-                seen.extend(traits);
-                let meeting = self.shrink(meeting)?;
-                differences.push(self.difference(&meeting));
-            }
-        }
-
-        let is_whole = not_run.iter().all(BTreeSet::is_empty) && undefined.is_empty() && !self.is_noisy;
-        let verdict = match (differences.is_empty(), is_whole && !self.settings.limits.cancellation.is_requested()) {
-            (false, _) => Verdict::Different,
-            (true, true) => Verdict::NoDifferenceFound,
-            (true, false) => Verdict::Inconclusive,
-        };
-        let [old, new] = [(old, 0), (new, 1)].map(|(version, side)| Side {
-            id: version.id.to_owned(),
-            source: version.snippet.source.clone(),
-            notes: version.snippet.notes.clone(),
-            changed: version.users_lines(&self.changes.lines[side]),
-            not_run: version.users_lines(&not_run[side]),
-        });
-        let noise = "some of its behaviour depends on the time or on addresses in memory, and could not be compared";
-        let notes = self.is_noisy.then(|| noise.to_owned()).into_iter().collect();
-        let cost = Cost { runs: self.pair.runs, ..Cost::default() };
-        Ok(Comparison { schema: schema::VERSION, verdict, old, new, differences, undefined, compared, notes, cost })
-    }
-
-    fn difference(&self, meeting: &Meeting) -> Difference {
-        let through = self.through(meeting);
-        let [old_lines, new_lines] = [0, 1].map(|side| {
-            self.pair.versions[side].users_lines(&through.iter().filter(|it| it.0 == side).map(|it| it.1).collect())
-        });
-        let words = self.words();
-        let words = words.iter().map(String::as_str).collect();
-        let Context { prefix, driver } = meeting.context.clone();
-        Difference {
-            prefix,
-            driver,
-            stand_ins: meeting.context.stand_ins(&words),
-            old_lines,
-            new_lines,
-            aspects: meeting.shown(),
-        }
     }
 }
 
