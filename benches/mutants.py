@@ -12,10 +12,12 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from os import cpu_count
 from pathlib import Path
 
 SAMPLE = 200
+VERDICTS = ["different", "no_difference_found", "inconclusive", "error"]
 
 OPPOSITES: list[tuple[type[ast.AST], type[ast.AST]]] = [
     (ast.Eq, ast.NotEq),
@@ -67,12 +69,12 @@ def swap(node: ast.AST) -> None:
     vars(node).update({"ops": [other, *node.ops[1:]]} if isinstance(node, ast.Compare) else {"op": other})
 
 
-def verdict(partex: str, versions: tuple[str, str]) -> str:
+def verdict(partex: str, flags: list[str], versions: tuple[str, str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("old.py", "new.py")]
         for path, code in zip(paths, versions, strict=True):
             path.write_text(code)
-        ran = subprocess.run([partex, "diff", *paths, "--json"], capture_output=True, text=True)
+        ran = subprocess.run([partex, "diff", *paths, "--json", *flags], capture_output=True, text=True)
         return str(json.loads(ran.stdout).get("verdict", "error"))
 
 
@@ -84,16 +86,22 @@ def main(partex: str, snippets: str) -> None:
         covered = {line for prefix in result.get("prefixes", []) for line in prefix["covered"]}
         pairs += list(mutants(result.get("source", ""), covered, chance))
     pairs = chance.sample(pairs, min(SAMPLE, len(pairs)))
-    # An added `pass` makes the snippet run in both places. With no change at all, nothing would.
-    samples = {
-        "mutants": pairs,
-        "themselves": [(old, old) for old, _ in pairs],
-        "themselves after `pass`": [(old, f"pass\n{old}") for old, _ in pairs],
-    }
+    originals = sorted({old for old, _ in pairs})
+    # An added `pass` makes both copies run. With no change at all, neither needs to.
+    samples = [
+        ("a mutant", [], pairs),
+        ("itself", [], [(old, old) for old in originals]),
+        (
+            "itself after `pass`, with `--max-runs 60`",
+            ["--max-runs", "60"],
+            [(old, f"pass\n{old}") for old in originals],
+        ),
+    ]
+    print("| a snippet against | pairs |", " | ".join(VERDICTS), "|\n|---|---|---|---|---|---|")
     with ThreadPoolExecutor(cpu_count()) as pool:
-        for name, sample in samples.items():
-            verdicts = Counter(pool.map(lambda versions: verdict(partex, versions), sample))
-            print(f"{len(sample)} snippets against {name}: {dict(verdicts.most_common())}")
+        for name, flags, sample in samples:
+            counts = Counter(pool.map(partial(verdict, partex, flags), sample))
+            print("|", name, "|", len(sample), "|", " | ".join(str(counts[it]) for it in VERDICTS), "|", flush=True)
 
 
 if __name__ == "__main__":

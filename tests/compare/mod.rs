@@ -62,6 +62,16 @@ fn a_typo_or_a_missing_import_is_not_invented_away() {
 }
 
 #[test]
+fn a_misuse_is_not_hidden_by_a_value_that_would_allow_it() {
+    let old = "import re\nif not re.match('a', name):\n    name = '_' + name\n";
+    let comparison = diff(old, &old.replace('+', "-"));
+    assert!(
+        comparison["differences"][0]["aspects"][0]["new"].as_str().unwrap().starts_with("TypeError"),
+        "{comparison:#}"
+    );
+}
+
+#[test]
 fn a_changed_line_that_never_ran_is_inconclusive() {
     let old = "import hashlib\nif hashlib.md5(key).hexdigest().startswith('abcdef01'):\n    print(1)\n";
     let comparison = diff(old, &old.replace("(1)", "(2)"));

@@ -21,6 +21,8 @@ use crate::schema::{AspectKind, Comparison, OutcomeKind};
 const SEARCH_FUEL: u64 = 300_000_000;
 /// How many contexts may be seen to run dry before the search stops.
 const DRY_RUNS: u32 = 12;
+/// Once there is a difference: how many contexts in a row may show no other.
+const PATIENCE: usize = 40;
 /// How many contexts have their constants varied.
 const BASES: usize = 5;
 
@@ -34,6 +36,7 @@ struct Search<'a> {
     tried: HashSet<Context>,
     /// Those in which the context did justice to both versions.
     meetings: Vec<Meeting>,
+    traits_seen: BTreeSet<verdict::Trait>,
     dry_runs: u32,
     /// Whether a run has been given all the fuel allowed.
     was_patient: bool,
@@ -60,14 +63,20 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
         outlines: [old, new].map(|version| Outline::read(&version.text)),
         tried: HashSet::new(),
         meetings: Vec::new(),
+        traits_seen: BTreeSet::new(),
         dry_runs: 0,
         was_patient: false,
         is_noisy: false,
     };
     if !search.changes.is_empty() {
-        let [from_new, from_old] = [search.explore(1)?, search.explore(0)?];
+        let [from_new, from_old] = [search.explore(1, true)?, search.explore(0, true)?];
         let share = settings.max_runs as usize / 2;
         search.try_each(in_turn(vec![from_new.into_iter(), from_old.into_iter()]), share)?;
+        // Perhaps no value can suit both, because the new version misuses those that suit the old.
+        if !search.has_run_all() {
+            let from_old_alone = search.explore(0, false)?;
+            search.try_each(from_old_alone.into_iter(), share)?;
+        }
         search.vary(share)?;
     }
     search.conclude()
@@ -75,14 +84,15 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
 
 impl Search<'_> {
     /// The contexts that one version's search reaches its changes in, and those on the boundaries there.
-    fn explore(&mut self, side: usize) -> Result<Vec<Context>, Error> {
+    fn explore(&mut self, side: usize, suit_both: bool) -> Result<Vec<Context>, Error> {
         let (own, other) = (self.pair.versions[side], self.pair.versions[1 - side]);
         let changed = self.sites(side);
         let wanted = changes::within_reach(&self.outlines[side], &own.text, &changed);
         let statements = own.program.statements.intersection(&wanted).copied().collect();
         let settings = Settings { max_runs: self.settings.max_runs / 2, ..self.settings.clone() };
         let focus = own.program.statements.iter().copied().filter(|&line| own.snippet.counts(line)).collect();
-        let brief = Brief { focus: Some(focus), other_version: Some(other.text.clone()), ..Brief::default() };
+        let brief =
+            Brief { focus: Some(focus), other_version: suit_both.then(|| other.text.clone()), ..Brief::default() };
         let mut rules = Rules::briefed(&settings, brief);
         let subject =
             Subject { sandbox: own.sandbox, program: &own.program, source: &own.text, statements: &statements };
@@ -153,19 +163,38 @@ impl Search<'_> {
         all.into_iter().collect()
     }
 
+    /// Each side's changed lines that no meeting covered.
+    fn not_run(&self) -> [BTreeSet<u32>; 2] {
+        [0, 1].map(|side| {
+            let has_run = |line: &u32| self.meetings.iter().any(|it| it.traces[side].covered.contains(line));
+            self.changes.lines[side].iter().copied().filter(|line| !has_run(line)).collect()
+        })
+    }
+
+    fn has_run_all(&self) -> bool {
+        self.not_run().iter().all(BTreeSet::is_empty)
+    }
+
     fn must_stop(&self) -> bool {
         self.dry_runs >= DRY_RUNS || self.limits.cancellation.is_requested()
     }
 
     fn try_each(&mut self, contexts: impl Iterator<Item = Context>, count: usize) -> Result<(), Error> {
-        let stop_at = self.tried.len() + count;
+        let (stop_at, mut last_news) = (self.tried.len() + count, self.tried.len());
         for context in contexts {
-            if self.tried.len() >= stop_at || self.must_stop() {
+            let is_stale = !self.traits_seen.is_empty() && self.tried.len() > last_news + PATIENCE;
+            if self.tried.len() >= stop_at || self.must_stop() || is_stale {
                 break;
             }
-            if self.tried.insert(context.clone()) {
-                let meeting = self.meet(&context)?;
-                self.meetings.extend(meeting);
+            if self.tried.insert(context.clone())
+                && let Some(meeting) = self.meet(&context)?
+            {
+                let traits = self.traits(&meeting);
+                if !traits.is_subset(&self.traits_seen) {
+                    last_news = self.tried.len();
+                    self.traits_seen.extend(traits);
+                }
+                self.meetings.push(meeting);
             }
         }
         Ok(())

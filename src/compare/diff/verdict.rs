@@ -13,10 +13,10 @@ const MAX_DIFFERENCES: usize = 12;
 const SHRINK_STEPS: usize = 30;
 
 /// What sets a difference apart from others: an aspect, how each side ended, and a changed line that it went through.
-type Trait = ((AspectKind, String), [Option<String>; 2], Option<(usize, u32)>);
+pub type Trait = ((AspectKind, String), [Option<String>; 2], Option<(usize, u32)>);
 
 impl Search<'_> {
-    fn traits(&self, meeting: &Meeting) -> BTreeSet<Trait> {
+    pub(super) fn traits(&self, meeting: &Meeting) -> BTreeSet<Trait> {
         let endings = meeting.traces.each_ref().map(|trace| trace.outcome.type_name.clone());
         // Once they end differently, all else follows from that.
         let count = if endings[0] == endings[1] { usize::MAX } else { 1 };
@@ -57,11 +57,8 @@ impl Search<'_> {
 
     pub(super) fn conclude(mut self) -> Result<Comparison, Error> {
         let [old, new] = self.pair.versions;
+        let (not_run, has_run_all) = (self.not_run(), self.has_run_all());
         let meetings = std::mem::take(&mut self.meetings);
-        let not_run = [0, 1].map(|side| {
-            let ran: BTreeSet<u32> = meetings.iter().flat_map(|it| &it.traces[side].covered).copied().collect();
-            &self.changes.lines[side] - &ran
-        });
         let contexts: Vec<&Context> = self.tried.iter().collect();
         let undefined =
             if self.changes.is_empty() { Vec::new() } else { novelties::undefined([old, new], &self.facts, &contexts) };
@@ -82,7 +79,7 @@ impl Search<'_> {
             }
         }
 
-        let is_whole = not_run.iter().all(BTreeSet::is_empty) && undefined.is_empty() && !self.is_noisy;
+        let is_whole = has_run_all && undefined.is_empty() && !self.is_noisy;
         let verdict = match (differences.is_empty(), is_whole && !self.settings.limits.cancellation.is_requested()) {
             (false, _) => Verdict::Different,
             (true, true) => Verdict::NoDifferenceFound,
