@@ -65,11 +65,12 @@ fn merge_drivers(lab: &mut Lab, chosen: Vec<TrialId>) -> Result<Vec<TrialId>, Er
             let wanted: BTreeSet<u32> = host.covered.union(&guest.covered).copied().collect();
             let (own, other) = (&host.context.driver, &guest.context.driver);
             lab.author = (host.stage.max(guest.stage), host.policy.max(guest.policy));
-            for driver in [format!("{own}{other}"), format!("{other}{own}")] {
+            let swapped = Context { prefix: host.context.prefix.clone(), driver: other.clone() };
+            for context in [host.context.followed_by(other), swapped.followed_by(own)] {
                 if other.is_empty() || own == other || !lab.can_run() {
                     break;
                 }
-                let merged = lab.attempt(Context { prefix: host.context.prefix.clone(), driver })?;
+                let merged = lab.attempt(context)?;
                 if lab.state[merged].covered.is_superset(&wanted) && !lab.state[merged].hit_a_limit() {
                     *slot = merged;
                     continue 'next;

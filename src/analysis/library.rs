@@ -71,13 +71,23 @@ impl Item {
         self.parameters.contains(['=', '?']) || self.parameters.contains("**")
     }
 
+    /// The parameters that a call must give, in order.
+    pub fn required(self) -> Vec<Parameter> {
+        let listed = self.signature().map_or("", |it| it.parameters).split_terminator(',');
+        let parts = listed.map(|text| text.split_once(':').unwrap_or((text, "")));
+        parts.take_while(|(name, _)| !name.contains(['*', '=', '?'])).map(|(name, ty)| Parameter { name, ty }).collect()
+    }
+
+    fn signature(self) -> Option<Self> {
+        match self.role {
+            Role::Class => member(self.ty, "__init__").or_else(|| member(self.ty, "__new__")),
+            _ => Some(self),
+        }
+    }
+
     /// The parameter that receives a keyword, or else the positional argument at `index`.
     pub fn parameter(self, index: usize, keyword: Option<&str>) -> Option<Parameter> {
-        let signature = match self.role {
-            Role::Class => member(self.ty, "__init__").or_else(|| member(self.ty, "__new__"))?,
-            _ => self,
-        };
-        signature.parameters.split_terminator(',').enumerate().find_map(|(position, text)| {
+        self.signature()?.parameters.split_terminator(',').enumerate().find_map(|(position, text)| {
             let (marked, ty) = text.split_once(':').unwrap_or((text, ""));
             let name = marked.trim_matches(['*', '=', '?']);
             let receives = match keyword {

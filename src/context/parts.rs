@@ -112,6 +112,19 @@ impl Context {
         self.without(&unused.iter().collect::<Vec<_>>())
     }
 
+    /// With another driver after its own, less the imports and definitions that its own has made already.
+    pub fn followed_by(&self, driver: &str) -> Self {
+        let is_made = |statement: &Node| {
+            !statement.is("expression_statement")
+                && defined_name(*statement).is_some()
+                && format!("\n{}", self.driver).contains(&format!("\n{}\n", statement.text()))
+        };
+        let tree = Tree::parse(driver);
+        let rest: String =
+            tree.root().children().iter().filter(|it| !is_made(it)).map(|it| format!("{}\n", it.text())).collect();
+        Self { prefix: self.prefix.clone(), driver: self.driver.clone() + &rest }
+    }
+
     /// The context with another value for one of its own leaves.
     pub fn with_leaf(&self, leaf: &Leaf, value: &Literal) -> Self {
         self.map(|section, text| match section == leaf.section {

@@ -10,6 +10,9 @@ use crate::python::{Literal, Node, Tree};
 const PRETENDERS: [&str; 7] =
     ["SimpleNamespace", "Mock", "MagicMock", "AsyncMock", "ModuleType", "nullcontext", "namedtuple"];
 
+/// What a driver wraps a call in, only to make it run.
+const RUNNERS: [&str; 6] = ["list", "run", "islice", "drain", "interrupt", "interrupt_async"];
+
 impl Context {
     /// `words` are the snippet's, which tell what it uses from what only helps to build that.
     pub fn stand_ins(&self, words: &BTreeSet<&str>) -> Vec<String> {
@@ -27,6 +30,7 @@ impl Context {
                     continue;
                 }
                 match defined_name(statement) {
+                    Some(name) if section == Section::Driver && RUNNERS.contains(&name.as_str()) => {}
                     Some(name) => {
                         listed.extend((section == Section::Prefix && words.contains(&*name)).then(|| name.clone()));
                         made_up.insert(name);
@@ -81,7 +85,7 @@ fn label(statement: Node) -> Option<String> {
             let mut callees = calls
                 .filter_map(|call| call.field("function"))
                 .map(|callee| callee.field("attribute").unwrap_or(callee).text());
-            let called = callees.find(|name| !matches!(*name, "list" | "run" | "drain" | "islice"))?;
+            let called = callees.find(|name| !RUNNERS.contains(name))?;
             Some(format!("arguments of {}", called.split('(').next()?))
         }
     }

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
+use super::writer::HELPERS;
 use super::{Context, Section};
 use crate::python::{self, Literal, Node, Tree};
-
-/// The helpers of `tables/helpers.toml`, which stand in for nothing themselves.
-const HELPERS: [&str; 5] = ["replies", "adding", "ready", "stream", "drain"];
 
 /// The special methods whose calls are behaviour. How often a value is measured or read is not.
 const ACTIVE_METHODS: &str = "init call setitem delitem enter exit aenter aexit add sub mul truediv floordiv mod pow matmul and or xor neg invert";
@@ -83,7 +81,7 @@ fn mark_statement(statement: Node, section: Section, marks: &mut Vec<Mark>) {
 
 fn mark_definition(node: Node, owner: &str, marks: &mut Vec<Mark>) {
     let name = node.text_of("name");
-    let is_helper = HELPERS.contains(&name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+    let is_helper = HELPERS.contains_key(name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
     if node.is("function_definition") && is_active(name) && !is_helper && !node.starts_with("async") {
         let (label, margin) = (Literal::Str(format!("{owner}{name}")), " ".repeat(node.span().start.1 as usize));
         marks.push((

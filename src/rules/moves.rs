@@ -34,6 +34,8 @@ pub enum Change {
     Distrust(String),
     /// Distrust this library function, and have it raise.
     Sabotage(String, Operand),
+    /// Throw an exception of this class into the generator that this entry makes.
+    Interrupt(usize, Operand),
     /// Make this real module fail to import.
     Block(String),
     /// Add a place that reading missed, with a use or a goal.
@@ -68,6 +70,7 @@ impl Change {
                 let calls = places.find_root(Root::Patch(name.clone())).map_or(&[][..], |it| &places[it].children);
                 return plan.with(&calls.iter().map(|&call| (call, Goal::Raises(error.clone()))).collect::<Goals>());
             }
+            Self::Interrupt(entry, class) => _ = plan.interrupted.insert(*entry, class.clone()),
             Self::Block(module) => {
                 let places = &mut Rc::make_mut(&mut plan.facts).places;
                 let place = places.root(Root::Module(module.clone()), 0);

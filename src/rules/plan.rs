@@ -127,6 +127,8 @@ pub struct Plan {
     pub goals: BTreeMap<PlaceId, Vec<Goal>>,
     /// The entries that the driver calls, in order.
     pub calls: Vec<usize>,
+    /// Those of them that are stopped at their first `yield`, each by an exception of this class.
+    pub interrupted: BTreeMap<usize, Operand>,
     /// Whether to supply the unresolved names too, or only the world: modules, files and input.
     pub with_names: bool,
     pub trust: Trust,
@@ -134,7 +136,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(facts: Rc<Facts>) -> Self {
-        Self { facts, goals: BTreeMap::new(), calls: Vec::new(), with_names: false, trust: Trust::Always }
+        let (goals, calls, interrupted) = Default::default();
+        Self { facts, goals, calls, interrupted, with_names: false, trust: Trust::Always }
     }
 
     pub fn goals_of(&self, place: PlaceId) -> &[Goal] {

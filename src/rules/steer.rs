@@ -241,7 +241,10 @@ impl Attempt<'_> {
             let is_input = *facts.places.root_of(call) == Root::Input;
             Change::Goals(self.with_objects(&goals).filter(|_| !is_input).unwrap_or(goals))
         });
-        let mut changes = interleave(vec![natural, raising.collect()]);
+        let (start, end) = (handler.guarded.start.0 as usize, handler.guarded.end.0 as usize);
+        let yields = self.state.source.lines().take(end).skip(start - 1).any(|line| line.contains("yield"));
+        let thrown = handler.entry.filter(|_| yields).map(|entry| Change::Interrupt(entry, error.clone()));
+        let mut changes = interleave(vec![natural, raising.collect(), thrown.into_iter().collect()]);
         for site in within() {
             let Symbol::Library(name) = &site.symbol else { continue };
             let is_installed = facts.installed.modules.contains(&**name).then_some(Role::Module);
@@ -276,7 +279,11 @@ impl Attempt<'_> {
                 ("StopIteration", own(Goal::Falsy)),
             ],
             Step::Root(Root::Module(_)) => vec![("ModuleNotFoundError", own(Goal::Absent))],
-            Step::Root(Root::File { .. }) => vec![("FileNotFoundError", own(Goal::Absent))],
+            Step::Root(Root::File { .. }) => {
+                let (step, goal) = (Some(Step::Through("is_folder")), Some(Goal::Truthy));
+                let in_the_way = Change::Graft { on: id, step, usage: None, goal };
+                vec![("FileNotFoundError", own(Goal::Absent)), ("IsADirectoryError", in_the_way)]
+            }
             Step::Attribute(_) if matches!(places.root_of(id), Root::Module(_)) => {
                 vec![("ImportError", own(Goal::Absent)), ("AttributeError", own(Goal::Absent))]
             }

@@ -208,9 +208,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn instantiate(&mut self, class: usize, call: &Call<'a>, extras: Option<PlaceId>) -> Symbol {
+    pub(super) fn blank_instance(&mut self, class: usize, extras: Option<PlaceId>) -> Symbol {
         self.instances.push(Instance { class, fields: Variables::new(), extras });
-        let instance = Symbol::Instance(self.instances.len() - 1);
+        Symbol::Instance(self.instances.len() - 1)
+    }
+
+    pub(super) fn instantiate(&mut self, class: usize, call: &Call<'a>, extras: Option<PlaceId>) -> Symbol {
+        let instance = self.blank_instance(class, extras);
         if let Some(Symbol::Function(initializer, _)) = self.inherited(class, "__init__") {
             self.follow(initializer, Some(&instance), call);
         }

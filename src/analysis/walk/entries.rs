@@ -3,7 +3,7 @@
 use super::Reader;
 use super::calls::Call;
 use super::definitions::{Function, Parameter};
-use crate::analysis::{Argument, Entry, Manner, Passing, Root, Symbol, Use};
+use crate::analysis::{Argument, Entry, Manner, Passing, Root, Symbol, Use, library};
 use crate::python::Node;
 
 /// How many results in a row a driver calls: a decorator factory takes three.
@@ -47,6 +47,15 @@ impl<'a> Reader<'a> {
                 }
             }
             match manner(&function) {
+                // `super()` refuses a stand-in.
+                _ if on.is_none()
+                    && !function.is("staticmethod")
+                    && !matches!(name.as_str(), "__init__" | "__new__")
+                    && function.node.text().contains("super(") =>
+                {
+                    let (made, instance) = self.allocate(&path, class);
+                    self.enter(Some(made), format!(".{name}"), id, Some(instance));
+                }
                 Manner::Get if function.is("property") => self.enter_as(Manner::Call, on, method + ".fget", id, None),
                 Manner::Set => self.enter_as(Manner::Call, on, method + ".fset", id, None),
                 Manner::Get | Manner::Delete => {}
@@ -84,14 +93,30 @@ impl<'a> Reader<'a> {
         (entry, instance)
     }
 
-    /// The annotated names without a value in a class's body, which a dataclass or a named tuple takes as arguments.
+    /// An instance that no `__init__` has seen, so that the driver supplies all its attributes.
+    fn allocate(&mut self, path: &str, class: usize) -> (usize, Symbol) {
+        let node = self.classes[class].node;
+        let (entry, _) = self.add_entry(Manner::Get, None, format!("{path}.__new__({path})"), node, &[]);
+        let extras = Some(self.root(Root::Argument { entry, name: "self".to_owned() }));
+        (self.facts.entries[entry].extras, self.facts.entries[entry].lines) = (extras, node.line()..=node.line());
+        (entry, self.blank_instance(class, extras))
+    }
+
+    /// What a class with no `__init__` of its own takes: what its base in the library requires, or else the annotated
+    /// names without a value in its body, as a dataclass or a named tuple does.
     fn fields(&mut self, class: usize) -> Vec<Parameter<'a>> {
+        let parameter = |name, ty| Parameter { name, passing: Passing::Positional, default: None, ty };
+        let has_fields = |base: &str| base.starts_with("typing.") || base.starts_with("enum.");
+        if let Some(Symbol::Library(base)) = self.classes[class].bases.first()
+            && let Some(base) = library::lookup(base).filter(|base| !has_fields(base.name))
+            && !base.required().is_empty()
+        {
+            return base.required().into_iter().map(|it| parameter(it.name, it.ty)).collect();
+        }
         let statements = self.classes[class].node.field("body").map(Node::children).unwrap_or_default();
         let assignments = statements.into_iter().filter_map(Node::first).filter(|it| it.field("right").is_none());
         let annotated: Vec<_> = assignments.filter_map(|it| Some((it.text_of("left"), it.field("type")?))).collect();
-        let field =
-            |(name, ty)| Parameter { name, passing: Passing::Positional, default: None, ty: self.annotation(ty) };
-        annotated.into_iter().map(field).collect()
+        annotated.into_iter().map(|(name, ty)| parameter(name, self.annotation(ty))).collect()
     }
 
     fn enter(&mut self, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {

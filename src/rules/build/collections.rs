@@ -192,7 +192,10 @@ impl<'a> Builder<'a> {
         let length = self.length(shape, usual).min(MAX_WRITTEN);
         entries.truncate(length);
         for (copy, index) in (entries.len()..length).enumerate() {
-            let key = if any_key.is_opaque() { KEYS[index % KEYS.len()].into() } else { self.value(&any_key, copy) };
+            let suits =
+                |key: &Value| !shape.used(&Use::Keywords) || key.literal().is_none_or(|it| it.number().is_none());
+            let key = (!any_key.is_opaque()).then(|| self.value(&any_key, copy)).filter(suits);
+            let key = key.unwrap_or_else(|| KEYS[index % KEYS.len()].into());
             if key.is_hashable() && !entries.iter().any(|(own, _)| own.same_as(&key)) {
                 entries.push((key, self.entry(&any_value, nth + index)));
             }

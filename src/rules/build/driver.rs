@@ -7,17 +7,22 @@ use crate::python::{self, Literal};
 
 impl Builder<'_> {
     pub(super) fn driver(&mut self) {
-        for entry in self.plan.calls.iter().filter_map(|&entry| self.plan.facts.entries.get(entry)) {
-            let statement = match entry.manner {
-                Manner::Call | Manner::Get | Manner::Set => "$0",
-                Manner::Iterate => "list(${itertools}.islice($0, 20))",
-                Manner::Await => "${asyncio}.run($0)",
-                Manner::IterateAsync => "${asyncio}.run(${drain}($0))",
-                Manner::Enter => "with $0: pass",
-                Manner::Delete => "del $0",
+        for index in &self.plan.calls {
+            let Some(entry) = self.plan.facts.entries.get(*index) else { continue };
+            let error = self.plan.interrupted.get(index).map(|class| self.error(class));
+            let statement = match (entry.manner, &error) {
+                (Manner::Call | Manner::Get | Manner::Set, _) => "$0",
+                (Manner::Iterate, None) => "list(${itertools}.islice($0, 20))",
+                (Manner::Iterate, Some(_)) => "${interrupt}($0, $1)",
+                (Manner::Await, _) => "${asyncio}.run($0)",
+                (Manner::IterateAsync, None) => "${asyncio}.run(${drain}($0))",
+                (Manner::IterateAsync, Some(_)) => "${asyncio}.run(${interrupt_async}($0, $1))",
+                (Manner::Enter, None) => "with $0: pass",
+                (Manner::Enter, Some(_)) => "with $0: raise $1",
+                (Manner::Delete, _) => "del $0",
             };
-            let call = self.call(entry);
-            self.writer.drive(call.within(statement));
+            let parts: Vec<Value> = std::iter::once(self.call(entry)).chain(error).collect();
+            self.writer.drive(Value::template(statement, &parts));
         }
     }
 

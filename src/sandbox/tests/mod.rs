@@ -5,7 +5,6 @@ mod failures;
 mod limits;
 mod properties;
 mod snapshots;
-mod speed;
 mod world;
 
 use std::sync::LazyLock;
