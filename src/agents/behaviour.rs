@@ -31,15 +31,23 @@ impl<'s> Behaviour<'s> {
                 continue;
             }
             let supplied = supplied(context, state.source);
-            let is_own = |target: &str| {
+            let is_own = |effect: &&Effect| {
+                let target = effect.target.as_str();
                 // A guard may have had a prefix say `Windows`, and the snippet's own path hold that word too.
                 let is_explained =
                     |text: &str| written.iter().any(|own| has_part(own, text) && own != text && target.contains(own));
                 let is_supplied = |text: &String| has_part(target, text) && !is_explained(text);
-                let is_made_up = || target.contains(" object>") || supplied.iter().any(is_supplied);
+                // Of a URL that a prefix supplied, a socket sees only the host.
+                let is_cut_out =
+                    |host: &str| !state.source.contains(host) && supplied.iter().any(|text| has_part(text, host));
+                let is_made_up = || {
+                    target.contains(" object>")
+                        || supplied.iter().any(is_supplied)
+                        || (effect.kind == EffectKind::Network && is_cut_out(without_port(target)))
+                };
                 state.source.contains(target) || *context == Context::default() || !is_made_up()
             };
-            own.extend(unsure.into_iter().map(|effect| effect.target.as_str()).filter(|target| is_own(target)));
+            own.extend(unsure.into_iter().filter(is_own).map(|effect| effect.target.as_str()));
         }
         Self { state, own }
     }
@@ -103,6 +111,10 @@ fn strings(source: &str) -> Vec<String> {
         None => string.children().iter().filter(|it| it.is("string_content")).map(|it| it.text().to_owned()).collect(),
     };
     Tree::parse(source).root().descendants().into_iter().filter(|node| node.is("string")).flat_map(texts).collect()
+}
+
+fn without_port(address: &str) -> &str {
+    address.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(address, |(host, _)| host)
 }
 
 /// Whether `text` is in `target` as a whole, and not as some letters of a longer word.

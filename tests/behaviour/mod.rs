@@ -89,6 +89,14 @@ fn set_up_is_left_out_and_invented_targets_are_marked() {
 }
 
 #[test]
+fn a_host_that_is_cut_from_an_invented_url_is_marked() {
+    let code = "import socket, urllib.parse\n\
+        socket.create_connection((urllib.parse.urlsplit(url).hostname, 443))\n\
+        socket.create_connection(('own' + '.invalid', 443))";
+    assert_eq!(effects(&search(code)), ["2 network example.invalid:443?", "3 network own.invalid:443"]);
+}
+
+#[test]
 fn a_module_that_the_snippet_wrote_is_not_a_library() {
     let code = "file = open('stage.py', 'w')\nfile.write('import os; os.getenv(\"KEY\")')\nfile.flush()\nimport stage\nfile.write(';')";
     let result = Workspace::new().pipe("exec - --json", code).ends(0).json();
