@@ -37,6 +37,7 @@ mod rules;
 mod sandbox;
 pub mod schema;
 mod snippet;
+mod values;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -47,7 +47,7 @@ impl<'a> Lab<'a> {
             known: HashMap::new(),
             referee: OnceCell::new(),
             limits: Limits {
-                fuel: settings.limits.fuel.min(SEARCH_FUEL * sandbox.appetite),
+                fuel: settings.limits.fuel.min(SEARCH_FUEL * sandbox.fuel_scale),
                 ..settings.limits.clone()
             },
             patient: BTreeSet::new(),
@@ -173,7 +173,7 @@ impl<'a> Lab<'a> {
     fn count(&mut self, trace: &Trace) {
         self.runs += 1;
         self.spent += 1
-            + (trace.fuel / (FUEL_PER_RUN * self.sandbox.appetite.isqrt())).min(40)
+            + (trace.fuel / (FUEL_PER_RUN * self.sandbox.fuel_scale.isqrt())).min(40)
             + (trace.bytes / BYTES_PER_RUN) as u64;
         // Such a run has cost the whole timeout, and the next would too.
         if trace.outcome.kind == OutcomeKind::TimedOut {

@@ -27,7 +27,7 @@ pub fn record_values(
     for prefix in prefixes {
         // The first values of an endless loop come at its start.
         let is_endless = matches!(prefix.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut);
-        let drawing = FUEL_FOR_FIGURES * sandbox.appetite;
+        let drawing = FUEL_FOR_FIGURES * sandbox.fuel_scale;
         let own_fuel = if is_endless { 0 } else { prefix.fuel.saturating_mul(2).saturating_add(drawing) };
         let limits = Limits { fuel: own_fuel.saturating_add(extra_fuel), ..settings.limits.clone() };
         let trace =

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::library::{self, Item, LORE, Role};
+use super::library::{self, Item, Role, STDLIB};
 use crate::python::Node;
 
 /// How a name is used anywhere in the snippet.
@@ -35,7 +35,7 @@ pub fn mentions(root: Node<'_>) -> HashMap<&str, Mentions<'_>> {
 /// The real thing that the name most likely means, if its uses agree with one.
 pub fn import_for(name: &str, used: &Mentions) -> Option<&'static str> {
     let listed = |list: &[String]| list.iter().any(|listed| listed == name);
-    if let Some(item) = LORE.aliases.get(name).and_then(|real| library::lookup(real)) {
+    if let Some(item) = STDLIB.aliases.get(name).and_then(|real| library::lookup(real)) {
         let fits = match item.role {
             Role::Module => is_used_as(item, used),
             Role::Function => used.called,
@@ -44,7 +44,7 @@ pub fn import_for(name: &str, used: &Mentions) -> Option<&'static str> {
         return fits.then_some(item.name);
     }
     if let Some(module) = library::lookup(name).filter(|item| item.role == Role::Module) {
-        let common = !listed(&LORE.rarely_modules) && name != "datetime";
+        let common = !listed(&STDLIB.rarely_modules) && name != "datetime";
         let some_real = used.attributes.iter().any(|attribute| has(module, attribute));
         if is_used_as(module, used) || (common && some_real && !used.called) {
             return Some(module.name);
@@ -53,10 +53,10 @@ pub fn import_for(name: &str, used: &Mentions) -> Option<&'static str> {
     if name == "path" {
         return library::lookup("os.path").filter(|module| is_used_as(*module, used)).map(|module| module.name);
     }
-    if listed(&LORE.rarely_imports) {
+    if listed(&STDLIB.rarely_imports) {
         return None;
     }
-    let exported = LORE.exporters.iter().filter_map(|module| library::lookup(&format!("{module}.{name}")));
+    let exported = STDLIB.exporters.iter().filter_map(|module| library::lookup(&format!("{module}.{name}")));
     let capital = name.starts_with(char::is_uppercase);
     let mut fitting = exported.filter(|item| match item.role {
         Role::Module => false,
@@ -70,7 +70,7 @@ pub fn import_for(name: &str, used: &Mentions) -> Option<&'static str> {
 /// Whether the name can mean nothing but the module. To stand in for that would only hide a wrong use of it.
 pub fn is_surely_module(name: &str, used: &Mentions) -> bool {
     let is_known = |module: Item| module.role == Role::Module && is_used_as(module, used);
-    library::lookup(name).is_some_and(is_known) && !LORE.rarely_modules.iter().any(|listed| listed == name)
+    library::lookup(name).is_some_and(is_known) && !STDLIB.rarely_modules.iter().any(|listed| listed == name)
 }
 
 fn is_used_as(module: Item, used: &Mentions) -> bool {
@@ -80,7 +80,7 @@ fn is_used_as(module: Item, used: &Mentions) -> bool {
 fn has(item: Item, attribute: &str) -> bool {
     let path = format!("{}.{attribute}", item.name);
     library::lookup(&path).is_some()
-        || LORE.moved.contains_key(&path)
+        || STDLIB.moved.contains_key(&path)
         || (item.role == Role::Class && library::member(item.ty, attribute).is_some())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::foreign::FOREIGN;
+use super::third_party::THIRD_PARTY;
 use super::{Facts, Root, guess};
 use crate::python::{self, Literal, Node, Tree};
 
@@ -91,7 +91,7 @@ pub fn lost_imports(source: &str, is_offered: impl Fn(&str) -> bool) -> BTreeMap
     let tree = Tree::parse(source);
     let mut lost = BTreeMap::new();
     for (name, used) in guess::mentions(tree.root()) {
-        let customary = FOREIGN.aliases.get(name).or(FOREIGN.functions.get(name).filter(|_| used.called));
+        let customary = THIRD_PARTY.aliases.get(name).or(THIRD_PARTY.functions.get(name).filter(|_| used.called));
         let real = customary.map(String::as_str).or((!used.called).then_some(name));
         lost.extend(real.filter(|real| is_offered(real)).map(|real| (name.to_owned(), real.to_owned())));
     }
@@ -102,7 +102,7 @@ pub fn lost_imports(source: &str, is_offered: impl Fn(&str) -> bool) -> BTreeMap
     // Code can be all about tables and never name pandas.
     let mut words = source.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let is_sign = |name: &str| {
-        FOREIGN.signs_of_pandas.iter().any(|sign| sign == name)
+        THIRD_PARTY.signs_of_pandas.iter().any(|sign| sign == name)
             || (name.contains("df") && python::words(name).iter().any(|word| word == "df"))
     };
     let in_code = || tree.root().descendants().iter().any(|node| node.is("identifier") && is_sign(node.text()));

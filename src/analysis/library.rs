@@ -10,7 +10,7 @@ const TABLE: &str = include_str!("tables/stdlib.tsv");
 /// What typeshed does not say; see the table's own comments.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Lore {
+pub struct StdlibTable {
     pub exporters: Vec<String>,
     pub rarely_modules: Vec<String>,
     pub rarely_imports: Vec<String>,
@@ -26,8 +26,8 @@ pub struct Lore {
     pub assertions: HashMap<String, String>,
 }
 
-pub static LORE: LazyLock<Lore> =
-    LazyLock::new(|| toml::from_str(include_str!("tables/lore.toml")).expect("the bundled table is valid"));
+pub static STDLIB: LazyLock<StdlibTable> =
+    LazyLock::new(|| toml::from_str(include_str!("tables/stdlib.toml")).expect("the bundled table is valid"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -180,10 +180,10 @@ mod tests {
     }
 
     #[test]
-    fn the_lore_names_only_real_things() {
-        let targets = LORE.aliases.values().chain(LORE.moved.values());
-        let subjects = LORE.outside.keys().chain(LORE.files.keys()).chain(LORE.copies.keys());
-        let unknown: Vec<_> = (targets.chain(subjects).chain(&LORE.exporters).chain(&LORE.parsers))
+    fn the_table_names_only_real_things() {
+        let targets = STDLIB.aliases.values().chain(STDLIB.moved.values());
+        let subjects = STDLIB.outside.keys().chain(STDLIB.files.keys()).chain(STDLIB.copies.keys());
+        let unknown: Vec<_> = (targets.chain(subjects).chain(&STDLIB.exporters).chain(&STDLIB.parsers))
             .filter(|name| lookup(name).is_none())
             .collect();
         assert!(unknown.is_empty(), "{unknown:?}");

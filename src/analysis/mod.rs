@@ -2,15 +2,15 @@
 //!
 //! Nothing here does I/O or runs Python, and all of it is advice: a wrong fact costs a run, never a wrong result.
 
-mod beside;
-mod brief;
-pub mod foreign;
 mod guess;
 mod imports;
 pub mod library;
+mod merge;
+mod options;
 mod outline;
 mod places;
 mod symbol;
+pub mod third_party;
 mod walk;
 
 use std::collections::BTreeSet;
@@ -18,8 +18,8 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use brief::Brief;
 pub use imports::{Imports, lost_imports};
+pub use options::AnalysisOptions;
 pub use outline::Outline;
 pub use places::{Operand, PlaceId, Places, Root, Step, Use};
 pub use symbol::{Collection, Relation, Symbol};
@@ -34,7 +34,7 @@ pub struct Facts {
     pub handlers: Vec<Handler>,
     /// Blocks that must raise, as under `pytest.raises`.
     pub expectations: Vec<Handler>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<EntryPoint>,
     pub sites: Vec<Site>,
     /// Missing things for which the standard library has the real one, by its dotted name.
     pub links: Vec<(Root, String)>,
@@ -44,7 +44,7 @@ pub struct Facts {
     pub package_depth: usize,
     /// Global or dotted names that are taken for places although a real thing goes by that name.
     pub distrusted: BTreeSet<String>,
-    pub brief: Rc<Brief>,
+    pub options: Rc<AnalysisOptions>,
     /// The libraries that were taken to be real, and the routes into them that the snippet takes.
     pub installed: Arc<Installed>,
     pub routes: BTreeSet<String>,
@@ -88,18 +88,18 @@ pub struct Handler {
 
 /// A call that a driver can make, to reach what the snippet only defines.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct EntryPoint {
     /// The call on whose result this one is made.
     pub on: Option<usize>,
     /// `f` or `Class.method`; after `on`, `.method` or nothing.
     pub path: String,
     pub arguments: Vec<Argument>,
-    pub manner: Manner,
+    pub style: CallStyle,
     /// The definition that it runs.
     pub lines: RangeInclusive<u32>,
     /// For a constructor: the attributes that methods read and nothing sets.
     pub extras: Option<PlaceId>,
-    /// Whether the [`Brief`] lets a driver make this call for its own sake.
+    /// Whether the [`AnalysisOptions`] lets a driver make this call for its own sake.
     pub is_offered: bool,
 }
 
@@ -123,7 +123,7 @@ pub enum Passing {
 
 /// What it takes to make a definition's body run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Manner {
+pub enum CallStyle {
     Call,
     Iterate,
     Await,
@@ -150,16 +150,16 @@ impl Facts {
     }
 
     pub fn read_with(source: &str, installed: Arc<Installed>) -> Self {
-        Self::briefed(source, Rc::default(), installed)
+        Self::with_options(source, Rc::default(), installed)
     }
 
-    pub fn briefed(source: &str, brief: Rc<Brief>, installed: Arc<Installed>) -> Self {
-        Self { brief, installed, ..Self::default() }.reading(source)
+    pub fn with_options(source: &str, options: Rc<AnalysisOptions>, installed: Arc<Installed>) -> Self {
+        Self { options, installed, ..Self::default() }.reading(source)
     }
 
     /// Whether real arrays can be had, and the snippet uses a library that takes them.
     pub fn has_tables(&self) -> bool {
-        self.installed.members.contains_key(foreign::ARRAY)
+        self.installed.members.contains_key(third_party::ARRAY)
     }
 
     /// Splits a dotted name after the longest real module in it. A builtin has an empty module.
@@ -175,7 +175,7 @@ impl Facts {
             places: self.places.clone(),
             distrusted,
             installed: self.installed.clone(),
-            brief: Rc::clone(&self.brief),
+            options: Rc::clone(&self.options),
             ..Self::default()
         }
         .reading(source)
@@ -183,12 +183,12 @@ impl Facts {
 
     fn reading(self, source: &str) -> Self {
         let mut facts = walk::read(&Tree::parse(source), self);
-        let brief = Rc::clone(&facts.brief);
-        if let Some(focus) = &brief.focus {
+        let options = Rc::clone(&facts.options);
+        if let Some(focus) = &options.focus {
             facts.entries.iter_mut().for_each(|it| it.is_offered = focus.range(it.lines.clone()).next().is_some());
         }
-        if let Some(other) = &brief.other_version {
-            facts.absorb(&Self::read_with(other, facts.installed.clone()));
+        if let Some(other) = &options.other_version {
+            facts.merge(&Self::read_with(other, facts.installed.clone()));
         }
         facts
     }

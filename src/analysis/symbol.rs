@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::foreign;
 use super::library::{self, Role};
 use super::places::{Operand, PlaceId};
+use super::third_party;
 use crate::python::{Literal, Span};
 
 /// How many alternatives a symbol keeps apart. Beyond it the older ones are forgotten, to keep reading linear.
@@ -23,7 +23,7 @@ pub enum Symbol {
     /// A real value, of which only the type and the places that it was computed from are known.
     Computed(&'static str, Rc<[PlaceId]>),
     /// What is reached through a call into an installed library, by its route, and the places that went into that.
-    Foreign(Rc<str>, Rc<[PlaceId]>),
+    ThirdParty(Rc<str>, Rc<[PlaceId]>),
     /// A compiled regular expression.
     Pattern(Rc<str>),
     /// A `pathlib.Path` to this.
@@ -158,7 +158,7 @@ impl Symbol {
             (Self::Place(a), Self::Place(b)) | (Self::Exists(a), Self::Exists(b)) => a == b,
             (Self::Library(a), Self::Library(b)) | (Self::Pattern(a), Self::Pattern(b)) => a == b,
             (Self::Computed(a, from_a), Self::Computed(b, from_b)) => a == b && from_a == from_b,
-            (Self::Foreign(a, from_a), Self::Foreign(b, from_b)) => a == b && from_a == from_b,
+            (Self::ThirdParty(a, from_a), Self::ThirdParty(b, from_b)) => a == b && from_a == from_b,
             (Self::Collection(a), Self::Collection(b))
             | (Self::Class(a, _), Self::Class(b, _))
             | (Self::Instance(a), Self::Instance(b))
@@ -187,7 +187,7 @@ impl Symbol {
     fn gather(&self, collections: &[Collection], depth: u8, found: &mut Vec<PlaceId>) {
         let own = match self {
             Self::Place(id) | Self::Exists(id) => std::slice::from_ref(id),
-            Self::Computed(_, sources) | Self::Foreign(_, sources) => sources,
+            Self::Computed(_, sources) | Self::ThirdParty(_, sources) => sources,
             _ => &[],
         };
         for id in own {
@@ -212,7 +212,9 @@ impl Symbol {
             Self::Literal(literal) => literal.type_name(),
             Self::Computed(ty, _) => ty,
             Self::Collection(id) => collections[*id].ty,
-            Self::Foreign(route, _) => route.strip_suffix("()").and_then(foreign::table_class).unwrap_or_default(),
+            Self::ThirdParty(route, _) => {
+                route.strip_suffix("()").and_then(third_party::table_class).unwrap_or_default()
+            }
             Self::Pattern(_) => "re.Pattern",
             Self::Path(_) => "pathlib.Path",
             Self::Settings(_) => "configparser.ConfigParser",

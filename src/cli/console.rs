@@ -4,20 +4,20 @@ use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use crate::report;
 
 /// Prints a styled result.
-pub fn show(view: &str) -> Result<(), Failure> {
+pub fn show(view: &str) -> Result<(), CommandError> {
     write(anstream::stdout().lock(), view.as_bytes())
 }
 
-pub fn show_json(record: &impl Serialize) -> Result<(), Failure> {
+pub fn show_json(record: &impl Serialize) -> Result<(), CommandError> {
     write(io::stdout().lock(), &json_line(record)?)
 }
 
 /// Passes on what a program wrote: exactly, unless a terminal would obey it.
-pub fn relay(stream: impl Write + IsTerminal, text: &str) -> Result<(), Failure> {
+pub fn relay(stream: impl Write + IsTerminal, text: &str) -> Result<(), CommandError> {
     if stream.is_terminal() {
         write(stream, report::escape_lines(text).as_bytes())
     } else {
@@ -30,10 +30,10 @@ pub fn tell(message: &str) {
     _ = anstream::stderr().write_all(message.as_bytes());
 }
 
-pub fn json_line(record: &impl Serialize) -> Result<Vec<u8>, Failure> {
+pub fn json_line(record: &impl Serialize) -> Result<Vec<u8>, CommandError> {
     let mut line = Vec::new();
     let encoded = record.serialize(&mut serde_json::Serializer::with_formatter(&mut line, Inert));
-    encoded.map_err(|error| Failure::io("encode the result", &error.into()))?;
+    encoded.map_err(|error| CommandError::io("encode the result", &error.into()))?;
     line.push(b'\n');
     Ok(line)
 }
@@ -58,9 +58,9 @@ pub fn width(stream: impl IsTerminal) -> Option<usize> {
 }
 
 /// A reader such as `head` may leave once it has enough. That is no failure, and does not change the status.
-fn write(mut stream: impl Write, bytes: &[u8]) -> Result<(), Failure> {
+fn write(mut stream: impl Write, bytes: &[u8]) -> Result<(), CommandError> {
     match stream.write_all(bytes).and_then(|()| stream.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::io("write the output", &error)),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(CommandError::io("write the output", &error)),
         _ => Ok(()),
     }
 }

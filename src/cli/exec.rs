@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::flags::LimitFlags;
 use super::{Status, console, input};
 use crate::report;
@@ -30,7 +30,7 @@ pub struct Exec {
 }
 
 impl Exec {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         let options = self.limits.options()?;
         let read = input::read(&self.file, None, options.reader());
         let run = input::with_snippet(read, self.json, |partex, it| partex.exec_snippet(&it.snippet, &options))?;
@@ -48,7 +48,7 @@ fn succeeded(outcome: &Outcome) -> bool {
 }
 
 /// Prints what Python would have, and then whatever Python could not have said.
-fn show(run: &Execution) -> Result<(), Failure> {
+fn show(run: &Execution) -> Result<(), CommandError> {
     run.notes.iter().for_each(|note| console::tell(&format!("note: {}\n", report::escape_lines(note))));
     console::relay(io::stdout(), &run.stdout)?;
     console::relay(io::stderr(), &run.stderr)?;

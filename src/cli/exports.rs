@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::flags::PageFlags;
 use super::output::{check_apart, unwritable};
 use crate::report::{self, export, html};
@@ -35,14 +35,14 @@ pub struct Exports {
 
 impl Exports {
     /// Fails before a search is spent if a file would replace one of `inputs`.
-    pub fn check(&self, inputs: &[PathBuf]) -> Result<(), Failure> {
+    pub fn check(&self, inputs: &[PathBuf]) -> Result<(), CommandError> {
         [&self.pages.html, &self.pages.lcov, &self.pytest]
             .into_iter()
             .flatten()
             .try_for_each(|path| check_apart(path, inputs))
     }
 
-    pub fn write(&self, result: &Report) -> Result<(), Failure> {
+    pub fn write(&self, result: &Report) -> Result<(), CommandError> {
         self.pages.html.iter().try_for_each(|path| write(path, &html::page(result)))?;
         self.pages.lcov.iter().try_for_each(|path| write(path, &report::lcov(result)))?;
         if (self.out.is_some() || self.pytest.is_some()) && !self.allow_effects {
@@ -53,19 +53,19 @@ impl Exports {
     }
 }
 
-fn write(path: &Path, text: &str) -> Result<(), Failure> {
+fn write(path: &Path, text: &str) -> Result<(), CommandError> {
     let folder = path.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder).and_then(|()| fs::write(path, text)).map_err(|error| unwritable(path, &error))
 }
 
-fn check_harmless(result: &Report) -> Result<(), Failure> {
+fn check_harmless(result: &Report) -> Result<(), CommandError> {
     let dangers: IndexSet<String> = export::dangers(result).into_iter().map(export::describe).collect();
     if dangers.is_empty() {
         return Ok(());
     }
     let mut named: Vec<_> = dangers.iter().take(MAX_NAMED).cloned().collect();
     named.extend((dangers.len() > MAX_NAMED).then(|| format!("… and {} more", dangers.len() - MAX_NAMED)));
-    Err(Failure::Other(format!(
+    Err(CommandError::Other(format!(
         "no script or test was written, because outside the sandbox these effects could be real:\n  {}\n\
          Pass --allow-effects to write them all the same.",
         named.join("\n  ")
@@ -73,12 +73,12 @@ fn check_harmless(result: &Report) -> Result<(), Failure> {
 }
 
 /// Replaces the scripts of an earlier export, and no other file.
-fn write_scripts(folder: &Path, result: &Report) -> Result<(), Failure> {
+fn write_scripts(folder: &Path, result: &Report) -> Result<(), CommandError> {
     let paths = (1..).map(|number| folder.join(format!("prefix_{number}.py")));
     let is_ours = |path: &PathBuf| fs::read(path).is_ok_and(|text| text.starts_with(export::WARNING.as_bytes()));
     let count = result.prefixes.len();
     if let Some(other) = paths.clone().take(count).find(|path| path.exists() && !is_ours(path)) {
-        return Err(Failure::Other(format!("{} exists, and partex did not write it", other.display())));
+        return Err(CommandError::Other(format!("{} exists, and partex did not write it", other.display())));
     }
     paths.clone().zip(&result.prefixes).try_for_each(|(path, prefix)| write(&path, &export::script(result, prefix)))?;
     let mut stale = paths.skip(count).take_while(is_ours);

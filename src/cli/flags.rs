@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, value_parser};
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::library_flags::LibraryFlags;
 use super::model_flags::ModelFlags;
 use crate::engine::Options;
@@ -104,7 +104,7 @@ pub struct PageFlags {
 
 impl SearchFlags {
     /// For `jobs` searches that run at once.
-    pub fn options(&self, jobs: usize) -> Result<Options, Failure> {
+    pub fn options(&self, jobs: usize) -> Result<Options, CommandError> {
         let (&Self { last_stage, trace, .. }, trajectory) = (self, self.trajectory.is_some());
         let options = Options { driver: !self.no_driver, last_stage, trajectory, trace, ..self.budget.options()? };
         self.model.add_to(options, jobs)
@@ -112,13 +112,13 @@ impl SearchFlags {
 }
 
 impl BudgetFlags {
-    pub fn options(&self) -> Result<Options, Failure> {
+    pub fn options(&self) -> Result<Options, CommandError> {
         Ok(Options { seed: self.seed, max_runs: self.max_runs, ..self.limits.options()? })
     }
 }
 
 impl LimitFlags {
-    pub fn options(&self) -> Result<Options, Failure> {
+    pub fn options(&self) -> Result<Options, CommandError> {
         let timeout = Duration::from_secs_f64(self.timeout);
         self.libraries.add_to(Options {
             fuel: self.fuel,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::failure::Failure;
+use super::error::CommandError;
 use crate::engine::Options;
 use crate::sandbox::GivenFiles;
 
@@ -21,14 +21,14 @@ pub struct GivenFlags {
 }
 
 impl GivenFlags {
-    pub fn add_to(&self, options: Options) -> Result<Options, Failure> {
+    pub fn add_to(&self, options: Options) -> Result<Options, CommandError> {
         let mut files = GivenFiles::default();
         for (host, guest) in self.files.iter().map(|argument| split(argument)) {
             let mut bytes = Vec::new();
             let read =
                 File::open(host).and_then(|it| it.take(GivenFiles::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-            read.map_err(|error| Failure::io(&format!("read {}", host.display()), &error))?;
-            let refusal = |cause| Failure::Other(format!("cannot copy {} to {guest:?}: {cause}", host.display()));
+            read.map_err(|error| CommandError::io(&format!("read {}", host.display()), &error))?;
+            let refusal = |cause| CommandError::Other(format!("cannot copy {} to {guest:?}: {cause}", host.display()));
             files.add(guest, bytes).map_err(refusal)?;
         }
         Ok(Options { given: self.given.join("\n"), files, ..options })

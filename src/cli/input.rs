@@ -4,10 +4,10 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::{console, progress};
 use crate::engine::{Error, Named, Partex};
-use crate::snippet::{Format, Reader, Selection};
+use crate::snippet::{Format, Selection, SnippetReader};
 
 /// What stands for standard input in ids and messages.
 pub const STDIN_ID: &str = "<stdin>";
@@ -27,35 +27,35 @@ pub fn split(argument: &Path) -> (&Path, Option<&str>) {
     parts.map_or((argument, None), |(file, name)| (Path::new(file), Some(name)))
 }
 
-pub fn read(argument: &Path, lines: Option<RangeInclusive<u32>>, reader: Reader) -> Result<Named, Failure> {
+pub fn read(argument: &Path, lines: Option<RangeInclusive<u32>>, reader: SnippetReader) -> Result<Named, CommandError> {
     let (id, (path, name)) = (id_of(argument), split(argument));
     let selection = match (name, lines) {
-        (Some(_), Some(_)) => return Err(Failure::Other("select by ::NAME or by --lines, not both".to_owned())),
+        (Some(_), Some(_)) => return Err(CommandError::Other("select by ::NAME or by --lines, not both".to_owned())),
         (name, lines) => name.map(|name| Selection::Name(name.to_owned())).or(lines.map(Selection::Lines)),
     };
     let whole = if is_dash(path) { reader.read(io::stdin(), Format::Python) } else { reader.open(path) };
     match whole.and_then(|whole| whole.narrowed(selection.as_ref())) {
         Ok(snippet) => Ok(Named { id, snippet }),
-        Err(cause) => Err(Failure::Snippet(id, Error::unusable(cause))),
+        Err(cause) => Err(CommandError::Snippet(id, Error::unusable(cause))),
     }
 }
 
 /// Gives the snippet to `work`. The sandbox opens second, so that a mistyped name does not wait for a first start.
 pub fn with_snippet<T>(
-    read: Result<Named, Failure>,
+    read: Result<Named, CommandError>,
     json: bool,
     work: impl FnOnce(&Partex, &Named) -> Result<T, Error>,
-) -> Result<T, Failure> {
+) -> Result<T, CommandError> {
     let result = read.and_then(|named| {
         let result = progress::open_sandbox().and_then(|partex| work(&partex, &named));
-        result.map_err(|error| Failure::Snippet(named.id, error))
+        result.map_err(|error| CommandError::Snippet(named.id, error))
     });
     with_error_record(result, json)
 }
 
 /// Under `json` a failure also prints an error record, so that a script always has one record to read.
-pub fn with_error_record<T>(result: Result<T, Failure>, json: bool) -> Result<T, Failure> {
-    if let (Err(Failure::Snippet(id, error)), true) = (&result, json) {
+pub fn with_error_record<T>(result: Result<T, CommandError>, json: bool) -> Result<T, CommandError> {
+    if let (Err(CommandError::Snippet(id, error)), true) = (&result, json) {
         console::show_json(&error.record(id))?;
     }
     result

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use crate::engine::{Error, Options, Project, Runtime, Wheelhouse};
 use crate::libraries::science::Installation;
 
@@ -30,7 +30,7 @@ pub struct FolderFlags {
 }
 
 impl LibraryFlags {
-    pub fn add_to(&self, options: Options) -> Result<Options, Failure> {
+    pub fn add_to(&self, options: Options) -> Result<Options, CommandError> {
         // Otherwise a batch would say so once for each snippet.
         if self.runtime == Runtime::Science {
             Installation::locate()?.check()?;
@@ -40,8 +40,8 @@ impl LibraryFlags {
 }
 
 impl FolderFlags {
-    pub fn add_to(&self, options: Options) -> Result<Options, Failure> {
-        let failure = |error: Error| Failure::Other(error.to_string());
+    pub fn add_to(&self, options: Options) -> Result<Options, CommandError> {
+        let failure = |error: Error| CommandError::Other(error.to_string());
         Ok(Options {
             wheels: self.wheels.as_ref().map(Wheelhouse::open).transpose().map_err(failure)?,
             project: self.project.as_ref().map(Project::open).transpose().map_err(failure)?,

@@ -4,9 +4,9 @@ mod batch;
 mod console;
 mod diff;
 mod doctor;
+mod error;
 mod exec;
 mod exports;
-mod failure;
 mod flags;
 mod given;
 mod input;
@@ -74,7 +74,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// How a command that did its work ends. One that could not gives a [`failure::Failure`], and status 2.
+/// How a command that did its work ends. One that could not gives a [`error::CommandError`], and status 2.
 #[derive(Clone, Copy)]
 enum Status {
     Done = 0,
@@ -101,8 +101,8 @@ pub fn main() -> ExitCode {
     };
     match result {
         Ok(status) => ExitCode::from(status as u8),
-        Err(failure) => {
-            console::tell(&failure.view());
+        Err(error) => {
+            console::tell(&error.view(console::width(std::io::stderr())));
             ExitCode::from(2)
         }
     }

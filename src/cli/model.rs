@@ -2,7 +2,7 @@
 
 use indicatif::{DecimalBytes, ProgressBar};
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::{Status, console, progress};
 use crate::model::language;
 use crate::model::store::{self, Hub, Progress, Source, Store};
@@ -19,7 +19,7 @@ pub enum Model {
 }
 
 impl Model {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         let store = Store::open()?;
         match self {
             Self::Pull { name } => pull(&store, name.as_deref().unwrap_or(&store::entries()[0].name))?,
@@ -29,14 +29,14 @@ impl Model {
     }
 }
 
-impl From<store::Error> for Failure {
+impl From<store::Error> for CommandError {
     fn from(error: store::Error) -> Self {
         Self::Other(error.to_string())
     }
 }
 
 /// Prints the model's path, so that a script can pass it on.
-fn pull(store: &Store, name: &str) -> Result<(), Failure> {
+fn pull(store: &Store, name: &str) -> Result<(), CommandError> {
     let source = Source::named(name)?;
     let mut bar = ProgressBar::hidden();
     let pulled = store.pull(&source, &Hub::from_environment(), &mut |step| match step {
@@ -62,7 +62,7 @@ fn pull(store: &Store, name: &str) -> Result<(), Failure> {
     console::show(&format!("{}\n", store.path(&source).display()))
 }
 
-fn list(store: &Store) -> Result<(), Failure> {
+fn list(store: &Store) -> Result<(), CommandError> {
     // The list is what one needs in order to mend a lost default.
     let default = store.default().inspect_err(|error| console::tell(&format!("note: {error}\n"))).unwrap_or_default();
     let sources = store.sources();

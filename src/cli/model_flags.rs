@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, value_parser};
 
 use super::console;
-use super::failure::Failure;
+use super::error::CommandError;
 use crate::engine::{Model, ModelOptions, Options, Policy, Templates};
 use crate::model::store;
 
@@ -71,7 +71,7 @@ pub struct ModelFlags {
 impl ModelFlags {
     /// Adds these flags to the options of `jobs` searches that run at once. A model that is unusable, or is needed and
     /// absent, fails here, before any work is done.
-    pub fn add_to(&self, options: Options, jobs: usize) -> Result<Options, Failure> {
+    pub fn add_to(&self, options: Options, jobs: usize) -> Result<Options, CommandError> {
         let mut options = Options { policy: self.policy, ..options };
         if self.policy != Some(Policy::Rules) {
             options.model = self.model_options(jobs)?;
@@ -80,7 +80,7 @@ impl ModelFlags {
         Ok(options)
     }
 
-    fn model_options(&self, jobs: usize) -> Result<ModelOptions, Failure> {
+    fn model_options(&self, jobs: usize) -> Result<ModelOptions, CommandError> {
         let open = |path: &Option<PathBuf>| path.as_deref().map(|path| Model::open(store::locate(path))).transpose();
         let own = [&self.environment_model, &self.refinement_model, &self.evolution_model];
         let shared = match &self.model {
@@ -116,8 +116,8 @@ pub fn advise_once(options: &Options) {
     }
 }
 
-fn other(error: impl ToString) -> Failure {
-    Failure::Other(error.to_string())
+fn other(error: impl ToString) -> CommandError {
+    CommandError::Other(error.to_string())
 }
 
 fn temperature(text: &str) -> Result<f64, &'static str> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 
-use crate::cli::failure::Failure;
+use crate::cli::error::CommandError;
 use crate::cli::input::is_dash;
 
 pub enum Output {
@@ -21,21 +21,21 @@ pub enum Output {
 
 /// Whether anyone is still at the other end of a pipe.
 #[derive(PartialEq, Eq)]
-pub enum Reader {
-    Present,
-    Gone,
+pub enum PipeState {
+    Open,
+    Closed,
 }
 
 impl Output {
     /// Earlier results may have taken hours, so only `overwrite` replaces them. Nothing replaces one of `inputs`.
-    pub fn open(path: &Path, overwrite: bool, inputs: &[PathBuf]) -> Result<Self, Failure> {
+    pub fn open(path: &Path, overwrite: bool, inputs: &[PathBuf]) -> Result<Self, CommandError> {
         if is_dash(path) {
             return Ok(Self::Stdout);
         }
         let file = claim(path, inputs)?;
         if !overwrite && has_contents(path) {
             let advice = "pass --resume to complete it, or --overwrite to replace it";
-            return Err(Failure::Other(format!("{} is not empty; {advice}", path.display())));
+            return Err(CommandError::Other(format!("{} is not empty; {advice}", path.display())));
         }
         Self::ending_at(0, file, path)
     }
@@ -46,19 +46,22 @@ impl Output {
         path: &Path,
         inputs: &[PathBuf],
         mut keep: impl FnMut(&[u8]) -> Result<bool, String>,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, CommandError> {
         if is_dash(path) || (path.exists() && !path.is_file()) {
-            return Err(Failure::Other(format!("--resume needs a file to complete, and {} is none", path.display())));
+            return Err(CommandError::Other(format!(
+                "--resume needs a file to complete, and {} is none",
+                path.display()
+            )));
         }
         let file = claim(path, inputs)?;
-        let unreadable = |error| Failure::io(&format!("read {}", path.display()), &error);
+        let unreadable = |error| CommandError::io(&format!("read {}", path.display()), &error);
         let mut lines = BufReader::new(File::open(path).map_err(unreadable)?);
         let (mut line, mut length) = (Vec::new(), 0);
         for number in 1.. {
             line.clear();
             lines.read_until(b'\n', &mut line).map_err(unreadable)?;
             let is_torn = !line.ends_with(b"\n") && is_start_of_ours(&line);
-            let refusal = |cause| Failure::Other(format!("cannot resume: {}:{number}: {cause}", path.display()));
+            let refusal = |cause| CommandError::Other(format!("cannot resume: {}:{number}: {cause}", path.display()));
             if is_torn || !keep(&line).map_err(refusal)? || !line.ends_with(b"\n") {
                 break;
             }
@@ -67,7 +70,7 @@ impl Output {
         Self::ending_at(length, file, path)
     }
 
-    fn ending_at(length: u64, mut file: File, path: &Path) -> Result<Self, Failure> {
+    fn ending_at(length: u64, mut file: File, path: &Path) -> Result<Self, CommandError> {
         if path.is_file() {
             cut(&mut file, length).map_err(|error| unwritable(path, &error))?;
         }
@@ -76,7 +79,7 @@ impl Output {
 
     /// Writes whole lines, unbuffered, so that an interrupted batch keeps all that it finished. If the disk fills,
     /// the part that fitted is taken back.
-    pub fn write(&mut self, lines: &[u8], bar: &ProgressBar) -> Result<Reader, Failure> {
+    pub fn write(&mut self, lines: &[u8], bar: &ProgressBar) -> Result<PipeState, CommandError> {
         let (written, place) = match self {
             // It may be the terminal that the bar is on.
             Self::Stdout => (bar.suspend(|| io::stdout().write_all(lines)), Path::new("standard output")),
@@ -90,8 +93,8 @@ impl Output {
             }
         };
         match written {
-            Ok(()) => Ok(Reader::Present),
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Reader::Gone),
+            Ok(()) => Ok(PipeState::Open),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(PipeState::Closed),
             Err(error) => Err(unwritable(place, &error)),
         }
     }
@@ -109,28 +112,28 @@ pub fn has_contents(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
 }
 
-pub fn unwritable(path: &Path, error: &io::Error) -> Failure {
-    Failure::io(&format!("write to {}", path.display()), error)
+pub fn unwritable(path: &Path, error: &io::Error) -> CommandError {
+    CommandError::io(&format!("write to {}", path.display()), error)
 }
 
 /// Fails if writing to `path` would destroy one of `inputs`.
-pub fn check_apart(path: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+pub fn check_apart(path: &Path, inputs: &[PathBuf]) -> Result<(), CommandError> {
     let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     let is_device = path.exists() && !path.is_file();
     if !is_device && inputs.iter().any(|input| real(input) == real(path)) {
-        return Err(Failure::Other(format!("{} is both an input and the output", path.display())));
+        return Err(CommandError::Other(format!("{} is both an input and the output", path.display())));
     }
     Ok(())
 }
 
 /// Opens a file without changing it, and keeps any other partex from writing to it.
-fn claim(path: &Path, inputs: &[PathBuf]) -> Result<File, Failure> {
+fn claim(path: &Path, inputs: &[PathBuf]) -> Result<File, CommandError> {
     check_apart(path, inputs)?;
     let file = File::options().write(true).create(true).truncate(false).open(path);
     let file = file.map_err(|error| unwritable(path, &error))?;
     // A lock on Windows would keep readers out too, and some file systems have none.
     if cfg!(unix) && path.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-        return Err(Failure::Other(format!("another partex is writing to {}", path.display())));
+        return Err(CommandError::Other(format!("another partex is writing to {}", path.display())));
     }
     Ok(file)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::console;
-use super::failure::Failure;
+use super::error::CommandError;
 use crate::engine::{Error, Partex};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -15,7 +15,7 @@ const TICK: Duration = Duration::from_millis(100);
 pub fn open_sandbox() -> Result<Partex, Error> {
     let spinner = OnceLock::new();
     let mut partex = Partex::open_reporting(&|step| show_step(&spinner, "First start", step))?;
-    partex.stock.progress = Some(|step| console::tell(&format!("First start of the science runtime: {step}\n")));
+    partex.sandboxes.progress = Some(|step| console::tell(&format!("First start of the science runtime: {step}\n")));
     Ok(partex)
 }
 
@@ -29,8 +29,8 @@ pub fn show_step(spinner: &OnceLock<ProgressBar>, work: &str, step: &str) {
 }
 
 /// The same, where no one snippet is to be named if that fails.
-pub fn sandbox() -> Result<Partex, Failure> {
-    open_sandbox().map_err(|error| Failure::Other(error.to_string()))
+pub fn sandbox() -> Result<Partex, CommandError> {
+    open_sandbox().map_err(|error| CommandError::Other(error.to_string()))
 }
 
 /// For one search with a model, which can take minutes.

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::library_flags::FolderFlags;
 use super::{Status, console, input, progress};
 use crate::engine::{self, Error, Options};
@@ -37,14 +37,14 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         input::with_error_record(self.replay_all(), self.json)
     }
 
-    fn replay_all(&self) -> Result<Status, Failure> {
-        let saved = self.saved().map_err(|error| Failure::Snippet(input::id_of(&self.result), error))?;
+    fn replay_all(&self) -> Result<Status, CommandError> {
+        let saved = self.saved().map_err(|error| CommandError::Snippet(input::id_of(&self.result), error))?;
         if self.against.is_some() && saved.len() > 1 {
-            return Err(Failure::Other(format!("--against takes one result, and there are {}", saved.len())));
+            return Err(CommandError::Other(format!("--against takes one result, and there are {}", saved.len())));
         }
         let options = self.folders.add_to(Options::default())?;
         let against = self.against.as_ref().map(|path| input::read(path, None, options.reader())).transpose()?;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 
+use super::error::CommandError;
 use super::exports::Exports;
-use super::failure::Failure;
 use super::flags::{self, SearchFlags};
 use super::given::GivenFlags;
 use super::trajectory::Trajectory;
@@ -58,9 +58,9 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         if self.snippet.is_none() && io::stdin().is_terminal() {
-            return Err(Failure::Other("no snippet: name a file, pipe one in, or give - to type one".to_owned()));
+            return Err(CommandError::Other("no snippet: name a file, pipe one in, or give - to type one".to_owned()));
         }
         let path = self.snippet.as_deref().unwrap_or(Path::new("-"));
         let mut options = self.given.add_to(self.search.options(1)?)?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use indicatif::DecimalBytes;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::{Status, console, progress};
 use crate::libraries::science::{self, Installation};
 
@@ -36,7 +36,7 @@ pub enum Name {
 }
 
 impl Runtime {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         match self {
             Self::Add { name: Name::Science, wheel } => return add(wheel),
             Self::List => list()?,
@@ -46,13 +46,13 @@ impl Runtime {
     }
 }
 
-impl From<science::Error> for Failure {
+impl From<science::Error> for CommandError {
     fn from(error: science::Error) -> Self {
         Self::Other(error.to_string())
     }
 }
 
-fn add(wheel: Option<PathBuf>) -> Result<Status, Failure> {
+fn add(wheel: Option<PathBuf>) -> Result<Status, CommandError> {
     let (installation, spinner) = (Installation::locate()?, Arc::new(OnceLock::new()));
     let own_spinner = Arc::clone(&spinner);
     let show = move |step: &str| progress::show_step(&own_spinner, "Installing", step);
@@ -66,7 +66,7 @@ fn add(wheel: Option<PathBuf>) -> Result<Status, Failure> {
     let change = Arc::new(installation.begin()?);
     let own_change = Arc::clone(&change);
     let tasks = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let tasks = tasks.map_err(|error| Failure::io("start", &error))?;
+    let tasks = tasks.map_err(|error| CommandError::io("start", &error))?;
     let ended = tasks.block_on(async {
         tokio::select! {
             biased;
@@ -82,22 +82,22 @@ fn add(wheel: Option<PathBuf>) -> Result<Status, Failure> {
         console::tell("Interrupted: nothing was installed\n");
         return Ok(Status::Interrupted);
     };
-    ended.map_err(|error| Failure::Other(error.to_string()))??;
+    ended.map_err(|error| CommandError::Other(error.to_string()))??;
     console::tell(&format!("The science runtime is installed, in {folder}\n"));
     Ok(Status::Done)
 }
 
-fn remove() -> Result<(), Failure> {
+fn remove() -> Result<(), CommandError> {
     let installation = Installation::locate()?;
     if !installation.folder.exists() {
-        return Err(Failure::Other("the science runtime is not installed".to_owned()));
+        return Err(CommandError::Other("the science runtime is not installed".to_owned()));
     }
     installation.begin()?.remove()?;
     console::tell("The science runtime is removed\n");
     Ok(())
 }
 
-fn list() -> Result<(), Failure> {
+fn list() -> Result<(), CommandError> {
     let (status, size) = match Installation::locate().and_then(|found| found.check().map(|()| found.folder)) {
         Ok(folder) => {
             let files = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();

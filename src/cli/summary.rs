@@ -5,13 +5,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::flags::PageFlags;
 use super::input::is_dash;
 use super::totals::Totals;
 use super::{Status, console};
 use crate::report;
-use crate::schema::{Entry, MadeWith};
+use crate::schema::{MadeWith, ResultLine};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,18 +34,19 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         let mut totals = Totals::new(&self.pages, &self.files)?;
         let mut checks = Checks::default();
         for (file, path) in self.files.iter().enumerate() {
-            let unreadable = |error| Failure::io(&format!("read {}", path.display()), &error);
+            let unreadable = |error| CommandError::io(&format!("read {}", path.display()), &error);
             for (number, line) in (1..).zip(open(path).map_err(unreadable)?.split(b'\n')) {
                 let line = line.map_err(unreadable)?;
                 if line.trim_ascii().is_empty() {
                     continue;
                 }
                 let place = format!("{}:{number}", path.display());
-                let entry = Entry::parse(&line).map_err(|cause| Failure::Other(format!("{place}: {cause}")))?;
+                let entry =
+                    ResultLine::parse(&line).map_err(|cause| CommandError::Other(format!("{place}: {cause}")))?;
                 if checks.admit(&entry, file, &place) {
                     totals.add(&entry);
                 }
@@ -78,7 +79,7 @@ struct Checks {
 
 impl Checks {
     /// Whether the entry is to be counted: a shard that is given twice counts once.
-    fn admit(&mut self, entry: &Entry, file: usize, place: &str) -> bool {
+    fn admit(&mut self, entry: &ResultLine, file: usize, place: &str) -> bool {
         if let (Some(report), None) = (entry.report(), &self.mixture) {
             let difference =
                 self.settings.get_or_insert_with(|| report.made_with.clone()).difference(&report.made_with);

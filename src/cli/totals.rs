@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::flags::PageFlags;
 use super::output::{check_apart, unwritable};
 use crate::report::html::Index;
 use crate::report::{self, Summary};
-use crate::schema::Entry;
+use crate::schema::ResultLine;
 
 pub struct Totals {
     summary: Summary,
@@ -19,7 +19,7 @@ pub struct Totals {
 
 impl Totals {
     /// Neither file may be one of `in_use`.
-    pub fn new(pages: &PageFlags, in_use: &[PathBuf]) -> Result<Self, Failure> {
+    pub fn new(pages: &PageFlags, in_use: &[PathBuf]) -> Result<Self, CommandError> {
         let draft = |path: &Option<PathBuf>| path.as_deref().map(|path| Draft::new(path, in_use)).transpose();
         let mut html = draft(&pages.html)?;
         html.iter_mut().for_each(|draft| draft.add(&Index::start()));
@@ -30,7 +30,7 @@ impl Totals {
         })
     }
 
-    pub fn add(&mut self, entry: &Entry) {
+    pub fn add(&mut self, entry: &ResultLine) {
         self.summary.add(entry);
         if let Some((draft, index)) = &mut self.html {
             draft.add(&index.add(entry));
@@ -41,7 +41,7 @@ impl Totals {
     }
 
     /// Writes the files.
-    pub fn finish(self) -> Result<Summary, Failure> {
+    pub fn finish(self) -> Result<Summary, CommandError> {
         if let Some((mut draft, index)) = self.html {
             draft.add(&index.finish(&self.summary));
             draft.publish()?;
@@ -59,7 +59,7 @@ struct Draft {
 }
 
 impl Draft {
-    fn new(path: &Path, in_use: &[PathBuf]) -> Result<Self, Failure> {
+    fn new(path: &Path, in_use: &[PathBuf]) -> Result<Self, CommandError> {
         check_apart(path, in_use)?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let file = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
@@ -75,7 +75,7 @@ impl Draft {
         }
     }
 
-    fn publish(self) -> Result<(), Failure> {
+    fn publish(self) -> Result<(), CommandError> {
         let copy = |contents: BufWriter<File>| {
             let mut contents = contents.into_inner()?;
             contents.rewind()?;

@@ -3,9 +3,9 @@
 mod behaviour;
 mod changes;
 mod diff;
-mod novelties;
 mod pair;
 mod replay;
+mod undefined_names;
 mod variables;
 mod variations;
 

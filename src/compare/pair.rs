@@ -20,7 +20,7 @@ pub struct Pair<'a> {
 }
 
 /// What the two versions did in one context.
-pub struct Meeting {
+pub struct PairedRun {
     pub context: Context,
     pub traces: [Trace; 2],
     pub aspects: Vec<Aspect>,
@@ -39,14 +39,14 @@ impl<'a> Pair<'a> {
         version.sandbox.watch(&version.job(&(watched.prefix + after), &watched.driver), limits)
     }
 
-    pub fn meet(&mut self, context: &Context, limits: &Limits) -> Result<Meeting, Error> {
+    pub fn meet(&mut self, context: &Context, limits: &Limits) -> Result<PairedRun, Error> {
         let traces = [self.watch(0, context, "", limits)?, self.watch(1, context, "", limits)?];
         let aspects = Behaviour::of(&traces[0]).against(&Behaviour::of(&traces[1]));
-        Ok(Meeting { context: context.clone(), traces, aspects })
+        Ok(PairedRun { context: context.clone(), traces, aspects })
     }
 
     /// Drops the aspects in which the old version differs even from itself, as a time or an `id` does. Says if any did.
-    pub fn steady(&mut self, meeting: &mut Meeting, limits: &Limits) -> Result<bool, Error> {
+    pub fn steady(&mut self, meeting: &mut PairedRun, limits: &Limits) -> Result<bool, Error> {
         let control = self.watch(0, &meeting.context, DISTURBANCE, limits)?;
         let noise = Behaviour::of(&meeting.traces[0]).against(&Behaviour::of(&control));
         let before = meeting.aspects.len();
@@ -57,7 +57,7 @@ impl<'a> Pair<'a> {
     }
 }
 
-impl Meeting {
+impl PairedRun {
     /// The statements that a side completed, or failed in.
     pub fn reached(&self, side: usize) -> BTreeSet<u32> {
         let trace = &self.traces[side];

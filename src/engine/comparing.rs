@@ -11,7 +11,7 @@ use crate::schema::{Comparison, Replay, Report};
 use crate::snippet::{Extent, Snippet};
 
 /// The id of the input at fault, and the fault.
-type Failure = (String, Error);
+type InputError = (String, Error);
 
 impl Partex {
     /// With `only`, changes on other lines need not run.
@@ -20,7 +20,7 @@ impl Partex {
         versions: &[Named; 2],
         only: Option<&Changes>,
         options: &Options,
-    ) -> Result<Comparison, Failure> {
+    ) -> Result<Comparison, InputError> {
         let (start, [old, new]) = (Instant::now(), versions);
         let compare = || {
             // Both must have the same interpreter and libraries, or those would be what differs.
@@ -44,7 +44,7 @@ impl Partex {
     }
 
     /// Compares each function that a change touches, and then the files as wholes for the changed lines that are left.
-    pub(crate) fn diff_files(&self, files: &[Named; 2], options: &Options) -> Result<Vec<Comparison>, Failure> {
+    pub(crate) fn diff_files(&self, files: &[Named; 2], options: &Options) -> Result<Vec<Comparison>, InputError> {
         let [old, new] = files.each_ref().map(|file| file.snippet.functions());
         let mut old: HashMap<String, Snippet> = old.into_iter().collect();
         let pairs: Vec<(String, [Snippet; 2])> =
@@ -86,7 +86,7 @@ impl Partex {
         saved: &Report,
         edited: Option<&Named>,
         options: &Options,
-    ) -> Result<Replay, Failure> {
+    ) -> Result<Replay, InputError> {
         let (start, own) = (Instant::now(), |error| (saved.id.clone(), error));
         let original = Named { id: saved.id.clone(), snippet: saved::snippet_of(saved) };
         let options = Options { files: saved::files_of(saved).map_err(own)?, ..options.clone() };
@@ -105,7 +105,7 @@ impl Partex {
     }
 }
 
-fn version<'a>(sandbox: &'a Sandbox, named: &'a Named, options: &'a Options) -> Result<Version<'a>, Failure> {
+fn version<'a>(sandbox: &'a Sandbox, named: &'a Named, options: &'a Options) -> Result<Version<'a>, InputError> {
     let (snippet, program) =
         prepare(sandbox, &named.snippet, Extent::Part).map_err(|error| (named.id.clone(), error))?;
     Ok(Version { id: &named.id, text: snippet.program(), snippet, program, sandbox, files: &options.files })

@@ -26,7 +26,7 @@ pub use options::{ModelOptions, Options, Policy};
 pub(crate) use saved::saved_result;
 
 use crate::agents::{self, Findings, Subject};
-use crate::analysis::Brief;
+use crate::analysis::AnalysisOptions;
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
 use crate::sandbox::{Sandbox, on_deep_stack};
@@ -47,7 +47,7 @@ pub(crate) struct Named {
 /// Its methods block. They do their work on a thread of their own, so the caller's stack can be of any size.
 pub struct Partex {
     sandbox: Sandbox,
-    pub(crate) stock: environment::Stock,
+    pub(crate) sandboxes: environment::SandboxCache,
 }
 
 impl Partex {
@@ -71,7 +71,7 @@ impl Partex {
 
     /// `progress` is told each slow step of a first start.
     pub(crate) fn open_reporting(progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
-        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)?, stock: Default::default() })
+        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)?, sandboxes: Default::default() })
     }
 
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
@@ -130,10 +130,12 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
 fn search(subject: Subject, options: &Options) -> Result<Findings, Error> {
     let settings = options.settings();
     let is_whole = *subject.statements == subject.program.statements;
-    let brief = Brief { focus: (!is_whole).then(|| subject.statements.clone()), ..Brief::default() };
-    let mut rules = (options.effective_policy() != Policy::Model).then(|| Rules::briefed(&settings, brief.clone()));
+    let analysis =
+        AnalysisOptions { focus: (!is_whole).then(|| subject.statements.clone()), ..AnalysisOptions::default() };
+    let mut rules =
+        (options.effective_policy() != Policy::Model).then(|| Rules::with_options(&settings, analysis.clone()));
     let mut fallbacks =
-        rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &brief, &subject.sandbox.installed));
+        rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &analysis, &subject.sandbox.installed));
     let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
     let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
     let mut policies: Vec<&mut dyn agents::Policy> = Vec::new();

@@ -9,7 +9,7 @@ use crate::model::llama::SessionSettings;
 use crate::model::policy;
 use crate::sandbox::{Cancellation, GivenFiles, Limits};
 use crate::schema::{MadeWith, Stage};
-use crate::snippet::Reader;
+use crate::snippet::SnippetReader;
 
 /// llama.cpp is bound by memory beyond this, and more threads only wait for each other.
 const MOST_THREADS: usize = 8;
@@ -104,7 +104,7 @@ impl Default for Options {
             max_runs,
             driver,
             given: given.code,
-            max_size_mib: Reader::default().max_mib,
+            max_size_mib: SnippetReader::default().max_mib,
             fuel,
             memory_mib,
             timeout,
@@ -161,8 +161,8 @@ impl Options {
         Limits { fuel, memory_mib, timeout, cancellation: self.cancellation.clone(), ..Limits::default() }
     }
 
-    pub(crate) fn reader(&self) -> Reader {
-        Reader { max_mib: self.max_size_mib }
+    pub(crate) fn reader(&self) -> SnippetReader {
+        SnippetReader { max_mib: self.max_size_mib }
     }
 
     pub(crate) fn settings(&self) -> Settings {

@@ -8,15 +8,15 @@ use serde_json::Value;
 
 use super::{Error, Options};
 use crate::sandbox::GivenFiles;
-use crate::schema::{Entry, GivenFile, Report};
+use crate::schema::{GivenFile, Report, ResultLine};
 use crate::snippet::Snippet;
 
 /// A record that partex wrote; `None` for that of a snippet that could not be used.
 pub(crate) fn saved_result(record: &Value) -> Result<Option<Report>, Error> {
-    match Entry::parse(record.to_string().as_bytes()).map_err(Error::bad_result)? {
-        Entry::Report(report) if report.prefixes.is_empty() => Err(Error::bad_result("it has no prefixes")),
-        Entry::Report(report) => Ok(Some(*report)),
-        Entry::Rejection(_) => Ok(None),
+    match ResultLine::parse(record.to_string().as_bytes()).map_err(Error::bad_result)? {
+        ResultLine::Report(report) if report.prefixes.is_empty() => Err(Error::bad_result("it has no prefixes")),
+        ResultLine::Report(report) => Ok(Some(*report)),
+        ResultLine::Rejection(_) => Ok(None),
     }
 }
 

@@ -36,7 +36,7 @@ impl From<ZipError> for Refusal {
 
 /// A file in an archive.
 #[derive(Clone)]
-pub struct Entry {
+pub struct ArchiveMember {
     pub name: String,
     pub size: u64,
     index: usize,
@@ -46,7 +46,7 @@ pub struct Archive(ZipArchive<BufReader<File>>);
 
 impl Archive {
     /// The archive and its files, if nothing in its table of contents is amiss.
-    pub fn open(path: &Path) -> Result<(Self, Vec<Entry>), Refusal> {
+    pub fn open(path: &Path) -> Result<(Self, Vec<ArchiveMember>), Refusal> {
         let file = File::open(path)?;
         let allowed = file.metadata()?.len().saturating_mul(MAX_RATIO).max(SMALL_BYTES);
         let zip = ZipArchive::new(BufReader::new(file))?;
@@ -66,7 +66,7 @@ impl Archive {
             } else if entry.is_symlink() {
                 return Err(Refusal::Link(name));
             } else if !entry.is_dir() {
-                entries.push(Entry { name, size: entry.size(), index });
+                entries.push(ArchiveMember { name, size: entry.size(), index });
             }
         }
         check_size(&entries, allowed)?;
@@ -74,7 +74,7 @@ impl Archive {
     }
 
     /// Reads no more than the entry said that it holds, and checks that against its CRC.
-    pub fn read(&mut self, entry: &Entry) -> io::Result<Vec<u8>> {
+    pub fn read(&mut self, entry: &ArchiveMember) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let read = self.0.by_index(entry.index)?.take(entry.size + 1).read_to_end(&mut bytes);
         let fault = match read {
@@ -86,7 +86,7 @@ impl Archive {
     }
 }
 
-pub fn check_size(entries: &[Entry], allowed: u64) -> Result<(), Refusal> {
+pub fn check_size(entries: &[ArchiveMember], allowed: u64) -> Result<(), Refusal> {
     let size = entries.iter().map(|entry| entry.size).fold(0, u64::saturating_add);
     if size > allowed { Err(Refusal::Bomb(format!("{} MiB", size >> 20))) } else { Ok(()) }
 }

@@ -14,7 +14,7 @@ use pep508_rs::{PackageName, Requirement};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::archive::{self, Archive, Entry, Refusal};
+use super::archive::{self, Archive, ArchiveMember, Refusal};
 use super::{module_of, sha256};
 use crate::sandbox::File;
 use crate::{home, schema};
@@ -46,7 +46,8 @@ pub struct Unpacked {
 impl Wheel {
     pub fn open(path: &Path, file: &str) -> Result<Self, Refusal> {
         let (mut archive, entries) = Archive::open(path)?;
-        let is_metadata = |it: &&Entry| it.name.strip_suffix(".dist-info/METADATA").is_some_and(|it| !it.contains('/'));
+        let is_metadata =
+            |it: &&ArchiveMember| it.name.strip_suffix(".dist-info/METADATA").is_some_and(|it| !it.contains('/'));
         let metadata = entries.iter().find(is_metadata).ok_or(Refusal::Malformed("it has no METADATA"))?;
         archive::check_size(std::slice::from_ref(metadata), MAX_METADATA_BYTES)?;
         let metadata = String::from_utf8_lossy(&archive.read(metadata)?).into_owned();

@@ -1,4 +1,4 @@
-//! Error messages, in the manner of rustc's.
+//! Error messages, in the style of rustc's.
 
 use unicode_width::UnicodeWidthStr;
 

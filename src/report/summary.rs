@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::page::{BAD, GOOD, PLAIN, Page, STRONG};
 use super::phrases::count;
 use crate::engine::Coverage;
-use crate::schema::{self, Entry};
+use crate::schema::{self, ResultLine};
 
 /// Running totals, of constant size however many snippets there are.
 #[derive(Debug, Default)]
@@ -34,7 +34,7 @@ pub struct Figures {
 }
 
 impl Summary {
-    pub fn add(&mut self, entry: &Entry) {
+    pub fn add(&mut self, entry: &ResultLine) {
         let Some(report) = entry.report() else { return self.errors += 1 };
         let coverage = Coverage::of(&report.statements, &report.prefixes);
         self.results += 1;

@@ -5,13 +5,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::build;
-use super::explore::Attempt;
-use super::plan::{Goals, Plan};
+use super::explore::PlanRun;
 use super::solve::{self, Observed};
 use crate::agents::SearchState;
 use crate::analysis::{Facts, Handler, Relation, Symbol};
 use crate::context::Context;
+use crate::values;
+use crate::values::plan::{Goals, Plan};
 
 /// How many plans are varied.
 const BASES: usize = 4;
@@ -19,17 +19,17 @@ const BASES: usize = 4;
 const TOGETHER: usize = 4;
 const MAX_COMBINATIONS: usize = 40;
 
-/// `attempts` come best first.
-pub fn around(attempts: &[Attempt], state: &SearchState, changed: &BTreeSet<u32>) -> Vec<Context> {
+/// `plan_runs` come best first.
+pub fn around(plan_runs: &[PlanRun], state: &SearchState, changed: &BTreeSet<u32>) -> Vec<Context> {
     let mut seen = BTreeSet::new();
-    let reaching = attempts.iter().filter(|attempt| {
-        let reached: Vec<u32> = attempt.trial.trace.covered.intersection(changed).copied().collect();
-        !reached.is_empty() && seen.insert((reached, attempt.plan.calls.clone()))
+    let reaching = plan_runs.iter().filter(|run| {
+        let reached: Vec<u32> = run.trial.trace.covered.intersection(changed).copied().collect();
+        !reached.is_empty() && seen.insert((reached, run.plan.calls.clone()))
     });
     let (mut near, mut far) = (Vec::new(), Vec::new());
-    for attempt in reaching.take(BASES) {
-        let (plan, covered) = (attempt.plan, &attempt.trial.trace.covered);
-        near.extend(failing(attempt, changed));
+    for run in reaching.take(BASES) {
+        let (plan, covered) = (run.plan, &run.trial.trace.covered);
+        near.extend(failing(run, changed));
         for &line in covered {
             let choices: Vec<Vec<Goals>> =
                 conditions(plan, state, line).iter().map(|it| ways_to_fall(&plan.facts, it)).collect();
@@ -40,17 +40,17 @@ pub fn around(attempts: &[Attempt], state: &SearchState, changed: &BTreeSet<u32>
             far.extend(choices.iter().flatten().map(|goals| plan.with(goals)));
         }
     }
-    near.iter().chain(&far).take(400).map(|plan| build::build(plan, &state.outline.variables, false).context).collect()
+    near.iter().chain(&far).take(400).map(|plan| values::build(plan, &state.outline.variables, false).context).collect()
 }
 
 /// One way into a handler says nothing of the other exceptions that it catches, or used to.
-fn failing(attempt: &Attempt, changed: &BTreeSet<u32>) -> Vec<Plan> {
-    let (plan, source) = (attempt.plan, attempt.state.source);
+fn failing(run: &PlanRun, changed: &BTreeSet<u32>) -> Vec<Plan> {
+    let (plan, source) = (run.plan, run.state.source);
     let handlers = plan.facts.handlers.iter().filter(|it| changed.contains(&it.line) && plan.runs(it.entry));
     let for_each_class = handlers.flat_map(|handler| {
         handler.exceptions.iter().map(|class| Handler { exceptions: vec![class.clone()], ..handler.clone() })
     });
-    let changes = for_each_class.flat_map(|handler| attempt.provocations(&handler).into_iter().take(TOGETHER));
+    let changes = for_each_class.flat_map(|handler| run.provocations(&handler).into_iter().take(TOGETHER));
     changes.map(|change| change.apply(plan, source)).collect()
 }
 

@@ -10,18 +10,18 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Beta, Distribution};
 
-use super::build::{self, Built, Kind};
 use super::moves::{self, Aim, Change, Move};
-use super::plan::{Plan, Trust};
 use super::repair::span_of;
 use super::solve::Observed;
 use super::steer::{self, interleave};
 use crate::agents::{Action, Feedback, SearchState, Settings, Trial, TrialId};
-use crate::analysis::{Brief, Facts, PlaceId};
+use crate::analysis::{AnalysisOptions, Facts, PlaceId};
 use crate::context::Context;
 use crate::python::Literal;
 use crate::sandbox::{Observation, Phase};
 use crate::schema::{OutcomeKind, Stage};
+use crate::values::plan::{Plan, Trust};
+use crate::values::{self, Built, Kind};
 
 /// How many repairs in a row may leave the coverage as it was.
 const MAX_STALL: u32 = 6;
@@ -31,7 +31,7 @@ const REPAIR_PATIENCE: u32 = 45;
 const WIDENING_RUNS: u32 = 30;
 
 /// A plan with what came of it: all that steering and repair look at.
-pub struct Attempt<'a> {
+pub struct PlanRun<'a> {
     pub state: &'a SearchState<'a>,
     pub plan: &'a Plan,
     pub trial: &'a Trial,
@@ -53,9 +53,9 @@ struct Arm {
 }
 
 impl Arm {
-    fn attempt<'s>(&'s self, state: &'s SearchState, unobserved: &'s Observed) -> Attempt<'s> {
+    fn run<'s>(&'s self, state: &'s SearchState, unobserved: &'s Observed) -> PlanRun<'s> {
         let observed = self.observed.as_ref().unwrap_or(unobserved);
-        Attempt { state, plan: &self.plan, trial: &state[self.trial], kinds: &self.kinds, observed }
+        PlanRun { state, plan: &self.plan, trial: &state[self.trial], kinds: &self.kinds, observed }
     }
 }
 
@@ -79,13 +79,13 @@ pub struct Explorer {
     written: HashSet<Context>,
     fruitless: HashMap<Aim, u32>,
     drives: bool,
-    brief: Rc<Brief>,
+    options: Rc<AnalysisOptions>,
     pub trust: Trust,
     random: Xoshiro256PlusPlus,
 }
 
 impl Explorer {
-    pub fn new(settings: &Settings, brief: Brief) -> Self {
+    pub fn new(settings: &Settings, options: AnalysisOptions) -> Self {
         let (arms, written, fruitless) = Default::default();
         let random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
         Self {
@@ -95,17 +95,17 @@ impl Explorer {
             written,
             fruitless,
             drives: settings.driver,
-            brief: Rc::new(brief),
+            options: Rc::new(options),
             trust: Trust::Always,
             random,
         }
     }
 
     /// The plans that got somewhere, best first.
-    pub fn attempts<'s>(&'s self, state: &'s SearchState, unobserved: &'s Observed) -> Vec<Attempt<'s>> {
-        let mut attempts: Vec<Attempt> = self.arms.iter().map(|arm| arm.attempt(state, unobserved)).collect();
-        attempts.sort_by_key(|attempt| std::cmp::Reverse(attempt.trial.merit()));
-        attempts
+    pub fn plan_runs<'s>(&'s self, state: &'s SearchState, unobserved: &'s Observed) -> Vec<PlanRun<'s>> {
+        let mut plan_runs: Vec<PlanRun> = self.arms.iter().map(|arm| arm.run(state, unobserved)).collect();
+        plan_runs.sort_by_key(|run| std::cmp::Reverse(run.trial.merit()));
+        plan_runs
     }
 
     pub fn next(&mut self, stage: Stage, state: &SearchState) -> Option<Action> {
@@ -114,7 +114,7 @@ impl Explorer {
             let installed = if self.trust == Trust::Never { Default::default() } else { state.installed.clone() };
             Plan {
                 trust: self.trust,
-                ..Plan::new(Rc::new(Facts::briefed(state.source, Rc::clone(&self.brief), installed)))
+                ..Plan::new(Rc::new(Facts::with_options(state.source, Rc::clone(&self.options), installed)))
             }
         };
         let opening = match (self.mode, stage) {
@@ -177,13 +177,13 @@ impl Explorer {
 
     fn moves_of(&self, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> VecDeque<Move> {
         let unobserved = Observed::new();
-        let attempt = arm.attempt(state, &unobserved);
+        let run = arm.run(state, &unobserved);
         if self.mode == Some(Mode::World) {
-            return attempt.repairs(true).into();
+            return run.repairs(true).into();
         }
-        let mut repairs = attempt.repairs(false);
+        let mut repairs = run.repairs(false);
         let later = repairs.split_off(repairs.len().min(4));
-        let mut groups = attempt.steering(wanted);
+        let mut groups = run.steering(wanted);
         groups.insert(0, later);
         repairs.extend(interleave(groups));
         let may_call = |entry: usize| {
@@ -205,7 +205,7 @@ impl Explorer {
         }
         if change == Change::Probe {
             let context =
-                arm.observed.is_none().then(|| build::build(&arm.plan, &state.outline.variables, true).context)?;
+                arm.observed.is_none().then(|| values::build(&arm.plan, &state.outline.variables, true).context)?;
             self.pending = Some(Pending::Probe { arm: index, aim });
             return Some(Action::Probe(context));
         }
@@ -248,7 +248,7 @@ impl Explorer {
     }
 
     fn write(&mut self, plan: Plan, origin: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
-        let Built { context, kinds } = build::build(&plan, &state.outline.variables, false);
+        let Built { context, kinds } = values::build(&plan, &state.outline.variables, false);
         if !self.written.insert(context.clone()) {
             return None;
         }

@@ -1,12 +1,9 @@
 //! The built-in policy. It reads what the snippet asks for, builds that, and steers and repairs from each run.
 
 mod boundaries;
-mod build;
 mod evolve;
 mod explore;
-mod knowledge;
 mod moves;
-mod plan;
 mod repair;
 mod reshape;
 mod solve;
@@ -15,13 +12,13 @@ mod steer;
 use std::collections::BTreeSet;
 
 use crate::agents::{Action, Error, Policy, SearchState, Settings};
-use crate::analysis::Brief;
+use crate::analysis::AnalysisOptions;
 use crate::context::Context;
 use crate::python::Installed;
 use crate::schema::{PolicyKind, Stage};
+use crate::values::plan::Trust;
 use evolve::Evolver;
 use explore::Explorer;
-use plan::Trust;
 
 pub struct Rules {
     explorer: Explorer,
@@ -30,26 +27,26 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(settings: &Settings) -> Self {
-        Self::briefed(settings, Brief::default())
+        Self::with_options(settings, AnalysisOptions::default())
     }
 
-    /// What the user has given is added to the brief.
-    pub fn briefed(settings: &Settings, brief: Brief) -> Self {
+    /// What the user has given is added to the options.
+    pub fn with_options(settings: &Settings, options: AnalysisOptions) -> Self {
         let files = settings.given.files.iter().map(|(path, _)| path.to_owned()).collect();
-        let brief = Brief { names: settings.given.names(), files, ..brief };
-        Self { explorer: Explorer::new(settings, brief), evolver: Evolver::new(settings.seed) }
+        let options = AnalysisOptions { names: settings.given.names(), files, ..options };
+        Self { explorer: Explorer::new(settings, options), evolver: Evolver::new(settings.seed) }
     }
 
     /// After a search: contexts in which the conditions on these lines fall each way, or lie on their boundaries.
     pub fn around(&self, state: &SearchState, lines: &BTreeSet<u32>) -> Vec<Context> {
-        boundaries::around(&self.explorer.attempts(state, &Default::default()), state, lines)
+        boundaries::around(&self.explorer.plan_runs(state, &Default::default()), state, lines)
     }
 
     /// For the lines that real libraries did not let run: rules that replace the calls that fail, then rules that take
     /// no library to be real.
-    pub fn fallbacks(settings: &Settings, brief: &Brief, installed: &Installed) -> Vec<Self> {
+    pub fn fallbacks(settings: &Settings, options: &AnalysisOptions, installed: &Installed) -> Vec<Self> {
         let rules = |trust| {
-            let mut rules = Self::briefed(settings, brief.clone());
+            let mut rules = Self::with_options(settings, options.clone());
             rules.explorer.trust = trust;
             rules
         };

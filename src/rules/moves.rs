@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::plan::{Goal, Goals, Plan};
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::python::Literal;
 use crate::sandbox::{Access, Observation};
+use crate::values::plan::{Goal, Goals, Plan};
 
 #[derive(Clone, Debug)]
 pub struct Move {

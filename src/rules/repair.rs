@@ -1,18 +1,18 @@
 //! Moves that get a run past its failure: first by the kind of error, then by trying other values where it struck.
 
-use super::build::{Kind, Shape};
-use super::explore::Attempt;
+use super::explore::PlanRun;
 use super::moves::{Aim, Change, Move};
-use super::plan::{Goal, Trust};
 use super::steer::interleave;
 use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
 use crate::sandbox::{Failure, Position};
+use crate::values::plan::{Goal, Trust};
+use crate::values::{Kind, ValueSpec};
 
 const MAX_SUSPECTS: usize = 8;
 
-impl Attempt<'_> {
+impl PlanRun<'_> {
     /// With `world_only`, just the repairs that are the environment agent's: modules, files, input, outside calls.
     pub fn repairs(&self, world_only: bool) -> Vec<Move> {
         let trace = &self.trial.trace;
@@ -86,7 +86,7 @@ impl Attempt<'_> {
             _ => {}
         }
         for site in self.sites(self.statement_around(span)) {
-            if let Symbol::Library(route) | Symbol::Foreign(route, _) = &site.symbol
+            if let Symbol::Library(route) | Symbol::ThirdParty(route, _) = &site.symbol
                 && self.plan.facts.installed.split(route).is_some()
             {
                 let is_callee = site.span.start == span.start && span.contains(site.span) && !route.ends_with("()");
@@ -181,8 +181,8 @@ impl Attempt<'_> {
         failure.kind == "AttributeError" || failure.message.contains("'Stub") || failure.message.contains("'Fake")
     }
 
-    pub fn shape(&self, id: PlaceId) -> Shape<'_> {
-        Shape::new(self.plan, vec![id])
+    pub fn shape(&self, id: PlaceId) -> ValueSpec<'_> {
+        ValueSpec::new(self.plan, vec![id])
     }
 
     /// The built values behind a failure: those in the failing expression, in its statement, then in its callers.

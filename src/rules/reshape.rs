@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use indexmap::IndexSet;
 use regex::Regex;
 
-use super::build::{Cell, Kind};
-use super::explore::Attempt;
+use super::explore::PlanRun;
 use super::moves::Change;
-use super::plan::{Goal, Goals};
 use super::steer::interleave;
 use crate::analysis::{Operand, PlaceId};
 use crate::python::{self, Literal};
 use crate::sandbox::Failure;
+use crate::values::plan::{Goal, Goals};
+use crate::values::{Cell, Kind};
 
 /// The most elements that a message can ask for. So many are written as an expression.
 const MAX_ELEMENTS: usize = 1 << 20;
@@ -43,7 +43,7 @@ impl Neighbour {
     }
 }
 
-impl Attempt<'_> {
+impl PlanRun<'_> {
     /// What the failure itself says about the suspects that are arrays or tables.
     pub fn table_repairs(&self, failure: &Failure, suspects: &[PlaceId]) -> Vec<Change> {
         let tables: Vec<PlaceId> = suspects.iter().copied().filter(|id| self.kinds[id].is_table()).collect();

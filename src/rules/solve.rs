@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::plan::{Goal, Goals};
 use crate::analysis::{Collection, Facts, Operand, Relation, Symbol};
 use crate::python::{Literal, Span};
+use crate::values::plan::{Goal, Goals};
 
 /// How many ways are kept for one condition.
 const MAX_WAYS: usize = 6;

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::build::{Kind, Shape};
-use super::explore::Attempt;
+use super::explore::PlanRun;
 use super::moves::{Aim, Change, Move};
-use super::plan::{Goal, Goals, Plan};
 use super::solve::{self, Observed};
 use crate::analysis::library::{self, Role};
 use crate::analysis::{Facts, Guard, GuardKind, Handler, Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Literal, Span};
+use crate::values::plan::{Goal, Goals, Plan};
+use crate::values::{Kind, ValueSpec};
 
 /// The plan that a refinement starts from: every name supplied, assertions holding and `while` loops ending.
 pub fn opening(plan: &Plan) -> Plan {
@@ -45,11 +45,11 @@ fn leading_to_given_files(facts: &Facts) -> Goals {
         paths().filter_map(|path| if let Operand::Place(id) = path { Some(*id) } else { None }).collect();
     open.dedup();
     let unnamed =
-        facts.brief.files.iter().filter(|file| !paths().any(|path| *path == Operand::Literal(file.as_str().into())));
+        facts.options.files.iter().filter(|file| !paths().any(|path| *path == Operand::Literal(file.as_str().into())));
     open.into_iter().zip(unnamed).map(|(place, file)| (place, Goal::is(file.as_str()))).collect()
 }
 
-impl Attempt<'_> {
+impl PlanRun<'_> {
     /// Everything that might lead from this run to one of the `wanted` lines.
     pub fn steering(&self, wanted: &BTreeSet<u32>) -> Vec<Vec<Move>> {
         let (facts, trace) = (&self.plan.facts, &self.trial.trace);
@@ -149,7 +149,7 @@ impl Attempt<'_> {
         let around: Vec<u32> = self.state.outline.enclosing(line).collect();
         let heads = facts.guards.iter().filter(|it| around.contains(&it.line) && self.plan.runs(it.entry));
         let walked = heads.flat_map(|head| head.condition.places(&facts.collections)).filter(|id| {
-            let shape = Shape::new(self.plan, vec![*id]);
+            let shape = ValueSpec::new(self.plan, vec![*id]);
             self.kinds.get(id) == Some(&Kind::List) && shape.variant() == 0 && !shape.any_element().is_empty()
         });
         walked.take(2).map(|id| Change::goal(id, Goal::Variant(1))).collect()

@@ -11,7 +11,7 @@ use crate::schema::{Effect, EffectKind};
 
 /// As much of an [`Effect`] as the guest may say. The rest is for the host to find out.
 #[derive(PartialEq, Eq, Hash, Deserialize)]
-pub struct Attempt {
+pub struct ReportedEffect {
     kind: EffectKind,
     target: String,
     pub line: u32,
@@ -19,7 +19,7 @@ pub struct Attempt {
     data: Option<String>,
 }
 
-impl Attempt {
+impl ReportedEffect {
     /// Making a folder or a link, or changing permissions, is a write that has no contents.
     pub fn fills_a_file(&self) -> bool {
         self.kind == EffectKind::FileWrite && matches!(self.call.as_deref(), None | Some("os.rename"))
@@ -29,25 +29,25 @@ impl Attempt {
 #[derive(Default)]
 pub struct Effects {
     /// Each with what was written, if it opened a file to write to.
-    kept: IndexMap<Attempt, Option<Contents>>,
+    kept: IndexMap<ReportedEffect, Option<Contents>>,
     counts: HashMap<(EffectKind, u32), usize>,
     pub overflowed: bool,
 }
 
 impl Effects {
-    /// Gives the attempt's number, unless it is dropped. `afford` is asked only for one that is new and would fit.
-    pub fn add(&mut self, attempt: Attempt, limits: &Limits, afford: impl FnOnce() -> bool) -> Option<usize> {
-        if let Some(number) = self.kept.get_index_of(&attempt) {
+    /// Gives the reported's number, unless it is dropped. `afford` is asked only for one that is new and would fit.
+    pub fn add(&mut self, reported: ReportedEffect, limits: &Limits, afford: impl FnOnce() -> bool) -> Option<usize> {
+        if let Some(number) = self.kept.get_index_of(&reported) {
             return Some(number);
         }
-        let place = (attempt.kind, attempt.line);
+        let place = (reported.kind, reported.line);
         let on_line = self.counts.get(&place).copied().unwrap_or(0);
         if self.kept.len() >= limits.effects || on_line >= limits.effects_per_line || !afford() {
             self.overflowed = true;
             return None;
         }
         self.counts.insert(place, on_line + 1);
-        Some(self.kept.insert_full(attempt, None).0)
+        Some(self.kept.insert_full(reported, None).0)
     }
 
     pub fn set_contents(&mut self, number: usize, contents: Contents) {
@@ -57,7 +57,7 @@ impl Effects {
     }
 
     pub fn finish(self) -> Vec<Effect> {
-        let effect = |(Attempt { kind, target, line, call, data }, contents)| {
+        let effect = |(ReportedEffect { kind, target, line, call, data }, contents)| {
             let effect = Effect { call, data, ..Effect::new(kind, target, line) };
             match contents {
                 Some(Contents { start, size, sha256 }) => {

@@ -20,7 +20,7 @@ const PROJECT: &str = "/usr/local/lib/project";
 /// Its interpreter expects a zip file here. A folder serves as well, and spares the guest the unpacking.
 const SCIENCE_LIBRARY: &str = "/usr/local/lib/python315.zip";
 /// Printing a table takes about ten times the fuel of a small program, and laying out a figure more.
-const SCIENCE_APPETITE: u64 = 10;
+const SCIENCE_FUEL_SCALE: u64 = 10;
 
 /// After this many modules have stopped a layer, it is made with none loaded.
 const MOST_FATAL: usize = 3;
@@ -57,7 +57,7 @@ pub struct Questions {
 
 /// The answers. They come from a guest that has run the libraries' code, and are only advice.
 #[derive(Default, Deserialize)]
-pub struct Survey {
+pub struct Introspection {
     /// Those that were imported, and their packages.
     pub modules: BTreeSet<String>,
     /// Those that are there and could not be, with the reason.
@@ -80,7 +80,7 @@ impl Sandbox {
         let distribution =
             assets::distribution(python, compressed_wasm, xxh3_128(id.as_bytes()), library, id.as_bytes());
         Ok(Self {
-            appetite: SCIENCE_APPETITE,
+            fuel_scale: SCIENCE_FUEL_SCALE,
             ..Self::start(distribution, &assets::SCIENCE_LAYERS, settings, progress)?
         })
     }
@@ -136,8 +136,8 @@ impl Sandbox {
     }
 
     /// Libraries that wreck the harness give no answers.
-    pub fn survey(&self, questions: &Questions) -> Result<Option<Survey>, Error> {
-        let request = Request::Survey { questions: &json!(questions).to_string() };
+    pub fn introspect(&self, questions: &Questions) -> Result<Option<Introspection>, Error> {
+        let request = Request::Introspection { questions: &json!(questions).to_string() };
         let answer = self.serve(&request, &Limits::IMPORTING)?.answer;
         Ok(answer.and_then(|answer| serde_json::from_slice(&answer).ok()))
     }

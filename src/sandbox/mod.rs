@@ -28,7 +28,7 @@ pub use cancellation::Cancellation;
 pub use error::Error;
 pub use fs::{Blob, File, Tree};
 pub use given::GivenFiles;
-pub use libraries::{Interpreter, Libraries, Questions, Survey};
+pub use libraries::{Interpreter, Introspection, Libraries, Questions};
 pub use limits::Limits;
 pub use program::{Invalid, Job, Program, Purpose};
 pub use trace::{Access, Failure, Observation, Payload, Phase, Position, Trace};
@@ -55,12 +55,12 @@ pub struct Settings {
     /// Where native code and snapshots are kept. Without a writable one, every start is a first start.
     pub cache: Option<PathBuf>,
     /// How many runs can be under way at once; more wait their turn. Each reserves 8 GiB of address space.
-    pub slots: u32,
+    pub max_instances: u32,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { cache: runtime::default_cache_folder(), slots: 64 }
+        Self { cache: runtime::default_cache_folder(), max_instances: 64 }
     }
 }
 
@@ -72,7 +72,7 @@ pub struct Sandbox {
     /// What it is known to have beyond the standard library.
     pub installed: Arc<Installed>,
     /// How many times more fuel an ordinary snippet burns here than with the standard library alone.
-    pub appetite: u64,
+    pub fuel_scale: u64,
 }
 
 impl Sandbox {
@@ -94,12 +94,12 @@ impl Sandbox {
         let open = || {
             let runtime = Runtime::open(distribution, settings, progress)?;
             let snapshot = runtime.snapshot(layers, progress)?;
-            Ok(Self { runtime: runtime.into(), snapshot, installed: Arc::default(), appetite: 1 })
+            Ok(Self { runtime: runtime.into(), snapshot, installed: Arc::default(), fuel_scale: 1 })
         };
         on_deep_stack(open).map_err(Error::Thread)?
     }
 
-    /// Has CPython parse a snippet and add its probes. This costs several runs, so do it once a snippet.
+    /// Has CPython parse a snippet and add its counters. This costs several runs, so do it once a snippet.
     pub fn compile(&self, source: &str) -> Result<Result<Program, Invalid>, Error> {
         self.compile_for(Purpose::Coverage, source)
     }
@@ -115,7 +115,7 @@ impl Sandbox {
         Ok(self.serve(&Request::Run(job), limits)?.into_trace())
     }
 
-    /// Runs a program as it is, with no probes. An uncaught exception prints its traceback.
+    /// Runs a program as it is, with no counters. An uncaught exception prints its traceback.
     pub fn script(&self, source: &str, limits: &Limits) -> Result<Trace, Error> {
         Ok(self.serve(&Request::Script { source }, limits)?.into_trace())
     }

@@ -7,13 +7,13 @@ use serde::Deserialize;
 
 use super::GivenFiles;
 
-/// A snippet that CPython has accepted, compiled with its probes.
+/// A snippet that CPython has accepted, compiled with its counters.
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The lines on which a statement starts.
     pub statements: BTreeSet<u32>,
     pub(super) source: Arc<str>,
-    /// The line of each statement, by the number that its probes carry.
+    /// The line of each statement, by the number that its counters carry.
     pub(super) lines: Arc<[u32]>,
     /// The marshalled code object.
     pub(super) code: Arc<[u8]>,

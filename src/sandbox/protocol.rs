@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::effects::Attempt;
+use super::effects::ReportedEffect;
 use super::{Failure, GivenFiles, Invalid, Job, Observation, Phase, Purpose};
 use crate::schema::Step;
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
 pub const CHANNEL_FD: u32 = 1 << 29;
 
-/// `fsync` on this descriptor or a higher one is a [`Probe`]: the cheapest way from Python to the host.
-const FIRST_PROBE_FD: u32 = 1 << 30;
+/// `fsync` on this descriptor or a higher one is a [`CounterHit`]: the cheapest way from Python to the host.
+const FIRST_COUNTER_FD: u32 = 1 << 30;
 
 /// The Python that makes the harness read a request and carry it out.
 pub const SERVE: &str = "serve()";
@@ -36,7 +36,7 @@ pub enum Request<'a> {
         source: &'a [u8],
     },
     /// Asked and answered in JSON.
-    Survey {
+    Introspection {
         questions: &'a str,
     },
 }
@@ -67,7 +67,7 @@ impl Request<'_> {
             ],
             Self::Script { source } => &[b"script", source.as_bytes()],
             Self::Bytecode { source } => &[b"bytecode", source],
-            Self::Survey { questions } => &[b"survey", questions.as_bytes()],
+            Self::Introspection { questions } => &[b"introspect", questions.as_bytes()],
             Self::Probe(Job { program, prefix, driver, .. }) => {
                 &[b"probe", program.source.as_bytes(), prefix.as_bytes(), driver.as_bytes()]
             }
@@ -86,7 +86,7 @@ impl Request<'_> {
         match *self {
             Self::Run(job) | Self::Probe(job) | Self::Watch(job) => Some(&job.program.source),
             Self::Script { source } => Some(source),
-            Self::Compile { .. } | Self::Bytecode { .. } | Self::Survey { .. } => None,
+            Self::Compile { .. } | Self::Bytecode { .. } | Self::Introspection { .. } => None,
         }
     }
 
@@ -97,7 +97,7 @@ impl Request<'_> {
         }
     }
 
-    /// The line of each statement that has probes.
+    /// The line of each statement that has counters.
     pub fn lines(&self) -> Arc<[u32]> {
         match self {
             Self::Run(job) | Self::Watch(job) => Arc::clone(&job.program.lines),
@@ -107,15 +107,15 @@ impl Request<'_> {
 }
 
 /// A report that a statement is covered.
-pub struct Probe {
+pub struct CounterHit {
     pub statement: usize,
     /// Which way its test went, if it has one.
     pub branch: Option<bool>,
 }
 
-impl Probe {
+impl CounterHit {
     pub fn from_fd(fd: u32) -> Option<Self> {
-        let number = fd.checked_sub(FIRST_PROBE_FD)? as usize;
+        let number = fd.checked_sub(FIRST_COUNTER_FD)? as usize;
         Some(Self { statement: number / 3, branch: [None, Some(true), Some(false)][number % 3] })
     }
 }
@@ -129,7 +129,7 @@ pub enum Event {
         status: i32,
         line: Option<u32>,
     },
-    Effect(Attempt),
+    Effect(ReportedEffect),
     /// The code that this line evaluated follows.
     Payload {
         line: u32,

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::effects::Effects;
 use super::fs::Contents;
-use super::protocol::{Event, Probe};
+use super::protocol::{CounterHit, Event};
 use super::{Failure, Invalid, Limits, Observation, Payload, Phase, Position, Program, Trace, figures};
 use crate::schema::{Figure, Outcome, OutcomeKind, Step};
 
@@ -32,7 +32,7 @@ pub enum Stream {
     Stderr,
 }
 
-/// What the probes of one statement have said.
+/// What the counters of one statement have said.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     covered: bool,
@@ -53,7 +53,7 @@ pub struct Recorder {
     end: u32,
     tallies: Vec<Tally>,
     last_line: Option<u32>,
-    /// The fuel used up to the last probe or change of phase, and in the end by the whole run.
+    /// The fuel used up to the last counter or change of phase, and in the end by the whole run.
     fuel: u64,
     phase: Phase,
     outcome: Option<Outcome>,
@@ -102,15 +102,15 @@ impl Recorder {
         }
     }
 
-    pub fn probe(&mut self, probe: &Probe, fuel: u64) {
-        let Some(tally) = self.tallies.get_mut(probe.statement) else { return };
+    pub fn count(&mut self, hit: &CounterHit, fuel: u64) {
+        let Some(tally) = self.tallies.get_mut(hit.statement) else { return };
         tally.covered = true;
         tally.fuel += fuel.saturating_sub(self.fuel);
-        if let Some(branch) = probe.branch {
+        if let Some(branch) = hit.branch {
             tally.branches[usize::from(branch)] = true;
         }
         self.fuel = fuel;
-        self.last_line = Some(self.lines[probe.statement]);
+        self.last_line = Some(self.lines[hit.statement]);
     }
 
     pub fn print(&mut self, stream: Stream, bytes: &[u8]) {
@@ -132,11 +132,11 @@ impl Recorder {
                 let line = line.filter(|line| lines.contains(line));
                 self.outcome.get_or_insert(Outcome { status: Some(status), line, ..OutcomeKind::Exited.into() });
             }
-            Event::Effect(mut attempt) => {
+            Event::Effect(mut reported) => {
                 // Code that passes itself off as the snippet can be on any line, and its effects still count.
-                attempt.line = attempt.line.min(self.end).max(1);
-                let writes = attempt.fills_a_file();
-                self.announced = self.effects.add(attempt, &self.limits, afford).filter(|_| writes);
+                reported.line = reported.line.min(self.end).max(1);
+                let writes = reported.fills_a_file();
+                self.announced = self.effects.add(reported, &self.limits, afford).filter(|_| writes);
             }
             Event::Payload { line }
                 if lines.contains(&line)

@@ -14,9 +14,9 @@ pub struct Trace {
     /// The line of an `if`, `elif`, `while` or `for`, with `true` if its body was entered and `false` if its test
     /// failed or its iterator ran out.
     pub branches: BTreeSet<(u32, bool)>,
-    /// The fuel used between a line's probes and the probes before them.
+    /// The fuel used between a line's counters and the counters before them.
     pub line_fuel: BTreeMap<u32, u64>,
-    /// The line of the last probe that fired.
+    /// The line of the last counter that fired.
     pub last_line: Option<u32>,
     pub fuel: u64,
     /// A limit, wherever it struck; otherwise that of the first phase that did not finish.

@@ -3,19 +3,19 @@
 //! This module imports nothing else of partex. Line numbers start at 1 and are those of the user's own file.
 
 mod comparison;
-mod entry;
 mod report;
+mod result_line;
 mod run;
 mod values;
 
 pub use comparison::{
     Aspect, AspectKind, ChangeSet, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Verdict,
 };
-pub(crate) use entry::Entry;
 pub use report::{
     Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage,
     Uncovered, Wheel,
 };
+pub(crate) use result_line::ResultLine;
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 pub use values::{LineValues, Step, StepKind};
 

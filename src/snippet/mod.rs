@@ -18,7 +18,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub use encoding::decoded;
-pub use reader::{Format, Reader};
+pub use reader::{Format, SnippetReader};
 pub use repairs::{Complaint, Extent};
 pub use select::Selection;
 pub use unusable::Unusable;

@@ -29,18 +29,18 @@ impl Format {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reader {
+pub struct SnippetReader {
     /// The size of the largest snippet.
     pub max_mib: u32,
 }
 
-impl Default for Reader {
+impl Default for SnippetReader {
     fn default() -> Self {
         Self { max_mib: 1 }
     }
 }
 
-impl Reader {
+impl SnippetReader {
     pub fn max_bytes(self) -> usize {
         (self.max_mib as usize).saturating_mul(1 << 20)
     }

@@ -6,7 +6,7 @@ use super::*;
 const SHOP: &str = include_str!("../../tests/input/fixtures/shop.py");
 
 fn read(bytes: &[u8]) -> Result<Snippet, Unusable> {
-    Reader::default().read(bytes, Format::Python)
+    SnippetReader::default().read(bytes, Format::Python)
 }
 
 fn kept(selection: Selection) -> Vec<String> {
@@ -73,7 +73,7 @@ proptest! {
 
     #[test]
     fn any_bytes_give_text_or_a_reason(bytes in prop::collection::vec(any::<u8>(), 0..40), format in 0..3_usize) {
-        match Reader::default().read(&bytes[..], [Format::Python, Format::Markdown, Format::Notebook][format]) {
+        match SnippetReader::default().read(&bytes[..], [Format::Python, Format::Markdown, Format::Notebook][format]) {
             Ok(snippet) => prop_assert!(!snippet.source.contains(['\r', '\0'])),
             Err(reason) => prop_assert!(!reason.to_string().is_empty()),
         }
@@ -81,7 +81,7 @@ proptest! {
 
     #[test]
     fn no_repair_moves_a_line(text in python_like(), complaints in prop::collection::vec((0..8_usize, 0..6_u32), 1..6)) {
-        let Ok(mut snippet) = Reader::default().text(&text) else { return Ok(()) };
+        let Ok(mut snippet) = SnippetReader::default().text(&text) else { return Ok(()) };
         let breaks = |snippet: &Snippet| snippet.source.matches('\n').count();
         let (before, mut complaints) = (breaks(&snippet), complaints.into_iter());
         let complain = |(index, line): (usize, u32)| Complaint { message: COMPLAINTS[index].to_owned(), line: Some(line), column: None };

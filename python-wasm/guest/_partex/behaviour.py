@@ -13,7 +13,7 @@ from types import BuiltinFunctionType, CoroutineType, FunctionType, GeneratorTyp
 from typing import Any
 from zlib import crc32
 
-from . import DRIVER, PREFIX, probes, tables
+from . import DRIVER, PREFIX, counters, tables
 from .channel import send
 
 _WIDTH = 1000
@@ -49,7 +49,7 @@ def result[T](subject: str, value: T) -> T:
 
 
 def finish(scope: dict[str, object]) -> None:
-    with probes.Muted():
+    with counters.Muted():
         for label, value, before in _given.copy():
             after = _parts(label, value)
             for path in before | after:

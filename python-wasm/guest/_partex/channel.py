@@ -4,15 +4,15 @@ from _json import encode_basestring, make_encoder
 from posix import read, write
 
 CHANNEL_FD = 1 << 29
-FIRST_PROBE_FD = 1 << 30
+FIRST_COUNTER_FD = 1 << 30
 
 # A private encoder, since a snippet is free to patch the json module.
 _encode = make_encoder(None, repr, encode_basestring, None, ":", ",", False, False, False)
 
 
-def probe_fd(statement: int, branch: bool | None = None) -> int:
+def counter_fd(statement: int, branch: bool | None = None) -> int:
     """The descriptor to `fsync` when a statement is covered, given which way its test went."""
-    return FIRST_PROBE_FD + 3 * statement + (None, True, False).index(branch)
+    return FIRST_COUNTER_FD + 3 * statement + (None, True, False).index(branch)
 
 
 def receive() -> list[bytes]:

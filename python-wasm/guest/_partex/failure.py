@@ -9,7 +9,7 @@ from posix import _exit
 from types import CodeType, FrameType, TracebackType
 from typing import Any, NoReturn
 
-from . import DRIVER, PREFIX, SNIPPET, probes, tables
+from . import DRIVER, PREFIX, SNIPPET, counters, tables
 from .channel import send
 from .describe import Describer, describe, name_of, shorten
 from .effects import refuse
@@ -35,7 +35,7 @@ type _Step = tuple[FrameType, CodeType, int]
 def report(error: BaseException) -> None:
     steps = _steps(error)
     # Asking an exception about itself can run the snippet's code.
-    with probes.Muted():
+    with counters.Muted():
         if isinstance(error, SystemExit):
             _exited(error, steps)
         else:
@@ -159,7 +159,7 @@ def _subject(error: BaseException) -> str | None:
 
 def _is_deliberate(error: BaseException, steps: list[_Step]) -> bool:
     """An id alone could be that of an exception since freed, and `assert` uses the same instruction."""
-    if not steps or id(error) not in probes.started:
+    if not steps or id(error) not in counters.started:
         return False
     _, code, offset = steps[-1]
     return code.co_filename == SNIPPET and code.co_code[offset] == _RAISE

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from . import probes
+from . import counters
 from .channel import send
 
 _EXTENSIONS = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".svg")
@@ -37,7 +37,7 @@ def note_write(path: str) -> None:
 def show(save: Callable[..., object]) -> None:
     """Takes a `savefig` or a `save`. A picture that cannot be drawn is no concern of the snippet's."""
     if _wanted and (number := next(_numbers)) <= _MOST:
-        with probes.Muted(), suppress(Exception):
+        with counters.Muted(), suppress(Exception):
             save(picture := io.BytesIO(), format="png")
             _send(f"figure {number}", picture.getvalue())
 

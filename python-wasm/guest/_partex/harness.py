@@ -19,7 +19,7 @@ from . import (
     figures,
     libraries,
     observe,
-    probes,
+    counters,
     recording,
     scheduler,
     values,
@@ -113,7 +113,7 @@ _COMMANDS: dict[bytes, Callable[..., None]] = {
     b"watch": _watch,
     b"script": _script,
     b"bytecode": libraries.bytecode,
-    b"survey": libraries.survey,
+    b"introspect": libraries.introspect,
 }
 
 
@@ -141,7 +141,7 @@ def _attempt(phase: str, action: Callable[[], object]) -> BaseException | None:
 def _execute(code: CodeType) -> None:
     global _returned
     _complete(eval(code, _scope))
-    if body := _scope.pop(probes.BODY, None):
+    if body := _scope.pop(counters.BODY, None):
         result = body()
         # What a plain function returns is the snippet's own value, and is left alone.
         if body.__code__.co_flags & _SUSPENDS:
@@ -175,7 +175,7 @@ def _shut_down() -> None:
 
 def _flush() -> None:
     """The original streams have no buffer, but the code may have put others in their place."""
-    with probes.Muted():
+    with counters.Muted():
         for name in ("stdout", "stderr"):
             with suppress(BaseException):
                 getattr(sys, name).flush()

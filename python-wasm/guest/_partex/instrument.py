@@ -1,4 +1,4 @@
-"""Compiles a snippet with probes, which define what "covered" means.
+"""Compiles a snippet with counters, which define what "covered" means.
 
 Line events would not do: they fire before a statement, and a statement that fails is not covered.
 """
@@ -7,19 +7,19 @@ import ast
 from collections.abc import Callable
 from types import CodeType
 
-from . import SNIPPET, probes, sites
-from .channel import probe_fd
+from . import SNIPPET, counters, sites
+from .channel import counter_fd
 
 _NEEDS_FUNCTION = ("'return' outside", "'yield' outside", "'yield from' outside", "no binding for nonlocal")
 
 
 def instrument(source: str, prepare: Callable[[ast.Module], None] = lambda _: None) -> tuple[CodeType, list[int]]:
     """Gives the code of a module, and the line of each statement by its number."""
-    prober = _Prober()
+    instrumenter = _Instrumenter()
     tree = ast.parse(source, SNIPPET)
     sites.watch(tree)
     prepare(tree)
-    return assemble(prober.module(tree.body)), prober.lines
+    return assemble(instrumenter.module(tree.body)), instrumenter.lines
 
 
 def assemble(body: list[ast.stmt]) -> CodeType:
@@ -67,33 +67,33 @@ def _is_star_import(node: ast.stmt) -> bool:
     return isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
 
 
-class _Prober:
+class _Instrumenter:
     def __init__(self) -> None:
         self.lines: list[int] = []
 
     def module(self, body: list[ast.stmt]) -> list[ast.stmt]:
-        # Nothing may come between future imports, so their probes wait until after the last.
+        # Nothing may come between future imports, so their counters wait until after the last.
         count = next((i for i, node in enumerate(body) if not (is_future(node) or is_string(node))), len(body))
         head = body[:count]
         return [*head, *(self.mark(node) for node in head if is_future(node)), *self.block(body[count:])]
 
     def block(self, body: list[ast.stmt]) -> list[ast.stmt]:
-        return [probed for node in body for probed in self.statement(node)]
+        return [counted for node in body for counted in self.statement(node)]
 
     def number(self, node: ast.stmt | ast.excepthandler | ast.pattern) -> int:
         self.lines.append(node.lineno)
         return len(self.lines) - 1
 
-    def probe(self, node: ast.AST, number: int, branch: bool | None = None) -> ast.stmt:
-        return located(ast.Expr(call(probes.HIT, ast.Constant(probe_fd(number, branch)))), node)
+    def counter(self, node: ast.AST, number: int, branch: bool | None = None) -> ast.stmt:
+        return located(ast.Expr(call(counters.HIT, ast.Constant(counter_fd(number, branch)))), node)
 
     def mark(self, node: ast.stmt | ast.excepthandler | ast.pattern) -> ast.stmt:
         """A statement that covers `node` when it is reached."""
-        return self.probe(node, self.number(node))
+        return self.counter(node, self.number(node))
 
     def after(self, value: ast.expr, node: ast.stmt) -> ast.expr:
         """An expression that covers `node` once `value` has been evaluated, and gives that value."""
-        hit = call(probes.HIT, ast.Constant(probe_fd(self.number(node))))
+        hit = call(counters.HIT, ast.Constant(counter_fd(self.number(node))))
         return located(ast.Subscript(ast.Tuple([value, hit]), ast.Constant(0)), value)
 
     def statement(self, node: ast.stmt) -> list[ast.stmt]:
@@ -102,8 +102,8 @@ class _Prober:
                 pass
             case ast.If() | ast.While() | ast.For() | ast.AsyncFor():
                 number = self.number(node)
-                node.body = [self.probe(node, number, branch=True), *self.block(node.body)]
-                node.orelse = [self.probe(node, number, branch=False), *self.block(node.orelse)]
+                node.body = [self.counter(node, number, branch=True), *self.block(node.body)]
+                node.orelse = [self.counter(node, number, branch=False), *self.block(node.orelse)]
             case ast.With() | ast.AsyncWith():
                 node.body = [self.mark(node), *self.block(node.body)]
             case ast.Try() | ast.TryStar():
@@ -131,7 +131,7 @@ class _Prober:
 
     def raising(self, node: ast.Raise) -> list[ast.stmt]:
         operands = [operand for operand in (node.exc, node.cause) if operand]
-        checked = located(call(probes.RAISING, ast.Constant(probe_fd(self.number(node))), *operands), node)
+        checked = located(call(counters.RAISING, ast.Constant(counter_fd(self.number(node))), *operands), node)
         if not operands:
             return [located(ast.Expr(checked), node), node]
         node.exc, node.cause = checked, None
@@ -139,15 +139,15 @@ class _Prober:
 
     def simple(self, node: ast.stmt) -> list[ast.stmt]:
         """Covered when it completes, or when a call in it exits the program."""
-        probe = self.mark(node)
+        counter = self.mark(node)
         if not any(isinstance(part, ast.Call) for part in ast.walk(node)):
-            return [node, probe]
-        on_exit = located(ast.ExceptHandler(ast.Name(probes.SYSTEM_EXIT), None, [probe, ast.Raise()]), node)
-        return [ast.copy_location(ast.Try([node], [on_exit], [probe]), node)]
+            return [node, counter]
+        on_exit = located(ast.ExceptHandler(ast.Name(counters.SYSTEM_EXIT), None, [counter, ast.Raise()]), node)
+        return [ast.copy_location(ast.Try([node], [on_exit], [counter]), node)]
 
 
 def _as_function(body: list[ast.stmt], kind: type[ast.FunctionDef | ast.AsyncFunctionDef]) -> CodeType:
-    """Compiles a module that defines the snippet as a function, under the name `probes.BODY`.
+    """Compiles a module that defines the snippet as a function, under the name `counters.BODY`.
 
     Which names the prefix supplies is not known yet, so in place of parameters each local starts with the value of
     the global of that name, if there is one. At the end the locals become globals, where the driver can reach them.
@@ -157,14 +157,14 @@ def _as_function(body: list[ast.stmt], kind: type[ast.FunctionDef | ast.AsyncFun
     inside = [node for node in body if node not in outside]
 
     def define(statements: list[ast.stmt]) -> CodeType:
-        return _compile([*outside, located(kind(probes.BODY, ast.arguments(), statements), body[0])])
+        return _compile([*outside, located(kind(counters.BODY, ast.arguments(), statements), body[0])])
 
     def inherit(name: str) -> ast.stmt:
-        supplied = ast.Compare(ast.Constant(name), [ast.In()], [call(probes.GLOBALS)])
-        value = ast.Subscript(call(probes.GLOBALS), ast.Constant(name))
+        supplied = ast.Compare(ast.Constant(name), [ast.In()], [call(counters.GLOBALS)])
+        value = ast.Subscript(call(counters.GLOBALS), ast.Constant(name))
         return ast.If(supplied, [ast.Assign([ast.Name(name, ast.Store())], value)])
 
     [function] = (constant for constant in define(inside).co_consts if isinstance(constant, CodeType))
     names = dict.fromkeys(name for name in function.co_varnames + function.co_cellvars if name.isidentifier())
-    publish = ast.Call(ast.Attribute(call(probes.GLOBALS), "update"), [call(probes.LOCALS)])
+    publish = ast.Call(ast.Attribute(call(counters.GLOBALS), "update"), [call(counters.LOCALS)])
     return define([*map(inherit, names), ast.Try(inside, finalbody=[ast.Expr(publish)])])

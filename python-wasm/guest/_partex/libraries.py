@@ -55,7 +55,7 @@ def tidy() -> None:
             sys.modules[name].seed(0)
 
 
-def survey(questions: bytes) -> None:
+def introspect(questions: bytes) -> None:
     from json import dumps, loads
 
     asked = loads(questions)

@@ -118,7 +118,7 @@ def _compared[T](position: tuple[int, int, int, int], side: int, value: T) -> T:
 def _inspect(line: int, expression: str) -> None:
     """Reports the value of an expression the first few times that a line of the snippet is about to run."""
     left = _MAX_INSPECTIONS
-    # The probes after a statement bring its line up again, so only the earliest place in the code counts.
+    # The counters after a statement bring its line up again, so only the earliest place in the code counts.
     first: dict[object, int] = {}
 
     def trace(frame: FrameType, event: str, _: object) -> Any:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import Any
 
-from . import SNIPPET, probes
+from . import SNIPPET, counters
 from .effects import record, record_command, text
 
 type _Reader = Callable[..., None]
@@ -32,7 +32,7 @@ _key = ""
 
 
 def install() -> None:
-    vars(builtins)[probes.WATCHED] = watched
+    vars(builtins)[counters.WATCHED] = watched
 
 
 def reader(route: str) -> _Reader | None:
@@ -53,7 +53,7 @@ def watched(callee: Any, route: str) -> object:
 
     def call(*arguments: object, **keywords: object) -> object:
         # Arguments that do not fit are the callee's to complain of.
-        with probes.Muted(), suppress(Exception):
+        with counters.Muted(), suppress(Exception):
             read(route, *arguments, **keywords)
         return callee(*arguments, **keywords)
 

@@ -14,7 +14,7 @@ from itertools import count
 from time import monotonic
 from time import sleep as advance_clock
 
-from . import failure, probes
+from . import failure, counters
 
 # How many timed waits a thread may make, while others could go on, before it is taken to be polling.
 _PATIENCE = 100
@@ -40,7 +40,7 @@ class Task:
         self.done = False
         self.starts = 0
         self.polls = 0
-        self.unwinding: probes.Muted | None = None
+        self.unwinding: counters.Muted | None = None
         _pending.append(self)
 
     def is_done(self) -> bool:
@@ -151,6 +151,6 @@ def _run(task: Task) -> None:
 
 def _unwind(task: Task) -> None:
     if not task.unwinding:
-        task.unwinding = probes.Muted()
+        task.unwinding = counters.Muted()
         task.unwinding.__enter__()
     raise SetAside

@@ -2,7 +2,7 @@
 
 import ast
 
-from . import outside, probes
+from . import outside, counters
 
 _IMPORTERS = ("__import__", "importlib.import_module")
 _UNKNOWN = "?"
@@ -29,7 +29,7 @@ def watch(tree: ast.Module) -> None:
     # All the routes first, since each rewrite hides the way to the calls around it.
     for call, route in [(call, routes.of(call.func)) for call in calls if not _is_lookup(call)]:
         if outside.reader(route):
-            name, label = ast.Name(probes.WATCHED), ast.Constant(route.removeprefix(f"{_UNKNOWN}."))
+            name, label = ast.Name(counters.WATCHED), ast.Constant(route.removeprefix(f"{_UNKNOWN}."))
             wrapper = ast.Call(name, [call.func, label])
             for part in (name, label, wrapper):
                 ast.copy_location(part, call.func)

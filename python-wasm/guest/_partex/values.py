@@ -4,7 +4,7 @@ import builtins
 import sys
 from types import FrameType, ModuleType
 
-from . import SNIPPET, probes
+from . import SNIPPET, counters
 from .channel import send
 from .portray import MISSING, attribute, portray
 
@@ -53,7 +53,7 @@ def _send(event: str, line: int, **fields: str) -> None:
         _steps += 1
         frame: FrameType | None = sys._getframe()
         while frame:
-            depth += frame.f_code.co_filename == SNIPPET and frame.f_code.co_name not in ("<module>", probes.BODY)
+            depth += frame.f_code.co_filename == SNIPPET and frame.f_code.co_name not in ("<module>", counters.BODY)
             frame = frame.f_back
         if _steps > _MAX_STEPS:
             send("step", {"event": "cut", "line": line, "depth": depth})

@@ -7,14 +7,14 @@ import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from . import HOME, SNIPPET, adapters, effects, outside, probes, values
+from . import HOME, SNIPPET, adapters, effects, outside, counters, values
 
 ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE": "C.UTF-8"}
 
 
 def create() -> None:
     adapters.install()
-    probes.install()
+    counters.install()
     outside.install()
     values.install()
     sys.meta_path.insert(0, Substitutes())

@@ -2,7 +2,7 @@
 
 use super::{FORBIDDEN, Imports, Referee};
 use crate::analysis::Root;
-use crate::analysis::library::{self, LORE, Role};
+use crate::analysis::library::{self, Role, STDLIB};
 use crate::python::{Literal, Node};
 
 impl Referee<'_> {
@@ -45,8 +45,8 @@ impl Referee<'_> {
             }
             "attribute" => {
                 let is_code = library::lookup(&name).is_some_and(|item| item.role != Role::Value);
-                let may_go = LORE.outside.contains_key(&name)
-                    || LORE.platform.contains(&name)
+                let may_go = STDLIB.outside.contains_key(&name)
+                    || STDLIB.platform.contains(&name)
                     || is_missing(Root::Patch(name.clone()))
                     || (!self.facts.handlers.is_empty() && only_raises(value, whole));
                 (name == "sys.exit" || (is_code && name.starts_with(char::is_lowercase) && !may_go)).then_some(name)?

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{FORBIDDEN, Imports, Referee};
-use crate::analysis::library::LORE;
+use crate::analysis::library::STDLIB;
 use crate::context::Context;
 use crate::python::{Literal, Node, Tree};
 use crate::schema::{Effect, EffectKind};
@@ -28,7 +28,7 @@ impl Referee<'_> {
         }
         nodes.iter().filter(|node| node.is("call")).find_map(|call| {
             let name = imports.resolve(call.text_of("function"));
-            if LORE.outside.contains_key(&name) {
+            if STDLIB.outside.contains_key(&name) {
                 return Some(format!("it calls `{name}`, which reaches outside; stand in for it instead"));
             }
             let (path, overwrites) = creation(*call, &name)?;

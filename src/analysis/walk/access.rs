@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Reader;
+use super::Walker;
 use crate::analysis::library::{self, Role};
 use crate::analysis::{Operand, PlaceId, Step, Symbol, Use};
 use crate::python::{Literal, Node};
@@ -10,7 +10,7 @@ use crate::python::{Literal, Node};
 /// Attributes that a prefix cannot usefully set.
 const INTRINSIC: [&str; 4] = ["__class__", "__dict__", "__init__", "__new__"];
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     /// Inside a class, `__secret` is mangled.
     pub(super) fn attribute_name(&self, node: Node) -> String {
         self.mangled(node.text_of("attribute"), self.frame.class)
@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
                 reader.adornment(decorator, name)
             }
             Symbol::Library(owner) => reader.library_attribute(owner, name),
-            Symbol::Foreign(route, sources) => reader.installed_attribute(route, name, sources),
+            Symbol::ThirdParty(route, sources) => reader.installed_attribute(route, name, sources),
             Symbol::Class(..) | Symbol::Instance(_) | Symbol::Super(..) => reader.own_attribute(object, name),
             Symbol::Compare(..) | Symbol::Not(_) if library::member("bool", name).is_none() => {
                 let mask = reader.elementwise(object);

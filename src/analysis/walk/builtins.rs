@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::Reader;
+use super::Walker;
 use super::calls::Call;
 use crate::analysis::{Collection, PlaceId, Relation, Site, Step, Symbol, Use};
 use crate::python::{Literal, Node};
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>) -> Option<Symbol> {
         let (first, second, node) = (call.argument(0), call.argument(1), call.node);
         Some(match (name, call.positional.len()) {

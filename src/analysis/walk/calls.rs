@@ -1,7 +1,7 @@
 //! Calls, by what is called.
 
-use super::Reader;
-use crate::analysis::library::LORE;
+use super::Walker;
+use crate::analysis::library::STDLIB;
 use crate::analysis::{GuardKind, Operand, PlaceId, Relation, Root, Step, Symbol, Use};
 use crate::python::{Literal, Node};
 
@@ -34,7 +34,7 @@ impl<'a> Call<'a> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn call_expression(&mut self, node: Node<'a>) -> Symbol {
         let callee = self.evaluate_field(node, "function");
         let call = self.arguments(node, node.field("arguments"));
@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
     pub(super) fn call(&mut self, callee: &Symbol, call: &Call<'a>) -> Symbol {
         self.map(callee, &mut |reader, callee| match callee {
             Symbol::Place(id) => reader.call_place(*id, call),
-            Symbol::Library(route) | Symbol::Foreign(route, _) if reader.is_installed(route) => {
+            Symbol::Library(route) | Symbol::ThirdParty(route, _) if reader.is_installed(route) => {
                 reader.call_installed(route, callee, call)
             }
             Symbol::Library(name) => reader.call_library(name, call),
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         let keywords = !call.keywords.is_empty() || call.mapping.is_some();
         self.facts.places.note(callee, Use::Arguments { positional, keywords });
         if let Step::Root(Root::Patch(path)) = &self.facts.places[callee].step {
-            match LORE.outside.get(path).map_or("", String::as_str) {
+            match STDLIB.outside.get(path).map_or("", String::as_str) {
                 "" => {}
                 "status" => self.liken(&result, &Symbol::Literal(Literal::Int(0))),
                 ty => self.note(&result, Use::Like(ty)),
@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
 
     /// `self.assertEqual(a, b)` guards the next line as `assert a == b` does.
     fn assertion(&mut self, helper: &str, call: &Call<'a>) {
-        let Some(sign) = LORE.assertions.get(helper) else { return };
+        let Some(sign) = STDLIB.assertions.get(helper) else { return };
         let (first, node) = (call.argument(0), call.node);
         let second = if helper.ends_with("None") { Symbol::NONE } else { call.argument(1) };
         let condition = match sign.as_str() {

@@ -1,11 +1,11 @@
 //! Branches, loops and handlers.
 
 use super::scopes::Variables;
-use super::{Flow, Reader};
+use super::{Flow, Walker};
 use crate::analysis::{GuardKind, Handler, Operand, Step, Symbol, Use};
 use crate::python::Node;
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     /// Reads `read` on a copy of the variables, and gives that copy back if control goes on from it.
     pub(super) fn branch(&mut self, condition: &Symbol, read: impl FnOnce(&mut Self) -> Flow) -> Option<Variables> {
         let before = self.variables().clone();

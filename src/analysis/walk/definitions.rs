@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::calls::Call;
 use super::scopes::Variables;
-use super::{Frame, Reader};
+use super::{Frame, Walker};
 use crate::analysis::{Collection, Operand, Passing, PlaceId, Step, Symbol, Use, library};
 use crate::python::{self, Node};
 
@@ -60,7 +60,7 @@ impl Function<'_> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn define(&mut self, node: Node<'a>, decorators: &[Node<'a>]) {
         let expressions = decorators.iter().filter_map(|decorator| decorator.first());
         let decorators: Vec<(Node, Symbol)> = expressions.map(|it| (it, self.evaluate(it))).collect();

@@ -1,15 +1,15 @@
 //! The calls that a driver can make: each definition, read with places for its arguments.
 
-use super::Reader;
+use super::Walker;
 use super::calls::Call;
 use super::definitions::{Function, Parameter};
-use crate::analysis::{Argument, Entry, Manner, Passing, Root, Symbol, Use, library};
+use crate::analysis::{Argument, CallStyle, EntryPoint, Passing, Root, Symbol, Use, library};
 use crate::python::Node;
 
 /// How many results in a row a driver calls: a decorator factory takes three.
 const MAX_CHAIN: usize = 3;
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn read_entries(&mut self) {
         let (functions, classes) = (self.functions.len(), self.classes.len());
         for id in 0..functions {
@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
                     self.enter(Some(made), format!(".{name}"), id, Some(instance));
                 }
             }
-            match manner(&function) {
+            match style(&function) {
                 // `super()` refuses a stand-in.
                 _ if on.is_none()
                     && !function.is("staticmethod")
@@ -56,9 +56,11 @@ impl<'a> Reader<'a> {
                     let (made, instance) = self.allocate(&path, class);
                     self.enter(Some(made), format!(".{name}"), id, Some(instance));
                 }
-                Manner::Get if function.is("property") => self.enter_as(Manner::Call, on, method + ".fget", id, None),
-                Manner::Set => self.enter_as(Manner::Call, on, method + ".fset", id, None),
-                Manner::Get | Manner::Delete => {}
+                CallStyle::Get if function.is("property") => {
+                    self.enter_as(CallStyle::Call, on, method + ".fget", id, None)
+                }
+                CallStyle::Set => self.enter_as(CallStyle::Call, on, method + ".fset", id, None),
+                CallStyle::Get | CallStyle::Delete => {}
                 _ => self.enter(on, method, id, None),
             }
         }
@@ -77,7 +79,7 @@ impl<'a> Reader<'a> {
             None => (self.classes[class].node, self.fields(class)),
         };
         let runs = if method.text_of("name") == "__new__" { method } else { node };
-        let (entry, call) = self.add_entry(Manner::Call, on, path.to_owned(), runs, &parameters);
+        let (entry, call) = self.add_entry(CallStyle::Call, on, path.to_owned(), runs, &parameters);
         let extras = self.root(Root::Argument { entry, name: "self".to_owned() });
         self.facts.entries[entry].extras = Some(extras);
         if initializer.is_none() {
@@ -96,7 +98,7 @@ impl<'a> Reader<'a> {
     /// An instance that no `__init__` has seen, so that the driver supplies all its attributes.
     fn allocate(&mut self, path: &str, class: usize) -> (usize, Symbol) {
         let node = self.classes[class].node;
-        let (entry, _) = self.add_entry(Manner::Get, None, format!("{path}.__new__({path})"), node, &[]);
+        let (entry, _) = self.add_entry(CallStyle::Get, None, format!("{path}.__new__({path})"), node, &[]);
         let extras = Some(self.root(Root::Argument { entry, name: "self".to_owned() }));
         (self.facts.entries[entry].extras, self.facts.entries[entry].lines) = (extras, node.line()..=node.line());
         (entry, self.blank_instance(class, extras))
@@ -120,21 +122,21 @@ impl<'a> Reader<'a> {
     }
 
     fn enter(&mut self, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {
-        self.enter_as(manner(&self.functions[id]), on, path, id, receiver);
+        self.enter_as(style(&self.functions[id]), on, path, id, receiver);
     }
 
-    fn enter_as(&mut self, manner: Manner, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {
+    fn enter_as(&mut self, style: CallStyle, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {
         let function = self.functions[id].clone();
         let takes_self = function.parameters.first().is_some_and(|first| first.passing == Passing::Positional);
         let parameters = &function.parameters[usize::from(receiver.is_some() && takes_self)..];
-        let (entry, call) = self.add_entry(manner, on, path, function.node, parameters);
+        let (entry, call) = self.add_entry(style, on, path, function.node, parameters);
         if !function.bound.is(&Symbol::Function(id, None)) && receiver.is_none() {
             self.call(&function.bound, &call);
         }
         let result = self.follow(id, receiver.as_ref(), &call);
         let chain = std::iter::successors(Some(entry), |&entry| self.facts.entries[entry].on).count();
         let inside = |node: Node| function.node.span().contains(node.span()) && node.span() != function.node.span();
-        for made in result.alternatives().into_iter().filter(|_| chain < MAX_CHAIN && manner == Manner::Call) {
+        for made in result.alternatives().into_iter().filter(|_| chain < MAX_CHAIN && style == CallStyle::Call) {
             match *made {
                 Symbol::Function(inner, _) if inside(self.functions[inner].node) => {
                     self.enter(Some(entry), String::new(), inner, None);
@@ -149,7 +151,7 @@ impl<'a> Reader<'a> {
 
     fn add_entry(
         &mut self,
-        manner: Manner,
+        style: CallStyle,
         on: Option<usize>,
         path: String,
         node: Node<'a>,
@@ -177,20 +179,20 @@ impl<'a> Reader<'a> {
             arguments.push(Argument { place, name: name.to_owned(), passing, optional: default.is_some() });
         }
         let lines = node.line()..=node.span().end.0;
-        self.facts.entries.push(Entry { on, path, arguments, manner, lines, extras: None, is_offered: true });
+        self.facts.entries.push(EntryPoint { on, path, arguments, style, lines, extras: None, is_offered: true });
         (entry, call)
     }
 }
 
-fn manner(function: &Function) -> Manner {
+fn style(function: &Function) -> CallStyle {
     match (function.node.starts_with("async"), function.is_generator()) {
-        _ if function.is("property") || function.is("cached_property") => Manner::Get,
-        _ if function.is("setter") => Manner::Set,
-        _ if function.is("deleter") => Manner::Delete,
-        _ if function.is("contextmanager") => Manner::Enter,
-        (true, true) => Manner::IterateAsync,
-        (true, false) => Manner::Await,
-        (false, true) => Manner::Iterate,
-        (false, false) => Manner::Call,
+        _ if function.is("property") || function.is("cached_property") => CallStyle::Get,
+        _ if function.is("setter") => CallStyle::Set,
+        _ if function.is("deleter") => CallStyle::Delete,
+        _ if function.is("contextmanager") => CallStyle::Enter,
+        (true, true) => CallStyle::IterateAsync,
+        (true, false) => CallStyle::Await,
+        (false, true) => CallStyle::Iterate,
+        (false, false) => CallStyle::Call,
     }
 }

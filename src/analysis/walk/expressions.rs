@@ -1,11 +1,11 @@
 //! Expressions, by their syntax.
 
-use super::{MAX_NESTING, Reader};
+use super::{MAX_NESTING, Walker};
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Collection, Site, Step, Symbol, Use, foreign};
+use crate::analysis::{Collection, Site, Step, Symbol, Use, third_party};
 use crate::python::{Literal, Node};
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn evaluate(&mut self, node: Node<'a>) -> Symbol {
         if self.nesting > MAX_NESTING {
             return Symbol::Unknown;
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
         symbols.iter().for_each(|symbol| self.note(symbol, Use::Annotation));
         let mut types = symbols.iter().filter_map(|symbol| match symbol {
             Symbol::Library(name) => match name.rsplit('.').next()? {
-                _ if let Some(class) = foreign::table_class(name) => Some(class),
+                _ if let Some(class) = third_party::table_class(name) => Some(class),
                 "Any" | "Optional" | "Union" | "object" => None,
                 "List" | "Sequence" | "Iterable" => Some("list"),
                 "Dict" | "Mapping" => Some("dict"),

@@ -1,7 +1,7 @@
 //! Imports, and names in the standard library.
 
-use super::Reader;
-use crate::analysis::library::{self, LORE, Role};
+use super::Walker;
+use crate::analysis::library::{self, Role, STDLIB};
 use crate::analysis::{Root, Step, Symbol, Use, imports};
 use crate::python::{self, Node};
 
@@ -21,7 +21,7 @@ pub fn package_depth(root: Node) -> usize {
     dots.map(|dots| dots.text().matches('.').count()).max().unwrap_or(0).min(PACKAGES.len())
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn import(&mut self, node: Node<'a>) {
         let source = node.field("module_name").map(|name| self.absolute(name.text()));
         let module = source.as_deref().map(|source| self.module(source));
@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
         if trusted && (library::is_module(path) || self.facts.installed.modules.contains(path)) {
             return Symbol::Library(path.into());
         }
-        if let Some(real) = LORE.moved.get(path).filter(|real| trusted && library::is_module(real)) {
+        if let Some(real) = STDLIB.moved.get(path).filter(|real| trusted && library::is_module(real)) {
             return self.link(Root::Module(path.to_owned()), real);
         }
         // A missing submodule of a real package is a module in its own right.
@@ -96,8 +96,8 @@ impl<'a> Reader<'a> {
             "sys.stdin" => Root::Stdin,
             "os.environ" => Root::Environ,
             "input" => Root::Input,
-            _ if LORE.outside.contains_key(path)
-                || LORE.platform.iter().any(|fact| fact == path)
+            _ if STDLIB.outside.contains_key(path)
+                || STDLIB.platform.iter().any(|fact| fact == path)
                 || (path.contains('.') && self.facts.distrusted.contains(path)) =>
             {
                 Root::Patch(path.to_owned())
@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
         match item.role {
             _ if library::lookup(&path).is_some() && item.role != Role::Value => self.library(&path),
             Role::Module if name.starts_with('_') || python::is_dunder(name) => Symbol::Unknown,
-            Role::Module => match LORE.moved.get(&path) {
+            Role::Module => match STDLIB.moved.get(&path) {
                 Some(real) => self.link(Root::Patch(path), real),
                 None => Symbol::Place(self.root(Root::Patch(path))),
             },

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::Reader;
+use super::Walker;
 use super::calls::Call;
-use crate::analysis::foreign::{self, ARRAY, FOREIGN, FRAME};
+use crate::analysis::third_party::{self, ARRAY, FRAME, THIRD_PARTY};
 use crate::analysis::{Handler, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Literal, Node};
 
@@ -13,7 +13,7 @@ const MAX_ROUTE_BYTES: usize = 200;
 /// No index in a snippet makes an array longer than this.
 const MAX_EXTENT: u64 = 1000;
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn is_installed(&self, name: &str) -> bool {
         self.facts.installed.split(name).is_some()
     }
@@ -27,12 +27,12 @@ impl<'a> Reader<'a> {
         }
         self.facts.routes.insert(route.clone());
         let is_missing = self.facts.installed.missing.contains(&route);
-        match FOREIGN.moved.get(&path).filter(|_| is_missing) {
+        match THIRD_PARTY.moved.get(&path).filter(|_| is_missing) {
             Some(real) => self.link(Root::Patch(path), real),
-            None if is_missing || FOREIGN.outside.contains(&path) || self.facts.distrusted.contains(&path) => {
+            None if is_missing || THIRD_PARTY.outside.contains(&path) || self.facts.distrusted.contains(&path) => {
                 Symbol::Place(self.root(Root::Patch(path)))
             }
-            None if route.contains("()") => Symbol::Foreign(route.into(), sources.clone()),
+            None if route.contains("()") => Symbol::ThirdParty(route.into(), sources.clone()),
             None => Symbol::Library(route.into()),
         }
     }
@@ -43,9 +43,9 @@ impl<'a> Reader<'a> {
         }
         let installed = self.facts.installed.clone();
         let parameters = installed.parameters.get(route).into_iter().flatten().zip(&call.positional);
-        let takes_arrays = foreign::is_user_of("numpy", route);
+        let takes_arrays = third_party::is_user_of("numpy", route);
         for (parameter, value) in parameters.chain(call.keywords.iter().map(|(name, value)| (name, value))) {
-            match foreign::role_of(parameter) {
+            match third_party::role_of(parameter) {
                 Some(role) if takes_arrays => self.pass_as(role, value, route),
                 _ if takes_arrays => {}
                 _ => self.note(value, Use::Named(parameter.clone())),
@@ -60,10 +60,10 @@ impl<'a> Reader<'a> {
                 self.note(&call.argument(0), Use::Like("datetime.date"));
             }
         }
-        let receiver = route.rsplit_once("().").and_then(|(class, _)| foreign::table_class(class));
-        let class = foreign::made_by(route).or(receiver).unwrap_or(route);
+        let receiver = route.rsplit_once("().").and_then(|(class, _)| third_party::table_class(class));
+        let class = third_party::made_by(route).or(receiver).unwrap_or(route);
         let sources = call.values().chain([callee]).flat_map(|value| value.places(&self.facts.collections));
-        Symbol::Foreign(format!("{class}()").into(), sources.take(8).collect())
+        Symbol::ThirdParty(format!("{class}()").into(), sources.take(8).collect())
     }
 
     fn pass_as(&mut self, role: &str, value: &Symbol, route: &str) {
@@ -77,7 +77,9 @@ impl<'a> Reader<'a> {
                 }
             }
             "table" if in_pandas => self.note(value, Use::Like(FRAME)),
-            "alike" if let Some(class) = route.split_once("()").and_then(|(class, _)| foreign::table_class(class)) => {
+            "alike"
+                if let Some(class) = route.split_once("()").and_then(|(class, _)| third_party::table_class(class)) =>
+            {
                 self.note(value, Use::Like(class));
             }
             "array" | "matrix" if !in_pandas => {
@@ -103,7 +105,7 @@ impl<'a> Reader<'a> {
                 && !self.facts.places.name(id).starts_with("read");
             return Some(self.step(id, Step::Through(if is_file { "json.load" } else { "json.loads" })));
         }
-        let format = FOREIGN.readers.get(function)?;
+        let format = THIRD_PARTY.readers.get(function)?;
         let is_remote = source.constant(&[]).and_then(|path| path.text()).is_some_and(|path| path.contains("://"));
         let is_open = source.place().is_some_and(|id| matches!(self.facts.places.root_of(id), Root::File { .. }));
         let result = match self.ty(source) {
@@ -111,7 +113,7 @@ impl<'a> Reader<'a> {
                 let patch = Symbol::Place(self.root(Root::Patch(function.to_owned())));
                 self.call(&patch, call)
             }
-            "" | "str" | "pathlib.Path" if !is_open && !matches!(source, Symbol::Foreign(..)) => {
+            "" | "str" | "pathlib.Path" if !is_open && !matches!(source, Symbol::ThirdParty(..)) => {
                 self.note(source, Use::Needs("path"));
                 self.touch_file(format, source, None, "")
             }
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
         match format.split_once('.') {
             Some((kind, _)) => self.note(&result, Use::Needs(if kind == "frame" { FRAME } else { ARRAY })),
             None if !is_remote => {
-                return Some(Symbol::Foreign(format!("{function}()").into(), result.place().into_iter().collect()));
+                return Some(Symbol::ThirdParty(format!("{function}()").into(), result.place().into_iter().collect()));
             }
             None => {}
         }
@@ -150,7 +152,7 @@ impl<'a> Reader<'a> {
 
     /// A method of a place, which may turn out to be a parsed page.
     pub(super) fn call_page_method(&mut self, callee: PlaceId, result: &Symbol, call: &Call<'a>) {
-        if !FOREIGN.finders.iter().any(|finder| finder == self.facts.places.name(callee)) {
+        if !THIRD_PARTY.finders.iter().any(|finder| finder == self.facts.places.name(callee)) {
             return;
         }
         let mut filters: Vec<(Symbol, Symbol)> = Vec::new();
@@ -193,8 +195,8 @@ impl<'a> Reader<'a> {
     }
 
     fn note_columns_and_axis(&mut self, table: &Symbol, method: &str, call: &Call<'a>) {
-        let first = call.positional.first().filter(|_| FOREIGN.column_methods.iter().any(|own| own == method));
-        let keywords = call.keywords.iter().filter(|(name, _)| FOREIGN.column_keywords.contains(name));
+        let first = call.positional.first().filter(|_| THIRD_PARTY.column_methods.iter().any(|own| own == method));
+        let keywords = call.keywords.iter().filter(|(name, _)| THIRD_PARTY.column_keywords.contains(name));
         for names in first.into_iter().chain(keywords.map(|(_, value)| value)) {
             for name in self.members(names) {
                 if let Symbol::Literal(Literal::Str(name)) = name {
@@ -229,7 +231,7 @@ impl<'a> Reader<'a> {
 
     /// `with pytest.raises(Error):` fails unless its block does.
     pub(super) fn note_expectation(&mut self, manager: &Symbol, expression: Node<'a>, statement: Node<'a>) {
-        let (Symbol::Foreign(route, _), Some(block)) = (manager, statement.child("block")) else { return };
+        let (Symbol::ThirdParty(route, _), Some(block)) = (manager, statement.child("block")) else { return };
         let expected = expression.field("arguments").and_then(Node::first).filter(|_| **route == *"pytest.raises()");
         if let Some(expected) = expected.map(|expected| self.evaluate(expected)) {
             let (exceptions, line) = (self.members(&expected), statement.line());

@@ -2,22 +2,22 @@
 
 use std::rc::Rc;
 
-use super::Reader;
+use super::Walker;
 use super::calls::Call;
-use crate::analysis::library::{self, Item, LORE, Role};
+use crate::analysis::library::{self, Item, Role, STDLIB};
 use crate::analysis::{Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::Literal;
 
 const REGEX_METHODS: [&str; 7] = ["match", "fullmatch", "search", "findall", "finditer", "sub", "split"];
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn call_library(&mut self, name: &str, call: &Call<'a>) -> Symbol {
         if let Some(result) = self.call_builtin(name, call) {
             return result;
         }
         let Some(item) = library::lookup(name) else { return Symbol::Unknown };
         let first = call.argument(0);
-        if let Some(ty) = LORE.copies.get(name).filter(|_| !call.positional.is_empty()) {
+        if let Some(ty) = STDLIB.copies.get(name).filter(|_| !call.positional.is_empty()) {
             if name == "sorted" {
                 self.apply_key(&first, call);
             }
@@ -28,14 +28,14 @@ impl<'a> Reader<'a> {
             }
             return self.derived(ty, item, &first);
         }
-        if LORE.parsers.iter().any(|parser| parser == name) && (call.positional.len() == 1 || name != "int") {
+        if STDLIB.parsers.iter().any(|parser| parser == name) && (call.positional.len() == 1 || name != "int") {
             call.positional.iter().skip(1).for_each(|digits| self.note(digits, Use::Like("int")));
             return self.map(&first, &mut |reader, argument| match argument {
                 Symbol::Place(id) => reader.step(*id, Step::Through(item.name)),
                 other => reader.computed(item.ty, [other]),
             });
         }
-        if LORE.awaiters.iter().any(|awaiter| awaiter == name) {
+        if STDLIB.awaiters.iter().any(|awaiter| awaiter == name) {
             let awaited = call.positional.iter().take(if name == "asyncio.gather" { usize::MAX } else { 1 });
             let mut results: Vec<Symbol> = awaited.map(|awaited| self.awaited(awaited)).collect();
             let result = match name {
@@ -46,10 +46,10 @@ impl<'a> Reader<'a> {
             return self.computed(item.ty, [&result]);
         }
         self.demand(item, call);
-        if LORE.settings.iter().any(|class| class == name) {
+        if STDLIB.settings.iter().any(|class| class == name) {
             return Symbol::Settings(self.line);
         }
-        if let Some(operation) = LORE.files.get(name) {
+        if let Some(operation) = STDLIB.files.get(name) {
             return self.touch_file(operation, &first, call.positional.get(1).or(call.keyword("mode")), item.ty);
         }
         let pattern = || if let Symbol::Literal(pattern) = &first { pattern.text() } else { None };

@@ -37,7 +37,7 @@ const EFFORT_PER_BYTE: usize = 8;
 
 pub fn read(tree: &Tree, facts: Facts) -> Facts {
     let root = tree.root();
-    let mut reader = Reader {
+    let mut reader = Walker {
         facts,
         mentions: guess::mentions(root),
         scopes: vec![Scope::default()],
@@ -61,7 +61,7 @@ pub fn read(tree: &Tree, facts: Facts) -> Facts {
     reader.facts
 }
 
-struct Reader<'a> {
+struct Walker<'a> {
     facts: Facts,
     mentions: HashMap<&'a str, Mentions<'a>>,
     scopes: Vec<Scope>,
@@ -104,7 +104,7 @@ enum Flow {
     Stops,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     fn root(&mut self, root: Root) -> PlaceId {
         self.facts.places.root(root, self.line)
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Reader;
+use super::Walker;
 use crate::analysis::library;
 use crate::analysis::{Operand, Relation, Step, Symbol, Use};
 use crate::python::{Literal, Node};
@@ -31,7 +31,7 @@ impl Step {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn arithmetic(&mut self, sign: &str, left: &Symbol, right: &Symbol) -> Symbol {
         let Some(&(_, name)) = METHODS.iter().find(|(known, _)| *known == sign) else { return Symbol::Unknown };
         if let (Symbol::Literal(left), Symbol::Literal(right)) = (left, right)

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::Reader;
+use super::Walker;
 use crate::analysis::{GuardKind, Relation, Step, Symbol, Use};
 use crate::python::{Literal, Node};
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn matching(&mut self, node: Node<'a>) {
         let subject = match node.fields("subject").into_iter().map(|part| self.evaluate(part)).collect::<Vec<_>>() {
             one if one.len() == 1 => one[0].clone(),

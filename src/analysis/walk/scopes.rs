@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Reader;
+use super::Walker;
 use crate::analysis::library;
 use crate::analysis::{Root, Symbol, Use, guess};
 use crate::python::{self, Literal};
@@ -19,7 +19,7 @@ pub struct Scope {
     pub outer: Vec<String>,
 }
 
-impl Reader<'_> {
+impl Walker<'_> {
     pub(super) fn variables(&mut self) -> &mut Variables {
         &mut self.scopes[self.frame.scope].variables
     }

@@ -1,10 +1,10 @@
 //! `configparser`, whose parser stands for the file that it has read: a dictionary of sections.
 
-use super::Reader;
+use super::Walker;
 use super::calls::Call;
 use crate::analysis::Symbol;
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn sections(&self, parser: u32) -> Symbol {
         self.settings.get(&parser).cloned().unwrap_or_default()
     }

@@ -1,11 +1,11 @@
 //! Simple statements and assignment.
 
-use super::{Flow, MAX_SITES, Reader};
+use super::{Flow, MAX_SITES, Walker};
 use crate::analysis::outline::never_completes;
 use crate::analysis::{GuardKind, Step, Symbol, Use};
 use crate::python::{Literal, Node};
 
-impl<'a> Reader<'a> {
+impl<'a> Walker<'a> {
     pub(super) fn block(&mut self, block: Node<'a>) -> Flow {
         let stops = block.children().into_iter().any(|statement| self.statement(statement) == Flow::Stops);
         if stops { Flow::Stops } else { Flow::Continues }

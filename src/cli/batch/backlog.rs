@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::cli::console;
-use crate::cli::failure::Failure;
+use crate::cli::error::CommandError;
 use crate::cli::output::unwritable;
-use crate::schema::{self, Entry};
+use crate::schema::{self, ResultLine};
 
 /// The result for one place in the input, ready to be written.
 #[derive(Serialize, Deserialize)]
@@ -28,10 +28,10 @@ pub struct Finished {
 }
 
 impl Finished {
-    pub fn new(position: usize, mut entry: Entry) -> Result<Self, Failure> {
+    pub fn new(position: usize, mut entry: ResultLine) -> Result<Self, CommandError> {
         let turns = match &mut entry {
-            Entry::Report(report) => std::mem::take(&mut report.trajectory),
-            Entry::Rejection(_) => Vec::new(),
+            ResultLine::Report(report) => std::mem::take(&mut report.trajectory),
+            ResultLine::Rejection(_) => Vec::new(),
         };
         let line = String::from_utf8(console::json_line(&entry)?).expect("JSON is UTF-8");
         Ok(Self { schema: schema::VERSION, position, line, turns })
@@ -61,7 +61,7 @@ pub fn journal_of(output: &Path) -> PathBuf {
 
 impl Backlog {
     /// An empty backlog for this output file, or for a stream.
-    pub fn new(output: Option<&Path>) -> Result<Self, Failure> {
+    pub fn new(output: Option<&Path>) -> Result<Self, CommandError> {
         let Some(output) = output else { return Ok(Self::InMemory(BTreeMap::new())) };
         let mut journal = Journal::empty(output);
         journal.remove().map_err(|error| unwritable(&journal.path, &error))?;
@@ -73,10 +73,10 @@ impl Backlog {
         output: &Path,
         first: usize,
         mut accept: impl FnMut(&Finished) -> Result<(), String>,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, CommandError> {
         let mut journal = Journal::empty(output);
         let name = journal.path.display().to_string();
-        let unreadable = |error| Failure::io(&format!("read {name}"), &error);
+        let unreadable = |error| CommandError::io(&format!("read {name}"), &error);
         if journal.path.exists() {
             for line in BufReader::new(File::open(&journal.path).map_err(unreadable)?).split(b'\n') {
                 let line = line.map_err(unreadable)?;
@@ -85,7 +85,8 @@ impl Backlog {
                 let place = journal.length..journal.length + line.len() as u64;
                 journal.length = place.end + 1;
                 if finished.position >= first {
-                    accept(&finished).map_err(|cause| Failure::Other(format!("cannot resume: {name}: {cause}")))?;
+                    accept(&finished)
+                        .map_err(|cause| CommandError::Other(format!("cannot resume: {name}: {cause}")))?;
                     journal.places.insert(finished.position, place);
                 }
             }
@@ -93,7 +94,7 @@ impl Backlog {
         Ok(Self::Journal(journal))
     }
 
-    pub fn add(&mut self, finished: Finished) -> Result<(), Failure> {
+    pub fn add(&mut self, finished: Finished) -> Result<(), CommandError> {
         match self {
             Self::InMemory(waiting) => _ = waiting.insert(finished.position, finished),
             Self::Journal(journal) => {
@@ -105,18 +106,18 @@ impl Backlog {
     }
 
     /// A journal keeps its copy until [`Self::tidy`].
-    pub fn take(&mut self, position: usize) -> Result<Option<Finished>, Failure> {
+    pub fn take(&mut self, position: usize) -> Result<Option<Finished>, CommandError> {
         match self {
             Self::InMemory(waiting) => Ok(waiting.remove(&position)),
             Self::Journal(journal) => {
                 let read = journal.places.remove(&position).map(|place| journal.read(place)).transpose();
-                read.map_err(|error| Failure::io(&format!("read {}", journal.path.display()), &error))
+                read.map_err(|error| CommandError::io(&format!("read {}", journal.path.display()), &error))
             }
         }
     }
 
     /// Says that all that was taken has been written.
-    pub fn tidy(&mut self) -> Result<(), Failure> {
+    pub fn tidy(&mut self) -> Result<(), CommandError> {
         match self {
             Self::Journal(journal) if journal.places.is_empty() => {
                 journal.remove().map_err(|error| unwritable(&journal.path, &error))

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::sources::{Record, Records};
-use crate::snippet::{self, Reader, Unusable};
+use super::record::{Record, Records};
+use crate::snippet::{self, SnippetReader, Unusable};
 
 /// A record has room for the largest snippet with every byte escaped as `\u0001`, and for other keys.
 const RECORD_SLACK: usize = 8;
@@ -27,7 +27,7 @@ struct Code {
 }
 
 /// The records of one input. One that has no id is named after its line or its place in the array: `data.jsonl:7`.
-pub fn records<'a>(name: String, input: impl BufRead + 'a, reader: Reader) -> Records<'a> {
+pub fn records<'a>(name: String, input: impl BufRead + 'a, reader: SnippetReader) -> Records<'a> {
     let limit = RECORD_SLACK * reader.max_bytes();
     let (mut input, blank_lines, is_array) = match opened(input) {
         Ok(opened) => opened,
@@ -108,7 +108,7 @@ fn element(input: &mut dyn BufRead, limit: usize) -> io::Result<Option<Vec<u8>>>
     Ok(Some(text).filter(|text| !text.is_empty()))
 }
 
-fn parse(line: &[u8], place: String, reader: Reader) -> Record {
+fn parse(line: &[u8], place: String, reader: SnippetReader) -> Record {
     let id = match object(line) {
         Ok(Id { id: Value::String(id) }) => id,
         Ok(Id { id: Value::Number(id) }) => id.to_string(),
@@ -137,7 +137,7 @@ mod tests {
             Ok(snippet) => format!("{id} {}", snippet.source),
             Err(error) => format!("{id} <{}>", error.kind()),
         };
-        records("in".to_owned(), input, Reader::default()).map(describe).collect()
+        records("in".to_owned(), input, SnippetReader::default()).map(describe).collect()
     }
 
     #[test]

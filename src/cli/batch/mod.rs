@@ -3,6 +3,7 @@
 mod backlog;
 mod json;
 mod ledger;
+mod record;
 mod shard;
 mod sources;
 
@@ -18,18 +19,19 @@ use tokio::runtime::{self, Handle};
 use tokio::sync::{Semaphore, mpsc};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::flags::{PageFlags, SearchFlags};
-use super::output::Reader;
+use super::output::PipeState;
 use super::totals::Totals;
 use super::{Status, console, model_flags, progress};
 use crate::engine::{Error, Options, Partex};
 use crate::report;
-use crate::schema::{Entry, Report};
+use crate::schema::{Report, ResultLine};
 use backlog::Finished;
 use ledger::{Earlier, Files, Ledger};
+use record::Record;
 use shard::Shard;
-use sources::{Input, Record};
+use sources::Input;
 
 /// How many snippets each worker may run ahead of one that is slow.
 const BACKLOG_PER_JOB: usize = 32;
@@ -86,7 +88,7 @@ enum Message {
     Searched(usize, String, Box<Result<Report, Error>>),
     /// A record has the id of an earlier one.
     Duplicate(String),
-    Stopped(Failure),
+    Stopped(CommandError),
 }
 
 enum Ending {
@@ -96,14 +98,14 @@ enum Ending {
 }
 
 impl Batch {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
         let options = self.search.options(jobs)?;
         let input = Input::new(&self.inputs, options.reader(), self.functions)?;
         let (mut ledger, earlier) = self.open_ledger(&options)?;
         model_flags::advise_once(&options);
         let partex = progress::sandbox()?;
-        let no_thread = |error| Failure::io("start a thread", &error);
+        let no_thread = |error| CommandError::io("start a thread", &error);
         let runtime = runtime::Builder::new_current_thread().enable_all().max_blocking_threads(jobs).build();
         let runtime = runtime.map_err(no_thread)?;
 
@@ -136,9 +138,10 @@ impl Batch {
             }
         }
         // The channel also closes if the feeder dies, and that must not pass for the end of the input.
-        let records = feeder.join().map_err(|_| Failure::Other("partex failed while reading the input".to_owned()))?;
+        let records =
+            feeder.join().map_err(|_| CommandError::Other("partex failed while reading the input".to_owned()))?;
         if records == 0 {
-            return Err(Failure::Other("the input has no snippets".to_owned()));
+            return Err(CommandError::Other("the input has no snippets".to_owned()));
         }
         if resumed > 0 {
             console::tell(&format!("Resumed after {resumed} of {}\n", ledger.written));
@@ -148,14 +151,18 @@ impl Batch {
         Ok(if summary.errors == 0 { Status::Done } else { Status::CheckFailed })
     }
 
-    fn open_ledger(&self, options: &Options) -> Result<(Ledger, Earlier), Failure> {
+    fn open_ledger(&self, options: &Options) -> Result<(Ledger, Earlier), CommandError> {
         if self.search.trajectory.as_ref() == Some(&self.output) {
-            return Err(Failure::Other("the results and the trajectory need a file each".to_owned()));
+            return Err(CommandError::Other("the results and the trajectory need a file each".to_owned()));
         }
         let files = Files { output: &self.output, trajectory: self.search.trajectory.as_deref(), inputs: &self.inputs };
         let totals = Totals::new(&self.pages, &[&self.inputs[..], std::slice::from_ref(&self.output)].concat())?;
         if self.resume {
-            Ledger::resume(&files, &options.made_with().map_err(|error| Failure::Other(error.to_string()))?, totals)
+            Ledger::resume(
+                &files,
+                &options.made_with().map_err(|error| CommandError::Other(error.to_string()))?,
+                totals,
+            )
         } else {
             Ok((Ledger::create(&files, self.overwrite, totals)?, Earlier::default()))
         }
@@ -189,8 +196,8 @@ impl Feeder {
         count
     }
 
-    fn take(&mut self, position: usize, record: Record) -> Result<(), Failure> {
-        let stopped = || Failure::Other("the batch has stopped".to_owned());
+    fn take(&mut self, position: usize, record: Record) -> Result<(), CommandError> {
+        let stopped = || CommandError::Other("the batch has stopped".to_owned());
         self.pool.block_on(self.room.acquire()).map_err(|_| stopped())?.forget();
         let is_done = self.earlier.covers(position, &record)?;
         self.sender.blocking_send(Message::Read(position)).map_err(|_| stopped())?;
@@ -219,7 +226,7 @@ async fn collect(
     ledger: &mut Ledger,
     room: &Semaphore,
     bar: &ProgressBar,
-) -> Result<Ending, Failure> {
+) -> Result<Ending, CommandError> {
     // A write to a pipe can block for ever, so there Ctrl-C is left to end the process.
     let can_resume = ledger.resumable().is_some();
     let interrupt = async {
@@ -242,18 +249,18 @@ async fn collect(
                 bar.suspend(|| {
                     console::tell(&report::warning(&format!("the id {id:?} is used again; each use has a result")))
                 });
-                Reader::Present
+                PipeState::Open
             }
             Some(Message::Read(position)) => ledger.reach(position, bar)?,
             Some(Message::Searched(position, id, result)) => {
-                let entry = result.map(|report| Entry::Report(Box::new(report))).unwrap_or_else(|error| {
+                let entry = result.map(|report| ResultLine::Report(Box::new(report))).unwrap_or_else(|error| {
                     bar.suspend(|| console::tell(&report::rejection(&id, &error, console::width(io::stderr()))));
-                    Entry::Rejection(error.record(&id))
+                    ResultLine::Rejection(error.record(&id))
                 });
                 ledger.add(Finished::new(position, entry)?, bar)?
             }
         };
-        if reader == Reader::Gone {
+        if reader == PipeState::Closed {
             return Ok(Ending::ReaderLeft);
         }
         room.add_permits(ledger.written - before);

@@ -8,23 +8,16 @@ use std::path::{Path, PathBuf};
 use ignore::{DirEntry, WalkBuilder};
 
 use super::json;
-use crate::cli::failure::Failure;
+use super::record::{Record, Records};
+use crate::cli::error::CommandError;
 use crate::cli::input::{self, STDIN_ID, is_dash};
 use crate::python::Tree;
-use crate::snippet::{Format, Reader, Selection, Snippet, Unusable};
-
-/// One item of a batch. Each gives one line of output, usable or not.
-pub struct Record {
-    pub id: String,
-    pub snippet: Result<Snippet, Unusable>,
-}
-
-pub type Records<'a> = Box<dyn Iterator<Item = Record> + 'a>;
+use crate::snippet::{Format, Selection, Snippet, SnippetReader, Unusable};
 
 /// All the arguments, and how they are to be read.
 pub struct Input {
     sources: Vec<Source>,
-    reader: Reader,
+    reader: SnippetReader,
     by_function: bool,
 }
 
@@ -38,7 +31,7 @@ enum Source {
 }
 
 impl Input {
-    pub fn new(arguments: &[PathBuf], reader: Reader, by_function: bool) -> Result<Self, Failure> {
+    pub fn new(arguments: &[PathBuf], reader: SnippetReader, by_function: bool) -> Result<Self, CommandError> {
         let sources = arguments.iter().map(|path| Source::at(path)).collect::<Result<_, _>>()?;
         Ok(Self { sources, reader, by_function })
     }
@@ -62,7 +55,7 @@ impl Input {
 impl Source {
     /// A missing file of code is one bad record. Anything else that is missing stands for any number of them, and
     /// stops the batch before it starts.
-    fn at(path: &Path) -> Result<Self, Failure> {
+    fn at(path: &Path) -> Result<Self, CommandError> {
         if is_dash(path) {
             Ok(Self::Stdin)
         } else if path.is_dir() {
@@ -70,13 +63,13 @@ impl Source {
         } else if Format::of(input::split(path).0).is_some() {
             Ok(Self::Code(path.to_owned()))
         } else if let Err(error) = fs::metadata(path) {
-            Err(Failure::Other(format!("{}: {}", path.display(), Unusable::from(error))))
+            Err(CommandError::Other(format!("{}: {}", path.display(), Unusable::from(error))))
         } else {
             Ok(Self::Json(path.to_owned()))
         }
     }
 
-    fn records(&self, reader: Reader) -> Records<'_> {
+    fn records(&self, reader: SnippetReader) -> Records<'_> {
         match self {
             Self::Stdin => json::records(STDIN_ID.to_owned(), io::stdin().lock(), reader),
             Self::Json(path) => match File::open(path) {

@@ -4,9 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::cli::failure::Failure;
+use crate::cli::error::CommandError;
 use crate::engine::{Error, Named};
-use crate::snippet::{Format, Reader, Snippet, Unusable};
+use crate::snippet::{Format, Snippet, SnippetReader, Unusable};
 
 /// A file's path at the revision and in the working tree, where it has one. Both are from the working folder.
 pub struct ChangedFile {
@@ -14,10 +14,10 @@ pub struct ChangedFile {
     new: Option<String>,
 }
 
-pub fn changed_files(revision: &str, under: &[PathBuf]) -> Result<Vec<ChangedFile>, Failure> {
+pub fn changed_files(revision: &str, under: &[PathBuf]) -> Result<Vec<ChangedFile>, CommandError> {
     git(["rev-parse", "--is-inside-work-tree"])?;
     git(["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
-        .map_err(|_| Failure::Other(format!("git knows no revision {revision}")))?;
+        .map_err(|_| CommandError::Other(format!("git knows no revision {revision}")))?;
     let flags = ["diff", "--no-ext-diff", "--no-textconv", "--name-status", "--find-renames", "--relative", "-z"];
     let arguments = flags.into_iter().chain(["--end-of-options", revision, "--"]).map(OsStr::new);
     let listing = git(arguments.chain(under.iter().map(|path| path.as_os_str())))?;
@@ -39,7 +39,7 @@ pub fn changed_files(revision: &str, under: &[PathBuf]) -> Result<Vec<ChangedFil
 
 impl ChangedFile {
     /// A file that is absent or has no code is an empty version.
-    pub fn versions(&self, revision: &str, reader: Reader) -> Result<[Named; 2], Failure> {
+    pub fn versions(&self, revision: &str, reader: SnippetReader) -> Result<[Named; 2], CommandError> {
         let old = match &self.old {
             Some(path) => reader.read(&git(["cat-file", "blob", &format!("{revision}:./{path}")])?[..], Format::Python),
             None => Err(Unusable::Empty),
@@ -48,7 +48,7 @@ impl ChangedFile {
         let named = |id: String, snippet| match snippet {
             Ok(snippet) => Ok(Named { id, snippet }),
             Err(Unusable::Empty) => Ok(Named { id, snippet: Snippet::verbatim("") }),
-            Err(cause) => Err(Failure::Snippet(id, Error::unusable(cause))),
+            Err(cause) => Err(CommandError::Snippet(id, Error::unusable(cause))),
         };
         let [old_path, new_path] = [self.old.as_ref().or(self.new.as_ref()), self.new.as_ref().or(self.old.as_ref())];
         let path = |path: Option<&String>| path.cloned().unwrap_or_default();
@@ -56,10 +56,10 @@ impl ChangedFile {
     }
 }
 
-fn git(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>, Failure> {
+fn git(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>, CommandError> {
     // A repository's own configuration could name a program to run for this.
     let output = Command::new("git").args(["-c", "core.fsmonitor=false"]).args(arguments).output();
-    let output = output.map_err(|error| Failure::io("run git", &error))?;
+    let output = output.map_err(|error| CommandError::io("run git", &error))?;
     let complaint = || format!("git: {}", String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: "));
-    if output.status.success() { Ok(output.stdout) } else { Err(Failure::Other(complaint())) }
+    if output.status.success() { Ok(output.stdout) } else { Err(CommandError::Other(complaint())) }
 }

@@ -5,7 +5,7 @@ mod git;
 use std::io;
 use std::path::PathBuf;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::{Status, console, input, progress};
 use crate::engine::Named;
@@ -39,17 +39,19 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         let verdict = match (&self.git, &self.paths[..]) {
             (Some(revision), _) => self.since(revision),
             (None, [old, new]) if !(input::is_dash(old) && input::is_dash(new)) => self.between([old, new]),
-            (None, _) => Err(Failure::Other("name two versions to compare, OLD and NEW, or give --git REV".to_owned())),
+            (None, _) => {
+                Err(CommandError::Other("name two versions to compare, OLD and NEW, or give --git REV".to_owned()))
+            }
         };
         let verdict = input::with_error_record(verdict, self.json)?;
         Ok(if verdict == Verdict::NoDifferenceFound { Status::Done } else { Status::CheckFailed })
     }
 
-    fn between(&self, paths: [&PathBuf; 2]) -> Result<Verdict, Failure> {
+    fn between(&self, paths: [&PathBuf; 2]) -> Result<Verdict, CommandError> {
         let options = self.search.options()?;
         let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
         let versions: [Named; 2] = [old?, new?];
@@ -62,7 +64,7 @@ impl Diff {
         Ok(comparison.verdict)
     }
 
-    fn since(&self, revision: &str) -> Result<Verdict, Failure> {
+    fn since(&self, revision: &str) -> Result<Verdict, CommandError> {
         let options = self.search.options()?;
         let files = git::changed_files(revision, &self.paths)?;
         let partex = progress::sandbox()?;
@@ -73,7 +75,7 @@ impl Diff {
             match compared {
                 Ok(found) => comparisons.extend(found),
                 // A file that cannot be compared must not pass for one without a difference, nor stop the others.
-                Err(Failure::Snippet(id, error)) => {
+                Err(CommandError::Snippet(id, error)) => {
                     console::tell(&report::rejection(&id, &error, console::width(io::stderr())));
                     errors.push(error.record(&id));
                 }

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::{Status, console, progress};
 use crate::engine::{Model, Options, Partex};
 use crate::libraries::science::{self, Installation};
@@ -23,7 +23,7 @@ const GUEST_VARIABLES: [&str; 5] = ["HOME", "LC_CTYPE", "PWD", "TZ", "USER"];
 /// What a check found: good news, or a warning. An error is a check that failed.
 type Finding = Result<(Health, String), String>;
 
-pub(super) fn execute() -> Result<Status, Failure> {
+pub(super) fn execute() -> Result<Status, CommandError> {
     let mut status = Status::Done;
     let mut show = |name: &str, finding: Finding| {
         let (health, text) = finding.unwrap_or_else(|cause| (Health::Failed, cause));

@@ -17,7 +17,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 
-use super::failure::Failure;
+use super::error::CommandError;
 use super::flags::{self, SearchFlags};
 use super::{Status, progress};
 use crate::engine::Error;
@@ -51,22 +51,22 @@ struct Server {
 }
 
 impl Mcp {
-    pub(super) fn execute(self) -> Result<Status, Failure> {
+    pub(super) fn execute(self) -> Result<Status, CommandError> {
         if self.search.trajectory.is_some() {
-            return Err(Failure::Other("the server writes no trajectory".to_owned()));
+            return Err(CommandError::Other("the server writes no trajectory".to_owned()));
         }
         let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let tools = Tools::new(progress::sandbox()?, self.search.options(cores)?, self.max_seconds);
         let server = Server { tools: Arc::new(tools), workers: Arc::new(Semaphore::new(cores)) };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| Failure::io("start a thread", &error))?;
+        let runtime = runtime.map_err(|error| CommandError::io("start a thread", &error))?;
         let served = runtime.block_on(async {
             let running = server.serve(rmcp::transport::stdio()).await.map_err(|error| error.to_string())?;
             running.waiting().await.map_err(|error| error.to_string())
         });
         // The client has gone, and nobody wants the calls that are still under way.
         runtime.shutdown_background();
-        served.map(|_| Status::Done).map_err(|error| Failure::Other(format!("cannot serve the client: {error}")))
+        served.map(|_| Status::Done).map_err(|error| CommandError::Other(format!("cannot serve the client: {error}")))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Tells a failure of the code from one of the context, which says nothing about a change.
 
 use crate::analysis::Facts;
-use crate::compare::novelties;
-use crate::compare::pair::Meeting;
+use crate::compare::pair::PairedRun;
+use crate::compare::undefined_names;
 use crate::sandbox::{Failure, Phase};
 
-pub fn is_fair(meeting: &Meeting, facts: &[Facts; 2]) -> bool {
+pub fn is_fair(meeting: &PairedRun, facts: &[Facts; 2]) -> bool {
     if meeting.aspects.is_empty() && meeting.traces.iter().all(|trace| trace.ended_in != Phase::Prefix) {
         return true;
     }
@@ -19,7 +19,7 @@ pub fn is_fair(meeting: &Meeting, facts: &[Facts; 2]) -> bool {
 }
 
 fn wants_for_something(failure: &Failure, facts: &Facts) -> bool {
-    let is_unresolved = |name: &str| novelties::unresolved(facts).contains(name);
+    let is_unresolved = |name: &str| undefined_names::unresolved(facts).contains(name);
     let lacks_a_name = || failure.frames.is_empty() || failure.subject.as_deref().is_some_and(is_unresolved);
     failure.phase == Phase::Prefix
         || failure.unsupported

@@ -7,10 +7,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexSet;
 
-use super::pair::{Meeting, Pair};
+use super::pair::{Pair, PairedRun};
 use super::{Changes, Version, changes, variations};
 use crate::agents::{self, Error, Settings, Subject};
-use crate::analysis::{Brief, Facts, Outline};
+use crate::analysis::{AnalysisOptions, Facts, Outline};
 use crate::context::{Context, Leaf};
 use crate::python::Literal;
 use crate::rules::Rules;
@@ -35,7 +35,7 @@ struct Search<'a> {
     outlines: [Outline; 2],
     tried: HashSet<Context>,
     /// Those in which the context did justice to both versions.
-    meetings: Vec<Meeting>,
+    meetings: Vec<PairedRun>,
     traits_seen: BTreeSet<verdict::Trait>,
     dry_runs: u32,
     /// Whether a run has been given all the fuel allowed.
@@ -55,7 +55,7 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
         pair: Pair::new(old, new),
         settings,
         limits: Limits {
-            fuel: settings.limits.fuel.min(SEARCH_FUEL * new.sandbox.appetite),
+            fuel: settings.limits.fuel.min(SEARCH_FUEL * new.sandbox.fuel_scale),
             ..settings.limits.clone()
         },
         changes,
@@ -91,9 +91,12 @@ impl Search<'_> {
         let statements = own.program.statements.intersection(&wanted).copied().collect();
         let settings = Settings { max_runs: self.settings.max_runs / 2, ..self.settings.clone() };
         let focus = own.program.statements.iter().copied().filter(|&line| own.snippet.counts(line)).collect();
-        let brief =
-            Brief { focus: Some(focus), other_version: suit_both.then(|| other.text.clone()), ..Brief::default() };
-        let mut rules = Rules::briefed(&settings, brief);
+        let options = AnalysisOptions {
+            focus: Some(focus),
+            other_version: suit_both.then(|| other.text.clone()),
+            ..AnalysisOptions::default()
+        };
+        let mut rules = Rules::with_options(&settings, options);
         let subject =
             Subject { sandbox: own.sandbox, program: &own.program, source: &own.text, statements: &statements };
         let (state, runs) = agents::explore(subject, &settings, &mut rules)?;
@@ -117,14 +120,14 @@ impl Search<'_> {
     }
 
     fn vary(&mut self, count: usize) -> Result<(), Error> {
-        let mut bases: Vec<&Meeting> = self.meetings.iter().collect();
+        let mut bases: Vec<&PairedRun> = self.meetings.iter().collect();
         bases.sort_by_key(|it| {
             (it.traces.iter().all(|trace| !trace.failures.is_empty()), std::cmp::Reverse(it.traces[1].covered.len()))
         });
         bases.retain(|it| !self.through(it).is_empty());
         // First come those that bring a changed line, or a call, that those before them do not.
         let mut routes = HashSet::new();
-        let (first, rest): (Vec<&Meeting>, Vec<&Meeting>) = bases.into_iter().partition(|it| {
+        let (first, rest): (Vec<&PairedRun>, Vec<&PairedRun>) = bases.into_iter().partition(|it| {
             let callee = it.context.driver.lines().last().and_then(|line| line.split('(').next());
             routes.insert((self.through(it), callee))
         });
@@ -201,8 +204,8 @@ impl Search<'_> {
     }
 
     /// `None` if the context says nothing about the change.
-    fn meet(&mut self, context: &Context) -> Result<Option<Meeting>, Error> {
-        let is_dry = |it: &Meeting| {
+    fn meet(&mut self, context: &Context) -> Result<Option<PairedRun>, Error> {
+        let is_dry = |it: &PairedRun| {
             it.traces
                 .each_ref()
                 .map(|trace| matches!(trace.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut))
@@ -234,7 +237,7 @@ impl Search<'_> {
     }
 
     /// The changed lines that a meeting went through, each with its side.
-    fn through(&self, meeting: &Meeting) -> BTreeSet<(usize, u32)> {
+    fn through(&self, meeting: &PairedRun) -> BTreeSet<(usize, u32)> {
         let reached =
             |side: usize| meeting.reached(side).into_iter().map(move |line| (side, self.outlines[side].start_of(line)));
         reached(0).chain(reached(1)).filter(|(side, line)| self.changes.lines[*side].contains(line)).collect()

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Search;
 use crate::agents::Error;
-use crate::compare::novelties;
-use crate::compare::pair::Meeting;
+use crate::compare::pair::PairedRun;
+use crate::compare::undefined_names;
 use crate::context::{Context, Part};
 use crate::schema::{self, AspectKind, Comparison, Cost, Difference, Side, Verdict};
 
@@ -16,7 +16,7 @@ const SHRINK_STEPS: usize = 30;
 pub type Trait = ((AspectKind, String), [Option<String>; 2], Option<(usize, u32)>);
 
 impl Search<'_> {
-    pub(super) fn traits(&self, meeting: &Meeting) -> BTreeSet<Trait> {
+    pub(super) fn traits(&self, meeting: &PairedRun) -> BTreeSet<Trait> {
         let endings = meeting.traces.each_ref().map(|trace| trace.outcome.type_name.clone());
         // Once they end differently, all else follows from that.
         let count = if endings[0] == endings[1] { usize::MAX } else { 1 };
@@ -32,7 +32,7 @@ impl Search<'_> {
     }
 
     /// Takes out of the context whatever the difference does not need.
-    fn shrink(&mut self, mut best: Meeting) -> Result<Meeting, Error> {
+    fn shrink(&mut self, mut best: PairedRun) -> Result<PairedRun, Error> {
         let (original, wanted) = (best.context.clone(), self.traits(&best));
         let words = self.words();
         let words: BTreeSet<&str> = words.iter().map(String::as_str).collect();
@@ -60,12 +60,15 @@ impl Search<'_> {
         let (not_run, has_run_all) = (self.not_run(), self.has_run_all());
         let meetings = std::mem::take(&mut self.meetings);
         let contexts: Vec<&Context> = self.tried.iter().collect();
-        let undefined =
-            if self.changes.is_empty() { Vec::new() } else { novelties::undefined([old, new], &self.facts, &contexts) };
+        let undefined = if self.changes.is_empty() {
+            Vec::new()
+        } else {
+            undefined_names::undefined([old, new], &self.facts, &contexts)
+        };
         let compared = meetings.len() as u64;
 
         // A difference that goes through few changed lines says best which of them it comes from.
-        let mut differing: Vec<Meeting> = meetings.into_iter().filter(|it| !it.aspects.is_empty()).collect();
+        let mut differing: Vec<PairedRun> = meetings.into_iter().filter(|it| !it.aspects.is_empty()).collect();
         differing.sort_by_cached_key(|it| {
             (it.traces.iter().any(|trace| !trace.failures.is_empty()), self.through(it).len())
         });
@@ -98,7 +101,7 @@ impl Search<'_> {
         Ok(Comparison { schema: schema::VERSION, verdict, old, new, differences, undefined, compared, notes, cost })
     }
 
-    fn difference(&self, meeting: &Meeting) -> Difference {
+    fn difference(&self, meeting: &PairedRun) -> Difference {
         let through = self.through(meeting);
         let [old_lines, new_lines] = [0, 1].map(|side| {
             self.pair.versions[side].users_lines(&through.iter().filter(|it| it.0 == side).map(|it| it.1).collect())

@@ -1,14 +1,14 @@
 //! The sandbox for one snippet: which interpreter, which wheels, and what can be imported there.
 
+mod cache;
+mod introspect;
 mod needs;
-mod stock;
-mod survey;
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
-pub(super) use stock::Stock;
+pub(super) use cache::SandboxCache;
 
 use super::{Error, Options, Partex, Runtime, saved};
 use crate::libraries::science::{self, Tier};
@@ -66,11 +66,11 @@ impl Supply {
 
 /// Like all use of a sandbox, these need a deep stack.
 impl Partex {
-    /// The sandbox in which to search `source`, with its libraries surveyed for the policies.
+    /// The sandbox in which to search `source`, with its libraries introspected for the policies.
     pub(crate) fn sandbox_for(&self, source: &str, options: &Options) -> Result<Environment, Error> {
         let source = &with_given(&options.given, source);
         let needs = Needs::of_snippet(source, options);
-        self.supply(&needs, options)?.surveyed(source, &needs)
+        self.supply(&needs, options)?.introspected(source, &needs)
     }
 
     /// The sandbox in which to run a complete program.
@@ -117,7 +117,8 @@ impl Partex {
         };
         let mut notes = Vec::new();
         let science = match options.runtime {
-            Runtime::Auto => match reason_for_science(needs, &select(false)).map(|name| (name, self.stock.check())) {
+            Runtime::Auto => match reason_for_science(needs, &select(false)).map(|name| (name, self.sandboxes.check()))
+            {
                 Some((_, Ok(()))) => true,
                 Some((name, Err(science::Error::Absent | science::Error::Homeless))) => {
                     notes.push(format!("the real {name} is in the science runtime, which {} installs", science::ADD));
@@ -135,7 +136,7 @@ impl Partex {
     }
 
     fn assemble(&self, supply: Supply, needs: &Needs, notes: Vec<String>) -> Result<Environment, Error> {
-        let base = if supply.science { self.stock.science()? } else { self.sandbox.clone() };
+        let base = if supply.science { self.sandboxes.science()? } else { self.sandbox.clone() };
         if supply.wheels.is_empty() && supply.project.is_none() {
             return Ok(Environment { sandbox: base, supply, fatal: BTreeSet::new(), notes });
         }
@@ -145,7 +146,7 @@ impl Partex {
             from_wheels.chain(needs.own.iter().map(String::as_str)).map(str::to_owned).collect();
         let hashes: String = supply.wheels.iter().map(|wheel| wheel.id.sha256.as_str()).collect();
         let key = format!("{:?}", (supply.science, &hashes, supply.project.as_ref().map(|it| &it.sha256), &preloaded));
-        let (sandbox, fatal) = self.stock.layered(key, || {
+        let (sandbox, fatal) = self.sandboxes.layered(key, || {
             base.with_libraries(Libraries {
                 project: supply.project.iter().flat_map(|project| &project.files).cloned().collect(),
                 wheels: supply.wheels.iter().flat_map(|wheel| &wheel.files).cloned().collect(),

@@ -54,7 +54,7 @@ impl Header {
         }
         let size = metadata.len();
         let file = BufReader::new(File::open(path).map_err(unreadable)?);
-        Reader { file, position: 0, size }.header().map_err(|fault| match fault {
+        HeaderReader { file, position: 0, size }.header().map_err(|fault| match fault {
             Fault::Io(source) => unreadable(source),
             Fault::Short => Error::Truncated { path: path.to_owned(), size },
             Fault::Invalid(reason) => Error::NotGguf { path: path.to_owned(), reason },
@@ -68,13 +68,13 @@ enum Fault {
     Invalid(String),
 }
 
-struct Reader {
+struct HeaderReader {
     file: BufReader<File>,
     position: u64,
     size: u64,
 }
 
-impl Reader {
+impl HeaderReader {
     fn header(&mut self) -> Result<Header, Fault> {
         if self.size < 4 || self.bytes()? != *b"GGUF" {
             return Err(Fault::Invalid("it does not start with \"GGUF\"".into()));

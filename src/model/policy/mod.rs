@@ -27,7 +27,7 @@ use crate::schema::{PolicyKind, Stage};
 use agent::{Agent, Record};
 use caller::Caller;
 use fixes::Fixes;
-use progress::Attempt;
+use progress::PendingAction;
 use questions::Questioner;
 
 /// The rules for Python's expressions, which every grammar shares.
@@ -78,13 +78,13 @@ pub struct ModelPolicy<'a> {
     reading: Option<(Facts, Questioner)>,
     agent: Option<Agent>,
     /// The action whose result is awaited.
-    attempt: Option<Attempt>,
+    pending: Option<PendingAction>,
 }
 
 impl<'a> ModelPolicy<'a> {
     pub fn new(languages: Languages<'a>, settings: Settings) -> Self {
-        let (fixes, records, reading, agent, attempt) = Default::default();
-        Self { caller: Caller::new(languages, settings.clone()), settings, fixes, records, reading, agent, attempt }
+        let (fixes, records, reading, agent, pending) = Default::default();
+        Self { caller: Caller::new(languages, settings.clone()), settings, fixes, records, reading, agent, pending }
     }
 
     fn next(&mut self, stage: Stage, state: &SearchState) -> Result<Option<Action>, Error> {
@@ -107,27 +107,27 @@ impl<'a> ModelPolicy<'a> {
 
         let caller = &mut self.caller;
         let record = self.records[caller.model()].with_prejudice(caller.is_tiny()?);
-        let free = |(base, action): (TrialId, Action)| (Attempt::new(state, base, true), action);
+        let free = |(base, action): (TrialId, Action)| (PendingAction::new(state, base, true), action);
         let next = if agent.is_on_a_roll(record) {
             agent.act(&scene, caller)?.map(free)
         } else if let Some((base, action)) = questioner.ask(&scene, caller)? {
-            Some((Attempt::new(state, base, false), action))
+            Some((PendingAction::new(state, base, false), action))
         } else if agent.deserves_another_go(record) {
             agent.act(&scene, caller)?.map(free)
         } else {
             None
         };
-        let (attempt, action) = next.unzip();
-        self.attempt = attempt;
+        let (pending, action) = next.unzip();
+        self.pending = pending;
         Ok(action)
     }
 
     /// Takes in the result of the last action.
     fn learn(&mut self, state: &SearchState) {
-        let (Some(attempt), Some(agent)) = (self.attempt.take(), &mut self.agent) else { return };
-        let Some(result) = attempt.judge(state) else { return };
+        let (Some(pending), Some(agent)) = (self.pending.take(), &mut self.agent) else { return };
+        let Some(result) = pending.judge(state) else { return };
         self.fixes.learn(state, &result);
-        if attempt.is_free {
+        if pending.is_free {
             agent.remember(state, &result, self.settings.pruning);
             self.records[self.caller.model()].add(&result);
         } else if result.advanced {

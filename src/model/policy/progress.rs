@@ -4,7 +4,7 @@ use crate::agents::{Action, Feedback, SearchState, Trial, TrialId, Turn};
 use crate::sandbox::{Failure, Phase};
 
 /// An action that has been proposed, and how things stood before it.
-pub struct Attempt {
+pub struct PendingAction {
     /// The trial that it starts from.
     base: TrialId,
     /// Whether the model chose it, rather than answered a question.
@@ -22,7 +22,7 @@ pub struct Outcome<'s> {
     pub is_sound: bool,
 }
 
-impl Attempt {
+impl PendingAction {
     pub fn new(state: &SearchState, base: TrialId, is_free: bool) -> Self {
         Self { base, is_free, turns: state.history.len(), last_trial: state.ids().next_back() }
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Error;
 
 #[derive(Deserialize)]
-pub struct Entry {
+pub struct CatalogueModel {
     pub name: String,
     pub source: Source,
     pub megabytes: u64,
@@ -16,10 +16,10 @@ pub struct Entry {
 }
 
 /// The recommended model comes first.
-pub fn entries() -> &'static [Entry] {
+pub fn entries() -> &'static [CatalogueModel] {
     #[derive(Deserialize)]
     struct Catalogue {
-        model: Vec<Entry>,
+        model: Vec<CatalogueModel>,
     }
     static CATALOGUE: LazyLock<Catalogue> =
         LazyLock::new(|| toml::from_str(include_str!("../../../models/catalogue.toml")).expect("it is a constant"));
@@ -44,7 +44,7 @@ impl Source {
         }
     }
 
-    pub fn entry(&self) -> Option<&'static Entry> {
+    pub fn entry(&self) -> Option<&'static CatalogueModel> {
         entries().iter().find(|entry| entry.source == *self)
     }
 

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::summary::Summary;
 use super::text::escape_lines;
-use crate::schema::{Entry, Report};
+use crate::schema::{Report, ResultLine};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("sort.js");
@@ -72,11 +72,11 @@ impl Index {
         head("partex results", true)
     }
 
-    pub fn add(&mut self, entry: &Entry) -> String {
+    pub fn add(&mut self, entry: &ResultLine) -> String {
         let id = entry.id().to_owned();
         self.rows.push(match entry {
-            Entry::Rejection(rejection) => Row::Error { id, error: rejection.error.message.clone() },
-            Entry::Report(report) => Row::Result {
+            ResultLine::Rejection(rejection) => Row::Error { id, error: rejection.error.message.clone() },
+            ResultLine::Report(report) => Row::Result {
                 id,
                 lines: report.statements.len(),
                 best: report.single_best,

@@ -35,14 +35,14 @@ pub enum Device {
 
 pub struct Folder {
     pub(super) parent: Ino,
-    pub(super) entries: BTreeMap<Vec<u8>, Entry>,
+    pub(super) entries: BTreeMap<Vec<u8>, DirEntry>,
     pub(super) is_shared: bool,
     /// A shared tree that has yet to be copied into `entries`. Most runs never look inside one.
     pub(super) unread: Option<Tree>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct DirEntry {
     pub ino: Ino,
     /// Orders a listing, so that one in progress keeps its place while entries come and go.
     pub serial: u64,

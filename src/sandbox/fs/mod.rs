@@ -19,12 +19,14 @@ pub use names::{Creation, Path};
 pub use shared::{Blob, File, Mount, Tree};
 pub use written::Contents;
 
-use super::wasi::START_NANOS;
 use super::{GivenFiles, Limits};
 use inode::Folder;
 use written::Written;
 
 pub const ROOT: Ino = 1;
+
+/// Every run starts on Tuesday 16 June 2026, at 10:30:00.25 UTC, and the files that it finds date from then.
+pub const START_NANOS: u64 = 1_781_605_800_250_000_000;
 
 /// What looking up or listing one name is charged, in bytes copied.
 const WORK_PER_NAME: u64 = 500;

@@ -1,6 +1,6 @@
 //! Paths, and the operations that change which names exist. Errors are those that Linux gives.
 
-use super::inode::{Entry, Folder};
+use super::inode::{DirEntry, Folder};
 use super::shared::Node;
 use super::{Content, Errno, FileSystem, Ino, Inode, ROOT, Result, START_NANOS, WORK_PER_NAME};
 
@@ -114,7 +114,7 @@ impl FileSystem {
     }
 
     /// The entries of a folder whose serial numbers are above `after`, in that order.
-    pub fn list(&mut self, folder: Ino, after: u64) -> Result<Vec<(Vec<u8>, Entry)>> {
+    pub fn list(&mut self, folder: Ino, after: u64) -> Result<Vec<(Vec<u8>, DirEntry)>> {
         self.work += self.folder(folder)?.entries.len() as u64 * WORK_PER_NAME;
         let entries = self.folder(folder)?.entries.iter().filter(|(_, entry)| entry.serial > after);
         let mut entries: Vec<_> = entries.map(|(name, &entry)| (name.clone(), entry)).collect();
@@ -245,7 +245,7 @@ impl FileSystem {
         }
         self.serial += 1;
         if let Some(Inode { content: Content::Folder(folder), modified, .. }) = self.inodes.get_mut(&parent) {
-            folder.entries.insert(name.to_vec(), Entry { ino, serial: self.serial });
+            folder.entries.insert(name.to_vec(), DirEntry { ino, serial: self.serial });
             // Python lists a folder of modules again whenever its time changes.
             if !folder.is_shared {
                 *modified = self.now;

@@ -64,7 +64,7 @@ impl Cache {
     /// Loads the bytes under `key`, or makes and stores them. They are too many and too cheap to lock or prune for.
     pub fn bytes(&self, key: Key, make: impl FnOnce() -> Result<Vec<u8>, Error>) -> Result<Vec<u8>, Error> {
         let Some(folder) = &self.folder else { return make() };
-        let entry = Entry { folder, key };
+        let entry = CachedFiles { folder, key };
         entry.read().or_else(|_| {
             let bytes = make()?;
             _ = fs::create_dir_all(folder).and_then(|()| entry.write("bytes", &bytes));
@@ -81,7 +81,7 @@ impl Cache {
         build: impl FnOnce() -> Result<Module, Error>,
     ) -> Result<Module, Error> {
         let Some(folder) = &self.folder else { return build() };
-        let entry = Entry { folder, key };
+        let entry = CachedFiles { folder, key };
         if let Ok(module) = entry.load(engine) {
             return Ok(module);
         }
@@ -97,12 +97,12 @@ impl Cache {
     }
 }
 
-struct Entry<'a> {
+struct CachedFiles<'a> {
     folder: &'a Path,
     key: Key,
 }
 
-impl Entry<'_> {
+impl CachedFiles<'_> {
     fn path(&self, extension: &str) -> PathBuf {
         self.folder.join(format!("{:032x}.{extension}", self.key.0))
     }
@@ -212,7 +212,7 @@ mod tests {
     }
 
     fn path(folder: &Path, name: &str) -> PathBuf {
-        Entry { folder, key: Key::of(name) }.path("cwasm")
+        CachedFiles { folder, key: Key::of(name) }.path("cwasm")
     }
 
     #[test]

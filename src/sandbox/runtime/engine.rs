@@ -18,27 +18,27 @@ const WASM_STACK_BYTES: usize = STACK_BYTES / 4;
 /// Pages up to this much are reset by copying, which is cheaper than faulting them in again on the next run.
 const RESIDENT_BYTES: usize = 4 << 20;
 
-/// An engine, and its slots.
+/// An engine, and the permits for its instances.
 pub struct Pool {
     engine: Engine,
-    pub slots: Slots,
-    /// For work that a run is waiting on. In an ordinary slot, that could wait for the run in turn.
-    pub spare: Slots,
+    pub permits: Semaphore,
+    /// For work that a run is waiting on. With an ordinary permit, that could wait for the run in turn.
+    pub spare: Semaphore,
 }
 
-pub struct Slots {
+pub struct Semaphore {
     free: Mutex<u32>,
     freed: Condvar,
 }
 
 /// The right to one instance. The allocator would fail when full, where this waits.
-pub struct Slot<'a>(&'a Slots);
+pub struct Permit<'a>(&'a Semaphore);
 
 impl Pool {
-    pub fn new(slots: u32) -> Result<Self, Error> {
-        let slots = slots.max(1);
+    pub fn new(permits: u32) -> Result<Self, Error> {
+        let permits = permits.max(1);
         // The pool reserves all its address space at once, which a host may refuse. Runs are then only slower.
-        let engine = Engine::new(config().allocation_strategy(pooling(slots.saturating_add(1))))
+        let engine = Engine::new(config().allocation_strategy(pooling(permits.saturating_add(1))))
             .or_else(|_| Engine::new(&config()))?;
         let weak = engine.weak();
         let tick = move || {
@@ -47,7 +47,7 @@ impl Pool {
             }
         };
         thread::Builder::new().name("sandbox clock".to_owned()).spawn(tick).map_err(Error::Thread)?;
-        Ok(Self { engine, slots: Slots::new(slots), spare: Slots::new(1) })
+        Ok(Self { engine, permits: Semaphore::new(permits), spare: Semaphore::new(1) })
     }
 
     pub fn engine(&self) -> &Engine {
@@ -55,19 +55,19 @@ impl Pool {
     }
 }
 
-impl Slots {
+impl Semaphore {
     fn new(count: u32) -> Self {
         Self { free: Mutex::new(count), freed: Condvar::new() }
     }
 
-    pub fn take(&self) -> Slot<'_> {
+    pub fn take(&self) -> Permit<'_> {
         let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
         *self.freed.wait_while(free, |free| *free == 0).unwrap_or_else(PoisonError::into_inner) -= 1;
-        Slot(self)
+        Permit(self)
     }
 }
 
-impl Drop for Slot<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         *self.0.free.lock().unwrap_or_else(PoisonError::into_inner) += 1;
         self.0.freed.notify_one();
@@ -90,14 +90,14 @@ fn config() -> Config {
     config
 }
 
-fn pooling(slots: u32) -> PoolingAllocationConfig {
+fn pooling(permits: u32) -> PoolingAllocationConfig {
     let mut pooling = PoolingAllocationConfig::new();
     pooling
-        .total_core_instances(slots.saturating_mul(2))
+        .total_core_instances(permits.saturating_mul(2))
         // An interpreter with C++ in it keeps its exceptions in a heap, which takes the place of a memory.
-        .total_memories(slots.saturating_mul(2))
-        .total_tables(slots)
-        .total_gc_heaps(slots)
+        .total_memories(permits.saturating_mul(2))
+        .total_tables(permits)
+        .total_gc_heaps(permits)
         .table_elements(1 << 18)
         .max_core_instance_size(16 << 20)
         // With no allowance, a run takes the slot that the last one warmed and not a new one.

@@ -7,7 +7,7 @@ use wasmtime::{
 };
 use wasmtime_wasi::I32Exit;
 
-use super::engine::Slot;
+use super::engine::Permit;
 use super::split::MEMORY;
 use crate::sandbox::recorder::{Ending, Recorder};
 use crate::sandbox::wasi::Host;
@@ -20,12 +20,12 @@ pub struct Instance<'a> {
     host_alloc: TypedFunc<u32, u32>,
     turn: TypedFunc<(u32, u32), i32>,
     /// Last, so that it is given up after the store's memory is.
-    _slot: Slot<'a>,
+    _permit: Permit<'a>,
 }
 
 impl<'a> Instance<'a> {
     pub fn new(
-        slot: Slot<'a>,
+        permit: Permit<'a>,
         linker: &Linker<Host>,
         code: &Module,
         snapshot: &Module,
@@ -49,7 +49,7 @@ impl<'a> Instance<'a> {
         let host_alloc = interpreter.get_typed_func(&mut store, "host_alloc")?;
         let turn = interpreter.get_typed_func(&mut store, "turn")?;
         enforce(limits, &mut store, memory)?;
-        Ok(Self { store, interpreter, memory, host_alloc, turn, _slot: slot })
+        Ok(Self { store, interpreter, memory, host_alloc, turn, _permit: permit })
     }
 
     /// Runs the C library's constructors, which must happen once, beneath the first snapshot.

@@ -18,7 +18,7 @@ use super::recorder::{Ending, Recorder};
 use super::wasi::{self, Host};
 use super::{Error, GivenFiles, Limits, Settings};
 use cache::{Cache, Key};
-use engine::{Pool, Slots};
+use engine::{Pool, Semaphore};
 use instance::Instance;
 
 /// Raise it when the host changes the shape of the compiled interpreter. That takes minutes to make for a large one.
@@ -71,7 +71,7 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn open(distribution: Distribution, settings: &Settings, progress: &dyn Fn(&str)) -> Result<Self, Error> {
-        let pool = Pool::new(settings.slots)?;
+        let pool = Pool::new(settings.max_instances)?;
         let engine = pool.engine();
         let cache = Cache::new(settings.cache.clone());
         let key = Key::of((CODE_FORMAT, engine.precompile_compatibility_hash(), distribution.wasm_hash));
@@ -127,7 +127,7 @@ impl Runtime {
 
     /// Runs a layer's set-up on `base`, and gives the resulting memory.
     fn apply(&self, layer: &Layer, base: &Snapshot, first: bool, limits: &Limits) -> Result<Module, Error> {
-        let mut instance = self.instantiate(&self.pool.slots, base, None, limits)?;
+        let mut instance = self.instantiate(&self.pool.permits, base, None, limits)?;
         if first {
             instance.initialize()?;
         }
@@ -146,7 +146,7 @@ impl Runtime {
 
     /// Has the harness carry out one request in a fresh instance.
     pub fn serve(&self, snapshot: &Snapshot, request: &Request, limits: &Limits) -> Result<Recorder, Error> {
-        self.serve_in(&self.pool.slots, snapshot, request, limits)
+        self.serve_in(&self.pool.permits, snapshot, request, limits)
     }
 
     /// The contents of a `.pyc` file, or nothing for source that does not compile. A run may be waiting for it.
@@ -163,12 +163,12 @@ impl Runtime {
 
     fn serve_in(
         &self,
-        slots: &Slots,
+        permits: &Semaphore,
         snapshot: &Snapshot,
         request: &Request,
         limits: &Limits,
     ) -> Result<Recorder, Error> {
-        let mut instance = self.instantiate(slots, snapshot, Some(request), limits)?;
+        let mut instance = self.instantiate(permits, snapshot, Some(request), limits)?;
         let ending = instance.turn(SERVE);
         instance.check()?;
         Ok(instance.finish(ending))
@@ -176,7 +176,7 @@ impl Runtime {
 
     fn instantiate<'a>(
         &self,
-        slots: &'a Slots,
+        permits: &'a Semaphore,
         snapshot: &Snapshot,
         request: Option<&Request>,
         limits: &Limits,
@@ -185,7 +185,7 @@ impl Runtime {
         let files = FileSystem::new(mounts, request.and_then(Request::snippet), limits);
         let files = files.with(request.map_or(GivenFiles::NONE, Request::files));
         let host = Host::new(files, request, limits);
-        Ok(Instance::new(slots.take(), &self.linker, &self.code, &snapshot.memory, host, limits)?)
+        Ok(Instance::new(permits.take(), &self.linker, &self.code, &snapshot.memory, host, limits)?)
     }
 }
 

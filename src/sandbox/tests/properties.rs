@@ -11,7 +11,7 @@ use super::script;
 use crate::context::{Value, Writer};
 use crate::python::Literal;
 use crate::sandbox::Limits;
-use crate::sandbox::protocol::Probe;
+use crate::sandbox::protocol::CounterHit;
 use crate::sandbox::recorder::{Ending, Recorder};
 
 const SNIPPET: &str = "a\nb\nc\n";
@@ -69,7 +69,7 @@ proptest! {
         let mut recorder = Recorder::new([1, 2, 3].into(), SNIPPET, &limits);
         for (write, fd, fuel) in writes {
             recorder.event(&write, fuel);
-            Probe::from_fd(if fuel % 2 == 0 { fd } else { (1 << 30) + fd % 12 }).inspect(|it| recorder.probe(it, fuel));
+            CounterHit::from_fd(if fuel % 2 == 0 { fd } else { (1 << 30) + fd % 12 }).inspect(|it| recorder.count(it, fuel));
         }
         recorder.end(Ending::Returned, 0);
         let trace = recorder.into_trace();

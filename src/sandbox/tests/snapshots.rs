@@ -33,7 +33,7 @@ fn layers_stack_and_are_built_once() {
 
 #[test]
 fn runs_beyond_the_slots_wait_their_turn() {
-    let sandbox = Sandbox::open_with(&Settings { slots: 1, ..Settings::default() }, &|_| ()).unwrap();
+    let sandbox = Sandbox::open_with(&Settings { max_instances: 1, ..Settings::default() }, &|_| ()).unwrap();
     let run = || sandbox.script("sum(range(100_000))", &Limits::default()).unwrap();
     std::thread::scope(|scope| {
         for _ in 0..4 {

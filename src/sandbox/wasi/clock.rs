@@ -1,12 +1,9 @@
 //! Virtual time: it depends only on what the guest has done, and sleeping takes none of the host's.
 
 use super::Call;
-use crate::sandbox::fs::{Errno, Result};
+use crate::sandbox::fs::{Errno, Result, START_NANOS};
 
 const SECOND: u64 = 1_000_000_000;
-
-/// Every run starts on Tuesday 16 June 2026, at 10:30:00.25 UTC.
-pub const START_NANOS: u64 = 1_781_605_800 * SECOND + SECOND / 4;
 
 /// What the monotonic clock reads at the start. Code takes zero to mean "long ago".
 const UPTIME_NANOS: u64 = 86_400 * SECOND;

@@ -6,7 +6,7 @@ use rand::Rng;
 
 use super::Call;
 use crate::sandbox::fs::{Content, Device, Errno, Ino, Inode, ROOT_FD, Result};
-use crate::sandbox::protocol::{CHANNEL_FD, Probe};
+use crate::sandbox::protocol::{CHANNEL_FD, CounterHit};
 use crate::sandbox::recorder::Stream;
 
 pub const RIGHT_TO_READ: u64 = 1 << 1;
@@ -33,8 +33,8 @@ pub fn file_type(inode: &Inode) -> u64 {
 
 impl Call<'_> {
     pub fn fd_sync(&mut self, fd: u32) -> Result<()> {
-        match Probe::from_fd(fd) {
-            Some(probe) => self.host.recorder.probe(&probe, self.fuel),
+        match CounterHit::from_fd(fd) {
+            Some(hit) => self.host.recorder.count(&hit, self.fuel),
             None => self.fd_datasync(fd)?,
         }
         Ok(())

@@ -16,8 +16,6 @@ use wasmtime::{Caller, Engine, Linker, Memory, StoreLimits};
 use wasmtime_wasi::p1::WasiP1Ctx;
 use wasmtime_wasi::{I32Exit, WasiCtxBuilder};
 
-pub use clock::START_NANOS;
-
 use super::Limits;
 use super::fs::{Descriptors, Errno, FileSystem, Result};
 use super::protocol::Request;

@@ -19,7 +19,7 @@ use super::fixes::describe;
 use super::window::{clip, code_at};
 use super::{Error, Scene, progress};
 use crate::agents::{Action, TrialId, Variation, varying};
-use crate::analysis::{Facts, Manner, Passing, Root};
+use crate::analysis::{CallStyle, Facts, Passing, Root};
 use crate::context::{Context, Edit, Slot};
 use crate::python::{self, Tree};
 use crate::sandbox::Failure;
@@ -288,12 +288,12 @@ fn call_rule(facts: &Facts, index: usize) -> Option<String> {
     let arguments: Vec<String> = named.map(|it| format!(r#" {} value "#, quoted(&format!("{}=", it.name)))).collect();
     let target = format!("{receiver} {}", quoted(&entry.path));
     let call = format!(r#"{target} "(" {} ")""#, arguments.join(r#"", ""#));
-    match entry.manner {
-        Manner::Call => Some(call),
-        Manner::Get => Some(target),
-        Manner::Iterate => Some(format!(r#""list(" {call} ")""#)),
-        Manner::Await => Some(format!(r#""asyncio.run(" {call} ")""#)),
-        Manner::IterateAsync => Some(format!(r#""asyncio.run(drain(" {call} "))""#)),
-        Manner::Enter | Manner::Set | Manner::Delete => None,
+    match entry.style {
+        CallStyle::Call => Some(call),
+        CallStyle::Get => Some(target),
+        CallStyle::Iterate => Some(format!(r#""list(" {call} ")""#)),
+        CallStyle::Await => Some(format!(r#""asyncio.run(" {call} ")""#)),
+        CallStyle::IterateAsync => Some(format!(r#""asyncio.run(drain(" {call} "))""#)),
+        CallStyle::Enter | CallStyle::Set | CallStyle::Delete => None,
     }
 }

@@ -6,17 +6,17 @@ use std::sync::LazyLock;
 use indexmap::{IndexMap, IndexSet};
 use regex::{Match, Regex};
 
-use super::{Builder, Shape};
+use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, Step};
 use crate::context::Value;
 use crate::python::{self, Literal};
-use crate::rules::knowledge::{self, KNOWLEDGE, Suggestion};
+use crate::values::knowledge::{self, KNOWLEDGE, Suggestion};
 
 const FINDERS: [&str; 6] = ["find", "findall", "iter", "iterfind", "findtext", "getElementsByTagName"];
 /// No one reads deeper into a made-up document.
 const MAX_DEPTH: usize = 8;
 
-impl Shape<'_> {
+impl ValueSpec<'_> {
     /// The constant texts that are the first argument of these methods, on this value or any reached from it.
     pub(super) fn first_texts(&self, methods: &[&str]) -> Vec<String> {
         let calls = self.closure(|shape| shape.via(|_| true)).calls(methods);
@@ -26,7 +26,7 @@ impl Shape<'_> {
 
 impl<'a> Builder<'a> {
     /// The content that suits what is asked of a file in one of these formats. For a database, that is SQL.
-    pub(super) fn structured(&mut self, format: &str, file: &Shape<'a>) -> Option<Value> {
+    pub(super) fn structured(&mut self, format: &str, file: &ValueSpec<'a>) -> Option<Value> {
         let parsed = file.through(&[format]);
         let text = match format {
             _ if format.starts_with("frame.") || format.starts_with("array.") => return Some(self.value(&parsed, 0)),
@@ -47,8 +47,8 @@ impl<'a> Builder<'a> {
     }
 
     /// The constant keys that are looked up in a value, each with all that is asked of what they give.
-    pub(super) fn named(&mut self, lookups: Vec<(&'a Operand, Shape<'a>)>) -> IndexMap<String, Shape<'a>> {
-        let mut named: IndexMap<String, Shape> = IndexMap::new();
+    pub(super) fn named(&mut self, lookups: Vec<(&'a Operand, ValueSpec<'a>)>) -> IndexMap<String, ValueSpec<'a>> {
+        let mut named: IndexMap<String, ValueSpec> = IndexMap::new();
         for (key, value) in lookups {
             if let Some(key) = self.operand(key, 0).and_then(|key| key.literal()?.text()) {
                 named.entry(key).or_insert_with(|| value.none()).ids.extend(&value.ids);
@@ -57,7 +57,7 @@ impl<'a> Builder<'a> {
         named
     }
 
-    fn sections(&mut self, parser: &Shape<'a>) -> String {
+    fn sections(&mut self, parser: &ValueSpec<'a>) -> String {
         let mut text = String::new();
         for (name, section) in self.named(parser.items().keyed()) {
             text += &format!("[{name}]\n");
@@ -71,7 +71,7 @@ impl<'a> Builder<'a> {
         text
     }
 
-    fn element(&mut self, tag: &str, element: &Shape<'a>, depth: usize) -> String {
+    fn element(&mut self, tag: &str, element: &ValueSpec<'a>, depth: usize) -> String {
         let attributes = element.attribute("attrib");
         let lookups = [attributes.items().keyed(), attributes.calls(&["get"]), element.calls(&["get", "getAttribute"])];
         let mut text = format!("<{tag}");

@@ -1,32 +1,32 @@
 use std::io;
 
-use super::console;
 use crate::engine::Error;
 use crate::report;
 
 /// Why a command could not do its work.
 #[derive(Debug)]
-pub enum Failure {
+pub enum CommandError {
     /// The snippet with this id gave no result.
     Snippet(String, Error),
     Other(String),
 }
 
-impl Failure {
+impl CommandError {
     /// `action` follows "cannot".
     pub fn io(action: &str, cause: &io::Error) -> Self {
         Self::Other(format!("cannot {action}: {cause}"))
     }
 
-    pub fn view(&self) -> String {
+    /// `width` is the columns that it should fit.
+    pub fn view(&self, width: Option<usize>) -> String {
         match self {
-            Self::Snippet(id, error) => report::rejection(id, error, console::width(io::stderr())),
+            Self::Snippet(id, error) => report::rejection(id, error, width),
             Self::Other(message) => report::error(message),
         }
     }
 }
 
-impl From<(String, Error)> for Failure {
+impl From<(String, Error)> for CommandError {
     fn from((id, error): (String, Error)) -> Self {
         Self::Snippet(id, error)
     }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::formats::escaped;
-use super::{Builder, Shape};
-use crate::analysis::foreign::FOREIGN;
+use super::{Builder, ValueSpec};
+use crate::analysis::third_party::THIRD_PARTY;
 use crate::analysis::{Operand, Step, Use};
 use crate::python::Literal;
 
@@ -58,18 +58,18 @@ impl Tag {
 
 impl<'a> Builder<'a> {
     /// `None` if nothing is looked for.
-    pub(super) fn page(&mut self, text: &Shape<'a>) -> Option<String> {
+    pub(super) fn page(&mut self, text: &ValueSpec<'a>) -> Option<String> {
         Some(self.children(&text.through(&["html"]), MAX_DEPTH)).filter(|page| !page.is_empty())
     }
 
-    fn children(&mut self, parent: &Shape<'a>, depth: usize) -> String {
+    fn children(&mut self, parent: &ValueSpec<'a>, depth: usize) -> String {
         let mut html = String::new();
         for (step, under) in parent.branches().into_iter().filter(|_| depth > 0) {
             let Step::Attribute(name) = step else { continue };
             if TAGS.contains(&name.as_str()) {
                 html += &self.tag(Tag::selected_by(name), &under, depth);
             }
-            for (first, found) in under.called().keyed().into_iter().filter(|_| FOREIGN.finders.contains(name)) {
+            for (first, found) in under.called().keyed().into_iter().filter(|_| THIRD_PARTY.finders.contains(name)) {
                 let selector = if let Operand::Literal(Literal::Str(selector)) = first { selector } else { "" };
                 let mut outer: Vec<&str> = selector.split([' ', '>']).filter(|part| !part.is_empty()).collect();
                 let last = outer.pop().unwrap_or_default();
@@ -91,7 +91,7 @@ impl<'a> Builder<'a> {
         html
     }
 
-    fn tag(&mut self, mut tag: Tag, element: &Shape<'a>, depth: usize) -> String {
+    fn tag(&mut self, mut tag: Tag, element: &ValueSpec<'a>, depth: usize) -> String {
         let holders = element.clone().and(&element.attribute("attrs"));
         for (name, value) in self.named([holders.items().keyed(), holders.calls(&["get", "has_attr"])].concat()) {
             tag.set(&name, self.text(&value, 0));

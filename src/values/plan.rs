@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::build::{Cell, Kind};
+use super::{Cell, Kind};
 use crate::analysis::{Facts, Operand, PlaceId};
 use crate::python::Literal;
 

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::Environment;
 use super::needs::Needs;
-use crate::analysis::{Facts, foreign};
+use crate::analysis::{Facts, third_party};
 use crate::engine::Error;
 use crate::python::{self, Installed};
-use crate::sandbox::{Questions, Survey};
+use crate::sandbox::{Introspection, Questions};
 
 impl Environment {
-    pub(super) fn surveyed(mut self, source: &str, needs: &Needs) -> Result<Self, Error> {
+    pub(super) fn introspected(mut self, source: &str, needs: &Needs) -> Result<Self, Error> {
         let mut modules: Vec<String> = needs.modules.iter().filter(|it| self.supply.provides(it)).cloned().collect();
         let mut notes = Vec::new();
         for fatal in
@@ -25,11 +25,13 @@ impl Environment {
         }
         let mut questions =
             Questions { listed: needs.starred.iter().cloned().collect(), modules, ..Questions::default() };
-        for class in foreign::table_classes(&questions.modules) {
+        for class in third_party::table_classes(&questions.modules) {
             questions.modules.push(python::top_level(class).to_owned());
             questions.listed.insert(class.to_owned());
         }
-        let Some(Survey { modules, failures, members, .. }) = self.survey(&questions).map_err(Error::internal)? else {
+        let Some(Introspection { modules, failures, members, .. }) =
+            self.introspect(&questions).map_err(Error::internal)?
+        else {
             self.notes.push("its libraries are stand-ins: importing the real ones breaks the interpreter".to_owned());
             return Ok(self);
         };
@@ -43,8 +45,8 @@ impl Environment {
         installed.meanings = needs.meanings.clone().into_iter().filter(is_real).collect();
         Facts { routes: questions.routes, bases: questions.listed, .. } =
             Facts::read_with(source, installed.clone().into());
-        let Survey { missing, parameters, members, .. } =
-            self.survey(&questions).map_err(Error::internal)?.unwrap_or_default();
+        let Introspection { missing, parameters, members, .. } =
+            self.introspect(&questions).map_err(Error::internal)?.unwrap_or_default();
         installed.members.extend(members);
         self.sandbox.installed = Arc::new(Installed { missing, parameters, ..installed });
         Ok(self)

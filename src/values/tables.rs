@@ -1,11 +1,11 @@
 //! Real arrays, Series and DataFrames, with the cells that their uses call for.
 
-use super::{Builder, Kind, Shape};
+use super::{Builder, Kind, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
-use crate::rules::knowledge::{self, Suggestion};
-use crate::rules::plan::Goal;
+use crate::values::knowledge::{self, Suggestion};
+use crate::values::plan::Goal;
 
 /// More elements than this are written as an expression.
 const MAX_WRITTEN: usize = 24;
@@ -33,7 +33,7 @@ pub enum Cell {
 struct Cells<'a, 'b> {
     name: &'b str,
     /// What is done with them as a whole.
-    uses: Shape<'a>,
+    uses: ValueSpec<'a>,
     wanted: Option<Cell>,
     count: usize,
     /// Which of its kind it is, so that two are not the same.
@@ -41,7 +41,7 @@ struct Cells<'a, 'b> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn table(&mut self, kind: Kind, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn table(&mut self, kind: Kind, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let make = match kind {
             Kind::Array => "${numpy}.array($0)",
             Kind::Series => "${pandas}.Series($0)",
@@ -75,7 +75,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The extents, as guards on `len`, `shape`, `size` and `empty` would have them.
-    fn steered_extents(&mut self, kind: Kind, shape: &Shape<'a>, least_rows: usize) -> Vec<usize> {
+    fn steered_extents(&mut self, kind: Kind, shape: &ValueSpec<'a>, least_rows: usize) -> Vec<usize> {
         let mut extents = shape.extents(kind);
         if let Some(Literal::Tuple(exact)) = shape.attribute("shape").exact().filter(|it| it.length() > Some(0)) {
             extents = exact.iter().take(kind.most_axes()).map(|it| it.number().map_or(1, |it| it as usize)).collect();
@@ -123,7 +123,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn frame(&mut self, shape: &Shape<'a>, extents: &[usize], nth: usize) -> Value {
+    fn frame(&mut self, shape: &ValueSpec<'a>, extents: &[usize], nth: usize) -> Value {
         let mut columns = shape.columns();
         let least = extents.get(1).copied().unwrap_or(if columns.is_empty() { 2 } else { 0 }).min(50);
         // Two tables that are put side by side must not have columns of the same name.
@@ -194,7 +194,7 @@ impl<'a> Builder<'a> {
         (cell, (0..if *count <= MAX_WRITTEN { *count } else { 6 }).map(value).collect())
     }
 
-    fn cell_for(&self, name: &str, uses: &Shape<'a>, element: &Shape<'a>, examples: &[Literal]) -> Cell {
+    fn cell_for(&self, name: &str, uses: &ValueSpec<'a>, element: &ValueSpec<'a>, examples: &[Literal]) -> Cell {
         let (words, methods) = (python::words(name), uses.attribute_names());
         let is_called = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
         let is_for_learning = self.plan.facts.installed.modules.contains("sklearn");
@@ -226,7 +226,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn holding(shape: &Shape, column: Option<&str>) -> Option<Cell> {
+fn holding(shape: &ValueSpec, column: Option<&str>) -> Option<Cell> {
     shape.goals().find_map(|goal| match goal {
         Goal::Holding(own, cell) if own.as_deref() == column => Some(*cell),
         _ => None,

@@ -3,17 +3,17 @@
 use indexmap::IndexMap;
 
 use super::kinds::operand_type;
-use super::{Kind, Shape};
-use crate::analysis::foreign::{FRAME, SERIES};
+use super::{Kind, ValueSpec};
+use crate::analysis::third_party::{FRAME, SERIES};
 use crate::analysis::{Operand, Root, Step, Use, library};
 use crate::python::{self, Literal};
-use crate::rules::knowledge::{KNOWLEDGE, Suggestion};
-use crate::rules::plan::Goal;
+use crate::values::knowledge::{KNOWLEDGE, Suggestion};
+use crate::values::plan::Goal;
 
 /// Attributes of a table under which a subscript is no column.
 const NOT_COLUMNS: [&str; 8] = ["columns", "dtypes", "groups", "index", "plot", "shape", "style", "values"];
 
-pub type Columns<'a> = IndexMap<Literal, Shape<'a>>;
+pub type Columns<'a> = IndexMap<Literal, ValueSpec<'a>>;
 
 impl Kind {
     pub const TABLES: [Self; 3] = [Self::Array, Self::Frame, Self::Series];
@@ -31,7 +31,7 @@ impl Kind {
     }
 }
 
-impl<'a> Shape<'a> {
+impl<'a> ValueSpec<'a> {
     fn is_member(&self, class: &str, name: &str) -> bool {
         self.plan.facts.installed.has_member(class, name)
     }

@@ -1,7 +1,7 @@
 //! The driver: calls to what the snippet only defines.
 
 use super::Builder;
-use crate::analysis::{Entry, Manner, Passing};
+use crate::analysis::{CallStyle, EntryPoint, Passing};
 use crate::context::Value;
 use crate::python::{self, Literal};
 
@@ -10,29 +10,29 @@ impl Builder<'_> {
         for index in &self.plan.calls {
             let Some(entry) = self.plan.facts.entries.get(*index) else { continue };
             let error = self.plan.interrupted.get(index).map(|class| self.error(class));
-            let statement = match (entry.manner, &error) {
-                (Manner::Call | Manner::Get | Manner::Set, _) => "$0",
-                (Manner::Iterate, None) => "list(${itertools}.islice($0, 20))",
-                (Manner::Iterate, Some(_)) => "${interrupt}($0, $1)",
-                (Manner::Await, _) => "${asyncio}.run($0)",
-                (Manner::IterateAsync, None) => "${asyncio}.run(${drain}($0))",
-                (Manner::IterateAsync, Some(_)) => "${asyncio}.run(${interrupt_async}($0, $1))",
-                (Manner::Enter, None) => "with $0: pass",
-                (Manner::Enter, Some(_)) => "with $0: raise $1",
-                (Manner::Delete, _) => "del $0",
+            let statement = match (entry.style, &error) {
+                (CallStyle::Call | CallStyle::Get | CallStyle::Set, _) => "$0",
+                (CallStyle::Iterate, None) => "list(${itertools}.islice($0, 20))",
+                (CallStyle::Iterate, Some(_)) => "${interrupt}($0, $1)",
+                (CallStyle::Await, _) => "${asyncio}.run($0)",
+                (CallStyle::IterateAsync, None) => "${asyncio}.run(${drain}($0))",
+                (CallStyle::IterateAsync, Some(_)) => "${asyncio}.run(${interrupt_async}($0, $1))",
+                (CallStyle::Enter, None) => "with $0: pass",
+                (CallStyle::Enter, Some(_)) => "with $0: raise $1",
+                (CallStyle::Delete, _) => "del $0",
             };
             let parts: Vec<Value> = std::iter::once(self.call(entry)).chain(error).collect();
             self.writer.drive(Value::template(statement, &parts));
         }
     }
 
-    fn call(&mut self, entry: &Entry) -> Value {
+    fn call(&mut self, entry: &EntryPoint) -> Value {
         let receiver = entry.on.map_or(Value::code(""), |on| self.call(&self.plan.facts.entries[on]));
         let callee = receiver.within(&format!("$0{}", entry.path));
         let arguments = self.arguments_of(entry);
-        let call = match entry.manner {
-            Manner::Get | Manner::Delete => callee,
-            Manner::Set => {
+        let call = match entry.style {
+            CallStyle::Get | CallStyle::Delete => callee,
+            CallStyle::Set => {
                 Value::template("$0 = $1", &[callee, arguments.into_iter().next().unwrap_or(Literal::None.into())])
             }
             _ => Value::template("$0$1", &[callee, Value::joined("(", arguments, ")")]),
@@ -49,13 +49,13 @@ impl Builder<'_> {
     }
 
     /// A parameter with a default keeps it, until something is wanted of that parameter.
-    fn arguments_of(&mut self, entry: &Entry) -> Vec<Value> {
+    fn arguments_of(&mut self, entry: &EntryPoint) -> Vec<Value> {
         let (mut arguments, mut by_name) = (Vec::new(), false);
         for argument in &entry.arguments {
             let shape = self.shape(argument.place);
             let collects = matches!(argument.passing, Passing::Sequence | Passing::Mapping);
             let idle = argument.optional || (collects && shape.branches().is_empty());
-            let is_given = self.plan.facts.brief.names.contains(&argument.name);
+            let is_given = self.plan.facts.options.names.contains(&argument.name);
             if idle && !is_given && !shape.has_goals_within() && !self.equals.contains_key(&argument.place) {
                 by_name = true;
                 continue;

@@ -1,11 +1,11 @@
 //! Which kinds of value would bear a shape's uses, and which of those is most believable.
 
-use super::shape::Shape;
+use super::shape::ValueSpec;
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Operand, Root, Step, Use, foreign};
+use crate::analysis::{Operand, Root, Step, Use, third_party};
 use crate::python::Literal;
-use crate::rules::knowledge::{KNOWLEDGE, Suggestion};
-use crate::rules::plan::Goal;
+use crate::values::knowledge::{KNOWLEDGE, Suggestion};
+use crate::values::plan::Goal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -79,9 +79,9 @@ impl Kind {
     pub fn ty(self) -> &'static str {
         match self {
             Self::Sample(index) => &KNOWLEDGE.samples[index].ty,
-            Self::Array => foreign::ARRAY,
-            Self::Series => foreign::SERIES,
-            Self::Frame => foreign::FRAME,
+            Self::Array => third_party::ARRAY,
+            Self::Series => third_party::SERIES,
+            Self::Frame => third_party::FRAME,
             _ => PLAIN.iter().find(|(kind, ..)| *kind == self).map_or("", |(_, ty, _)| ty),
         }
     }
@@ -97,7 +97,7 @@ impl Kind {
     }
 }
 
-impl Shape<'_> {
+impl ValueSpec<'_> {
     pub fn kind(&self) -> Kind {
         let forced = self.goals().find_map(|goal| match goal {
             Goal::Kind(kind) => Some(*kind),
@@ -281,7 +281,7 @@ impl Shape<'_> {
                     );
                     add("datetime.timedelta", if operand_type(other).starts_with("datetime.date") { 4.5 } else { 0.0 });
                 }
-                Step::Operator { other, .. } if foreign::table_class(operand_type(other)).is_some() => {
+                Step::Operator { other, .. } if third_party::table_class(operand_type(other)).is_some() => {
                     add(operand_type(other), 3.0);
                     add("int", 2.0);
                 }
@@ -356,7 +356,7 @@ impl Shape<'_> {
             Use::Raised => ty == "Exception",
             _ => true,
         });
-        let element = |under: &Shape| {
+        let element = |under: &ValueSpec| {
             under.fits(if is_text { if ty == "str" { "str" } else { "int" } } else { item }, depth + 1)
                 && !(is_text && under.unpacked().is_some())
         };

@@ -1,17 +1,17 @@
 //! Numbers, found by trying likely ones against the goals.
 
-use super::{Builder, Shape};
+use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::python::Literal;
-use crate::rules::knowledge::Suggestion;
-use crate::rules::plan::Goal;
+use crate::values::knowledge::Suggestion;
+use crate::values::plan::Goal;
 
 const USUAL: [f64; 5] = [3.0, 1.0, 2.0, 5.0, 4.0];
 /// What to try when the usual value made a line fail.
 const UNUSUAL: [f64; 6] = [1.0, 0.0, 2.0, 10.0, -1.0, 100.0];
 
 impl<'a> Builder<'a> {
-    pub(super) fn number(&mut self, shape: &Shape<'a>, nth: usize, fractional: bool) -> Literal {
+    pub(super) fn number(&mut self, shape: &ValueSpec<'a>, nth: usize, fractional: bool) -> Literal {
         let mut usual: Vec<f64> = match shape.suggestion() {
             _ if shape.used(&Use::Key) => vec![0.0, 1.0, 2.0],
             Some(Suggestion::One(hint)) => hint.values().filter_map(|value| value.number()).collect(),
@@ -30,7 +30,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The first number that meets the goals: a usual one, one beside a bound, or any small one.
-    pub(super) fn nearest(&mut self, shape: &Shape<'a>, usual: &[f64], allowed: impl Fn(f64) -> bool) -> f64 {
+    pub(super) fn nearest(&mut self, shape: &ValueSpec<'a>, usual: &[f64], allowed: impl Fn(f64) -> bool) -> f64 {
         let shape = &self.with_equals(shape);
         if !shape.has_goals_within() {
             return usual[0];
@@ -62,7 +62,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A length, for a value that would have `usual` items if nothing were asked.
-    pub(super) fn length(&mut self, shape: &Shape<'a>, usual: usize) -> usize {
+    pub(super) fn length(&mut self, shape: &ValueSpec<'a>, usual: usize) -> usize {
         if shape.wants(&Goal::Falsy) {
             return 0;
         }
@@ -71,7 +71,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn gather_constants(shape: &Shape, found: &mut Vec<f64>) {
+fn gather_constants(shape: &ValueSpec, found: &mut Vec<f64>) {
     found.extend(shape.goals().filter_map(|goal| match goal {
         Goal::Above(bound, _) | Goal::Below(bound, _) => Some(*bound),
         Goal::Is(Operand::Literal(literal)) | Goal::IsNot(Operand::Literal(literal)) => literal.number(),
@@ -86,7 +86,7 @@ fn gather_constants(shape: &Shape, found: &mut Vec<f64>) {
 }
 
 /// Whether the number meets the shape's goals, and those on what is computed from it.
-fn meets(shape: &Shape, number: f64) -> bool {
+fn meets(shape: &ValueSpec, number: f64) -> bool {
     shape.admits(&Literal::from_number(number))
         && shape.branches().iter().all(|(step, under)| apply(step, number).is_none_or(|result| meets(under, result)))
 }

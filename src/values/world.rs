@@ -1,11 +1,11 @@
 //! The prefix: modules, files and input, then the unresolved names.
 
-use super::{Builder, Kind, Shape};
-use crate::analysis::library::LORE;
+use super::{Builder, Kind, ValueSpec};
+use crate::analysis::library::STDLIB;
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
-use crate::rules::plan::Goal;
+use crate::values::plan::Goal;
 
 impl<'a> Builder<'a> {
     pub(super) fn world(&mut self) {
@@ -25,13 +25,13 @@ impl<'a> Builder<'a> {
             let dormant = !shape.has_goals_within();
             match root {
                 _ if shape.wants(&Goal::Absent) => {}
-                Root::Patch(path) if dormant && LORE.platform.contains(path) => {}
+                Root::Patch(path) if dormant && STDLIB.platform.contains(path) => {}
                 Root::Patch(path) => {
                     let value = self.value(&shape, 0);
                     self.patch(path, value);
                 }
                 Root::Name(name) if !self.plan.with_names || (dormant && name == "__name__") => {}
-                Root::Name(name) if facts.brief.names.contains(name) => {}
+                Root::Name(name) if facts.options.names.contains(name) => {}
                 Root::Name(name) => {
                     let value = self.value(&shape, 0);
                     self.writer.bind(name, value);
@@ -50,7 +50,7 @@ impl<'a> Builder<'a> {
                 Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
             }
         }
-        let is_given = |root: &Root| matches!(root, Root::Name(name) if facts.brief.names.contains(name));
+        let is_given = |root: &Root| matches!(root, Root::Name(name) if facts.options.names.contains(name));
         facts.links.iter().filter(|(root, _)| !is_given(root)).for_each(|(root, real)| self.link(root, real));
     }
 
@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Typed lines where their order is plain; otherwise `input` itself is replaced.
-    fn input(&mut self, shape: &Shape<'a>) {
+    fn input(&mut self, shape: &ValueSpec<'a>) {
         let mut answers = shape.called().keyed();
         if answers.is_empty() {
             let value = self.value(shape, 0);
@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
         }
         let places = &self.plan.facts.places;
         answers.retain(|(_, answer)| answer.ids.iter().all(|&id| self.plan.runs(self.entry_of(id))));
-        let raised = |answer: &Shape<'a>| {
+        let raised = |answer: &ValueSpec<'a>| {
             answer.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
         };
         if answers.iter().any(|(_, answer)| raised(answer).is_some()) || shape.wants(&Goal::Kind(Kind::Function)) {
@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
             return self.writer.bind("input", Value::joined("", replies, "").within("${replies}($0)"));
         }
         // A loop's second answer is typed only when it, or the first, was steered.
-        let line_of = |answer: &Shape| places[answer.ids[0]].line;
+        let line_of = |answer: &ValueSpec| places[answer.ids[0]].line;
         let steered: Vec<u32> =
             answers.iter().filter(|(_, it)| it.has_goals_within()).map(|(_, it)| line_of(it)).collect();
         let (mut typed, mut seen) = (String::new(), Vec::new());
@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
         self.plan.facts.sites.iter().find(|site| site.symbol.place() == Some(id))?.entry
     }
 
-    fn arguments(&mut self, shape: &Shape<'a>) {
+    fn arguments(&mut self, shape: &ValueSpec<'a>) {
         if shape.branches().is_empty() {
             return;
         }
@@ -156,7 +156,7 @@ impl<'a> Builder<'a> {
         self.writer.set_up(Value::from(Literal::List(texts)).within("${sys}.argv[1:] = $0"));
     }
 
-    fn options(&mut self, shape: &Shape<'a>) {
+    fn options(&mut self, shape: &ValueSpec<'a>) {
         let mut words = Vec::new();
         for (_, option) in shape.branches() {
             let Some(Use::Option { flag, switch, required }) =
@@ -182,7 +182,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn environment(&mut self, shape: &Shape<'a>) {
+    fn environment(&mut self, shape: &ValueSpec<'a>) {
         let wanted =
             shape.goals().filter_map(|goal| if let Goal::Has(name) = goal { Some((name, shape.none())) } else { None });
         let required = shape.via(|step| matches!(step, Step::Item(_))).keyed();

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 /// What is known of a snippet from outside its text.
 #[derive(Clone, Debug, Default)]
-pub struct Brief {
+pub struct AnalysisOptions {
     /// The variables and parameters whose values the user has fixed.
     pub names: BTreeSet<String>,
     /// The paths of the files that the user has supplied.

@@ -14,7 +14,7 @@ pub const FRAME: &str = "pandas.DataFrame";
 /// See the table's own comments.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Foreign {
+pub struct ThirdParty {
     pub signs_of_pandas: Vec<String>,
     pub outside: Vec<String>,
     pub column_methods: Vec<String>,
@@ -29,8 +29,8 @@ pub struct Foreign {
     parameters: HashMap<String, Vec<String>>,
 }
 
-pub static FOREIGN: LazyLock<Foreign> =
-    LazyLock::new(|| toml::from_str(include_str!("tables/foreign.toml")).expect("the bundled table is valid"));
+pub static THIRD_PARTY: LazyLock<ThirdParty> =
+    LazyLock::new(|| toml::from_str(include_str!("tables/third_party.toml")).expect("the bundled table is valid"));
 
 fn heading_of(table: &'static HashMap<String, Vec<String>>, name: &str) -> Option<&'static str> {
     table.iter().find(|(_, names)| names.iter().any(|own| own == name)).map(|(heading, _)| heading.as_str())
@@ -38,7 +38,7 @@ fn heading_of(table: &'static HashMap<String, Vec<String>>, name: &str) -> Optio
 
 /// Whether this name is in a library that takes arrays, or in one that takes `pandas` tables.
 pub fn is_user_of(library: &str, name: &str) -> bool {
-    FOREIGN.users[library].iter().any(|user| user == python::top_level(name))
+    THIRD_PARTY.users[library].iter().any(|user| user == python::top_level(name))
 }
 
 /// The classes of arrays and tables that code which imports these modules may be given.
@@ -56,17 +56,17 @@ pub fn table_class(name: &str) -> Option<&'static str> {
 
 /// The class of array or table that a function gives.
 pub fn made_by(function: &str) -> Option<&'static str> {
-    heading_of(&FOREIGN.makers, function)
+    heading_of(&THIRD_PARTY.makers, function)
 }
 
 /// What the scientific libraries take for a parameter of this name.
 pub fn role_of(parameter: &str) -> Option<&'static str> {
-    heading_of(&FOREIGN.parameters, parameter)
+    heading_of(&THIRD_PARTY.parameters, parameter)
 }
 
 #[test]
 fn no_name_is_under_two_headings() {
-    for table in [&FOREIGN.makers, &FOREIGN.parameters] {
+    for table in [&THIRD_PARTY.makers, &THIRD_PARTY.parameters] {
         let names: Vec<_> = table.values().flatten().collect();
         assert_eq!(names.iter().collect::<std::collections::HashSet<_>>().len(), names.len());
     }

@@ -4,7 +4,7 @@ use super::{Facts, Operand, PlaceId, Root, Step, Use};
 
 impl Facts {
     /// Adds all that the other version asks of its places. Guards and sites stay this version's own.
-    pub(super) fn absorb(&mut self, other: &Self) {
+    pub(super) fn merge(&mut self, other: &Self) {
         let own_entries: Vec<String> = (0..self.entries.len()).map(|entry| self.route_to(entry)).collect();
         let other_entries: Vec<String> = (0..other.entries.len()).map(|entry| other.route_to(entry)).collect();
         for (entry, route) in self.entries.iter_mut().zip(&own_entries) {
@@ -61,7 +61,7 @@ impl Facts {
         let is_constructor = self.entries[entry].extras.is_some();
         // A class is constructed once for each method, which is the entry after.
         let method = self.entries.get(entry + 1).filter(|next| is_constructor && next.on == Some(entry));
-        method.into_iter().chain(chain).map(|it| format!("{}/{:?}/", it.path, it.manner)).collect::<String>()
+        method.into_iter().chain(chain).map(|it| format!("{}/{:?}/", it.path, it.style)).collect::<String>()
             + if is_constructor { "new" } else { "" }
     }
 

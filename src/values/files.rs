@@ -1,12 +1,12 @@
 //! Files and folders, with content that suits how they are read.
 
 use super::text::encoded;
-use super::{Builder, Shape};
+use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::context::Value;
 use crate::python::Literal;
-use crate::rules::knowledge::KNOWLEDGE;
-use crate::rules::plan::Goal;
+use crate::values::knowledge::KNOWLEDGE;
+use crate::values::plan::Goal;
 
 const NEW_FOLDER: &str =
     "if not ${pathlib}.Path($0).exists():\n    ${os}.makedirs($0)\n    ${pathlib}.Path($1).touch()";
@@ -17,10 +17,10 @@ const NEEDS_FOLDER: [&str; 5] = ["glob", "is_dir", "iterdir", "rglob", "rmdir"];
 
 impl<'a> Builder<'a> {
     pub(super) fn files(&mut self) {
-        let mut files: Vec<(String, Shape)> = Vec::new();
+        let mut files: Vec<(String, ValueSpec)> = Vec::new();
         for (id, root) in self.plan.facts.places.roots() {
             let Root::File { path, .. } = root else { continue };
-            let given = &self.plan.facts.brief.files;
+            let given = &self.plan.facts.options.files;
             let is_open = |path: &String| !given.contains(path);
             let Some(path) = self.path(id, path).filter(is_open) else { continue };
             match files.iter_mut().find(|(own, _)| *own == path) {
@@ -47,7 +47,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The text of a `Path`, with the file or folder there if the path's own methods need one.
-    pub(super) fn path_of(&mut self, path: &Shape<'a>) -> Value {
+    pub(super) fn path_of(&mut self, path: &ValueSpec<'a>) -> Value {
         let name = path_name(path);
         let is_there = path.results(&["exists", "is_file", "is_dir"]).truth() != Some(false);
         if is_there
@@ -68,7 +68,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn file(&mut self, path: &str, shape: &Shape<'a>) {
+    fn file(&mut self, path: &str, shape: &ValueSpec<'a>) {
         let (exists, is_folder) = (shape.through(&["exists"]), shape.through(&["is_folder"]));
         let listed = shape.through(&["list"]);
         let folder = is_folder.truth().unwrap_or(!listed.is_empty() || !is_folder.is_empty() || path.ends_with('/'));
@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
         path.rsplit_once('/').into_iter().for_each(|(folder, _)| self.make_folder(folder));
     }
 
-    fn write_file(&mut self, path: &str, shape: &Shape<'a>) {
+    fn write_file(&mut self, path: &str, shape: &ValueSpec<'a>) {
         let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
         let opened_as = shape.branches().into_iter().find_map(|(step, _)| match step {
             Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || matches!(*format, "xml" | "ini") => {
@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
     }
 
     /// What a stream should hold.
-    pub(super) fn content(&mut self, handle: &Shape<'a>, binary: bool) -> Value {
+    pub(super) fn content(&mut self, handle: &ValueSpec<'a>, binary: bool) -> Value {
         let handle = handle.closure(|handle| handle.via(|step| *step == Step::Enter));
         let (whole, pickled) = (handle.results(&["read", "getvalue"]), handle.through(&["pickle.load"]));
         if !pickled.is_empty() {
@@ -176,7 +176,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A CSV file with the columns that are read from its rows.
-    fn records(&mut self, row: &Shape<'a>) -> String {
+    fn records(&mut self, row: &ValueSpec<'a>) -> String {
         let cells = row.items().keyed().into_iter().chain(row.calls(&["get"]));
         let columns: Vec<_> =
             cells.filter_map(|(key, cell)| Some((self.operand(key, 0)?.literal()?.text()?, cell))).collect();
@@ -192,7 +192,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn path_name(path: &Shape) -> &'static str {
+fn path_name(path: &ValueSpec) -> &'static str {
     let is_joined =
         !path.via(|step| matches!(step, Step::Operator { name: "truediv", reflected: false, .. })).is_empty();
     let is_folder = is_joined || path.attribute_names().iter().any(|method| NEEDS_FOLDER.contains(method));
@@ -200,7 +200,7 @@ fn path_name(path: &Shape) -> &'static str {
 }
 
 /// Whether the snippet at most passes on what it reads, so that any valid file will do.
-fn is_unexamined(handles: &Shape) -> bool {
+fn is_unexamined(handles: &ValueSpec) -> bool {
     !handles.has_goals_within()
         && handles.branches().iter().all(|(step, under)| match step {
             Step::Enter => true,

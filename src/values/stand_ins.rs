@@ -1,17 +1,17 @@
 //! Made-up functions, objects and classes, with exactly the members that the snippet uses.
 
-use super::{Builder, Kind, Shape};
+use super::{Builder, Kind, ValueSpec};
 use crate::analysis::{Operand, Root, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
-use crate::rules::plan::Goal;
+use crate::values::plan::Goal;
 
 type Members = Vec<(String, Value)>;
 
 const STUB: &str = "${Stub}";
 
 impl<'a> Builder<'a> {
-    pub(super) fn function(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn function(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let results = shape.called();
         if shape.used(&Use::Decorator) && results.is_opaque() {
             return Value::code("lambda function: function");
@@ -26,9 +26,9 @@ impl<'a> Builder<'a> {
     }
 
     /// A function with one answer, or where its callers want different ones, an answer for each.
-    fn answering(&mut self, name: &str, results: &Shape<'a>, by_keyword: bool, nth: usize) -> Value {
+    fn answering(&mut self, name: &str, results: &ValueSpec<'a>, by_keyword: bool, nth: usize) -> Value {
         let rest = if by_keyword { "*_, **__" } else { "*_" };
-        let raised = |shape: &Shape<'a>| {
+        let raised = |shape: &ValueSpec<'a>| {
             shape.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
         };
         if !results.is_torn() {
@@ -66,7 +66,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn object(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn object(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let required = shape.goals().find_map(|goal| match goal {
             Goal::InstanceOf(class @ Operand::Place(_)) => Some(class),
             _ => None,
@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A class has its instances' attributes as its own, so that it needs no constructor.
-    pub(super) fn class(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn class(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let instances = shape.called();
         let parent =
             shape.goals().find_map(|goal| if let Goal::SubclassOf(parent) = goal { Some(parent) } else { None });
@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
         Value::class(&class_name(name), bases, members)
     }
 
-    pub(super) fn fields(&mut self, shape: &Shape<'a>, nth: usize) -> Members {
+    pub(super) fn fields(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Members {
         let mut fields = Members::new();
         for (step, under) in shape.branches() {
             let name = match step {
@@ -133,7 +133,7 @@ impl<'a> Builder<'a> {
         fields
     }
 
-    fn special_methods(&mut self, shape: &Shape<'a>, nth: usize) -> Members {
+    fn special_methods(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Members {
         let mut methods = Members::new();
         let mut add = |name: &str, body: Value| {
             if methods.iter().all(|(own, _)| own.trim_matches('_') != name) {

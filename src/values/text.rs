@@ -1,11 +1,11 @@
 //! Strings and bytes, put together from what is looked for in them and parsed out of them.
 
-use super::{Builder, Shape, regex};
+use super::{Builder, ValueSpec, regex};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
-use crate::rules::knowledge::{KNOWLEDGE, Suggestion};
-use crate::rules::plan::Goal;
+use crate::values::knowledge::{KNOWLEDGE, Suggestion};
+use crate::values::plan::Goal;
 
 /// Methods whose result is near enough to the text itself that a goal on one is a goal on the other.
 const GENTLE: [&str; 12] = [
@@ -26,14 +26,14 @@ const USUAL: [&str; 3] = ["apple", "banana", "cherry"];
 /// What to try when the usual text made a line fail.
 const UNUSUAL: [&str; 7] = ["12", "a", "hello world 42, again", "1 2 3", "A", "1,2,3", ""];
 
-impl<'a> Shape<'a> {
+impl<'a> ValueSpec<'a> {
     pub(super) fn as_text(&self) -> Self {
         self.closure(|shape| shape.results(&GENTLE).and(&shape.through(&["str"])))
     }
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn string(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn string(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let shape = shape.as_text();
         let (json, code) = (shape.through(&["json.loads"]), shape.through(&["eval", "ast.literal_eval"]));
         match shape.exact() {
@@ -43,21 +43,21 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn bytes(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn bytes(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         match shape.through(&["pickle.loads"]) {
             pickled if pickled.is_empty() => encoded(self.string(shape, nth)),
             pickled => self.data(&pickled, nth).within("${pickle}.dumps($0)"),
         }
     }
 
-    pub(super) fn json(&mut self, parsed: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn json(&mut self, parsed: &ValueSpec<'a>, nth: usize) -> Value {
         match parsed.is_opaque() {
             true => KNOWLEDGE.contents["json"].as_str().into(),
             false => self.data(parsed, nth).within("${json}.dumps($0)"),
         }
     }
 
-    pub(super) fn text(&mut self, shape: &Shape<'a>, nth: usize) -> String {
+    pub(super) fn text(&mut self, shape: &ValueSpec<'a>, nth: usize) -> String {
         let shape = &self.with_equals(&shape.as_text());
         if let Some(exact) = shape.exact() {
             return exact.text().unwrap_or_else(|| exact.to_string());
@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A text for something that takes it apart.
-    fn parsed(&mut self, shape: &Shape<'a>, nth: usize) -> Option<String> {
+    fn parsed(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Option<String> {
         if let Some(page) = self.page(shape) {
             return Some(page);
         }
@@ -124,12 +124,12 @@ impl<'a> Builder<'a> {
     }
 
     /// The elements of a list of strings.
-    pub(super) fn texts(&mut self, list: &Shape<'a>, nth: usize) -> Vec<String> {
+    pub(super) fn texts(&mut self, list: &ValueSpec<'a>, nth: usize) -> Vec<String> {
         let slots = self.slots(list, 3);
         slots.iter().enumerate().map(|(index, slot)| self.text(slot, nth + index)).collect()
     }
 
-    fn plain(&mut self, shape: &Shape<'a>, nth: usize) -> String {
+    fn plain(&mut self, shape: &ValueSpec<'a>, nth: usize) -> String {
         for (step, method) in shape.branches() {
             if let (Step::Attribute(name), Some(truth)) = (step, method.called().truth())
                 && let Some(texts) = KNOWLEDGE.predicates.get(name)
@@ -178,14 +178,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds what the goals want found in the text, or at its ends.
-    fn decorated(&mut self, shape: &Shape<'a>, mut text: String) -> String {
+    fn decorated(&mut self, shape: &ValueSpec<'a>, mut text: String) -> String {
         let mut wanted: Vec<(&Operand, &str)> = shape
             .goals()
             .filter_map(|goal| if let Goal::Has(part) = goal { Some((part, "in")) } else { None })
             .collect();
         for method in ["find", "rfind", "count", "index", "partition", "rpartition", "startswith", "endswith"] {
             let absent = Literal::Int(if method == "count" { 0 } else { -1 });
-            let found = |result: &Shape| match method {
+            let found = |result: &ValueSpec| match method {
                 "startswith" | "endswith" => result.truth() == Some(true),
                 "index" | "partition" | "rpartition" => true,
                 _ => !result.admits(&absent),

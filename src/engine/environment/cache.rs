@@ -16,18 +16,18 @@ const MOST_LAYERED: usize = 6;
 type Layered = (Sandbox, BTreeSet<String>);
 
 /// Whoever finds it empty fills it, while the others wait. A failure leaves it empty.
-type Slot<T> = Mutex<Option<T>>;
+type Lazy<T> = Mutex<Option<T>>;
 
 #[derive(Default)]
-pub struct Stock {
+pub struct SandboxCache {
     /// Is told each slow step of opening the science runtime. There are none unless partex has been upgraded.
     pub progress: Option<fn(&str)>,
-    science: Slot<Sandbox>,
+    science: Lazy<Sandbox>,
     /// The one that was used last is last.
-    layered: Mutex<IndexMap<String, Arc<Slot<Layered>>>>,
+    layered: Mutex<IndexMap<String, Arc<Lazy<Layered>>>>,
 }
 
-impl Stock {
+impl SandboxCache {
     pub(super) fn check(&self) -> Result<(), science::Error> {
         Installation::locate()?.check()
     }
@@ -42,13 +42,13 @@ impl Stock {
         build: impl FnOnce() -> Result<Layered, sandbox::Error>,
     ) -> Result<Layered, Error> {
         let mut all = lock(&self.layered);
-        let slot = all.shift_remove(&key).unwrap_or_default();
-        all.insert(key, Arc::clone(&slot));
+        let lazy = all.shift_remove(&key).unwrap_or_default();
+        all.insert(key, Arc::clone(&lazy));
         if all.len() > MOST_LAYERED {
             all.shift_remove_index(0);
         }
         drop(all);
-        fill(&slot, build).map_err(Error::internal)
+        fill(&lazy, build).map_err(Error::internal)
     }
 }
 
@@ -56,8 +56,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn fill<T: Clone, E>(slot: &Slot<T>, make: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    match &mut *lock(slot) {
+fn fill<T: Clone, E>(lazy: &Lazy<T>, make: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    match &mut *lock(lazy) {
         Some(made) => Ok(made.clone()),
         empty => Ok(empty.insert(make()?).clone()),
     }

@@ -1,17 +1,17 @@
 //! Lists, tuples, sets and dictionaries.
 
-use super::{Builder, Kind, Shape};
+use super::{Builder, Kind, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::Value;
 use crate::python::Literal;
-use crate::rules::knowledge::Suggestion;
-use crate::rules::plan::Goal;
+use crate::values::knowledge::Suggestion;
+use crate::values::plan::Goal;
 
 /// More elements than this are written as a repetition.
 const MAX_WRITTEN: usize = 12;
 const KEYS: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 
-impl<'a> Shape<'a> {
+impl<'a> ValueSpec<'a> {
     fn as_sequence(&self) -> Self {
         self.closure(|shape| shape.results(&["copy"]))
     }
@@ -23,7 +23,7 @@ impl<'a> Shape<'a> {
                 .via(|step| matches!(step, Step::Slice(..) | Step::Operator { name: "add" | "or" | "and" | "sub", .. }))
         });
         let within = parts.via(|step| matches!(step, Step::Item(key) if !matches!(key, Operand::Literal(_))));
-        let sliced = Shape { ids: parts.ids[self.ids.len()..].to_vec(), ..self.none() }.items();
+        let sliced = ValueSpec { ids: parts.ids[self.ids.len()..].to_vec(), ..self.none() }.items();
         parts.each().and(&within).and(&sliced).and(&self.results(&["pop", "popleft"]))
     }
 
@@ -44,7 +44,7 @@ impl<'a> Shape<'a> {
 
 impl<'a> Builder<'a> {
     /// The shape of each element of a sequence, which has `usual` of them unless its uses or goals say otherwise.
-    pub(super) fn slots(&mut self, shape: &Shape<'a>, usual: usize) -> Vec<Shape<'a>> {
+    pub(super) fn slots(&mut self, shape: &ValueSpec<'a>, usual: usize) -> Vec<ValueSpec<'a>> {
         let shape = &shape.as_sequence();
         let reach = shape.branches().into_iter().map(|(step, _)| match *step {
             Step::Item(Operand::Literal(Literal::Int(index))) | Step::Slice(Some(index), _) if index >= 0 => {
@@ -58,7 +58,7 @@ impl<'a> Builder<'a> {
         (0..length).map(|index| shape.at(index).and(&shape.at(index - length)).and(&any)).collect()
     }
 
-    pub(super) fn elements(&mut self, shape: &Shape<'a>, nth: usize) -> Vec<Value> {
+    pub(super) fn elements(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Vec<Value> {
         let any = shape.as_sequence().any_element();
         let usual = match () {
             _ if shape.is_only_added_to() => 0,
@@ -106,7 +106,7 @@ impl<'a> Builder<'a> {
     }
 
     /// An element of which nothing is asked: like what the container's name or examples suggest, or a number.
-    fn filler(&mut self, container: &Shape<'a>, slot: &Shape<'a>, nth: usize) -> Value {
+    fn filler(&mut self, container: &ValueSpec<'a>, slot: &ValueSpec<'a>, nth: usize) -> Value {
         let example = container.examples().find_map(|example| match example {
             Literal::List(items) | Literal::Tuple(items) if !items.is_empty() => Some(items[nth % items.len()].clone()),
             _ => None,
@@ -131,7 +131,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn list(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn list(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let mut elements = self.elements(shape, nth);
         if elements.len() <= MAX_WRITTEN {
             return Value::list(elements);
@@ -141,19 +141,19 @@ impl<'a> Builder<'a> {
         Value::template("$0 * $1", &[Value::list(elements), length])
     }
 
-    pub(super) fn set(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    pub(super) fn set(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         match self.elements(shape, nth).into_iter().filter(Value::is_hashable).collect::<Vec<_>>() {
             none if none.is_empty() => Value::code("set()"),
             elements => Value::joined("{", elements, "}"),
         }
     }
 
-    pub(super) fn dictionary(&mut self, shape: &Shape<'a>, nth: usize, with_default: bool) -> Value {
+    pub(super) fn dictionary(&mut self, shape: &ValueSpec<'a>, nth: usize, with_default: bool) -> Value {
         let shape = &shape.as_sequence();
         let pairs = shape.results(&["items", "iteritems"]).each().and(&shape.results(&["popitem"]));
         let any_key = shape.each().and(&shape.results(&["keys"]).each()).and(&pairs.at(0));
         let mut any_value = shape.results(&["values"]).each().and(&pairs.at(1));
-        let mut named: Vec<(&Operand, Shape)> = Vec::new();
+        let mut named: Vec<(&Operand, ValueSpec)> = Vec::new();
         let wanted = shape.goals().chain(shape.results(&["keys"]).goals().collect::<Vec<_>>());
         let wanted = wanted.filter_map(|goal| if let Goal::Has(key) = goal { Some((key, shape.none())) } else { None });
         for (key, value) in
@@ -209,7 +209,7 @@ impl<'a> Builder<'a> {
         )
     }
 
-    fn entry(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    fn entry(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         if shape.is_opaque() && !self.probing && shape.suggestion().is_none() {
             self.filler(&shape.none(), shape, nth)
         } else {

@@ -2,17 +2,17 @@
 
 use crate::analysis::{Operand, PlaceId, Step, Use};
 use crate::python::Literal;
-use crate::rules::knowledge::{self, Suggestion};
-use crate::rules::plan::{Goal, Plan};
+use crate::values::knowledge::{self, Suggestion};
+use crate::values::plan::{Goal, Plan};
 
 /// Places fall together when one value must serve them all: the results of two calls, or `d["k"]` and `d.get("k")`.
 #[derive(Clone)]
-pub struct Shape<'a> {
+pub struct ValueSpec<'a> {
     pub(super) plan: &'a Plan,
     pub ids: Vec<PlaceId>,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> ValueSpec<'a> {
     pub fn new(plan: &'a Plan, ids: Vec<PlaceId>) -> Self {
         Self { plan, ids }
     }

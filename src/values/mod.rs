@@ -5,8 +5,10 @@ mod driver;
 mod files;
 mod formats;
 mod kinds;
+mod knowledge;
 mod markup;
 mod numbers;
+pub mod plan;
 mod regex;
 mod shape;
 mod stand_ins;
@@ -18,15 +20,15 @@ mod world;
 use std::collections::{BTreeSet, HashMap};
 
 pub use kinds::Kind;
-pub use shape::Shape;
+pub use shape::ValueSpec;
 pub use tables::Cell;
 
-use super::knowledge::KNOWLEDGE;
-use super::plan::{Goal, Plan};
 use crate::analysis::library;
 use crate::analysis::{Operand, PlaceId, Step, Use};
 use crate::context::{Context, Value, Writer};
 use crate::python::Literal;
+use knowledge::KNOWLEDGE;
+use plan::{Goal, Plan};
 
 /// Python's parser gives up at 200 levels of brackets, and a reader long before.
 const MAX_NESTING: usize = 40;
@@ -73,12 +75,12 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn shape(&self, id: PlaceId) -> Shape<'a> {
-        Shape::new(self.plan, vec![id])
+    fn shape(&self, id: PlaceId) -> ValueSpec<'a> {
+        ValueSpec::new(self.plan, vec![id])
     }
 
     /// A place with its twins: those that differ only in which call of the same function they come from.
-    fn with_twins(&self, id: PlaceId) -> Shape<'a> {
+    fn with_twins(&self, id: PlaceId) -> ValueSpec<'a> {
         let place = &self.plan.facts.places[id];
         let Some(parent) = place.parent else { return self.shape(id) };
         let parent = self.with_twins(parent);
@@ -89,7 +91,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn with_equals(&self, shape: &Shape<'a>) -> Shape<'a> {
+    fn with_equals(&self, shape: &ValueSpec<'a>) -> ValueSpec<'a> {
         let (mut all, mut next) = (shape.clone(), 0);
         while let Some(id) = all.ids.get(next) {
             for &other in self.equals.get(id).into_iter().flatten() {
@@ -107,7 +109,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The value for a shape; the `nth` of several, where it is an element.
-    fn value(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    fn value(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let shape = self.with_equals(shape);
         let keys: Vec<_> = shape.ids.iter().map(|&id| (id, if shape.is_generic(id) { nth } else { 0 })).collect();
         if let Some(value) = keys.iter().find_map(|key| self.values.get(key)) {
@@ -131,7 +133,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A value of builtin types alone, to put in a file or a text.
-    fn data(&mut self, shape: &Shape<'a>, nth: usize) -> Value {
+    fn data(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let outer = std::mem::replace(&mut self.data_only, true);
         let value = self.value(shape, nth);
         self.data_only = outer;
@@ -139,7 +141,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The value, where a goal names it outright.
-    fn fixed(&mut self, shape: &Shape<'a>) -> Option<Value> {
+    fn fixed(&mut self, shape: &ValueSpec<'a>) -> Option<Value> {
         shape.goals().find_map(|goal| match goal {
             Goal::Is(Operand::Place(_)) => None,
             Goal::Is(operand) => self.operand(operand, 0),
@@ -157,7 +159,7 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn of_kind(&mut self, kind: Kind, shape: &Shape<'a>, nth: usize) -> Value {
+    fn of_kind(&mut self, kind: Kind, shape: &ValueSpec<'a>, nth: usize) -> Value {
         match kind {
             Kind::None => Literal::None.into(),
             Kind::Bool => Literal::Bool(shape.admits(&Literal::Bool(true))).into(),
