@@ -14,7 +14,10 @@ export PARTEX_TEST_SCIENCE
 # With this set, llama.cpp is silently built without AVX2, and runs several times slower.
 unexport SOURCE_DATE_EPOCH
 
-.PHONY: bench demo demo-model test lint bench-model setup test-model test-tools test-ray dist science test-science bench-science
+# The unit tests that start Python or load a model.
+SLOW_TESTS := sandbox::tests engine::fixtures model::policy::tests model::llama::inference
+
+.PHONY: bench demo demo-model test quick lint bench-model setup test-model test-tools test-ray dist science test-science bench-science
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
@@ -24,6 +27,10 @@ demo-model: setup test-model
 
 test: setup test-model test-tools
 	cargo test $(PROFILE)
+
+# Only partex itself is left unoptimised, so the dependencies are those that the other targets have built.
+quick: setup
+	cargo test $(PROFILE) --config profile.release.package.partex.opt-level=0 --lib -- $(SLOW_TESTS:%=--skip %) $(ONLY)
 
 # CORPUS and JUDGE are as docs/results.md describes them.
 bench: setup

@@ -30,13 +30,16 @@ mod context;
 mod engine;
 mod home;
 mod libraries;
+mod limits;
 mod model;
 mod python;
 mod report;
 mod rules;
 mod sandbox;
 pub mod schema;
+mod search;
 mod snippet;
+mod trace;
 mod values;
 
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use super::lab::Lab;
 use super::{Error, TrialId, generator};
 use crate::context::{Context, Edit};
 use crate::python::Literal;
-use crate::sandbox::Observation;
+use crate::trace::Observation;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use super::{SearchState, Trial, TrialId};
 use crate::context::Context;
 use crate::python::{Literal, Node, Tree};
-use crate::sandbox::Payload;
 use crate::schema::{Effect, EffectKind};
+use crate::trace::Payload;
 
 /// How many effects a search reports. One run has its own limit, but hundreds of runs could each have others.
 const MAX_EFFECTS: usize = 2000;

@@ -3,8 +3,8 @@
 use super::behaviour::Behaviour;
 use super::lab::Lab;
 use super::{Trial, TrialId, reasons};
-use crate::sandbox::Payload;
 use crate::schema::{Cost, Effect, OutcomeKind, Prefix, Uncovered};
+use crate::trace::Payload;
 
 pub struct Findings {
     /// Best first, and never empty.
@@ -36,7 +36,7 @@ impl Findings {
             effects,
             payloads: behaviour.payloads(),
             spent: lab.spent,
-            uncovered: reasons::explain(state, &(&lab.program.statements - &covered)),
+            uncovered: reasons::explain(state, &(lab.all_statements - &covered)),
             notes: notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect(),
             cost: Cost { runs: lab.runs, ..Cost::default() },
             trajectory: Vec::new(),

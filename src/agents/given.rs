@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::python::{Node, Tree};
-use crate::sandbox::GivenFiles;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Given {
     /// Python that ends every prefix. It is no part of a context, so nothing can shrink, vary or override it.
     pub code: String,
-    pub files: GivenFiles,
+    /// The paths of the files that the runner supplies.
+    pub files: Vec<String>,
 }
 
 impl Given {

@@ -4,11 +4,13 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
 use super::referee::Referee;
-use super::{Error, Feedback, SearchState, Settings, Subject, Trial, TrialId};
+use super::{Error, Feedback, SearchState, Settings, Trial, TrialId};
 use crate::analysis::Outline;
 use crate::context::Context;
-use crate::sandbox::{Job, Limits, Observation, Phase, Program, Sandbox, Trace};
+use crate::limits::Limits;
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
+use crate::search::{Mode, Runner, Subject};
+use crate::trace::{Observation, Phase, Trace};
 
 /// The fuel of a run while searching, about 25 ms: most runs that need more are in an endless loop.
 const SEARCH_FUEL: u64 = 150_000_000;
@@ -18,8 +20,8 @@ const FUEL_PER_RUN: u64 = 30_000_000;
 const BYTES_PER_RUN: usize = 64 << 10;
 
 pub struct Lab<'a> {
-    sandbox: &'a Sandbox,
-    pub program: &'a Program,
+    runner: &'a dyn Runner,
+    pub all_statements: &'a BTreeSet<u32>,
     pub settings: &'a Settings,
     known: HashMap<Context, TrialId>,
     referee: OnceCell<Referee<'a>>,
@@ -37,24 +39,25 @@ pub struct Lab<'a> {
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(Subject { sandbox, program, source, statements }: Subject<'a>, settings: &'a Settings) -> Self {
+    pub fn new(subject: Subject<'a>, statements: &'a BTreeSet<u32>, settings: &'a Settings) -> Self {
+        let Subject { runner, source, statements: all_statements, installed } = subject;
         let (trials, covered, branches, history) = Default::default();
         let outline = Outline::read(source);
         Self {
-            sandbox,
-            program,
+            runner,
+            all_statements,
             settings,
             known: HashMap::new(),
             referee: OnceCell::new(),
             limits: Limits {
-                fuel: settings.limits.fuel.min(SEARCH_FUEL * sandbox.fuel_scale),
+                fuel: settings.limits.fuel.min(SEARCH_FUEL * runner.fuel_scale()),
                 ..settings.limits.clone()
             },
             patient: BTreeSet::new(),
             state: SearchState {
                 source,
                 outline,
-                installed: sandbox.installed.clone(),
+                installed: installed.clone(),
                 statements,
                 trials,
                 covered,
@@ -94,7 +97,7 @@ impl<'a> Lab<'a> {
     fn objection(&self, context: &Context) -> Result<Option<String>, Error> {
         for (name, text) in [("prefix", &context.prefix), ("driver", &context.driver)] {
             if !text.is_empty()
-                && let Err(invalid) = self.sandbox.compile(text)?
+                && let Some(invalid) = self.runner.syntax_error(text)?
             {
                 let line = invalid.line.map(|line| format!("line {line} of ")).unwrap_or_default();
                 return Ok(Some(format!("syntax error in {line}the {name}: {}", invalid.message)));
@@ -161,19 +164,15 @@ impl<'a> Lab<'a> {
 
     fn run(&mut self, context: &Context, limits: &Limits) -> Result<Trace, Error> {
         let trace =
-            self.sandbox.run(&self.job(&self.settings.given.after(&context.prefix), &context.driver), limits)?;
+            self.runner.run(&self.settings.given.after(&context.prefix), &context.driver, Mode::Cover, limits)?;
         self.count(&trace);
         Ok(trace)
-    }
-
-    fn job<'j>(&'j self, prefix: &'j str, driver: &'j str) -> Job<'j> {
-        Job::new(self.program, prefix, driver).with(&self.settings.given.files)
     }
 
     fn count(&mut self, trace: &Trace) {
         self.runs += 1;
         self.spent += 1
-            + (trace.fuel / (FUEL_PER_RUN * self.sandbox.fuel_scale.isqrt())).min(40)
+            + (trace.fuel / (FUEL_PER_RUN * self.runner.fuel_scale().isqrt())).min(40)
             + (trace.bytes / BYTES_PER_RUN) as u64;
         // Such a run has cost the whole timeout, and the next would too.
         if trace.outcome.kind == OutcomeKind::TimedOut {
@@ -183,14 +182,14 @@ impl<'a> Lab<'a> {
 
     pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, Error> {
         let prefix = self.settings.given.after(&context.prefix);
-        let trace = self.sandbox.probe(&self.job(&prefix, &context.driver), &self.roomy())?;
+        let trace = self.runner.run(&prefix, &context.driver, Mode::Probe, &self.roomy())?;
         self.count(&trace);
         Ok(trace.observations)
     }
 
     /// Runs a program that is not the snippet.
     pub fn script(&mut self, source: &str) -> Result<Trace, Error> {
-        let trace = self.sandbox.script(source, &self.roomy())?;
+        let trace = self.runner.run_script(source, &self.roomy())?;
         self.count(&trace);
         Ok(trace)
     }

@@ -10,7 +10,6 @@ mod generator;
 mod given;
 mod lab;
 mod reasons;
-mod recording;
 mod referee;
 mod shrink;
 mod state;
@@ -20,7 +19,6 @@ pub use action::{Action, Feedback, Generated, Turn};
 pub use findings::Findings;
 pub use generator::{Variation, varying};
 pub use given::Given;
-pub use recording::record_values;
 pub use referee::made_harmless;
 pub use state::{SearchState, Trial, TrialId};
 pub use trajectory::Exchange;
@@ -28,8 +26,10 @@ pub use trajectory::Exchange;
 use std::collections::BTreeSet;
 
 use crate::context::Context;
-use crate::sandbox::{self, Limits, Phase, Program, Sandbox};
+use crate::limits::Limits;
 use crate::schema::{PolicyKind, Stage};
+use crate::search::{RunError, Subject};
+use crate::trace::Phase;
 use lab::Lab;
 use trajectory::Log;
 
@@ -65,26 +65,10 @@ impl Default for Settings {
     }
 }
 
-/// What a search is for.
-#[derive(Clone, Copy)]
-pub struct Subject<'a> {
-    pub sandbox: &'a Sandbox,
-    pub program: &'a Program,
-    pub source: &'a str,
-    /// The statements whose coverage is wanted.
-    pub statements: &'a BTreeSet<u32>,
-}
-
-impl<'a> Subject<'a> {
-    pub fn whole(sandbox: &'a Sandbox, program: &'a Program, source: &'a str) -> Self {
-        Self { sandbox, program, source, statements: &program.statements }
-    }
-}
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Sandbox(#[from] sandbox::Error),
+    Runner(#[from] RunError),
     /// A policy could not choose: its model is unusable, say.
     #[error(transparent)]
     Policy(Box<dyn std::error::Error + Send + Sync>),
@@ -116,8 +100,13 @@ pub trait Policy {
 const STAGES: [(Stage, f64); 3] = [(Stage::Environment, 0.1), (Stage::Refinement, 0.55), (Stage::Evolution, 0.75)];
 
 /// Finds prefixes for a snippet. Each policy in turn gets what those before it left uncovered.
-pub fn search(subject: Subject, settings: &Settings, policies: &mut [&mut dyn Policy]) -> Result<Findings, Error> {
-    let mut lab = Lab::new(subject, settings);
+pub fn search(
+    subject: Subject,
+    wanted: &BTreeSet<u32>,
+    settings: &Settings,
+    policies: &mut [&mut dyn Policy],
+) -> Result<Findings, Error> {
+    let mut lab = Lab::new(subject, wanted, settings);
     let mut log = Log::new(settings.trajectory);
     lab.author.1 = policies.first().map_or(PolicyKind::Rules, |policy| policy.kind());
     lab.attempt(Context::default())?;
@@ -148,10 +137,11 @@ pub fn search(subject: Subject, settings: &Settings, policies: &mut [&mut dyn Po
 /// The same search by one policy, for a caller that wants all its trials. Also gives the number of runs.
 pub fn explore<'a>(
     subject: Subject<'a>,
+    wanted: &'a BTreeSet<u32>,
     settings: &'a Settings,
     policy: &mut dyn Policy,
 ) -> Result<(SearchState<'a>, u64), Error> {
-    let mut lab = Lab::new(subject, settings);
+    let mut lab = Lab::new(subject, wanted, settings);
     lab.attempt(Context::default())?;
     run_stages(&mut lab, policy, &mut Log::new(false))?;
     Ok((lab.state, lab.runs))

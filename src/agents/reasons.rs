@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::SearchState;
-use crate::sandbox::{Failure, Phase};
 use crate::schema::{OutcomeKind, Reason, Uncovered};
+use crate::trace::{Failure, Phase};
 
 /// `uncovered` has the lines that are not wanted too, since one of those may be at fault.
 pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Uncovered> {

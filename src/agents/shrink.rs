@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::lab::Lab;
 use super::{Error, Trial, TrialId};
 use crate::context::{Context, Part, PartKind, Section};
-use crate::sandbox::Trace;
 use crate::schema::Stage;
+use crate::trace::Trace;
 
 const UNDO_RUNS: u64 = 8;
 

@@ -8,8 +8,8 @@ use super::Turn;
 use crate::analysis::Outline;
 use crate::context::Context;
 use crate::python::Installed;
-use crate::sandbox::{Failure, Trace};
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
+use crate::trace::{Failure, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TrialId(pub(super) usize);

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::sandbox::{Failure, Observation, Phase, Trace};
 use crate::schema::{Aspect, AspectKind, Effect, OutcomeKind};
+use crate::trace::{Failure, Observation, Phase, Trace};
 
 /// Addresses, and the places in the source that warnings and tracebacks name.
 static INCIDENTAL: LazyLock<Regex> =

@@ -15,25 +15,18 @@ pub use changes::Changes;
 pub use diff::diff;
 pub use replay::replay;
 
-use crate::sandbox::{GivenFiles, Job, Program, Sandbox};
+use crate::search::Subject;
 use crate::snippet::Snippet;
 
-/// One side of a comparison. Inside this module lines are those of `text`, and outside it those of the user's file.
+/// One side of a comparison. Inside this module lines are those of the subject, and outside it those of the user's file.
 pub struct Version<'a> {
     pub id: &'a str,
-    pub snippet: Snippet,
-    /// The snippet's program, and the same compiled.
-    pub text: String,
-    pub program: Program,
-    pub sandbox: &'a Sandbox,
-    pub files: &'a GivenFiles,
+    pub snippet: &'a Snippet,
+    /// The snippet's program.
+    pub subject: Subject<'a>,
 }
 
 impl Version<'_> {
-    fn job<'j>(&'j self, prefix: &'j str, driver: &'j str) -> Job<'j> {
-        Job::new(&self.program, prefix, driver).with(self.files)
-    }
-
     fn users_lines(&self, lines: &BTreeSet<u32>) -> Vec<u32> {
         lines.iter().filter_map(|line| line.checked_sub(self.snippet.offset()).filter(|&line| line > 0)).collect()
     }

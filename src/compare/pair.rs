@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use super::behaviour::Behaviour;
 use super::{Version, variables};
 use crate::context::Context;
-use crate::sandbox::{Error, Limits, Trace};
+use crate::limits::Limits;
 use crate::schema::{Aspect, AspectKind};
+use crate::search::{Mode, RunError};
+use crate::trace::Trace;
 
 /// Moves every later address and the clock, and nothing else.
 const DISTURBANCE: &str =
@@ -28,25 +30,25 @@ pub struct PairedRun {
 
 impl<'a> Pair<'a> {
     pub fn new(old: &'a Version, new: &'a Version) -> Self {
-        let paired = variables::paired(&old.text, &new.text);
+        let paired = variables::paired(old.subject.source, new.subject.source);
         let variables = [0, 1].map(|side| paired.iter().map(|names| (names[0].clone(), names[side].clone())).collect());
         Self { versions: [old, new], variables, runs: 0 }
     }
 
-    fn watch(&mut self, side: usize, context: &Context, after: &str, limits: &Limits) -> Result<Trace, Error> {
+    fn watch(&mut self, side: usize, context: &Context, after: &str, limits: &Limits) -> Result<Trace, RunError> {
         let (version, watched) = (self.versions[side], context.watched(&self.variables[side]));
         self.runs += 1;
-        version.sandbox.watch(&version.job(&(watched.prefix + after), &watched.driver), limits)
+        version.subject.runner.run(&(watched.prefix + after), &watched.driver, Mode::Watch, limits)
     }
 
-    pub fn meet(&mut self, context: &Context, limits: &Limits) -> Result<PairedRun, Error> {
+    pub fn meet(&mut self, context: &Context, limits: &Limits) -> Result<PairedRun, RunError> {
         let traces = [self.watch(0, context, "", limits)?, self.watch(1, context, "", limits)?];
         let aspects = Behaviour::of(&traces[0]).against(&Behaviour::of(&traces[1]));
         Ok(PairedRun { context: context.clone(), traces, aspects })
     }
 
     /// Drops the aspects in which the old version differs even from itself, as a time or an `id` does. Says if any did.
-    pub fn steady(&mut self, meeting: &mut PairedRun, limits: &Limits) -> Result<bool, Error> {
+    pub fn steady(&mut self, meeting: &mut PairedRun, limits: &Limits) -> Result<bool, RunError> {
         let control = self.watch(0, &meeting.context, DISTURBANCE, limits)?;
         let noise = Behaviour::of(&meeting.traces[0]).against(&Behaviour::of(&control));
         let before = meeting.aspects.len();

@@ -3,8 +3,10 @@
 use super::Version;
 use super::pair::Pair;
 use crate::context::Context;
-use crate::sandbox::{Error, Limits, Trace};
+use crate::limits::Limits;
 use crate::schema::{self, Aspect, AspectKind, Cost, Outcome, OutcomeKind, Prefix, Replay, Replayed, Standing};
+use crate::search::{Mode, RunError};
+use crate::trace::Trace;
 
 /// Runs the prefixes on the saved code, and on `edited` if there is one.
 ///
@@ -15,10 +17,10 @@ pub fn replay(
     edited: Option<&Version>,
     prefixes: &[Prefix],
     limits: &Limits,
-) -> Result<Replay, Error> {
+) -> Result<Replay, RunError> {
     let (mut replayed, mut runs) = (Vec::new(), 0);
     for prefix in prefixes {
-        let run = |version: &Version| version.sandbox.run(&version.job(&prefix.prefix, &prefix.driver), limits);
+        let run = |version: &Version| version.subject.runner.run(&prefix.prefix, &prefix.driver, Mode::Cover, limits);
         let before = run(saved)?;
         let mut aspects = departures(prefix, saved, &before);
         let now = match edited {
@@ -44,7 +46,7 @@ pub fn replay(
             }
             _ => Standing::Changed,
         };
-        let snippet = &edited.unwrap_or(saved).snippet;
+        let snippet = edited.unwrap_or(saved).snippet;
         let outcome = Outcome { line: now.outcome.line.map(|line| snippet.users_line(line)), ..now.outcome };
         replayed.push(Replayed { standing, before: prefix.outcome.clone(), now: outcome, aspects });
     }

@@ -19,7 +19,7 @@ pub fn unresolved(facts: &Facts) -> BTreeSet<&str> {
 /// An attribute that a real value has needs no supplying, so `contexts` tell which were made up.
 pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Context]) -> Vec<Undefined> {
     let (old_file, new_file, tree) =
-        (Tree::parse(old.snippet.file()), Tree::parse(new.snippet.file()), Tree::parse(&new.text));
+        (Tree::parse(old.snippet.file()), Tree::parse(new.snippet.file()), Tree::parse(new.subject.source));
     let known: BTreeSet<&str> =
         old_file.root().descendants().into_iter().filter(|it| it.is("identifier")).map(Node::text).collect();
     let defined = definitions(new_file.root());

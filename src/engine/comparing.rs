@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
 use super::preparing::prepare;
-use super::{Error, Named, Options, Partex, rounded, saved};
+use super::{Error, Named, Options, Partex, SandboxRunner, rounded, saved};
 use crate::compare::{self, Changes, Version};
 use crate::sandbox::{Sandbox, on_deep_stack};
 use crate::schema::{Comparison, Replay, Report};
@@ -30,8 +30,9 @@ impl Partex {
             };
             let both = format!("{}\n{}", repaired(old), repaired(new));
             let sandbox = self.sandbox_for(&both, options).map_err(|error| (new.id.clone(), error))?;
-            let [old, new] = [version(&sandbox, old, options)?, version(&sandbox, new, options)?];
-            let mut changes = Changes::between(&old.text, &new.text);
+            let prepared = [Prepared::new(&sandbox, old, options)?, Prepared::new(&sandbox, new, options)?];
+            let [old, new] = prepared.each_ref().map(Prepared::version);
+            let mut changes = Changes::between(old.subject.source, new.subject.source);
             for (lines, only) in changes.lines.iter_mut().zip(only.iter().flat_map(|only| &only.lines)) {
                 lines.retain(|line| only.contains(line));
             }
@@ -92,10 +93,9 @@ impl Partex {
         let options = Options { files: saved::files_of(saved).map_err(own)?, ..options.clone() };
         let replay = || {
             let sandbox = self.sandbox_of(saved, &options).map_err(own)?;
-            let (before, after) = (
-                version(&sandbox, &original, &options)?,
-                edited.map(|it| version(&sandbox, it, &options)).transpose()?,
-            );
+            let before = Prepared::new(&sandbox, &original, &options)?;
+            let after = edited.map(|edited| Prepared::new(&sandbox, edited, &options)).transpose()?;
+            let (before, after) = (before.version(), after.as_ref().map(Prepared::version));
             let replay = compare::replay(&before, after.as_ref(), &saved.prefixes, &options.limits());
             Ok(Replay { notes: sandbox.notes.clone(), ..replay.map_err(|error| own(Error::internal(error)))? })
         };
@@ -105,8 +105,21 @@ impl Partex {
     }
 }
 
-fn version<'a>(sandbox: &'a Sandbox, named: &'a Named, options: &'a Options) -> Result<Version<'a>, InputError> {
-    let (snippet, program) =
-        prepare(sandbox, &named.snippet, Extent::Part).map_err(|error| (named.id.clone(), error))?;
-    Ok(Version { id: &named.id, text: snippet.program(), snippet, program, sandbox, files: &options.files })
+/// One version, repaired and compiled.
+struct Prepared<'a> {
+    id: &'a str,
+    snippet: Snippet,
+    runner: SandboxRunner<'a>,
+}
+
+impl<'a> Prepared<'a> {
+    fn new(sandbox: &'a Sandbox, named: &'a Named, options: &'a Options) -> Result<Self, InputError> {
+        let (snippet, program) =
+            prepare(sandbox, &named.snippet, Extent::Part).map_err(|error| (named.id.clone(), error))?;
+        Ok(Self { id: &named.id, snippet, runner: SandboxRunner { sandbox, program, files: &options.files } })
+    }
+
+    fn version(&self) -> Version<'_> {
+        Version { id: self.id, snippet: &self.snippet, subject: self.runner.subject() }
+    }
 }

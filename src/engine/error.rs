@@ -65,7 +65,7 @@ impl Error {
 
     pub(super) fn search(cause: agents::Error) -> Self {
         match cause {
-            agents::Error::Sandbox(cause) => Self::internal(cause),
+            agents::Error::Runner(cause) => Self::internal(cause),
             agents::Error::Policy(cause) => Self::model(cause),
             agents::Error::Given(_) => Self::bad_arguments(cause),
         }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::{Options, Partex, Runtime};
-use crate::sandbox::{Job, Limits, on_deep_stack};
+use crate::limits::Limits;
+use crate::sandbox::{Job, on_deep_stack};
 use crate::schema::{Prefix, Reason, Report, Stage};
 
 static PARTEX: LazyLock<Partex> = LazyLock::new(|| Partex::open().unwrap());

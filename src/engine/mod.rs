@@ -11,9 +11,12 @@ mod models;
 mod options;
 mod payloads;
 mod preparing;
+mod recording;
 mod renumber;
+mod runner;
 mod saved;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Instant;
 
@@ -23,14 +26,16 @@ pub(crate) use error::Excerpt;
 pub use libraries::{Project, Runtime, Wheelhouse};
 pub use models::{Model, Templates};
 pub use options::{ModelOptions, Options, Policy};
+pub(crate) use runner::SandboxRunner;
 pub(crate) use saved::saved_result;
 
-use crate::agents::{self, Findings, Subject};
+use crate::agents::{self, Findings};
 use crate::analysis::AnalysisOptions;
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
 use crate::sandbox::{Sandbox, on_deep_stack};
 use crate::schema::{self, Execution, Report};
+use crate::search::Subject;
 use crate::snippet::{Extent, Snippet, Unusable};
 
 /// The exceptions with which CPython refuses source.
@@ -97,10 +102,10 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
         return Err(Error::unusable(Unusable::Empty));
     }
     preparing::check_given(sandbox, &options.given)?;
-    let subject = Subject { sandbox, program: &program, source: &source, statements: &statements };
-    let (mut findings, settings) = (search(subject, options)?, options.settings());
-    agents::record_values(sandbox, &source, &settings, &mut findings.prefixes).map_err(Error::search)?;
-    let payloads = payloads::explore(sandbox, &mut findings, &settings)?;
+    let runner = SandboxRunner { sandbox, program, files: &options.files };
+    let mut findings = search(runner.subject(), &statements, options)?;
+    recording::record_values(sandbox, &source, options, &mut findings.prefixes).map_err(Error::internal)?;
+    let payloads = payloads::explore(sandbox, &mut findings, options)?;
 
     let statements = Vec::from_iter(statements);
     let coverage = Coverage::of(&statements, &findings.prefixes);
@@ -127,21 +132,20 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
     Ok(report)
 }
 
-fn search(subject: Subject, options: &Options) -> Result<Findings, Error> {
+fn search(subject: Subject, wanted: &BTreeSet<u32>, options: &Options) -> Result<Findings, Error> {
     let settings = options.settings();
-    let is_whole = *subject.statements == subject.program.statements;
-    let analysis =
-        AnalysisOptions { focus: (!is_whole).then(|| subject.statements.clone()), ..AnalysisOptions::default() };
+    let is_whole = wanted == subject.statements;
+    let analysis = AnalysisOptions { focus: (!is_whole).then(|| wanted.clone()), ..AnalysisOptions::default() };
     let mut rules =
         (options.effective_policy() != Policy::Model).then(|| Rules::with_options(&settings, analysis.clone()));
     let mut fallbacks =
-        rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &analysis, &subject.sandbox.installed));
+        rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &analysis, subject.installed));
     let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
     let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
     let mut policies: Vec<&mut dyn agents::Policy> = Vec::new();
     policies.extend(rules.iter_mut().chain(&mut fallbacks).map(|rules| rules as &mut dyn agents::Policy));
     policies.extend(model.as_mut().map(|model| model as &mut dyn agents::Policy));
-    agents::search(subject, &settings, &mut policies).map_err(Error::search)
+    agents::search(subject, wanted, &settings, &mut policies).map_err(Error::search)
 }
 
 fn execution(partex: &Partex, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {

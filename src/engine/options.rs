@@ -5,9 +5,10 @@ use serde_json::{Map, Value, json};
 
 use super::{Error, Model, Project, Runtime, Templates, Wheelhouse};
 use crate::agents::{Given, Settings};
+use crate::limits::{Cancellation, Limits};
 use crate::model::llama::SessionSettings;
 use crate::model::policy;
-use crate::sandbox::{Cancellation, GivenFiles, Limits};
+use crate::sandbox::GivenFiles;
 use crate::schema::{MadeWith, Stage};
 use crate::snippet::SnippetReader;
 
@@ -115,7 +116,7 @@ impl Default for Options {
             model: Default::default(),
             trajectory,
             trace,
-            files: given.files,
+            files: GivenFiles::default(),
             last_stage,
             cancellation,
         }
@@ -167,7 +168,8 @@ impl Options {
 
     pub(crate) fn settings(&self) -> Settings {
         let &Self { seed, max_runs, driver, last_stage, trajectory, trace, .. } = self;
-        let given = Given { code: self.given.clone(), files: self.files.clone() };
+        let files = self.files.iter().map(|(path, _)| path.to_owned()).collect();
+        let given = Given { code: self.given.clone(), files };
         Settings { seed, max_runs, driver, last_stage, given, limits: self.limits(), trajectory, trace }
     }
 

@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::Error;
-use crate::agents::{self, Findings, Given, Settings, Subject};
+use super::{Error, Options, SandboxRunner};
+use crate::agents::{self, Findings, Given, Settings};
+use crate::limits::Limits;
 use crate::rules::Rules;
-use crate::sandbox::{self, Limits, Sandbox};
+use crate::sandbox::Sandbox;
 use crate::schema::{Effect, Payload, PayloadLine};
+use crate::trace;
 
 /// How many payloads of one snippet are searched.
 const MOST: usize = 16;
@@ -16,12 +18,13 @@ const FEWEST_RUNS: u32 = 20;
 const FUEL: u64 = 1_000_000_000;
 
 /// Adds the effects of the payloads to `findings`, on the lines that evaluated them. The rules alone search them.
-pub fn explore(sandbox: &Sandbox, findings: &mut Findings, settings: &Settings) -> Result<Vec<Payload>, Error> {
+pub fn explore(sandbox: &Sandbox, findings: &mut Findings, options: &Options) -> Result<Vec<Payload>, Error> {
+    let settings = options.settings();
     let mut pending = std::mem::take(&mut findings.payloads);
     let (mut payloads, mut seen, mut tried) = (Vec::new(), HashSet::new(), 0);
     let mut runs_left = settings.max_runs;
     // From the end: of layers that unpack one another, the last is the one that does something.
-    while let Some(sandbox::Payload { line, source }) = pending.pop() {
+    while let Some(trace::Payload { line, source }) = pending.pop() {
         let source = source.trim_start_matches([' ', '\t']).replace("\r\n", "\n").replace('\r', "\n");
         if !can_act(&source) || !seen.insert(source.clone()) {
             continue;
@@ -39,16 +42,17 @@ pub fn explore(sandbox: &Sandbox, findings: &mut Findings, settings: &Settings) 
             ..settings.clone()
         };
         let Ok(program) = sandbox.compile(&source).map_err(Error::internal)? else { continue };
-        let inner =
-            agents::search(Subject::whole(sandbox, &program, &source), &settings, &mut [&mut Rules::new(&settings)])
-                .map_err(Error::search)?;
-        let statements = Vec::from_iter(program.statements);
+        let runner = SandboxRunner { sandbox, program, files: &options.files };
+        let subject = runner.subject();
+        let inner = agents::search(subject, subject.statements, &settings, &mut [&mut Rules::new(&settings)])
+            .map_err(Error::search)?;
+        let statements = Vec::from_iter(runner.program.statements);
         runs_left = runs_left.saturating_sub(u32::try_from(inner.spent).unwrap_or(u32::MAX));
         findings.cost.runs += inner.cost.runs;
         let covered = statements.iter().copied().filter(|&line| inner.uncovered.iter().all(|it| it.line != line));
         let covered = covered.collect();
         add_effects(&mut findings.effects, inner.effects, line, payloads.len());
-        pending.extend(inner.payloads.into_iter().map(|payload| sandbox::Payload { line, ..payload }));
+        pending.extend(inner.payloads.into_iter().map(|payload| trace::Payload { line, ..payload }));
         for note in inner.notes {
             if !findings.notes.contains(&note) {
                 findings.notes.push(note);

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Error;
-use crate::sandbox::{Invalid, Program, Sandbox};
+use crate::sandbox::{Program, Sandbox};
 use crate::snippet::{Complaint, Extent, Snippet};
+use crate::trace::Invalid;
 
 /// The snippet with the repairs that it needs, and its program compiled.
 pub fn prepare(sandbox: &Sandbox, snippet: &Snippet, extent: Extent) -> Result<(Snippet, Program), Error> {

@@ -18,8 +18,8 @@ use crate::agents::{Action, Feedback, SearchState, Settings, Trial, TrialId};
 use crate::analysis::{AnalysisOptions, Facts, PlaceId};
 use crate::context::Context;
 use crate::python::Literal;
-use crate::sandbox::{Observation, Phase};
 use crate::schema::{OutcomeKind, Stage};
+use crate::trace::{Observation, Phase};
 use crate::values::plan::{Plan, Trust};
 use crate::values::{self, Built, Kind};
 

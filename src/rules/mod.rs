@@ -32,7 +32,7 @@ impl Rules {
 
     /// What the user has given is added to the options.
     pub fn with_options(settings: &Settings, options: AnalysisOptions) -> Self {
-        let files = settings.given.files.iter().map(|(path, _)| path.to_owned()).collect();
+        let files = settings.given.files.clone();
         let options = AnalysisOptions { names: settings.given.names(), files, ..options };
         Self { explorer: Explorer::new(settings, options), evolver: Evolver::new(settings.seed) }
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::python::Literal;
-use crate::sandbox::{Access, Observation};
+use crate::trace::{Access, Observation};
 use crate::values::plan::{Goal, Goals, Plan};
 
 #[derive(Clone, Debug)]

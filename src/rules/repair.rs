@@ -6,7 +6,7 @@ use super::steer::interleave;
 use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
-use crate::sandbox::{Failure, Position};
+use crate::trace::{Failure, Position};
 use crate::values::plan::{Goal, Trust};
 use crate::values::{Kind, ValueSpec};
 

@@ -10,7 +10,7 @@ use super::moves::Change;
 use super::steer::interleave;
 use crate::analysis::{Operand, PlaceId};
 use crate::python::{self, Literal};
-use crate::sandbox::Failure;
+use crate::trace::Failure;
 use crate::values::plan::{Goal, Goals};
 use crate::values::{Cell, Kind};
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::Limits;
 use super::fs::Contents;
+use crate::limits::Limits;
 use crate::schema::{Effect, EffectKind};
 
 /// As much of an [`Effect`] as the guest may say. The rest is for the host to find out.

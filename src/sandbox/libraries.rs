@@ -10,7 +10,8 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::fs::{Blob, File, Mount, Tree};
 use super::protocol::Request;
 use super::runtime::Layer;
-use super::{Error, Limits, Sandbox, Settings, assets};
+use super::{Error, Sandbox, Settings, assets};
+use crate::limits::Limits;
 use crate::python::{Literal, lineage};
 
 /// `guest/_partex/libraries.py` knows these too.

@@ -4,36 +4,32 @@
 //! the code does is a value; [`Error`] is for the sandbox's own failures. `python-wasm/guest` is the other half.
 
 mod assets;
-mod cancellation;
 mod effects;
 mod error;
 mod figures;
 mod fs;
 mod given;
 mod libraries;
-mod limits;
 mod program;
 mod protocol;
 mod recorder;
 mod runtime;
 #[cfg(test)]
 mod tests;
-mod trace;
 mod wasi;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use cancellation::Cancellation;
 pub use error::Error;
 pub use fs::{Blob, File, Tree};
 pub use given::GivenFiles;
 pub use libraries::{Interpreter, Introspection, Libraries, Questions};
-pub use limits::Limits;
-pub use program::{Invalid, Job, Program, Purpose};
-pub use trace::{Access, Failure, Observation, Payload, Phase, Position, Trace};
+pub use program::{Job, Program, Purpose};
 
+use crate::limits::Limits;
 use crate::python::Installed;
+use crate::trace::{Invalid, Trace};
 use protocol::Request;
 use recorder::Recorder;
 use runtime::{Distribution, Layer, Runtime, Snapshot};
@@ -120,7 +116,7 @@ impl Sandbox {
         Ok(self.serve(&Request::Script { source }, limits)?.into_trace())
     }
 
-    /// Runs a job for its [`Observation`]s. It covers nothing, and costs as much as compiling.
+    /// Runs a job for its observations. It covers nothing, and costs as much as compiling.
     pub fn probe(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
         Ok(self.serve(&Request::Probe(job), limits)?.into_trace())
     }

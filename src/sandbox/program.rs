@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::GivenFiles;
 
 /// A snippet that CPython has accepted, compiled with its counters.
@@ -12,7 +10,7 @@ use super::GivenFiles;
 pub struct Program {
     /// The lines on which a statement starts.
     pub statements: BTreeSet<u32>,
-    pub(super) source: Arc<str>,
+    pub source: Arc<str>,
     /// The line of each statement, by the number that its counters carry.
     pub(super) lines: Arc<[u32]>,
     /// The marshalled code object.
@@ -45,15 +43,6 @@ pub enum Purpose {
     Values,
     /// Those, and each line and call in order.
     Trace,
-}
-
-/// Why CPython refused a snippet.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-pub struct Invalid {
-    pub message: String,
-    pub line: Option<u32>,
-    /// In characters, from 1, as in `SyntaxError.offset`.
-    pub column: Option<u32>,
 }
 
 /// One run: the prefix, the snippet and the driver, in that order and in one `__main__`.

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::effects::ReportedEffect;
-use super::{Failure, GivenFiles, Invalid, Job, Observation, Phase, Purpose};
+use super::{GivenFiles, Job, Purpose};
 use crate::schema::Step;
+use crate::trace::{Failure, Invalid, Observation, Phase};
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
 pub const CHANNEL_FD: u32 = 1 << 29;

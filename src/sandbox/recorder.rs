@@ -8,8 +8,10 @@ use indexmap::IndexSet;
 use super::effects::Effects;
 use super::fs::Contents;
 use super::protocol::{CounterHit, Event};
-use super::{Failure, Invalid, Limits, Observation, Payload, Phase, Position, Program, Trace, figures};
+use super::{Program, figures};
+use crate::limits::Limits;
 use crate::schema::{Figure, Outcome, OutcomeKind, Step};
+use crate::trace::{Failure, Invalid, Observation, Payload, Phase, Position, Trace};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;

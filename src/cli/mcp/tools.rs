@@ -10,7 +10,7 @@ use super::replies;
 use super::requests::{self, Budget, Request};
 use crate::cli::flags;
 use crate::engine::{self, Error, Named, Options, Partex};
-use crate::sandbox::Cancellation;
+use crate::limits::Cancellation;
 use crate::schema::Report;
 use crate::snippet::Selection;
 

@@ -3,7 +3,7 @@
 use crate::analysis::Facts;
 use crate::compare::pair::PairedRun;
 use crate::compare::undefined_names;
-use crate::sandbox::{Failure, Phase};
+use crate::trace::{Failure, Phase};
 
 pub fn is_fair(meeting: &PairedRun, facts: &[Facts; 2]) -> bool {
     if meeting.aspects.is_empty() && meeting.traces.iter().all(|trace| trace.ended_in != Phase::Prefix) {

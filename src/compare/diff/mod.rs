@@ -9,12 +9,12 @@ use indexmap::IndexSet;
 
 use super::pair::{Pair, PairedRun};
 use super::{Changes, Version, changes, variations};
-use crate::agents::{self, Error, Settings, Subject};
+use crate::agents::{self, Error, Settings};
 use crate::analysis::{AnalysisOptions, Facts, Outline};
 use crate::context::{Context, Leaf};
+use crate::limits::Limits;
 use crate::python::Literal;
 use crate::rules::Rules;
-use crate::sandbox::Limits;
 use crate::schema::{AspectKind, Comparison, OutcomeKind};
 
 /// The fuel of a run while searching: most runs that need more are in an endless loop.
@@ -47,7 +47,7 @@ struct Search<'a> {
 pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Settings) -> Result<Comparison, Error> {
     for (lines, version) in changes.lines.iter_mut().zip([old, new]) {
         // A change that is on no statement of the user's still has to be checked, so the nearest stands for it.
-        let own = version.program.statements.range(version.snippet.offset() + 1..);
+        let own = version.subject.statements.range(version.snippet.offset() + 1..);
         let nearest = |line: &u32| own.clone().find(|&own| own >= line).or(own.clone().next_back()).copied();
         *lines = lines.iter().filter_map(nearest).collect();
     }
@@ -55,12 +55,12 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
         pair: Pair::new(old, new),
         settings,
         limits: Limits {
-            fuel: settings.limits.fuel.min(SEARCH_FUEL * new.sandbox.fuel_scale),
+            fuel: settings.limits.fuel.min(SEARCH_FUEL * new.subject.runner.fuel_scale()),
             ..settings.limits.clone()
         },
         changes,
-        facts: [old, new].map(|version| Facts::read(&version.text)),
-        outlines: [old, new].map(|version| Outline::read(&version.text)),
+        facts: [old, new].map(|version| Facts::read(version.subject.source)),
+        outlines: [old, new].map(|version| Outline::read(version.subject.source)),
         tried: HashSet::new(),
         meetings: Vec::new(),
         traits_seen: BTreeSet::new(),
@@ -87,19 +87,17 @@ impl Search<'_> {
     fn explore(&mut self, side: usize, suit_both: bool) -> Result<Vec<Context>, Error> {
         let (own, other) = (self.pair.versions[side], self.pair.versions[1 - side]);
         let changed = self.sites(side);
-        let wanted = changes::within_reach(&self.outlines[side], &own.text, &changed);
-        let statements = own.program.statements.intersection(&wanted).copied().collect();
+        let wanted = changes::within_reach(&self.outlines[side], own.subject.source, &changed);
+        let statements = own.subject.statements.intersection(&wanted).copied().collect();
         let settings = Settings { max_runs: self.settings.max_runs / 2, ..self.settings.clone() };
-        let focus = own.program.statements.iter().copied().filter(|&line| own.snippet.counts(line)).collect();
+        let focus = own.subject.statements.iter().copied().filter(|&line| own.snippet.counts(line)).collect();
         let options = AnalysisOptions {
             focus: Some(focus),
-            other_version: suit_both.then(|| other.text.clone()),
+            other_version: suit_both.then(|| other.subject.source.to_owned()),
             ..AnalysisOptions::default()
         };
         let mut rules = Rules::with_options(&settings, options);
-        let subject =
-            Subject { sandbox: own.sandbox, program: &own.program, source: &own.text, statements: &statements };
-        let (state, runs) = agents::explore(subject, &settings, &mut rules)?;
+        let (state, runs) = agents::explore(own.subject, &statements, &settings, &mut rules)?;
         self.pair.runs += runs;
 
         let mut trials: Vec<_> = state.trials.iter().collect();
@@ -113,7 +111,7 @@ impl Search<'_> {
     /// A side's changed lines. Where the other only adds some, every line may be the one that feels it.
     fn sites(&self, side: usize) -> BTreeSet<u32> {
         let [own, other] = [side, 1 - side].map(|side| &self.changes.lines[side]);
-        let statements = &self.pair.versions[side].program.statements;
+        let statements = self.pair.versions[side].subject.statements;
         let nearest =
             |line: &u32| statements.range(..=line).next_back().into_iter().chain(statements.range(line..).next());
         if own.is_empty() { other.iter().flat_map(nearest).copied().collect() } else { own.clone() }
@@ -155,7 +153,7 @@ impl Search<'_> {
     fn constants(&self) -> Vec<Literal> {
         let mut all = IndexSet::new();
         for side in [0, 1] {
-            let text: Vec<&str> = self.pair.versions[side].text.lines().collect();
+            let text: Vec<&str> = self.pair.versions[side].subject.source.lines().collect();
             for &line in &self.changes.lines[side] {
                 let last = self.outlines[side].statements.get(&line).map_or(line, |it| it.last_line);
                 let statement = text.get(line as usize - 1..last as usize).unwrap_or_default().join("\n");

@@ -12,7 +12,7 @@ use super::window::clip;
 use crate::agents::{Action, SearchState};
 use crate::context::Edit;
 use crate::python;
-use crate::sandbox::Failure;
+use crate::trace::Failure;
 
 #[derive(Debug, Deserialize)]
 pub struct Fix {

@@ -1,7 +1,7 @@
 //! Whether an action got anywhere. Runs decide that, never the model.
 
 use crate::agents::{Action, Feedback, SearchState, Trial, TrialId, Turn};
-use crate::sandbox::{Failure, Phase};
+use crate::trace::{Failure, Phase};
 
 /// An action that has been proposed, and how things stood before it.
 pub struct PendingAction {

@@ -1,7 +1,7 @@
 //! The table of open files.
 
 use super::{Errno, FileSystem, Ino, Path, ROOT, Result};
-use crate::sandbox::Limits;
+use crate::limits::Limits;
 
 /// The preopened `/`, which the C library resolves every path against. It cannot be closed, and it is out of the
 /// way so that a program's first file is number 3, as on Linux.

@@ -19,7 +19,8 @@ pub use names::{Creation, Path};
 pub use shared::{Blob, File, Mount, Tree};
 pub use written::Contents;
 
-use super::{GivenFiles, Limits};
+use super::GivenFiles;
+use crate::limits::Limits;
 use inode::Folder;
 use written::Written;
 

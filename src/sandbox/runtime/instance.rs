@@ -9,9 +9,10 @@ use wasmtime_wasi::I32Exit;
 
 use super::engine::Permit;
 use super::split::MEMORY;
+use crate::limits::Limits;
+use crate::sandbox::Error;
 use crate::sandbox::recorder::{Ending, Recorder};
 use crate::sandbox::wasi::Host;
-use crate::sandbox::{Error, Limits};
 
 pub struct Instance<'a> {
     store: Store<Host>,

@@ -1,8 +1,10 @@
 //! What counts as a statement, and when it is covered.
 
 use super::{SANDBOX, covered, run, run_job};
-use crate::sandbox::{Invalid, Limits, Phase, Program, on_deep_stack};
+use crate::limits::Limits;
+use crate::sandbox::{Program, on_deep_stack};
 use crate::schema::OutcomeKind;
+use crate::trace::{Invalid, Phase};
 
 fn compile(source: &str) -> Result<Program, Invalid> {
     on_deep_stack(|| SANDBOX.compile(source).unwrap()).unwrap()

@@ -1,8 +1,9 @@
 //! How a run that goes wrong is described.
 
 use super::{covered, run, run_job, script};
-use crate::sandbox::{Failure, Limits, Phase, Position};
+use crate::limits::Limits;
 use crate::schema::OutcomeKind;
+use crate::trace::{Failure, Phase, Position};
 
 fn failure(snippet: &str) -> Failure {
     run(snippet).failures.remove(0)

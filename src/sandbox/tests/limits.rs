@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::{covered, run, run_job};
-use crate::sandbox::{Limits, Phase, Trace};
+use crate::limits::Limits;
 use crate::schema::OutcomeKind;
+use crate::trace::{Phase, Trace};
 
 fn run_within(limits: &Limits, snippet: &str) -> Trace {
     run_job("import os", snippet, "", limits)

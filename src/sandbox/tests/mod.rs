@@ -9,7 +9,9 @@ mod world;
 
 use std::sync::LazyLock;
 
-use super::{Job, Limits, Sandbox, Trace, on_deep_stack};
+use super::{Job, Sandbox, on_deep_stack};
+use crate::limits::Limits;
+use crate::trace::Trace;
 
 static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::open(&|_| ()).unwrap_or_else(|error| panic!("{error}")));
 

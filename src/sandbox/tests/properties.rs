@@ -9,8 +9,8 @@ use serde_json::{Value as Json, json};
 
 use super::script;
 use crate::context::{Value, Writer};
+use crate::limits::Limits;
 use crate::python::Literal;
-use crate::sandbox::Limits;
 use crate::sandbox::protocol::CounterHit;
 use crate::sandbox::recorder::{Ending, Recorder};
 

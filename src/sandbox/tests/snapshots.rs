@@ -2,9 +2,10 @@
 
 use std::sync::Mutex;
 
+use crate::limits::Limits;
 use crate::sandbox::protocol::Request;
 use crate::sandbox::runtime::{Layer, Runtime};
-use crate::sandbox::{Error, Limits, Sandbox, Settings, assets, on_deep_stack};
+use crate::sandbox::{Error, Sandbox, Settings, assets, on_deep_stack};
 
 #[test]
 fn layers_stack_and_are_built_once() {

@@ -1,7 +1,7 @@
 //! What code finds around it. Each program checks itself with assertions.
 
 use super::{run, run_job, script};
-use crate::sandbox::Limits;
+use crate::limits::Limits;
 use crate::schema::{EffectKind, OutcomeKind};
 
 macro_rules! programs {

@@ -16,10 +16,10 @@ use wasmtime::{Caller, Engine, Linker, Memory, StoreLimits};
 use wasmtime_wasi::p1::WasiP1Ctx;
 use wasmtime_wasi::{I32Exit, WasiCtxBuilder};
 
-use super::Limits;
 use super::fs::{Descriptors, Errno, FileSystem, Result};
 use super::protocol::Request;
 use super::recorder::Recorder;
+use crate::limits::Limits;
 use clock::Clock;
 use memory::GuestMemory;
 

@@ -11,8 +11,8 @@ use crate::model::policy::fixes::describe;
 use crate::model::policy::progress::{self, Outcome};
 use crate::model::policy::window::{clip, code_at, window};
 use crate::model::policy::{Scene, name_of};
-use crate::sandbox::{Failure, Observation};
 use crate::schema::Stage;
+use crate::trace::{Failure, Observation};
 
 /// How many names, lines or comparisons are listed.
 const MOST_LISTED: usize = 8;

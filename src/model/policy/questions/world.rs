@@ -6,7 +6,7 @@ use crate::context::Slot;
 use crate::model::policy::progress;
 use crate::model::policy::window::code_at;
 use crate::python::Literal;
-use crate::sandbox::Failure;
+use crate::trace::Failure;
 
 /// Whether the environment agent has anything to do.
 pub fn lacks_world(state: &SearchState, trial: &Trial) -> bool {

@@ -15,9 +15,10 @@ use serde_json::Value;
 use super::{Languages, ModelPolicy};
 use crate::Options;
 use crate::agents::{self, Findings, Policy};
+use crate::engine::SandboxRunner;
 use crate::model::language::{Error, Language, Prompt, Reply, Request};
 use crate::rules::Rules;
-use crate::sandbox::{Sandbox, on_deep_stack};
+use crate::sandbox::{GivenFiles, Sandbox, on_deep_stack};
 use crate::schema::Stage;
 
 static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::open(&|_| {}).unwrap());
@@ -107,8 +108,10 @@ impl Trial {
             let (settings, program) = (self.options.settings(), SANDBOX.compile(&self.source).unwrap().unwrap());
             let mut rules = Rules::new(&settings);
             let mut both: [&mut dyn Policy; 2] = [&mut rules, &mut model];
+            let runner = SandboxRunner { sandbox: &SANDBOX, program, files: GivenFiles::NONE };
             agents::search(
-                agents::Subject::whole(&SANDBOX, &program, &self.source),
+                runner.subject(),
+                &runner.program.statements,
                 &settings,
                 &mut both[usize::from(!self.with_rules)..],
             )

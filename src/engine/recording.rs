@@ -2,9 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::{Error, Settings};
-use crate::sandbox::{Job, Limits, Purpose, Sandbox, Trace};
+use super::Options;
+use crate::limits::Limits;
+use crate::sandbox::{Error, Job, Purpose, Sandbox};
 use crate::schema::{LineValues, OutcomeKind, Prefix, Step, StepKind};
+use crate::trace::Trace;
 
 /// How many values are listed for one name on one line.
 const MOST_VALUES: usize = 3;
@@ -14,14 +16,9 @@ const FUEL_FOR_A_TRACE: u64 = 5_000_000_000;
 const FUEL_FOR_FIGURES: u64 = 2_000_000_000;
 
 /// Fills in the values and figures of each prefix. Nothing else in it changes, so the recording cannot alter what is reported.
-pub fn record_values(
-    sandbox: &Sandbox,
-    source: &str,
-    settings: &Settings,
-    prefixes: &mut [Prefix],
-) -> Result<(), Error> {
+pub fn record_values(sandbox: &Sandbox, source: &str, options: &Options, prefixes: &mut [Prefix]) -> Result<(), Error> {
     let (purpose, extra_fuel) =
-        if settings.trace { (Purpose::Trace, FUEL_FOR_A_TRACE) } else { (Purpose::Values, FUEL_FOR_VALUES) };
+        if options.trace { (Purpose::Trace, FUEL_FOR_A_TRACE) } else { (Purpose::Values, FUEL_FOR_VALUES) };
     let Ok(program) = sandbox.compile_for(purpose, source)? else { return Ok(()) };
     let program = program.with_figures();
     for prefix in prefixes {
@@ -29,15 +26,14 @@ pub fn record_values(
         let is_endless = matches!(prefix.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut);
         let drawing = FUEL_FOR_FIGURES * sandbox.fuel_scale;
         let own_fuel = if is_endless { 0 } else { prefix.fuel.saturating_mul(2).saturating_add(drawing) };
-        let limits = Limits { fuel: own_fuel.saturating_add(extra_fuel), ..settings.limits.clone() };
-        let trace =
-            sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver).with(&settings.given.files), &limits)?;
+        let limits = Limits { fuel: own_fuel.saturating_add(extra_fuel), ..options.limits() };
+        let trace = sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver).with(&options.files), &limits)?;
         let Trace { steps, mut variables, figures, .. } = trace;
         prefix.figures = figures;
         prefix.values = by_line(&steps);
         prefix.returned = variables.remove("return");
         prefix.variables = variables;
-        prefix.trace = settings.trace.then(|| up_to_the_cut(steps));
+        prefix.trace = options.trace.then(|| up_to_the_cut(steps));
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
-use std::time::Duration;
+//! What bounds one run.
 
-use super::Cancellation;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 /// Everything that bounds one run. The host enforces each of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,15 +54,15 @@ impl Limits {
     };
 
     /// For work in which none of the user's code runs: set-up.
-    pub(super) const OWN_WORK: Self =
+    pub const OWN_WORK: Self =
         Self { fuel: 1_000_000_000_000, memory_mib: 1024, timeout: Duration::from_secs(1800), ..Self::DEFAULT };
 
     /// For importing wheels and projects, whose code is no more to be trusted than a snippet.
-    pub(super) const IMPORTING: Self =
+    pub const IMPORTING: Self =
         Self { fuel: 30_000_000_000, memory_mib: 256, timeout: Duration::from_secs(120), ..Self::DEFAULT };
 
     /// For compiling a snippet. Source that is made to exhaust the compiler gets no more than its size warrants.
-    pub(super) fn for_compiling(source: &[u8]) -> Self {
+    pub fn for_compiling(source: &[u8]) -> Self {
         let mebibytes = source.len().div_ceil(1 << 20).clamp(1, 16);
         Self {
             fuel: 60_000_000_000 * mebibytes as u64,
@@ -78,3 +80,32 @@ impl Default for Limits {
         Self::DEFAULT
     }
 }
+
+/// Lets another thread end runs early. Its clones are one switch.
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Option<Arc<AtomicBool>>);
+
+impl Cancellation {
+    /// For work that nobody can cancel.
+    pub const NEVER: Self = Self(None);
+
+    pub fn possible() -> Self {
+        Self(Some(Arc::default()))
+    }
+
+    pub fn request(&self) {
+        self.0.iter().for_each(|requested| requested.store(true, Ordering::Relaxed));
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.as_ref().is_some_and(|requested| requested.load(Ordering::Relaxed))
+    }
+}
+
+impl PartialEq for Cancellation {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
+}
+
+impl Eq for Cancellation {}

@@ -1,0 +1,70 @@
+//! What comes out of a run, as plain data. All text in it came from the guest, and is not to be trusted.
+
+mod failure;
+mod observation;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+pub use failure::{Failure, Phase, Position};
+pub use observation::{Access, Observation};
+
+use crate::schema::{Effect, Figure, Outcome, Step};
+
+/// What happened in one run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trace {
+    /// The lines on which every statement was covered.
+    pub covered: BTreeSet<u32>,
+    /// The line of an `if`, `elif`, `while` or `for`, with `true` if its body was entered and `false` if its test
+    /// failed or its iterator ran out.
+    pub branches: BTreeSet<(u32, bool)>,
+    /// The fuel used between a line's counters and the counters before them.
+    pub line_fuel: BTreeMap<u32, u64>,
+    /// The line of the last counter that fired.
+    pub last_line: Option<u32>,
+    pub fuel: u64,
+    /// A limit, wherever it struck; otherwise that of the first phase that did not finish.
+    pub outcome: Outcome,
+    /// The last phase that began. An empty driver does not begin.
+    pub ended_in: Phase,
+    /// Uncaught exceptions other than `SystemExit`, in order: at most one a phase.
+    pub failures: Vec<Failure>,
+    pub stdout: String,
+    pub stderr: String,
+    /// Bytes of output beyond the limit, from both streams.
+    pub dropped_output: u64,
+    /// What the snippet's lines tried to do, in order and without repeats. None is marked `invented`.
+    pub effects: Vec<Effect>,
+    /// Whether there were more than the limits allow.
+    pub dropped_effects: bool,
+    /// The code that those lines evaluated, whole, in order and without repeats.
+    pub payloads: Vec<Payload>,
+    /// Only in a probe run or a watched one.
+    pub observations: Vec<Observation>,
+    /// Only for a program that was compiled to report them.
+    pub steps: Vec<Step>,
+    /// For the same: what the variables that the snippet set held at the end. Its result as a function is `return`.
+    pub variables: BTreeMap<String, String>,
+    /// For the same: the pictures that it showed, left open or saved.
+    pub figures: Vec<Figure>,
+    /// The bytes of text in all of the above, near enough.
+    pub bytes: usize,
+}
+
+/// Text that the snippet gave to `eval`, `exec` or `compile`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Payload {
+    pub line: u32,
+    pub source: String,
+}
+
+/// Why CPython refused a snippet.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Invalid {
+    pub message: String,
+    pub line: Option<u32>,
+    /// In characters, from 1, as in `SyntaxError.offset`.
+    pub column: Option<u32>,
+}
