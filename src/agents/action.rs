@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::lab::Lab;
 use super::{Error, TrialId, generator};
-use crate::context::{Context, Edit};
+use crate::context::{Context, Edit, Item, Origin, Section};
 use crate::python::Literal;
 use crate::trace::Observation;
 
@@ -57,14 +57,15 @@ impl Action {
     pub(super) fn perform(&self, lab: &mut Lab) -> Result<Feedback, Error> {
         match self {
             Self::Write(context) => lab.submit(context.clone()),
-            Self::Edit(trial, edit) => match lab.state[*trial].context.edited(edit) {
+            Self::Edit(trial, edit) => match lab.state[*trial].context.edited(edit, Origin::Suggested) {
                 Ok(context) => lab.submit(context),
                 Err(reason) => Ok(Feedback::Refused(reason)),
             },
             Self::Probe(context) => lab.probe(context).map(Feedback::Probed),
             Self::Inspect { trial, line, expression } => {
-                let mut context = lab.state[*trial].context.clone();
-                context.prefix += &format!("\n__inspect__({line}, {})\n", Literal::from(expression.as_str()));
+                let arguments = [Literal::Int((*line).into()).into(), expression.as_str().into()];
+                let request = Item::template("__inspect__($0, $1)", &arguments);
+                let context = lab.state[*trial].context.appending(Section::Prefix, [request]);
                 let mut seen = lab.probe(&context)?;
                 seen.retain(|observation| matches!(observation, Observation::Inspected { .. }));
                 Ok(Feedback::Probed(seen))

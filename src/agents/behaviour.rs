@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::{SearchState, Trial, TrialId};
-use crate::context::Context;
+use crate::context::{Context, Section, Value};
 use crate::python::{Literal, Node, Tree};
 use crate::schema::{Effect, EffectKind};
 use crate::trace::Payload;
@@ -97,8 +97,9 @@ impl<'s> Behaviour<'s> {
 
 /// The context's values, and the lines of its other strings, such as input, that are not the snippet's own words.
 fn supplied(context: &Context, source: &str) -> Vec<String> {
-    let mut texts: Vec<String> = context.leaves().iter().filter_map(|leaf| leaf.value.text()).collect();
-    for text in strings(&context.prefix) {
+    let mut texts: Vec<String> = context.leaves().iter().filter_map(|leaf| leaf.constant.text()).collect();
+    let prefix = context.items().filter(|(section, _)| *section == Section::Prefix);
+    for text in prefix.flat_map(|(_, item)| item.descendants()).filter_map(Value::text) {
         texts.extend(text.lines().filter(|line| !source.contains(line)).map(str::to_owned));
     }
     texts

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::lab::Lab;
 use super::{Error, SearchState, Trial, TrialId, shrink};
-use crate::context::{Context, Leaf};
+use crate::context::Leaf;
 use crate::schema::{Effect, EffectKind};
 
 /// How many runs may go to shrinking the best prefix, and each of the others.
@@ -30,7 +30,7 @@ fn empties_the_working_folder(trial: &Trial) -> bool {
         effect.kind == EffectKind::FileDelete
             && matches!(effect.target.rsplit('/').next(), Some("snippet.py" | "." | "sandbox"))
     };
-    let is_here = |leaf: &Leaf| leaf.value.text().is_some_and(|text| matches!(text.as_str(), "" | "."));
+    let is_here = |leaf: &Leaf| leaf.constant.text().is_some_and(|text| matches!(text.as_str(), "" | "."));
     trial.trace.effects.iter().any(deletes_own) && trial.context.leaves().iter().any(is_here)
 }
 
@@ -63,11 +63,10 @@ fn merge_drivers(lab: &mut Lab, chosen: Vec<TrialId>) -> Result<Vec<TrialId>, Er
         for slot in kept.iter_mut().take(2) {
             let (host, guest) = (lab.state[*slot].clone(), lab.state[id].clone());
             let wanted: BTreeSet<u32> = host.covered.union(&guest.covered).copied().collect();
-            let (own, other) = (&host.context.driver, &guest.context.driver);
+            let (own, other) = (&host.context, &guest.context);
             lab.author = (host.stage.max(guest.stage), host.policy.max(guest.policy));
-            let swapped = Context { prefix: host.context.prefix.clone(), driver: other.clone() };
-            for context in [host.context.followed_by(other), swapped.followed_by(own)] {
-                if other.is_empty() || own == other || !lab.can_run() {
+            for context in [own.followed_by(other), own.with_driver_of(other).followed_by(own)] {
+                if other.driver().is_empty() || own.driver() == other.driver() || !lab.can_run() {
                     break;
                 }
                 let merged = lab.attempt(context)?;

@@ -47,10 +47,12 @@ impl Findings {
 fn prefix(lab: &Lab, trial: &Trial, behaviour: &Behaviour) -> Prefix {
     let (state, Trial { context, trace, covered, stage, policy }) = (&lab.state, trial);
     let idle = context.idle_assertions();
-    let is_unchecked = |line: &u32| state.outline.statements.get(line).is_some_and(|it| !it.words.is_disjoint(&idle));
+    let is_unchecked = |line: &u32| {
+        state.outline.statements.get(line).is_some_and(|it| idle.iter().any(|name| it.words.contains(*name)))
+    };
     Prefix {
-        prefix: lab.settings.given.after(&context.prefix),
-        driver: context.driver.clone(),
+        prefix: lab.settings.given.after(context.prefix()),
+        driver: context.driver().to_owned(),
         covered: covered.iter().copied().collect(),
         stage: *stage,
         policy: *policy,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::python::{Node, Tree};
+use crate::context::{Context, Origin};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Given {
@@ -15,10 +15,8 @@ pub struct Given {
 impl Given {
     /// The variables that the code binds. One that it only fills, as in `self.limit = 0`, is still to be supplied.
     pub fn names(&self) -> BTreeSet<String> {
-        let is_part = |target: Node| matches!(target.kind(), "attribute" | "subscript");
-        let fills = |statement: &Node| statement.first().and_then(|it| it.field("left")).is_some_and(is_part);
-        let tree = Tree::parse(&self.code);
-        tree.root().children().into_iter().filter(|it| !fills(it)).flat_map(Node::binds).map(str::to_owned).collect()
+        let given = Context::parse(&self.code, "", Origin::Given);
+        given.items().flat_map(|(_, item)| item.binds()).map(str::to_owned).collect()
     }
 
     /// The prefix that runs for a context with this one.

@@ -78,7 +78,7 @@ impl<'a> Lab<'a> {
     /// Tries what a policy proposed. The rules are fair by construction; a model's work is checked first.
     pub fn submit(&mut self, mut context: Context) -> Result<Feedback, Error> {
         if !self.settings.driver {
-            context.driver.clear();
+            context = context.without_driver();
         }
         if self.author.1 == PolicyKind::Rules || self.known.contains_key(&context) {
             return self.attempt(context).map(Feedback::Ran);
@@ -95,7 +95,7 @@ impl<'a> Lab<'a> {
     }
 
     fn objection(&self, context: &Context) -> Result<Option<String>, Error> {
-        for (name, text) in [("prefix", &context.prefix), ("driver", &context.driver)] {
+        for (name, text) in [("prefix", context.prefix()), ("driver", context.driver())] {
             if !text.is_empty()
                 && let Some(invalid) = self.runner.syntax_error(text)?
             {
@@ -105,7 +105,7 @@ impl<'a> Lab<'a> {
         }
         let has = |text: &str, statement: &str| format!("\n{text}").contains(&format!("\n{statement}\n"));
         let is_trusted =
-            |it: &str| self.by_rules().any(|own| has(&own.context.prefix, it) || has(&own.context.driver, it));
+            |it: &str| self.by_rules().any(|own| has(own.context.prefix(), it) || has(own.context.driver(), it));
         Ok(self.referee().objection(context, is_trusted))
     }
 
@@ -132,7 +132,7 @@ impl<'a> Lab<'a> {
     /// Runs the snippet in a context, unless that has been done.
     pub fn attempt(&mut self, mut context: Context) -> Result<TrialId, Error> {
         if !self.settings.driver {
-            context.driver.clear();
+            context = context.without_driver();
         }
         if let Some(&id) = self.known.get(&context) {
             // Even a repeat costs something, or a policy that only repeats itself would never stop.
@@ -164,7 +164,7 @@ impl<'a> Lab<'a> {
 
     fn run(&mut self, context: &Context, limits: &Limits) -> Result<Trace, Error> {
         let trace =
-            self.runner.run(&self.settings.given.after(&context.prefix), &context.driver, Mode::Cover, limits)?;
+            self.runner.run(&self.settings.given.after(context.prefix()), context.driver(), Mode::Cover, limits)?;
         self.count(&trace);
         Ok(trace)
     }
@@ -181,8 +181,8 @@ impl<'a> Lab<'a> {
     }
 
     pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, Error> {
-        let prefix = self.settings.given.after(&context.prefix);
-        let trace = self.runner.run(&prefix, &context.driver, Mode::Probe, &self.roomy())?;
+        let prefix = self.settings.given.after(context.prefix());
+        let trace = self.runner.run(&prefix, context.driver(), Mode::Probe, &self.roomy())?;
         self.count(&trace);
         Ok(trace.observations)
     }

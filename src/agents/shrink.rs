@@ -32,7 +32,7 @@ pub fn shrink(lab: &mut Lab, id: TrialId, runs: u64) -> Result<TrialId, Error> {
     }
 
     others.retain(|part| is_worth_a_run(part, &shrinker.words));
-    others.sort_by_key(|part| (!unreached_or_idle(part, &reached), std::cmp::Reverse(part.bytes.len())));
+    others.sort_by_key(|part| (!unreached_or_idle(part, &reached), std::cmp::Reverse(part.size)));
     for part in others {
         if shrinker.lab.spent >= stop_at {
             break;
@@ -47,8 +47,6 @@ pub fn shrink(lab: &mut Lab, id: TrialId, runs: u64) -> Result<TrialId, Error> {
     if original.stage == Stage::Evolution {
         shrinker.undo_variations(stop_at + UNDO_RUNS)?;
     }
-    let wrapped = shrinker.lab.state[shrinker.best].context.wrapped();
-    shrinker.accepts_as_is(wrapped)?;
     Ok(shrinker.best)
 }
 
@@ -90,11 +88,15 @@ impl Shrinker<'_, '_> {
         let refined = state.ids().rev().filter(|&id| state[id].stage < Stage::Evolution);
         let Some(refined) = refined.max_by_key(|&id| state[id].merit()) else { return Ok(()) };
         let before = state[refined].context.leaves();
-        // From the end, so that a change leaves the places of the others as they are.
-        for leaf in state[self.best].context.leaves().iter().rev() {
-            let old = before.iter().find(|old| old.path == leaf.path && old.value != leaf.value);
+        let (varied, mut undone) = (state[self.best].context.clone(), Vec::new());
+        let leaves = varied.leaves();
+        for leaf in leaves.iter().rev() {
+            let old = before.iter().find(|old| old.slot.path == leaf.slot.path && old.constant != leaf.constant);
             if let Some(old) = old.filter(|_| self.lab.spent < stop_at) {
-                self.accepts_as_is(self.lab.state[self.best].context.with_leaf(leaf, &old.value))?;
+                undone.push((&leaf.slot.value, old.slot.value.clone()));
+                if !self.accepts_as_is(varied.replacing(&undone))? {
+                    undone.pop();
+                }
             }
         }
         Ok(())

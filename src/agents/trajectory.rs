@@ -47,9 +47,9 @@ impl Log {
     ) {
         let Some(records) = &mut self.records else { return };
         let action = match &turn.action {
-            Action::Write(it) => json!({"action": "write", "prefix": it.prefix, "driver": it.driver}),
+            Action::Write(it) => json!({"action": "write", "prefix": it.prefix(), "driver": it.driver()}),
             Action::Edit(_, edit) => json!(edit),
-            Action::Probe(it) => json!({"action": "probe", "prefix": it.prefix, "driver": it.driver}),
+            Action::Probe(it) => json!({"action": "probe", "prefix": it.prefix(), "driver": it.driver()}),
             Action::Inspect { line, expression, .. } => {
                 json!({"action": "inspect", "line": line, "expression": expression})
             }
@@ -60,7 +60,7 @@ impl Log {
         let result = match &turn.feedback {
             Feedback::Ran(id) => {
                 let (context, trace) = (&state[*id].context, &state[*id].trace);
-                json!({"prefix": context.prefix, "driver": context.driver, "covered": trace.covered, "outcome": trace.outcome})
+                json!({"prefix": context.prefix(), "driver": context.driver(), "covered": trace.covered, "outcome": trace.outcome})
             }
             Feedback::Probed(observations) => json!({"observed": observations}),
             Feedback::Generated(generated) => json!({"generated": generated}),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::behaviour::Behaviour;
 use super::{Version, variables};
-use crate::context::Context;
+use crate::context::{Context, WatchedVariable};
 use crate::limits::Limits;
 use crate::schema::{Aspect, AspectKind};
 use crate::search::{Mode, RunError};
@@ -16,8 +16,7 @@ const DISTURBANCE: &str =
 
 pub struct Pair<'a> {
     pub versions: [&'a Version<'a>; 2],
-    /// For each version, what to call each of its results, and its name there.
-    variables: [Vec<(String, String)>; 2],
+    variables: [Vec<WatchedVariable>; 2],
     pub runs: u64,
 }
 
@@ -31,14 +30,16 @@ pub struct PairedRun {
 impl<'a> Pair<'a> {
     pub fn new(old: &'a Version, new: &'a Version) -> Self {
         let paired = variables::paired(old.subject.source, new.subject.source);
-        let variables = [0, 1].map(|side| paired.iter().map(|names| (names[0].clone(), names[side].clone())).collect());
+        let variables = [0, 1].map(|side| {
+            paired.iter().map(|names| WatchedVariable { label: names[0].clone(), name: names[side].clone() }).collect()
+        });
         Self { versions: [old, new], variables, runs: 0 }
     }
 
     fn watch(&mut self, side: usize, context: &Context, after: &str, limits: &Limits) -> Result<Trace, RunError> {
         let (version, watched) = (self.versions[side], context.watched(&self.variables[side]));
         self.runs += 1;
-        version.subject.runner.run(&(watched.prefix + after), &watched.driver, Mode::Watch, limits)
+        version.subject.runner.run(&(watched.prefix().to_owned() + after), watched.driver(), Mode::Watch, limits)
     }
 
     pub fn meet(&mut self, context: &Context, limits: &Limits) -> Result<PairedRun, RunError> {

@@ -2,7 +2,7 @@
 
 use super::Version;
 use super::pair::Pair;
-use crate::context::Context;
+use crate::context::{Context, Origin};
 use crate::limits::Limits;
 use crate::schema::{self, Aspect, AspectKind, Cost, Outcome, OutcomeKind, Prefix, Replay, Replayed, Standing};
 use crate::search::{Mode, RunError};
@@ -26,8 +26,7 @@ pub fn replay(
         let now = match edited {
             Some(edited) => {
                 let mut pair = Pair::new(saved, edited);
-                let mut meeting =
-                    pair.meet(&Context { prefix: prefix.prefix.clone(), driver: prefix.driver.clone() }, limits)?;
+                let mut meeting = pair.meet(&Context::parse(&prefix.prefix, &prefix.driver, Origin::Given), limits)?;
                 if !meeting.aspects.is_empty() {
                     pair.steady(&mut meeting, limits)?;
                 }

@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::context::{Context, Leaf, PartKind};
+use crate::context::{Context, Leaf, Origin, PartKind, Value};
 use crate::python::Literal;
 
 const MAX_ENTRIES: usize = 6;
@@ -34,24 +34,25 @@ pub fn of(
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let several = slots.len() > 1;
     let varied = singles.into_iter().flat_map(move |(slot, round)| {
-        let single = base.with_leaf(&slots[slot].0, &slots[slot].1[round]);
-        // From the end, so that a change leaves the places of the others as they are.
-        let mixed = slots.iter().rev().fold(base.clone(), |context, (leaf, values)| match values.choose(&mut random) {
-            Some(value) if random.random_bool((3.0 / slots.len() as f64).min(0.8)) => context.with_leaf(leaf, value),
-            _ => context,
+        let change = |literal: &Literal| Value::spelled_out(literal, Origin::Inferred);
+        let single = base.replacing(&[(&slots[slot].0.slot.value, change(&slots[slot].1[round]))]);
+        let chosen = slots.iter().rev().filter_map(|(leaf, values)| {
+            let value = values.choose(&mut random)?;
+            random.random_bool((3.0 / slots.len() as f64).min(0.8)).then(|| (&leaf.slot.value, change(value)))
         });
+        let mixed = base.replacing(&chosen.collect::<Vec<_>>());
         std::iter::once(single).chain(several.then_some(mixed))
     });
-    let entries = base.parts().into_iter().filter(|part| part.kind == PartKind::Entry).take(MAX_ENTRIES);
+    let entries = base.parts().into_iter().filter(|part| part.kind == PartKind::Pair).take(MAX_ENTRIES);
     entries.map(|entry| base.without(&[&entry])).chain(varied)
 }
 
 fn others(leaf: &Leaf, leaves: &[Leaf], constants: &[Literal]) -> Vec<Literal> {
-    let pool: Vec<Literal> = constants.iter().cloned().chain(leaves.iter().map(|it| it.value.clone())).collect();
+    let pool: Vec<Literal> = constants.iter().cloned().chain(leaves.iter().map(|it| it.constant.clone())).collect();
     // A path that the code names is for the code to use, not for a prefix to hand to some other line.
     let is_harmless = |value: &Literal| value.text().is_none_or(|text| !text.contains(['/', '\\']));
-    let values: IndexSet<Literal> = like(&leaf.value, &pool).into_iter().filter(is_harmless).collect();
-    values.into_iter().filter(|value| *value != leaf.value).take(20).collect()
+    let values: IndexSet<Literal> = like(&leaf.constant, &pool).into_iter().filter(is_harmless).collect();
+    values.into_iter().filter(|value| *value != leaf.constant).take(20).collect()
 }
 
 fn like(value: &Literal, pool: &[Literal]) -> Vec<Literal> {

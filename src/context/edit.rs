@@ -1,17 +1,15 @@
 //! Small changes to a context, each of which writes the Python for its author.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::parts::{defined_name, names_read};
-use super::writer::HELPERS;
-use super::{Context, Section, Slot};
-use crate::python::{self, Literal, Tree};
+use super::idioms::IDIOMS;
+use super::parse::Parser;
+use super::{Argument, Context, Form, Import, Item, Origin, Section, Slot, Value};
+use crate::python::{self, Literal};
 
-/// The modules that an edit may use without importing them.
-const AT_HAND: [&str; 9] = ["asyncio", "collections", "contextlib", "datetime", "io", "os", "pathlib", "sys", "types"];
+const NEW_FILE: &str = "if not pathlib.Path($0).exists():\n    pathlib.Path($0).write_text($1)";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
@@ -62,116 +60,107 @@ pub enum Edit {
 }
 
 impl Context {
-    /// The context with the change, or why that cannot be made.
-    pub fn edited(&self, edit: &Edit) -> Result<Self, String> {
-        let quoted = |text: &str| Literal::from(text).to_string();
+    /// The context with the change, or why that cannot be made. `origin` is that of the values in the change.
+    pub fn edited(&self, edit: &Edit, origin: Origin) -> Result<Self, String> {
+        let mut parser = Parser::within(self, origin);
+        let constant = |literal: Literal| Value::spelled_out(&literal, origin);
+        let text = |text: &str| constant(text.into());
         let changed = match edit {
-            Edit::CreateFile { path, content } => self.with_file(path, content),
-            Edit::SetStdin { text } => match self.slot("sys.stdin") {
-                Some(slot) if slot.is_data => self.spliced(slot.section, slot.bytes, &quoted(text)),
-                _ => self.appended(&format!("sys.stdin = io.StringIO({})", quoted(text))),
+            Edit::CreateFile { path, content } => self.with_file(path, text(content)),
+            Edit::SetStdin { text: typed } => match self.slot("sys.stdin") {
+                Some(slot) if slot.value.is_data() => self.with(&slot, text(typed)),
+                _ => self.setting_up("sys.stdin = io.StringIO($0)", &[text(typed)]),
             },
             Edit::SetArgv { arguments } => {
                 let arguments = Literal::List(arguments.iter().map(|it| it.as_str().into()).collect());
-                self.with_value("sys.argv[1:]", &arguments.to_string())
+                self.with_value("sys.argv[1:]", constant(arguments))
             }
-            Edit::SetEnv { name, value } => self.with_value(&format!("os.environ[{}]", quoted(name)), &quoted(value)),
+            Edit::SetEnv { name, value } => self.with_value(&format!("os.environ[{}]", text(name)), text(value)),
             Edit::StandInModule { module, value } => match self.slot(module) {
-                Some(slot) => self.spliced(slot.section, slot.bytes, value),
-                None => self.appended(&format!("sys.modules[{}] = {value}", quoted(module))),
+                Some(slot) => self.with(&slot, parser.expression(value)),
+                None => self.setting_up("sys.modules[$0] = $1", &[text(module), parser.expression(value)]),
             },
             Edit::StandInCall { function, value } => {
                 let (module, _) = function.rsplit_once('.').ok_or("name the function with its module")?;
-                self.appended(&format!("import {module}")).with_value(function, value)
+                let imported = self.appending(Section::Prefix, parser.statements(&format!("import {module}")));
+                imported.with_value(function, parser.expression(value))
             }
-            Edit::AddImport { statement } => Self { prefix: with_line("", statement) + &self.prefix, ..self.clone() },
-            Edit::ReplaceText { old, new } => {
-                let found = |(section, text): (Section, &str)| -> Vec<_> {
-                    text.match_indices(old.as_str()).map(|(at, _)| (section, at)).collect()
-                };
-                match self.sections().map(found).concat()[..] {
-                    [(section, at)] => self.spliced(section, at..at + old.len(), new),
-                    ref all => return Err(format!("the text to replace occurs {} times, not once", all.len())),
-                }
-            }
-            Edit::SetValue { target, value } => self.with_value(target, value),
-            Edit::AddCall { code } => Self { driver: with_line(&self.driver, code), ..self.clone() },
+            Edit::AddImport { statement } => self.starting_with(parser.statements(statement)),
+            Edit::ReplaceText { old, new } => self.with_text_replaced(old, new, origin)?,
+            Edit::SetValue { target, value } => self.with_value(target, parser.expression(value)),
+            Edit::AddCall { code } => self.appending(Section::Driver, parser.statements(code)),
         };
         Ok(changed.with_needs())
     }
 
-    /// The last value by that path, which is the one that takes effect.
-    pub fn slot(&self, path: &str) -> Option<Slot> {
-        self.slots().into_iter().rfind(|slot| slot.path == path)
+    fn with(&self, slot: &Slot, value: Value) -> Self {
+        self.replacing(&[(&slot.value, value)])
     }
 
-    fn with_value(&self, target: &str, value: &str) -> Self {
-        if let Some(slot) = self.slot(target) {
-            return self.spliced(slot.section, slot.bytes, value);
+    fn setting_up(&self, template: &str, values: &[Value]) -> Self {
+        self.appending(Section::Prefix, [Item::template(template, values)])
+    }
+
+    /// Replaces the value at a path, or adds it to the object or dictionary that is to hold it, or else assigns it.
+    fn with_value(&self, path: &str, value: Value) -> Self {
+        if let Some(slot) = self.slot(path) {
+            return self.with(&slot, value);
         }
-        let member = target.rsplit_once('.').filter(|(_, name)| python::is_identifier(name));
-        match member.and_then(|(owner, name)| Some((self.slot(owner).filter(|it| it.is_object)?, name))) {
-            Some((owner, name)) => {
-                let open = self.text_of(&owner).trim_end_matches(char::is_whitespace);
-                let open = open.strip_suffix(')').unwrap_or(open).trim_end().trim_end_matches(',');
-                let comma = if open.ends_with('(') { "" } else { ", " };
-                self.spliced(owner.section, owner.bytes.clone(), &format!("{open}{comma}{name}={value})"))
+        let target = Value::parse(path, value.origin());
+        let holder = target.children().first().and_then(|holder| self.slot(&holder.to_string()));
+        let filled = holder.as_ref().and_then(|holder| match (target.form(), holder.value.form()) {
+            (Form::Attribute(_, name), Form::Call(class, fields)) if holder.value.is_open_object() => {
+                Some(Form::Call(class.clone(), [&fields[..], &[Argument::keyword(name, value.clone())]].concat()))
             }
-            None => self.appended(&format!("{target} = {value}")),
+            (Form::Subscript(_, key), Form::Dict(pairs)) if key.constant().is_some() => {
+                Some(Form::Dict([&pairs[..], &[(key.clone(), value.clone())]].concat()))
+            }
+            _ => None,
+        });
+        match holder.zip(filled) {
+            Some((holder, form)) => self.with(&holder, holder.value.in_form(form)),
+            None => self.appending(Section::Prefix, [Item::Bind { target, value }]),
         }
     }
 
-    fn with_file(&self, path: &str, content: &str) -> Self {
-        let (name, content) = (Literal::from(path), Literal::from(content));
+    fn with_file(&self, path: &str, content: Value) -> Self {
         if let Some(slot) = self.slot(&Slot::file(path)) {
-            return self.spliced(slot.section, slot.bytes, &content.to_string());
+            return self.with(&slot, content);
         }
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
-        let mut context = self.clone();
-        if !matches!(folder, "" | ".") {
-            context = context.appended(&format!("os.makedirs({}, exist_ok=True)", Literal::from(folder)));
-        }
-        if file.is_empty() {
-            return context;
-        }
-        context
-            .appended(&format!("if not pathlib.Path({name}).exists():\n    pathlib.Path({name}).write_text({content})"))
+        let make_folder = Item::template("os.makedirs($0, exist_ok=True)", &[folder.into()]);
+        let make_file = Item::template(NEW_FILE, &[path.into(), content]);
+        let steps = [(!matches!(folder, "" | "."), make_folder), (!file.is_empty(), make_file)];
+        self.appending(Section::Prefix, steps.into_iter().filter_map(|(is_needed, item)| is_needed.then_some(item)))
     }
 
-    fn appended(&self, statement: &str) -> Self {
-        Self { prefix: with_line(&self.prefix, statement), ..self.clone() }
-    }
-
-    fn spliced(&self, section: Section, bytes: Range<usize>, new: &str) -> Self {
-        self.map(|own, text| match own == section {
-            true => format!("{}{new}{}", &text[..bytes.start], &text[bytes.end..]),
-            false => text.to_owned(),
-        })
+    /// The items that the change leaves alone keep their origins.
+    fn with_text_replaced(&self, old: &str, new: &str, origin: Origin) -> Result<Self, String> {
+        let count = self.prefix().matches(old).count() + self.driver().matches(old).count();
+        if count != 1 {
+            return Err(format!("the text to replace occurs {count} times, not once"));
+        }
+        let changed = Self::parse(&self.prefix().replace(old, new), &self.driver().replace(old, new), origin);
+        let unchanged = |item: &Item| self.items().map(|(_, own)| own).find(|own| own.to_string() == item.to_string());
+        Ok(changed.filter_map(|_, item| Some(unchanged(item).unwrap_or(item).clone())))
     }
 
     /// Makes `import package.module` find what the stand-in for the package has by that name.
     pub fn with_submodule(&self, dotted: &str) -> Self {
-        let (package, rest) = dotted.split_once('.').unwrap_or((dotted, ""));
-        let (dotted, package) = (Literal::from(dotted), Literal::from(package));
-        self.appended(&format!("sys.modules[{dotted}] = sys.modules[{package}].{rest}"))
+        let package = python::top_level(dotted);
+        let module = Value::from(package).within("sys.modules[$0]").attribute(&dotted[package.len()..]);
+        self.setting_up("sys.modules[$0] = $1", &[dotted.into(), module])
     }
 
-    /// Imports the usual modules, and defines the helpers, that the text reads and does not define.
+    /// Imports the usual modules, and defines the helpers, that it reads and does not define.
     pub fn with_needs(&self) -> Self {
-        let trees = self.sections().map(|(_, text)| Tree::parse(text));
-        let statements: Vec<_> = trees.iter().flat_map(|tree| tree.root().children()).collect();
-        let defined: BTreeSet<String> = statements.iter().copied().filter_map(defined_name).collect();
-        let read = statements.iter().copied().flat_map(names_read);
-        let needed: BTreeSet<&str> = read.filter(|name| !defined.contains(*name)).collect();
-        let imports = needed.iter().filter(|name| AT_HAND.contains(name)).map(|name| format!("import {name}\n"));
-        let helpers = needed.iter().filter_map(|&name| HELPERS.get(name).cloned());
-        Self { prefix: imports.chain(helpers).collect::<String>() + &self.prefix, ..self.clone() }
+        let defined: BTreeSet<&str> = self.items().flat_map(|(_, item)| item.binds()).collect();
+        let read: BTreeSet<&str> = self.items().flat_map(|(_, item)| item.reads()).collect();
+        let needed = || read.difference(&defined).copied();
+        let modules = needed().filter(|name| IDIOMS.at_hand.iter().any(|module| module == name));
+        let helpers = needed().filter_map(|name| IDIOMS.helpers.get(name)).map(|code| Item::template(code, &[]));
+        self.starting_with(modules.map(|module| Item::Import(Import::module(module, module))).chain(helpers))
     }
-}
-
-fn with_line(text: &str, line: &str) -> String {
-    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    format!("{text}{gap}{}\n", line.trim_end())
 }
 
 #[cfg(test)]
@@ -179,8 +168,8 @@ mod tests {
     use super::*;
 
     fn set(prefix: &str, target: &str, value: &str) -> String {
-        let context = Context { prefix: prefix.into(), driver: String::new() };
-        context.edited(&Edit::SetValue { target: target.into(), value: value.into() }).unwrap().prefix
+        let edit = Edit::SetValue { target: target.into(), value: value.into() };
+        Context::of(prefix, "").edited(&edit, Origin::Suggested).unwrap().prefix().to_owned()
     }
 
     #[test]
@@ -189,14 +178,18 @@ mod tests {
         assert!(set(prefix, "self.get()", "1").ends_with("self = Stub(get=lambda: 1)\n"));
         assert!(set(prefix, "self.get().id", "1").ends_with("self = Stub(get=lambda: Stub(id=1))\n"));
         assert!(set(prefix, "self.id", "1").ends_with("self = Stub(get=lambda: Stub(), id=1)\n"));
+        assert_eq!(set("row = {'a': 1}", "row['b']", "2"), "row = {'a': 1, 'b': 2}\n");
         assert_eq!(set("", "day", "datetime.date.min"), "import datetime\nday = datetime.date.min\n");
     }
 
     #[test]
-    fn an_edit_must_match_once() {
-        let context = Context { prefix: "a = 1\nb = 1\n".into(), driver: String::new() };
-        let edit = |old: &str| context.edited(&Edit::ReplaceText { old: old.into(), new: "c".into() });
-        assert_eq!(edit("b").unwrap().prefix, "a = 1\nc = 1\n");
+    fn an_edit_must_match_once_and_changes_the_origin_of_nothing_else() {
+        let context = Context::parse("a = 1\nb = 1\n", "", Origin::Inferred);
+        let edit =
+            |old: &str| context.edited(&Edit::ReplaceText { old: old.into(), new: "c".into() }, Origin::Suggested);
+        let edited = edit("b").unwrap();
+        assert_eq!(edited.prefix(), "a = 1\nc = 1\n");
+        assert_eq!(edited.values().map(Value::origin).collect::<Vec<_>>(), [Origin::Inferred, Origin::Suggested]);
         assert_eq!(edit("1").unwrap_err(), "the text to replace occurs 2 times, not once");
     }
 }

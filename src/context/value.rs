@@ -1,170 +1,352 @@
-//! Python values as data, before they have names or imports.
+//! Python values as trees, each of which knows where it came from.
 
 use std::rc::Rc;
 
-use crate::python::Literal;
+use super::Item;
+use super::idioms::IDIOMS;
+use crate::python::{self, Literal};
 
-/// Cloning shares the value: one that is used twice is written once, and is the same object in Python.
+/// Where a value came from. The earlier in this list, the likelier it is one that the code would really get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// `--given 'limit = 0'`
+    Given,
+    /// A model's answer.
+    Suggested,
+    /// From uses and names: `prices = [3, 5]`.
+    Inferred,
+    /// A made-up object, function or class, or an instance that was made without its constructor.
+    StandIn,
+}
+
+/// Cloning shares the value: the [`Writer`](super::Writer) names one that is used twice, so it is one object in Python.
 #[derive(Clone, Debug)]
-pub struct Value(pub(super) Rc<Form>);
+pub struct Value(Rc<Node>);
 
-#[derive(Debug)]
-pub(super) enum Form {
-    Literal(Literal),
+#[derive(Clone, Debug)]
+struct Node {
+    form: Form,
+    origin: Origin,
+    /// What to call it, if it needs a variable.
+    name: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// `3`, with its author's spelling where that is not ours: `0x03`.
+    Literal(Literal, Option<String>),
+    /// `order`
+    Name(String),
+    /// `order.id`
+    Attribute(Value, String),
+    /// `orders[0]`
+    Subscript(Value, Value),
+    /// `[a, b]`
+    Collection(Brackets, Vec<Value>),
+    /// `{'id': 1}`
+    Dict(Vec<(Value, Value)>),
+    /// `Stub(id=1)`
+    Call(Value, Vec<Argument>),
+    /// `lambda *_: 1`, as its parameters and its body.
+    Lambda(Vec<Piece>, Value),
+    /// `a if key == 'b' else c`
+    Choice([Value; 3]),
+    /// `f'{name}!'`
+    Format(Vec<Piece>),
+    /// `[0] * 20`: any other Python, as its text and the values in that.
     Code(Vec<Piece>),
-    /// `class(field=value, ...)`
-    Object {
-        name: String,
-        class: Value,
-        fields: Vec<(String, Value)>,
-    },
+    /// Text that could not be parsed, and that CPython may yet accept.
+    Unparsed(String),
+    /// Something that needs a statement of its own. The writer adds that, and leaves a name here.
+    Pending(Definition),
+}
+
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// A module to import, or one of the helpers.
+    Need(String),
     Class {
-        name: String,
         bases: Vec<Value>,
         members: Vec<(String, Value)>,
     },
-    /// A function that raises, which a lambda cannot.
-    Failing {
-        name: String,
-        error: Value,
-    },
+    /// A function that raises this, which a lambda cannot.
+    Failing(Value),
 }
 
-#[derive(Debug)]
-pub(super) enum Piece {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Brackets {
+    List,
+    Tuple,
+    Set,
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
     Text(String),
-    /// A module to import or a helper to define.
-    Need(String),
     Value(Value),
+    /// A statement in a block.
+    Item(Item),
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub passing: Passing,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// `f(value)`
+    Positional,
+    /// `f(name=value)`
+    Keyword(String),
+    /// `f(*value)`
+    Sequence,
+    /// `f(**value)`
+    Mapping,
+}
+
+impl Argument {
+    /// A name that is no identifier is passed as `**{'a-b': value}`.
+    pub fn keyword(name: &str, value: Value) -> Self {
+        match python::is_identifier(name) {
+            true => Self { passing: Passing::Keyword(name.to_owned()), value },
+            false => Self { passing: Passing::Mapping, value: Value::dict(vec![(name.into(), value)]) },
+        }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        if let Passing::Keyword(name) = &self.passing { Some(name) } else { None }
+    }
+}
+
+impl From<Value> for Argument {
+    fn from(value: Value) -> Self {
+        Self { passing: Passing::Positional, value }
+    }
 }
 
 impl<T: Into<Literal>> From<T> for Value {
     fn from(literal: T) -> Self {
-        Self(Rc::new(Form::Literal(literal.into())))
+        Self::new(Form::Literal(literal.into(), None))
     }
 }
 
-impl Value {
-    /// Code in which `$0` to `$9` are the given values, and `${name}` is a module or one of the helpers. The
-    /// template must be partex's own text or an identifier: anything from outside goes in as a value.
-    pub fn template(mut template: &str, values: &[Value]) -> Self {
-        let mut pieces = Vec::new();
-        while let Some((text, rest)) = template.split_once('$') {
-            pieces.push(Piece::Text(text.to_owned()));
-            template = match rest.strip_prefix('{').and_then(|open| open.split_once('}')) {
-                Some((name, rest)) => {
-                    pieces.push(Piece::Need(name.to_owned()));
-                    rest
-                }
-                None => {
-                    let mut letters = rest.chars();
-                    let index = letters.next().and_then(|digit| digit.to_digit(10));
-                    pieces.extend(index.and_then(|index| values.get(index as usize)).cloned().map(Piece::Value));
-                    letters.as_str()
-                }
-            };
-        }
-        pieces.push(Piece::Text(template.to_owned()));
-        Self(Rc::new(Form::Code(pieces)))
-    }
-
-    pub fn code(template: &str) -> Self {
-        Self::template(template, &[])
-    }
-
-    /// The template with this value for `$0`.
-    pub fn within(self, template: &str) -> Self {
-        Self::template(template, &[self])
-    }
-
-    /// The items between two brackets, with commas.
-    pub fn joined(open: &str, items: impl IntoIterator<Item = Value>, close: &str) -> Self {
-        let mut pieces = vec![Piece::Text(open.to_owned())];
-        for item in items {
-            if pieces.len() > 1 {
-                pieces.push(Piece::Text(", ".to_owned()));
+impl Form {
+    /// The one definition of a stand-in, for what the rules build and what is parsed alike.
+    fn is_stand_in(&self) -> bool {
+        match self {
+            Self::Lambda(..) | Self::Pending(Definition::Class { .. } | Definition::Failing(_)) => true,
+            Self::Pending(Definition::Need(helper)) => IDIOMS.makes_stand_ins(helper),
+            Self::Call(callee, _) => {
+                let is_a_pretender = |name: &str| name == "__new__" || IDIOMS.pretenders.iter().any(|it| it == name);
+                callee.is_stand_in() || callee.last_name().is_some_and(is_a_pretender)
             }
-            pieces.push(Piece::Value(item));
+            _ => false,
         }
-        pieces.push(Piece::Text(close.to_owned()));
-        Self(Rc::new(Form::Code(pieces)))
+    }
+}
+
+/// Making values.
+impl Value {
+    pub(super) fn new(form: Form) -> Self {
+        Self::from_origin(form, Origin::Inferred)
     }
 
-    pub fn list(items: Vec<Value>) -> Self {
-        Self::joined("[", items, "]")
+    pub(super) fn from_origin(form: Form, origin: Origin) -> Self {
+        let origin = if form.is_stand_in() { Origin::StandIn } else { origin };
+        Self(Rc::new(Node { form, origin, name: None }))
     }
 
-    pub fn tuple(items: Vec<Value>) -> Self {
-        let close = if items.len() == 1 { ",)" } else { ")" };
-        Self::joined("(", items, close)
-    }
-
-    pub fn dict(entries: Vec<(Value, Value)>) -> Self {
-        Self::joined("{", entries.into_iter().map(|(key, value)| Self::template("$0: $1", &[key, value])), "}")
+    /// A new value, which is not shared with this one. A stand-in stays one, whoever came up with it.
+    pub fn with_origin(mut self, origin: Origin) -> Self {
+        if self.origin() != origin && !self.is_stand_in() {
+            Rc::make_mut(&mut self.0).origin = origin;
+        }
+        self
     }
 
     /// `name` is what to call it if it needs a variable.
+    pub fn named(mut self, name: &str) -> Self {
+        Rc::make_mut(&mut self.0).name = Some(name.to_owned());
+        self
+    }
+
+    pub fn variable(name: &str) -> Self {
+        Self::new(Form::Name(name.to_owned()))
+    }
+
+    /// A variable, or an attribute of one: `str.maketrans`.
+    pub fn dotted(name: &str) -> Self {
+        let variable = python::top_level(name);
+        Self::variable(variable).attribute(&name[variable.len()..])
+    }
+
+    /// A module or a helper, which the context will import or define.
+    pub fn need(name: &str) -> Self {
+        Self::new(Form::Pending(Definition::Need(name.to_owned())))
+    }
+
+    /// The attribute at the end of a dotted path, which may be empty.
+    pub fn attribute(self, path: &str) -> Self {
+        let names = path.split('.').filter(|name| !name.is_empty());
+        names.fold(self, |owner, name| Self::new(Form::Attribute(owner, name.to_owned())))
+    }
+
+    pub fn call(self, arguments: impl IntoIterator<Item = impl Into<Argument>>) -> Self {
+        Self::new(Form::Call(self, arguments.into_iter().map(Into::into).collect()))
+    }
+
+    pub fn list(items: Vec<Value>) -> Self {
+        Self::new(Form::Collection(Brackets::List, items))
+    }
+
+    pub fn tuple(items: Vec<Value>) -> Self {
+        Self::new(Form::Collection(Brackets::Tuple, items))
+    }
+
+    pub fn set(items: Vec<Value>) -> Self {
+        Self::new(Form::Collection(Brackets::Set, items))
+    }
+
+    pub fn dict(pairs: Vec<(Value, Value)>) -> Self {
+        Self::new(Form::Dict(pairs))
+    }
+
+    /// `class(field=value, ...)`
     pub fn object(name: &str, class: Value, fields: Vec<(String, Value)>) -> Self {
-        Self(Rc::new(Form::Object { name: name.to_owned(), class, fields }))
+        class.call(fields.into_iter().map(|(name, value)| Argument::keyword(&name, value))).named(name)
     }
 
     pub fn class(name: &str, bases: Vec<Value>, members: Vec<(String, Value)>) -> Self {
-        Self(Rc::new(Form::Class { name: name.to_owned(), bases, members }))
+        Self::new(Form::Pending(Definition::Class { bases, members })).named(name)
     }
 
     pub fn failing(name: &str, error: Value) -> Self {
-        Self(Rc::new(Form::Failing { name: name.to_owned(), error }))
+        Self::new(Form::Pending(Definition::Failing(error))).named(name)
     }
 
+    /// A constant in which each element of a list or a tuple is a value of its own.
+    pub fn spelled_out(literal: &Literal, origin: Origin) -> Self {
+        let each = |items: &[Literal]| items.iter().map(|item| Self::spelled_out(item, origin)).collect();
+        let form = match literal {
+            Literal::List(items) => Form::Collection(Brackets::List, each(items)),
+            Literal::Tuple(items) => Form::Collection(Brackets::Tuple, each(items)),
+            scalar => Form::Literal(scalar.clone(), None),
+        };
+        Self::from_origin(form, origin)
+    }
+
+    /// A value with the origin and the name of this one, in another form.
+    pub(super) fn in_form(&self, form: Form) -> Self {
+        let origin = if form.is_stand_in() { Origin::StandIn } else { self.origin() };
+        Self(Rc::new(Node { form, origin, name: self.0.name.clone() }))
+    }
+}
+
+/// Asking about values.
+impl Value {
+    pub fn form(&self) -> &Form {
+        &self.0.form
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.0.origin
+    }
+
+    pub(super) fn preferred_name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        self.origin() == Origin::StandIn
+    }
+
+    pub fn holds_stand_in(&self) -> bool {
+        self.is_stand_in() || self.children().into_iter().any(Self::holds_stand_in)
+    }
+
+    /// The literal that it was made from.
     pub fn literal(&self) -> Option<&Literal> {
-        match &*self.0 {
-            Form::Literal(literal) => Some(literal),
+        if let Form::Literal(literal, _) = self.form() { Some(literal) } else { None }
+    }
+
+    /// The characters of a string or of bytes.
+    pub fn text(&self) -> Option<String> {
+        self.literal()?.text()
+    }
+
+    /// The constant that it comes to, looking into lists and tuples.
+    pub fn constant(&self) -> Option<Literal> {
+        let each = |items: &[Self]| items.iter().map(Self::constant).collect::<Option<_>>();
+        match self.form() {
+            Form::Collection(Brackets::List, items) => each(items).map(Literal::List),
+            Form::Collection(Brackets::Tuple, items) => each(items).map(Literal::Tuple),
+            _ => self.literal().cloned(),
+        }
+    }
+
+    pub fn as_variable(&self) -> Option<&str> {
+        if let Form::Name(name) = self.form() { Some(name) } else { None }
+    }
+
+    /// The callee and the arguments.
+    pub fn as_call(&self) -> Option<(&Self, &[Argument])> {
+        if let Form::Call(callee, arguments) = self.form() { Some((callee, arguments)) } else { None }
+    }
+
+    /// The `join` of `os.path.join`, and of `','.join`.
+    pub fn last_name(&self) -> Option<&str> {
+        match self.form() {
+            Form::Name(name) | Form::Attribute(_, name) => Some(name),
             _ => None,
         }
     }
 
-    pub fn is_class(&self) -> bool {
-        matches!(*self.0, Form::Class { .. })
+    /// Whether it is the code of a statement such as `raise error`.
+    pub fn starts_with_keyword(&self, keyword: &str) -> bool {
+        let Form::Code(pieces) = self.form() else { return false };
+        matches!(pieces.first(), Some(Piece::Text(text)) if text.split([' ', '(']).next() == Some(keyword))
     }
 
-    /// Whether it is code that starts with this text.
-    pub fn starts_with(&self, start: &str) -> bool {
-        matches!(&*self.0, Form::Code(pieces) if matches!(pieces.first(), Some(Piece::Text(text)) if text.starts_with(start)))
+    pub fn is_class(&self) -> bool {
+        matches!(self.form(), Form::Pending(Definition::Class { .. }))
+    }
+
+    pub fn is_lambda(&self) -> bool {
+        matches!(self.form(), Form::Lambda(..))
+    }
+
+    /// Whether it is a lambda that begins `*_`, and so takes a `self` as readily as it does without.
+    pub fn ignores_arguments(&self) -> bool {
+        let Form::Lambda(parameters, _) = self.form() else { return false };
+        matches!(parameters.first(), Some(Piece::Text(text)) if text.starts_with('*'))
     }
 
     /// False for a list, dictionary or set, and a tuple that holds one.
     pub fn is_hashable(&self) -> bool {
-        match self.literal() {
-            Some(literal) => literal.is_hashable(),
-            None if self.starts_with("(") => self.parts().all(Value::is_hashable),
-            None => !["[", "{", "set("].iter().any(|start| self.starts_with(start)),
-        }
-    }
-
-    /// Whether it is or holds a made-up object, function or class.
-    pub fn is_made_up(&self) -> bool {
-        match &*self.0 {
-            Form::Literal(_) => false,
-            Form::Code(_) => self.starts_with("lambda") || self.parts().any(Value::is_made_up),
+        match self.form() {
+            Form::Literal(literal, _) => literal.is_hashable(),
+            Form::Collection(Brackets::Tuple, items) => items.iter().all(Self::is_hashable),
+            Form::Collection(..) | Form::Dict(_) => false,
+            // `[0] * 20`
+            Form::Code(pieces) if let Some(Piece::Value(first)) = pieces.first() => first.is_hashable(),
             _ => true,
         }
     }
 
-    /// Whether the two would be written alike, as far as that is cheap to tell.
-    pub fn same_as(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || self.literal().is_some_and(|own| other.literal() == Some(own))
+    /// Whether the two are one value, and not merely alike.
+    pub fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(super) fn parts(&self) -> Box<dyn Iterator<Item = &Value> + '_> {
-        match &*self.0 {
-            Form::Literal(_) => Box::new(std::iter::empty()),
-            Form::Code(pieces) => Box::new(pieces.iter().filter_map(|piece| match piece {
-                Piece::Value(value) => Some(value),
-                _ => None,
-            })),
-            Form::Object { class, fields, .. } => Box::new(fields.iter().map(|(_, value)| value).chain([class])),
-            Form::Class { bases, members, .. } => Box::new(members.iter().map(|(_, value)| value).chain(bases)),
-            Form::Failing { error, .. } => Box::new(std::iter::once(error)),
-        }
+    /// Stands for it in a table, for as long as it lives.
+    pub(super) fn identity(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
+    }
+
+    /// Whether the two would be written alike, as far as that is cheap to tell.
+    pub fn same_as(&self, other: &Self) -> bool {
+        self.is(other) || self.literal().is_some_and(|own| other.literal() == Some(own))
     }
 }

@@ -1,31 +1,23 @@
-//! Turns values into statements: names what is shared, and imports or defines what is needed.
+//! Turns values into a context: names what is shared, and imports or defines what is needed.
 
 use std::collections::{BTreeSet, HashMap};
-use std::rc::Rc;
-use std::sync::LazyLock;
 
-use super::Context;
-use super::value::{Form, Piece, Value};
-use crate::python::{self, Literal};
-
-pub(super) static HELPERS: LazyLock<HashMap<String, String>> =
-    LazyLock::new(|| toml::from_str(include_str!("tables/helpers.toml")).expect("the bundled table is valid"));
-
-const CUSTOMARY: [(&str, &str); 2] = [("numpy", "np"), ("pandas", "pd")];
-
-type Identity = *const Form;
+use super::idioms::IDIOMS;
+use super::value::Definition;
+use super::{Class, Context, Form, Import, Item, Origin, Piece, Value};
+use crate::python;
 
 /// Collects statements, then writes them all at once, when it is known which values are shared.
 #[derive(Default)]
 pub struct Writer {
-    setup: Vec<Value>,
+    setup: Vec<Item>,
     bindings: Vec<(String, Value)>,
-    driver: Vec<Value>,
+    driver: Vec<Item>,
 }
 
 impl Writer {
     /// A statement that prepares the world. These come first, while no name has been rebound.
-    pub fn set_up(&mut self, statement: Value) {
+    pub fn set_up(&mut self, statement: Item) {
         self.setup.push(statement);
     }
 
@@ -33,181 +25,157 @@ impl Writer {
         self.bindings.push((name.to_owned(), value));
     }
 
-    pub fn drive(&mut self, statement: Value) {
+    pub fn drive(&mut self, statement: Item) {
         self.driver.push(statement);
     }
 
     /// `taken` are the snippet's own names, which nothing here may use for something else.
     pub fn finish(self, taken: &BTreeSet<String>) -> Context {
-        let mut page = Page {
-            taken,
-            uses: HashMap::new(),
-            wanted: HashMap::new(),
-            given: Given::default(),
-            text: Text::default(),
-        };
-        for value in self.setup.iter().chain(self.bindings.iter().map(|(_, value)| value)).chain(&self.driver) {
-            page.count(value);
-        }
+        let (uses, wanted, variables, needs, given, section) = Default::default();
+        let mut namer = Namer { taken, uses, wanted, variables, needs, given, section };
+        self.setup.iter().chain(&self.driver).flat_map(Item::values).for_each(|value| namer.count(value));
         for (name, value) in self.bindings.iter().rev() {
-            page.wanted.insert(Rc::as_ptr(&value.0), name);
+            namer.count(value);
+            namer.wanted.insert(value.identity(), name);
         }
-        self.setup.iter().for_each(|statement| page.statement(statement));
+        self.setup.iter().for_each(|statement| namer.statement(statement));
         for (name, value) in &self.bindings {
-            let expression = page.expression(value);
-            if expression != *name {
-                page.text.body.push(format!("{name} = {expression}"));
+            let value = namer.expression(value);
+            if value.as_variable() != Some(name) {
+                namer.section.body.push(Item::bind(name, value));
             }
         }
-        let prefix = page.text.take();
-        self.driver.iter().for_each(|statement| page.statement(statement));
-        Context { prefix, driver: page.text.take() }
+        let prefix = namer.section.take();
+        self.driver.iter().for_each(|statement| namer.statement(statement));
+        Context::new(prefix, namer.section.take())
     }
 }
 
-struct Page<'a> {
+/// Its tables of values go by their identity.
+struct Namer<'a> {
     taken: &'a BTreeSet<String>,
-    uses: HashMap<Identity, u32>,
+    uses: HashMap<usize, u32>,
     /// The names that the snippet knows values by.
-    wanted: HashMap<Identity, &'a str>,
-    given: Given,
-    text: Text,
-}
-
-/// The names handed out so far.
-#[derive(Default)]
-struct Given {
-    values: HashMap<Identity, String>,
+    wanted: HashMap<usize, &'a str>,
+    /// The names handed out so far: to values, to modules and helpers, and all of them.
+    variables: HashMap<usize, String>,
     needs: HashMap<String, String>,
-    all: BTreeSet<String>,
+    given: BTreeSet<String>,
+    section: Draft,
 }
 
+/// The section that is being written.
 #[derive(Default)]
-struct Text {
-    imports: BTreeSet<String>,
-    helpers: Vec<String>,
-    body: Vec<String>,
+struct Draft {
+    imports: BTreeSet<Import>,
+    helpers: Vec<Item>,
+    body: Vec<Item>,
 }
 
-impl Text {
-    fn take(&mut self) -> String {
+impl Draft {
+    fn take(&mut self) -> Vec<Item> {
         let Self { imports, helpers, body } = std::mem::take(self);
         let mut seen = BTreeSet::new();
-        let statements = imports.into_iter().chain(helpers).chain(body);
-        let fresh = statements.filter(|statement| !statement.starts_with("import ") || seen.insert(statement.clone()));
-        fresh.map(|statement| statement + "\n").collect()
+        let is_fresh = |item: &Item| !matches!(item, Item::Import(import) if !seen.insert(import.clone()));
+        imports.into_iter().map(Item::Import).chain(helpers).chain(body).filter(is_fresh).collect()
     }
 }
 
-impl Page<'_> {
+impl Namer<'_> {
     fn count(&mut self, value: &Value) {
-        let uses = self.uses.entry(Rc::as_ptr(&value.0)).or_default();
+        let uses = self.uses.entry(value.identity()).or_default();
         *uses += 1;
         if *uses == 1 {
-            value.parts().for_each(|part| self.count(part));
+            value.children().into_iter().for_each(|child| self.count(child));
         }
     }
 
-    fn statement(&mut self, statement: &Value) {
-        let text = self.inline(statement);
-        self.text.body.push(text);
+    fn statement(&mut self, statement: &Item) {
+        let statement = statement.map(&mut |value| self.expression(value));
+        self.section.body.push(statement);
     }
 
-    fn expression(&mut self, value: &Value) -> String {
-        let identity = Rc::as_ptr(&value.0);
-        if let Some(name) = self.given.values.get(&identity) {
-            return name.clone();
-        }
-        let shared = self.uses.get(&identity).is_some_and(|&uses| uses > 1);
-        // Two names for one list or date must be one object, or `is` would tell them apart.
-        let is_named = value.literal().is_none() && self.wanted.contains_key(&identity);
-        let (name, statement) = match &*value.0 {
-            Form::Class { name, bases, members } => {
-                let bases: Vec<String> = bases.iter().map(|base| self.expression(base)).collect();
-                let mut line =
-                    |(member, value): &(String, Value)| format!("\n    {member} = {}", self.expression(value));
-                let body: String = members.iter().map(&mut line).collect();
-                let name = self.name(identity, name);
-                let bases = if bases.is_empty() { String::new() } else { format!("({})", bases.join(", ")) };
-                let statement = format!("class {name}{bases}:{}", if body.is_empty() { " pass" } else { &body });
-                (name, statement)
-            }
-            Form::Failing { name, error } => {
-                let (error, name) = (self.expression(error), self.name(identity, name));
-                let statement = format!("def {name}(*_, **__): raise {error}");
-                (name, statement)
-            }
-            form if shared && (value.is_made_up() || is_named) => {
-                let text = self.inline(value);
-                let name = self.name(identity, if let Form::Object { name, .. } = form { name } else { "shared" });
-                let statement = format!("{name} = {text}");
-                (name, statement)
+    /// The value as it is written where it is used, which is a name if it has a statement of its own.
+    fn expression(&mut self, value: &Value) -> Value {
+        let name = match value.form() {
+            Form::Literal(literal, None) => return Value::spelled_out(literal, value.origin()),
+            Form::Pending(Definition::Need(need)) => return self.need(need),
+            _ if let Some(name) = self.variables.get(&value.identity()) => name.clone(),
+            _ if let Some((name, definition)) = self.definition(value) => {
+                self.section.body.push(definition);
+                self.variables.insert(value.identity(), name.clone());
+                name
             }
             _ => return self.inline(value),
         };
-        self.text.body.push(statement);
-        self.given.values.insert(identity, name.clone());
-        name
+        Value::variable(&name).with_origin(if value.holds_stand_in() { Origin::StandIn } else { value.origin() })
     }
 
-    fn inline(&mut self, value: &Value) -> String {
-        match &*value.0 {
-            Form::Literal(literal) => literal.to_string(),
-            Form::Code(pieces) => pieces.iter().map(|piece| self.piece(piece)).collect(),
-            Form::Object { class, fields, .. } => {
-                let class = self.expression(class);
-                let mut field = |(name, value): &(String, Value)| match self.expression(value) {
-                    value if python::is_identifier(name) => format!("{name}={value}"),
-                    value => format!("**{{{}: {value}}}", Literal::from(name.as_str())),
-                };
-                format!("{class}({})", fields.iter().map(&mut field).collect::<Vec<_>>().join(", "))
+    fn inline(&mut self, value: &Value) -> Value {
+        value.map(&mut |child| self.expression(child))
+    }
+
+    /// The statement that a value needs, if it needs one, and the name that this gives it.
+    fn definition(&mut self, value: &Value) -> Option<(String, Item)> {
+        let is_shared = self.uses.get(&value.identity()).is_some_and(|&uses| uses > 1);
+        // Two names for one list or date must be one object, or `is` would tell them apart.
+        let needs_identity = || self.wanted.contains_key(&value.identity()) || value.holds_stand_in();
+        if !matches!(value.form(), Form::Pending(_)) && !(is_shared && needs_identity()) {
+            return None;
+        }
+        let written = self.inline(value);
+        let wanted = self.wanted.get(&value.identity()).map(|name| name.to_string());
+        let name = wanted.unwrap_or_else(|| self.fresh(value.preferred_name().unwrap_or("shared")));
+        let definition = match written.form() {
+            Form::Pending(Definition::Class { bases, members }) => Item::Class(Class {
+                name: name.clone(),
+                bases: bases.iter().cloned().map(Into::into).collect(),
+                members: members.iter().map(|(name, value)| Item::bind(name, value.clone())).collect(),
+                indent: "    ".to_owned(),
+            }),
+            Form::Pending(Definition::Failing(error)) => {
+                let raise = Piece::Item(Item::template("raise $0", std::slice::from_ref(error)));
+                let code = Value::new(Form::Code(vec![Piece::Text(format!("def {name}(*_, **__): ")), raise]));
+                Item::Function { name: name.clone(), code }
             }
-            Form::Class { .. } | Form::Failing { .. } => self.expression(value),
-        }
+            _ => Item::bind(&name, written),
+        };
+        Some((name, definition))
     }
 
-    fn piece(&mut self, piece: &Piece) -> String {
-        match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::Value(value) => self.expression(value),
-            Piece::Need(need) => self.given.needs.get(need).cloned().unwrap_or_else(|| self.supply(need)),
-        }
+    fn need(&mut self, need: &str) -> Value {
+        let name = self.needs.get(need).cloned().unwrap_or_else(|| self.supply(need));
+        let origin = if IDIOMS.makes_stand_ins(need) { Origin::StandIn } else { Origin::Inferred };
+        Value::dotted(&name).with_origin(origin)
     }
 
     fn supply(&mut self, need: &str) -> String {
-        let top = need.split('.').next().unwrap_or(need);
-        let name = match HELPERS.get(need) {
+        let name = match IDIOMS.helpers.get(need) {
             Some(definition) => {
                 let name = self.fresh(need);
-                self.text.helpers.push(definition.trim_end().replacen(need, &name, 1));
-                name
-            }
-            // A snippet that binds one of these names binds it to the same module, unless the prefix must supply it.
-            None if let Some((_, name)) = CUSTOMARY
-                .iter()
-                .find(|(module, name)| *module == need && !self.wanted.values().any(|own| own == name)) =>
-            {
-                self.given.all.insert((*name).to_owned());
-                self.text.imports.insert(format!("import {need} as {name}"));
-                (*name).to_owned()
-            }
-            None if self.taken.contains(top) => {
-                let name = self.fresh(&format!("_{}", need.rsplit('.').next().unwrap_or(need)));
-                self.text.imports.insert(format!("import {need} as {name}"));
+                self.section.helpers.push(Item::template(&definition.replacen(need, &name, 1), &[]));
                 name
             }
             None => {
-                self.given.all.insert(top.to_owned());
-                self.text.imports.insert(format!("import {need}"));
-                need.to_owned()
+                let name = self.name_for_module(need);
+                self.given.insert(python::top_level(&name).to_owned());
+                self.section.imports.insert(Import::module(need, &name));
+                name
             }
         };
-        self.given.needs.insert(need.to_owned(), name.clone());
+        self.needs.insert(need.to_owned(), name.clone());
         name
     }
 
-    fn name(&mut self, identity: Identity, hint: &str) -> String {
-        self.wanted.get(&identity).map(|name| name.to_string()).unwrap_or_else(|| self.fresh(hint))
+    fn name_for_module(&mut self, module: &str) -> String {
+        // A snippet that binds `np` binds it to the same module, unless the prefix must supply it.
+        match IDIOMS.aliases.get(module).filter(|alias| !self.wanted.values().any(|own| own == alias)) {
+            Some(alias) => alias.clone(),
+            None if self.taken.contains(python::top_level(module)) => {
+                self.fresh(&format!("_{}", module.rsplit('.').next().unwrap_or(module)))
+            }
+            None => module.to_owned(),
+        }
     }
 
     /// A name like the hint that hides nothing: no variable of the snippet, no builtin, no helper.
@@ -223,12 +191,11 @@ impl Page<'_> {
         let is_free = |name: &String| {
             python::is_identifier(name)
                 && !self.taken.contains(name)
-                && !self.given.all.contains(name)
+                && !self.given.contains(name)
                 && !RESERVED.split_whitespace().any(|reserved| reserved == name)
         };
-        let name =
-            names.by_ref().take(10_000).find(is_free).unwrap_or_else(|| format!("value{}", self.given.all.len()));
-        self.given.all.insert(name.clone());
+        let name = names.by_ref().take(10_000).find(is_free).unwrap_or_else(|| format!("value{}", self.given.len()));
+        self.given.insert(name.clone());
         name
     }
 }
@@ -240,18 +207,22 @@ mod tests {
     #[test]
     fn a_shared_object_is_written_once_and_a_taken_module_gets_an_alias() {
         let node =
-            Value::object("node", Value::code("${Stub}"), vec![("day".into(), Value::code("${datetime}.date.min"))]);
+            Value::object("node", Value::need("Stub"), vec![("day".into(), Value::code("${datetime}.date.min"))]);
         let mut writer = Writer::default();
         writer.bind("nodes", Value::list(vec![node.clone(), node]));
-        let prefix = writer.finish(&["datetime".to_owned(), "node".to_owned()].into()).prefix;
+        let context = writer.finish(&["datetime".to_owned(), "node".to_owned()].into());
+        let prefix = context.prefix();
         assert!(prefix.starts_with("import datetime as _datetime\nclass Stub:\n"), "{prefix}");
         assert!(prefix.ends_with("node2 = Stub(day=_datetime.date.min)\nnodes = [node2, node2]\n"), "{prefix}");
+        assert_eq!(context.stand_ins(&["nodes"].into()), ["nodes"]);
     }
 
     #[test]
-    fn text_in_a_value_is_never_taken_for_a_template() {
+    fn a_class_and_a_failing_function_get_statements_of_their_own() {
+        let failing = Value::failing("load", Value::code("KeyError()"));
         let mut writer = Writer::default();
-        writer.bind("price", Value::from("${os} $0'\n").within("[$0]"));
-        assert_eq!(writer.finish(&BTreeSet::new()).prefix, "price = [\"${os} $0'\\n\"]\n");
+        writer.bind("store", Value::class("Store", Vec::new(), vec![("load".into(), failing)]).within("$0()"));
+        let expected = "def load(*_, **__): raise KeyError()\nclass Store:\n    load = load\nstore = Store()\n";
+        assert_eq!(writer.finish(&BTreeSet::new()).prefix(), expected);
     }
 }

@@ -113,6 +113,17 @@ impl<'a> Node<'a> {
         Span { start: point(self.raw.start_position()), end: point(self.raw.end_position()) }
     }
 
+    /// The white space at the start of its line.
+    pub fn indentation(self) -> &'a str {
+        let line = &self.source[self.bytes().start - self.raw.start_position().column..];
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
+    /// False for a keyword or a punctuation mark.
+    pub fn is_named(self) -> bool {
+        self.raw.is_named()
+    }
+
     pub fn field(self, name: &str) -> Option<Self> {
         self.raw.child_by_field_name(name).map(|raw| Self { raw, ..self })
     }

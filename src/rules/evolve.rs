@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use crate::agents::{Action, SearchState, TrialId, Variation, varying};
-use crate::context::{Leaf, Section};
-use crate::python::{self, Literal};
+use crate::context::{Item, Leaf, Section};
+use crate::python::Literal;
 
 const MAX_SLOTS: usize = 8;
 const MAX_VALUES: usize = 9;
@@ -39,16 +39,15 @@ impl Evolver {
     fn generator(&self, state: &SearchState, line: u32, base: TrialId) -> Option<String> {
         let mut context = state[base].context.clone();
         if state.words().iter().any(|word| ["random", "randint", "choice", "shuffle"].contains(word)) {
-            context.prefix.insert_str(0, "import random as _random\n_seed = 0\n_random.seed(_seed)\n");
+            let seeding = ["import random as _random", "_seed = 0", "_random.seed(_seed)"];
+            context = context.starting_with(seeding.map(|statement| Item::template(statement, &[])));
         }
         let relevance = state.relevance(line);
         let rank = |leaf: &Leaf| {
-            let mut names = leaf.path.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-            let last = names.rfind(|name| python::is_identifier(name));
+            let last = leaf.slot.names().next_back();
             let named = last.and_then(|name| relevance.get(name)).copied();
-            named
-                .or((leaf.section == Section::Driver || leaf.path == "_seed" || leaf.path.contains("sys."))
-                    .then_some(1))
+            named.or((leaf.section == Section::Driver || leaf.slot.path == "_seed" || leaf.slot.path.contains("sys."))
+                .then_some(1))
         };
         let mut slots: Vec<(usize, Leaf)> =
             context.leaves().into_iter().filter_map(|leaf| Some((rank(&leaf)?, leaf))).collect();
@@ -61,10 +60,9 @@ impl Evolver {
         let mut best: Vec<TrialId> = state.ids().collect();
         best.sort_by_key(|&id| std::cmp::Reverse(state[id].merit()));
         let elsewhere: Vec<Leaf> = best.iter().take(12).flat_map(|&id| state[id].context.leaves()).collect();
-        let variation = |slot: &Leaf| Variation {
-            section: slot.section,
-            bytes: slot.bytes.clone(),
-            values: values_for(slot, &elsewhere, &state.outline.constants).iter().map(Literal::to_string).collect(),
+        let variation = |slot: &Leaf| {
+            let values = values_for(slot, &elsewhere, &state.outline.constants);
+            Variation::new(slot.slot.value.clone(), values.into_iter().map(Into::into).collect())
         };
         Some(varying(&context, slots.iter().map(variation).collect(), self.seed))
     }
@@ -74,7 +72,7 @@ impl Evolver {
 fn closest(state: &SearchState, line: u32) -> Option<TrialId> {
     let after = state.outline.statements.get(&line)?.after;
     let near = state.ids().rev().filter(|&id| after.is_none_or(|after| state[id].trace.covered.contains(&after)));
-    near.max_by_key(|&id| (state[id].trace.covered.len(), !state[id].context.prefix.is_empty(), state[id].merit()))
+    near.max_by_key(|&id| (state[id].trace.covered.len(), !state[id].context.prefix().is_empty(), state[id].merit()))
 }
 
 /// The present value, what other contexts have in its place, and values like it around the snippet's constants.
@@ -82,7 +80,7 @@ fn values_for(slot: &Leaf, elsewhere: &[Leaf], constants: &[Literal]) -> Vec<Lit
     let alike = |example: &Literal| {
         constants.iter().filter(|it| it.type_name() == example.type_name()).cloned().collect::<Vec<_>>()
     };
-    let own = match &slot.value {
+    let own = match &slot.constant {
         Literal::Bool(truth) => vec![Literal::Bool(!truth)],
         Literal::None => Vec::new(),
         Literal::Int(_) | Literal::Float(_) => {
@@ -124,14 +122,14 @@ fn values_for(slot: &Leaf, elsewhere: &[Leaf], constants: &[Literal]) -> Vec<Lit
                 items.iter().take(1).cloned().collect(),
                 Vec::new(),
             ];
-            lists.map(if matches!(slot.value, Literal::List(_)) { Literal::List } else { Literal::Tuple }).into()
+            lists.map(if matches!(slot.constant, Literal::List(_)) { Literal::List } else { Literal::Tuple }).into()
         }
     };
-    let others = elsewhere.iter().filter(|leaf| leaf.path == slot.path).map(|leaf| leaf.value.clone());
+    let others = elsewhere.iter().filter(|leaf| leaf.slot.path == slot.slot.path).map(|leaf| leaf.constant.clone());
     let values: indexmap::IndexSet<Literal> =
-        std::iter::once(slot.value.clone()).chain(others.take(12)).chain(own).collect();
+        std::iter::once(slot.constant.clone()).chain(others.take(12)).chain(own).collect();
     // A snippet's own path or command is for the snippet to use, not for a prefix to hand to some other line.
     let harmless =
-        |value: &Literal| *value == slot.value || value.text().is_none_or(|text| !text.contains(['/', '\\']));
+        |value: &Literal| *value == slot.constant || value.text().is_none_or(|text| !text.contains(['/', '\\']));
     values.into_iter().filter(harmless).take(MAX_VALUES).collect()
 }

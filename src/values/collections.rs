@@ -142,10 +142,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn set(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        match self.elements(shape, nth).into_iter().filter(Value::is_hashable).collect::<Vec<_>>() {
-            none if none.is_empty() => Value::code("set()"),
-            elements => Value::joined("{", elements, "}"),
-        }
+        Value::set(self.elements(shape, nth).into_iter().filter(Value::is_hashable).collect())
     }
 
     pub(super) fn dictionary(&mut self, shape: &ValueSpec<'a>, nth: usize, with_default: bool) -> Value {

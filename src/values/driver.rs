@@ -1,73 +1,110 @@
 //! The driver: calls to what the snippet only defines.
 
 use super::Builder;
-use crate::analysis::{CallStyle, EntryPoint, Passing};
-use crate::context::Value;
+use crate::analysis::{self, CallStyle, EntryPoint, Facts};
+use crate::context::{Argument, Item, Origin, Passing, RECEIVER, Value, Wrapper};
 use crate::python::{self, Literal};
+
+/// How many items are taken from a generator, which may be endless.
+const MAX_ITEMS: i64 = 20;
+
+/// A statement that runs an entry point, with `value` for each argument that has no default, passed by name.
+pub fn driver_call(facts: &Facts, entry: &EntryPoint, value: &Value) -> Item {
+    let is_required = |it: &&analysis::Argument| {
+        !it.optional && matches!(it.passing, analysis::Passing::Positional | analysis::Passing::Keyword)
+    };
+    let chain: Vec<_> = std::iter::successors(Some(entry), |entry| facts.entries.get(entry.on?)).collect();
+    let arguments = |entry: &EntryPoint| -> Vec<_> {
+        entry.arguments.iter().filter(is_required).map(|it| Argument::keyword(&it.name, value.clone())).collect()
+    };
+    let receiver = chain[1..].iter().rfold(None, |receiver, on| Some(expression(receiver, on, arguments(on))));
+    statement(receiver, entry, arguments(entry), None)
+}
+
+fn expression(receiver: Option<Value>, entry: &EntryPoint, arguments: Vec<Argument>) -> Value {
+    let callee = match (receiver, entry.path.split_once(".__new__(")) {
+        (Some(receiver), _) => receiver.attribute(&entry.path),
+        (None, Some((class, _))) => Value::dotted(class).within("$0.__new__($0)"),
+        (None, None) => Value::dotted(&entry.path),
+    };
+    match entry.style {
+        CallStyle::Get | CallStyle::Set | CallStyle::Delete => callee,
+        _ => callee.call(arguments),
+    }
+}
+
+/// What it takes to make the body run. An `error` is thrown in at its first `yield`.
+fn statement(receiver: Option<Value>, entry: &EntryPoint, arguments: Vec<Argument>, error: Option<Value>) -> Item {
+    let assigned = arguments.first().map_or(Literal::None.into(), |argument| argument.value.clone());
+    let call = expression(receiver, entry, arguments);
+    let awaited = |call| Wrapper::Run.around(call, None);
+    Item::Call(match (entry.style, error) {
+        (CallStyle::Call | CallStyle::Get, _) => call,
+        (CallStyle::Iterate, None) => {
+            Wrapper::List.around(Wrapper::Slice.around(call, Some(Literal::Int(MAX_ITEMS).into())), None)
+        }
+        (CallStyle::Iterate, error) => Wrapper::Interrupt.around(call, error),
+        (CallStyle::Await, _) => awaited(call),
+        (CallStyle::IterateAsync, None) => awaited(Wrapper::Drain.around(call, None)),
+        (CallStyle::IterateAsync, error) => awaited(Wrapper::InterruptAsync.around(call, error)),
+        (CallStyle::Enter, None) => return Item::template("with $0: pass", &[call]),
+        (CallStyle::Enter, Some(error)) => return Item::template("with $0: raise $1", &[call, error]),
+        (CallStyle::Set, _) => return Item::Bind { target: call, value: assigned },
+        (CallStyle::Delete, _) => return Item::template("del $0", &[call]),
+    })
+}
 
 impl Builder<'_> {
     pub(super) fn driver(&mut self) {
         for index in &self.plan.calls {
             let Some(entry) = self.plan.facts.entries.get(*index) else { continue };
             let error = self.plan.interrupted.get(index).map(|class| self.error(class));
-            let statement = match (entry.style, &error) {
-                (CallStyle::Call | CallStyle::Get | CallStyle::Set, _) => "$0",
-                (CallStyle::Iterate, None) => "list(${itertools}.islice($0, 20))",
-                (CallStyle::Iterate, Some(_)) => "${interrupt}($0, $1)",
-                (CallStyle::Await, _) => "${asyncio}.run($0)",
-                (CallStyle::IterateAsync, None) => "${asyncio}.run(${drain}($0))",
-                (CallStyle::IterateAsync, Some(_)) => "${asyncio}.run(${interrupt_async}($0, $1))",
-                (CallStyle::Enter, None) => "with $0: pass",
-                (CallStyle::Enter, Some(_)) => "with $0: raise $1",
-                (CallStyle::Delete, _) => "del $0",
+            let statement = match entry.extras {
+                Some(_) => Item::Call(self.result_of(entry)),
+                None => statement(self.receiver_of(entry), entry, self.arguments_of(entry), error),
             };
-            let parts: Vec<Value> = std::iter::once(self.call(entry)).chain(error).collect();
-            self.writer.drive(Value::template(statement, &parts));
+            self.writer.drive(statement);
         }
     }
 
-    fn call(&mut self, entry: &EntryPoint) -> Value {
-        let receiver = entry.on.map_or(Value::code(""), |on| self.call(&self.plan.facts.entries[on]));
-        let callee = receiver.within(&format!("$0{}", entry.path));
-        let arguments = self.arguments_of(entry);
-        let call = match entry.style {
-            CallStyle::Get | CallStyle::Delete => callee,
-            CallStyle::Set => {
-                Value::template("$0 = $1", &[callee, arguments.into_iter().next().unwrap_or(Literal::None.into())])
-            }
-            _ => Value::template("$0$1", &[callee, Value::joined("(", arguments, ")")]),
-        };
+    fn receiver_of(&mut self, entry: &EntryPoint) -> Option<Value> {
+        entry.on.map(|on| self.result_of(&self.plan.facts.entries[on]))
+    }
+
+    /// An instance gets the attributes that its methods read and nothing sets.
+    fn result_of(&mut self, entry: &EntryPoint) -> Value {
+        let call = expression(self.receiver_of(entry), entry, self.arguments_of(entry));
         let extras = entry.extras.map(|extras| self.fields(&self.shape(extras), 0)).unwrap_or_default();
         if extras.is_empty() {
             return call;
         }
-        self.writer.drive(call.within("_instance = $0"));
+        self.writer.drive(Item::bind(RECEIVER, call));
         for (name, value) in extras.into_iter().filter(|(name, _)| python::is_identifier(name)) {
-            self.writer.drive(value.within(&format!("_instance.{name} = $0")));
+            self.writer.drive(Item::Bind { target: Value::variable(RECEIVER).attribute(&name), value });
         }
-        Value::code("_instance")
+        Value::variable(RECEIVER)
     }
 
     /// A parameter with a default keeps it, until something is wanted of that parameter.
-    fn arguments_of(&mut self, entry: &EntryPoint) -> Vec<Value> {
+    fn arguments_of(&mut self, entry: &EntryPoint) -> Vec<Argument> {
         let (mut arguments, mut by_name) = (Vec::new(), false);
         for argument in &entry.arguments {
             let shape = self.shape(argument.place);
-            let collects = matches!(argument.passing, Passing::Sequence | Passing::Mapping);
+            let collects = matches!(argument.passing, analysis::Passing::Sequence | analysis::Passing::Mapping);
             let idle = argument.optional || (collects && shape.branches().is_empty());
             let is_given = self.plan.facts.options.names.contains(&argument.name);
             if idle && !is_given && !shape.has_goals_within() && !self.equals.contains_key(&argument.place) {
                 by_name = true;
                 continue;
             }
-            let template = match argument.passing {
-                Passing::Positional if !by_name => "$0".to_owned(),
-                Passing::Positional | Passing::Keyword => format!("{}=$0", argument.name),
-                Passing::Sequence => "*$0".to_owned(),
-                Passing::Mapping => "**$0".to_owned(),
+            let passing = match argument.passing {
+                analysis::Passing::Positional if !by_name => Passing::Positional,
+                analysis::Passing::Positional | analysis::Passing::Keyword => Passing::Keyword(argument.name.clone()),
+                analysis::Passing::Sequence => Passing::Sequence,
+                analysis::Passing::Mapping => Passing::Mapping,
             };
-            let value = if is_given { Value::code(&argument.name) } else { self.value(&shape, 0) };
-            arguments.push(value.within(&template));
+            let given = is_given.then(|| Value::variable(&argument.name).with_origin(Origin::Given));
+            arguments.push(Argument { passing, value: given.unwrap_or_else(|| self.value(&shape, 0)) });
         }
         arguments
     }

@@ -3,7 +3,7 @@
 use super::text::encoded;
 use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
-use crate::context::Value;
+use crate::context::{Item, Value};
 use crate::python::Literal;
 use crate::values::knowledge::KNOWLEDGE;
 use crate::values::plan::Goal;
@@ -95,7 +95,7 @@ impl<'a> Builder<'a> {
                 // A folder such as /etc may exist where the prefix is pasted, and must get no invented file there.
                 let file = format!("{}/{name}", path.trim_end_matches('/'));
                 match path.starts_with('/') {
-                    true => self.writer.set_up(Value::template(NEW_FOLDER, &[path.into(), file.as_str().into()])),
+                    true => self.writer.set_up(Item::template(NEW_FOLDER, &[path.into(), file.as_str().into()])),
                     false => self.write_file(&file, &shape.none()),
                 }
             }
@@ -106,7 +106,7 @@ impl<'a> Builder<'a> {
 
     fn make_folder(&mut self, path: &str) {
         if !matches!(path, "" | "." | "/tmp") {
-            self.writer.set_up(Value::from(path).within("${os}.makedirs($0, exist_ok=True)"));
+            self.writer.set_up(Item::template("${os}.makedirs($0, exist_ok=True)", &[path.into()]));
         }
     }
 
@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
         };
         self.make_parent(path);
         let statement = format!("if not ${{pathlib}}.Path($0).exists():\n    {create}");
-        self.writer.set_up(Value::template(&statement, &[path.into(), content, member]));
+        self.writer.set_up(Item::template(&statement, &[path.into(), content, member]));
     }
 
     /// What a stream should hold.

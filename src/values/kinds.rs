@@ -92,6 +92,11 @@ impl Kind {
         matches!(self, None | Bool | Int | Float | Str | List | Tuple | Dict)
     }
 
+    /// Whether Python has a literal or a display for it.
+    pub fn is_builtin(self) -> bool {
+        self.is_data() || matches!(self, Self::Bytes | Self::Set)
+    }
+
     pub fn is_stand_in(self) -> bool {
         self.ty().is_empty() && self != Self::Assertion
     }
@@ -141,6 +146,15 @@ impl ValueSpec<'_> {
         let mut ranked: Vec<_> = real.chain(self.tables().into_iter().chain(self.stand_ins()).map(score)).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked.into_iter().map(|(kind, _)| kind).collect()
+    }
+
+    /// Whether the real code that the value is passed to would take this kind.
+    pub fn is_accepted_as(&self, kind: Kind) -> bool {
+        self.uses().all(|usage| match usage {
+            Use::Needs("float") => matches!(kind, Kind::Int | Kind::Float),
+            Use::Needs(ty) => Kind::of(ty).is_none_or(|needed| needed == kind),
+            _ => true,
+        })
     }
 
     pub fn attribute_names(&self) -> Vec<&str> {

@@ -8,6 +8,7 @@ mod kinds;
 mod knowledge;
 mod markup;
 mod numbers;
+mod open_ends;
 pub mod plan;
 mod regex;
 mod shape;
@@ -19,7 +20,9 @@ mod world;
 
 use std::collections::{BTreeSet, HashMap};
 
+pub use driver::driver_call;
 pub use kinds::Kind;
+pub use open_ends::{OpenEnd, open_ends};
 pub use shape::ValueSpec;
 pub use tables::Cell;
 
@@ -183,15 +186,15 @@ impl<'a> Builder<'a> {
                 content.within(&sample.code)
             }
             Kind::Array | Kind::Series | Kind::Frame => self.table(kind, shape, nth),
-            Kind::Assertion => Value::code(&format!("${{unittest}}.TestCase().{}", shape.name())),
+            Kind::Assertion => Value::code("${unittest}.TestCase()").attribute(shape.name()),
             Kind::Function => self.function(shape, nth),
             Kind::Manager => match shape.via(|step| *step == Step::Enter) {
                 entered if entered.used(&Use::Discarded) && entered.is_opaque() => {
                     Value::code("${contextlib}.nullcontext()")
                 }
-                entered => self.value(&entered, nth).within("${contextlib}.nullcontext($0)"),
+                entered => stand_ins::manager(self.value(&entered, nth)),
             },
-            Kind::Awaitable => self.value(&shape.via(|step| *step == Step::Await), nth).within("${ready}($0)"),
+            Kind::Awaitable => stand_ins::awaitable(self.value(&shape.via(|step| *step == Step::Await), nth)),
             Kind::Class => self.class(shape, nth),
             Kind::Object => self.object(shape, nth),
         }
@@ -203,7 +206,7 @@ impl<'a> Builder<'a> {
             Operand::Place(id) if self.open.contains(id) => None,
             Operand::Place(id) => Some(self.value(&self.with_twins(*id), nth)),
             Operand::Library(name) => Some(self.library_value(name)),
-            Operand::Own(name) => Some(Value::code(name)),
+            Operand::Own(name) => Some(Value::dotted(name)),
             Operand::Some(_) => None,
         }
     }
@@ -217,9 +220,8 @@ impl<'a> Builder<'a> {
 
     fn library_value(&self, name: &str) -> Value {
         match self.plan.facts.split_module(name) {
-            ("", builtin) => Value::code(builtin),
-            (module, "") => Value::code(&format!("${{{module}}}")),
-            (module, rest) => Value::code(&format!("${{{module}}}.{rest}")),
+            ("", builtin) => Value::dotted(builtin),
+            (module, rest) => Value::need(module).attribute(rest),
         }
     }
 }

@@ -10,6 +10,30 @@ type Members = Vec<(String, Value)>;
 
 const STUB: &str = "${Stub}";
 
+/// What a made-up function can be called with, beside any number of positional arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Accepts {
+    Keywords,
+    NoKeywords,
+}
+
+pub fn stub(fields: Members) -> Value {
+    Value::object("stub", Value::code(STUB), fields)
+}
+
+/// A function with one answer.
+pub fn returning(result: Value, accepts: Accepts) -> Value {
+    result.within(if accepts == Accepts::Keywords { "lambda *_, **__: $0" } else { "lambda *_: $0" })
+}
+
+pub fn manager(entered: Value) -> Value {
+    entered.within("${contextlib}.nullcontext($0)")
+}
+
+pub fn awaitable(result: Value) -> Value {
+    result.within("${ready}($0)")
+}
+
 impl<'a> Builder<'a> {
     pub(super) fn function(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
         let results = shape.called();
@@ -22,19 +46,18 @@ impl<'a> Builder<'a> {
         }
         let by_keyword =
             results.is_empty() || shape.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
-        self.answering(shape.name(), &results, by_keyword, nth)
+        self.answering(shape.name(), &results, if by_keyword { Accepts::Keywords } else { Accepts::NoKeywords }, nth)
     }
 
     /// A function with one answer, or where its callers want different ones, an answer for each.
-    fn answering(&mut self, name: &str, results: &ValueSpec<'a>, by_keyword: bool, nth: usize) -> Value {
-        let rest = if by_keyword { "*_, **__" } else { "*_" };
+    fn answering(&mut self, name: &str, results: &ValueSpec<'a>, accepts: Accepts, nth: usize) -> Value {
         let raised = |shape: &ValueSpec<'a>| {
             shape.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
         };
         if !results.is_torn() {
             return match raised(results) {
                 Some(class) => Value::failing(name, self.error(class)),
-                None => self.value(results, nth).within(&format!("lambda {rest}: $0")),
+                None => returning(self.value(results, nth), accepts),
             };
         }
         let calls = results.keyed();
@@ -53,16 +76,17 @@ impl<'a> Builder<'a> {
                 let mut pairs = keys.into_iter().zip(answers).rev();
                 let last = pairs.next().map_or(Literal::None.into(), |(_, answer)| answer);
                 let body = pairs.fold(last, |others, (key, answer)| {
-                    let template = if answer.starts_with("lambda") {
-                        "($0) if key == $1 else $2"
-                    } else {
-                        "$0 if key == $1 else $2"
-                    };
+                    let template =
+                        if answer.is_lambda() { "($0) if key == $1 else $2" } else { "$0 if key == $1 else $2" };
                     Value::template(template, &[answer, key, others])
                 });
-                body.within(&format!("lambda key, {rest}: $0"))
+                body.within(if accepts == Accepts::Keywords {
+                    "lambda key, *_, **__: $0"
+                } else {
+                    "lambda key, *_: $0"
+                })
             }
-            None => Value::joined("", answers, "").within("${replies}($0)"),
+            None => Value::need("replies").call(answers),
         }
     }
 
@@ -101,7 +125,7 @@ impl<'a> Builder<'a> {
             python::is_identifier(name) && !matches!(name.as_str(), "__name__" | "__qualname__" | "__module__")
         });
         for (_, member) in &mut members {
-            if member.starts_with("lambda") && !member.starts_with("lambda *") {
+            if member.is_lambda() && !member.ignores_arguments() {
                 *member = member.clone().within("staticmethod($0)");
             }
         }
@@ -140,10 +164,10 @@ impl<'a> Builder<'a> {
                 methods.push((format!("__{name}__"), body));
             }
         };
-        let returning = |value: Value| value.within("lambda *_: $0");
+        let returning = |value: Value| returning(value, Accepts::NoKeywords);
         let constant = |literal: Literal| returning(literal.into());
         let as_method = |function: Value| {
-            if function.starts_with("lambda *") { function } else { function.within("staticmethod($0)") }
+            if function.ignores_arguments() { function } else { function.within("staticmethod($0)") }
         };
         let is_async = shape.used(&Use::Async);
 
@@ -168,12 +192,12 @@ impl<'a> Builder<'a> {
             }
         }
         if !parts.is_empty() && !unpacked_only {
-            add("getitem", as_method(self.answering("get_item", &parts, false, nth)));
+            add("getitem", as_method(self.answering("get_item", &parts, Accepts::NoKeywords, nth)));
         }
         for (step, under) in shape.branches() {
             match step {
                 Step::Enter if is_async => {
-                    add("aenter", returning(self.value(&under, nth).within("${ready}($0)")));
+                    add("aenter", returning(awaitable(self.value(&under, nth))));
                     add("aexit", returning(Value::code("${ready}(None)")));
                 }
                 Step::Enter => {

@@ -2,7 +2,7 @@
 
 use super::{Builder, Kind, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
-use crate::context::Value;
+use crate::context::{Argument, Value};
 use crate::python::{self, Literal};
 use crate::values::knowledge::{self, Suggestion};
 use crate::values::plan::Goal;
@@ -42,15 +42,15 @@ struct Cells<'a, 'b> {
 
 impl<'a> Builder<'a> {
     pub(super) fn table(&mut self, kind: Kind, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let make = match kind {
-            Kind::Array => "${numpy}.array($0)",
-            Kind::Series => "${pandas}.Series($0)",
-            _ => "${pandas}.DataFrame($0)",
-        };
+        let class = Value::code(match kind {
+            Kind::Array => "${numpy}.array",
+            Kind::Series => "${pandas}.Series",
+            _ => "${pandas}.DataFrame",
+        });
         if let Some(elements) =
             shape.goals().find_map(|goal| if let Goal::Elements(it) = goal { Some(it) } else { None })
         {
-            return Value::from(elements.clone()).within(make);
+            return class.call([Value::from(elements.clone())]);
         }
         let mut labels = if kind == Kind::Array { Vec::new() } else { shape.row_labels(kind) };
         let extents = self.steered_extents(kind, shape, labels.len());
@@ -69,9 +69,9 @@ impl<'a> Builder<'a> {
                 labels.extend((labels.len()..rows).map(|row| Literal::Str(format!("row {row}"))));
                 Literal::List(labels).into()
             }
-            _ => return data.within(make),
+            _ => return class.call([data]),
         };
-        Value::template("$0, index=$1", &[data, index]).within(make)
+        class.call([data.into(), Argument::keyword("index", index)])
     }
 
     /// The extents, as guards on `len`, `shape`, `size` and `empty` would have them.
@@ -101,16 +101,16 @@ impl<'a> Builder<'a> {
 
     fn array(&mut self, cells: &Cells<'a, '_>, extents: &[usize]) -> Value {
         let size = Value::from(Literal::Int(cells.count as i64));
-        let shape = Value::tuple(extents.iter().map(|&extent| Literal::Int(extent as i64).into()).collect());
+        let lengths = || extents.iter().map(|&extent| Value::from(Literal::Int(extent as i64)));
+        let shape = Value::tuple(lengths().collect());
+        let counted = || size.clone().within("${numpy}.arange($0).reshape").call(lengths());
         let (cell, literals) = self.cells(cells);
         match (cell, extents) {
             _ if cells.count == 0 => shape.within("${numpy}.zeros($0)"),
-            (Cell::Date, _) => {
-                Value::template("${numpy}.datetime64('2024-01-15') + ${numpy}.arange($0).reshape$1", &[size, shape])
-            }
+            (Cell::Date, _) => counted().within("${numpy}.datetime64('2024-01-15') + $0"),
             _ if cells.count <= MAX_WRITTEN => Value::from(nested(&literals, extents)).within("${numpy}.array($0)"),
             (Cell::Whole, [_]) => size.within("${numpy}.arange($0)"),
-            (Cell::Whole, _) => Value::template("${numpy}.arange($0).reshape$1", &[size, shape]),
+            (Cell::Whole, _) => counted(),
             _ => Value::template("${numpy}.resize($0, $1)", &[Literal::List(literals).into(), shape]),
         }
     }

@@ -3,7 +3,7 @@
 use super::{Builder, Kind, ValueSpec};
 use crate::analysis::library::STDLIB;
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
-use crate::context::Value;
+use crate::context::{Import, Item, Value};
 use crate::python::{self, Literal};
 use crate::values::plan::Goal;
 
@@ -15,7 +15,7 @@ impl<'a> Builder<'a> {
             self.writer.bind("__package__", package.as_str().into());
         }
         for module in &facts.submodules {
-            self.writer.set_up(Value::code(&format!("import {module}")));
+            self.writer.set_up(Item::Import(Import::module(module, module)));
         }
         for id in facts.places.ids() {
             self.module(id);
@@ -39,9 +39,9 @@ impl<'a> Builder<'a> {
                 Root::Input => self.input(&shape),
                 Root::Stdin => {
                     let content = self.content(&shape, false);
-                    self.writer.set_up(content.within("${sys}.stdin = ${io}.StringIO($0)"));
+                    self.writer.set_up(Item::template("${sys}.stdin = ${io}.StringIO($0)", &[content]));
                     if !shape.attribute("fileno").is_empty() {
-                        self.writer.set_up(Value::code("${sys}.stdin.fileno = lambda: 0"));
+                        self.writer.set_up(Item::template("${sys}.stdin.fileno = lambda: 0", &[]));
                     }
                 }
                 Root::Argv => self.arguments(&shape),
@@ -68,13 +68,13 @@ impl<'a> Builder<'a> {
     }
 
     fn install(&mut self, path: &str, module: Value) {
-        self.writer.set_up(Value::template("${sys}.modules[$0] = $1", &[path.into(), module]));
+        self.writer.set_up(Item::template("${sys}.modules[$0] = $1", &[path.into(), module]));
     }
 
     fn patch(&mut self, path: &str, value: Value) {
         if let Some((owner, name)) = path.rsplit_once('.') {
             let owner = self.library_value(owner);
-            self.writer.set_up(Value::template(&format!("$0.{name} = $1"), &[owner, value]));
+            self.writer.set_up(Item::Bind { target: owner.attribute(name), value });
         }
     }
 
@@ -82,15 +82,10 @@ impl<'a> Builder<'a> {
         match (root, self.plan.facts.split_module(real)) {
             (Root::Module(path), _) => self.install(path, self.library_value(real)),
             (Root::Patch(path), _) => self.patch(path, self.library_value(real)),
-            (Root::Name(name), ("", builtin)) => self.writer.bind(name, Value::code(builtin)),
+            (Root::Name(name), ("", builtin)) => self.writer.bind(name, Value::dotted(builtin)),
+            (Root::Name(name), (module, "")) => self.writer.set_up(Item::Import(Import::module(module, name))),
             (Root::Name(name), (module, member)) => {
-                let statement = if member.is_empty() {
-                    format!("import {module}")
-                } else {
-                    format!("from {module} import {member}")
-                };
-                let plain = name == member || name == real;
-                self.writer.set_up(Value::code(&if plain { statement } else { format!("{statement} as {name}") }));
+                self.writer.set_up(Item::Import(Import::member(module, member, name)))
             }
             _ => {}
         }
@@ -114,7 +109,7 @@ impl<'a> Builder<'a> {
                     raised(answer).map(|class| self.error(class)).unwrap_or_else(|| self.string(answer, 0))
                 })
                 .collect();
-            return self.writer.bind("input", Value::joined("", replies, "").within("${replies}($0)"));
+            return self.writer.bind("input", Value::need("replies").call(replies));
         }
         // A loop's second answer is typed only when it, or the first, was steered.
         let line_of = |answer: &ValueSpec| places[answer.ids[0]].line;
@@ -135,7 +130,7 @@ impl<'a> Builder<'a> {
         } else {
             "${sys}.stdin = ${io}.StringIO($0)"
         };
-        self.writer.set_up(Value::from(typed.as_str()).within(again));
+        self.writer.set_up(Item::template(again, &[typed.as_str().into()]));
     }
 
     /// The driver call through which a place was first reached.
@@ -153,7 +148,7 @@ impl<'a> Builder<'a> {
                 texts.push(flag.clone());
             }
         }
-        self.writer.set_up(Value::from(Literal::List(texts)).within("${sys}.argv[1:] = $0"));
+        self.writer.set_up(Item::template("${sys}.argv[1:] = $0", &[Literal::List(texts).into()]));
     }
 
     fn options(&mut self, shape: &ValueSpec<'a>) {
@@ -176,9 +171,10 @@ impl<'a> Builder<'a> {
             }
         }
         if !words.is_empty() {
-            self.writer.set_up(
-                Value::from(Literal::List(words.into_iter().map(Literal::Str).collect())).within("${sys}.argv += $0"),
-            );
+            self.writer.set_up(Item::template(
+                "${sys}.argv += $0",
+                &[Literal::List(words.into_iter().map(Literal::Str).collect()).into()],
+            ));
         }
     }
 
@@ -195,7 +191,7 @@ impl<'a> Builder<'a> {
                 .filter(|name| name.literal().and_then(Literal::text).is_some_and(|it| !python::words(&it).is_empty()));
             if let (Some(name), false) = (name, unset) {
                 let text = self.string(&value, 0);
-                self.writer.set_up(Value::template("${os}.environ[$0] = $1", &[name, text]));
+                self.writer.set_up(Item::template("${os}.environ[$0] = $1", &[name, text]));
             }
         }
     }

@@ -55,7 +55,7 @@ impl Referee<'_> {
         if effects.is_empty() {
             return None;
         }
-        let text = format!("{}\n{}", context.prefix, context.driver);
+        let text = format!("{}\n{}", context.prefix(), context.driver());
         let tree = Tree::parse(&text);
         let texts = tree.root().descendants().into_iter().filter_map(string);
         let invented: Vec<String> = (texts.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()))

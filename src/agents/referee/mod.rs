@@ -50,7 +50,7 @@ impl<'a> Referee<'a> {
 
     /// Why the context must not run. `is_trusted` tells the statements that the model only inherited.
     pub fn objection(&self, context: &Context, is_trusted: impl Fn(&str) -> bool) -> Option<String> {
-        let text = format!("{}\n{}", context.prefix, context.driver);
+        let text = format!("{}\n{}", context.prefix(), context.driver());
         let tree = Tree::parse(&text);
         let imports = Imports::read(tree.root());
         tree.root().children().into_iter().find_map(|statement| {

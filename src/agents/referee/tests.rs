@@ -6,7 +6,7 @@ const SNIPPET: &str = "import json, subprocess\ntry:\n    n = len(json.loads(ope
                        except KeyError:\n    subprocess.run(math.pi, 'https://api.test/a', input(), id)\n";
 
 fn context(prefix: &str) -> Context {
-    Context { prefix: prefix.to_owned(), driver: String::new() }
+    Context::of(prefix, "")
 }
 
 #[test]

@@ -9,7 +9,7 @@ pub fn is_fair(meeting: &PairedRun, facts: &[Facts; 2]) -> bool {
     if meeting.aspects.is_empty() && meeting.traces.iter().all(|trace| trace.ended_in != Phase::Prefix) {
         return true;
     }
-    let classes = meeting.context.classes().into_iter().map(|class| format!("'{class}'"));
+    let classes = meeting.context.stand_in_classes().into_iter().map(|class| format!("'{class}'"));
     let stand_ins: Vec<String> = classes.chain(["'function'", "<lambda>", " Stub"].map(str::to_owned)).collect();
     let blames_the_context = |side: usize| {
         let mut accidents = meeting.traces[side].failures.iter().filter(|failure| !failure.deliberate);

@@ -126,17 +126,13 @@ impl Search<'_> {
         // First come those that bring a changed line, or a call, that those before them do not.
         let mut routes = HashSet::new();
         let (first, rest): (Vec<&PairedRun>, Vec<&PairedRun>) = bases.into_iter().partition(|it| {
-            let callee = it.context.driver.lines().last().and_then(|line| line.split('(').next());
+            let callee = it.context.driver().lines().last().and_then(|line| line.split('(').next());
             routes.insert((self.through(it), callee))
         });
         let bases: Vec<Context> = first.into_iter().chain(rest).take(BASES).map(|it| it.context.clone()).collect();
         let constants = self.constants();
         let words = self.words();
-        let is_used = |leaf: &Leaf| {
-            leaf.path
-                .split(|it: char| !it.is_alphanumeric() && it != '_')
-                .any(|word| words.contains(word) || word == "sys")
-        };
+        let is_used = |leaf: &Leaf| leaf.slot.names().any(|word| words.contains(word) || word == "sys");
         let seed = self.settings.seed;
         self.try_each(
             in_turn(bases.iter().map(|base| variations::of(base, is_used, &constants, seed)).collect()),

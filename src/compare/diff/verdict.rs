@@ -37,7 +37,7 @@ impl Search<'_> {
         let words = self.words();
         let words: BTreeSet<&str> = words.iter().map(String::as_str).collect();
         let mut parts = original.parts();
-        parts.sort_by_key(|part| std::cmp::Reverse(part.bytes.len()));
+        parts.sort_by_key(|part| std::cmp::Reverse(part.size));
         let (mut dropped, mut steps): (Vec<&Part>, _) = (Vec::new(), 0..SHRINK_STEPS);
         for part in &parts {
             if dropped.iter().any(|gone| gone.contains(part)) {
@@ -47,7 +47,7 @@ impl Search<'_> {
                 break;
             }
             dropped.push(part);
-            match self.meet(&original.without(&dropped).without_unused(&words).wrapped())? {
+            match self.meet(&original.without(&dropped).without_unused(&words))? {
                 Some(smaller) if self.traits(&smaller) == wanted => best = smaller,
                 _ => _ = dropped.pop(),
             }
@@ -108,10 +108,9 @@ impl Search<'_> {
         });
         let words = self.words();
         let words = words.iter().map(String::as_str).collect();
-        let Context { prefix, driver } = meeting.context.clone();
         Difference {
-            prefix,
-            driver,
+            prefix: meeting.context.prefix().to_owned(),
+            driver: meeting.context.driver().to_owned(),
             stand_ins: meeting.context.stand_ins(&words),
             old_lines,
             new_lines,

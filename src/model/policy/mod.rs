@@ -15,6 +15,7 @@ mod tests;
 mod window;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub use caller::Languages;
@@ -75,7 +76,7 @@ pub struct ModelPolicy<'a> {
     /// How the free actions of each model have fared.
     records: [Record; 3],
     /// Made on the first call, so that a snippet that needs no model costs nothing.
-    reading: Option<(Facts, Questioner)>,
+    reading: Option<(Rc<Facts>, Questioner)>,
     agent: Option<Agent>,
     /// The action whose result is awaited.
     pending: Option<PendingAction>,
@@ -94,7 +95,7 @@ impl<'a> ModelPolicy<'a> {
         }
         self.caller.begin(stage);
         let (facts, questioner) = self.reading.get_or_insert_with(|| {
-            let facts = Facts::read_with(state.source, state.installed.clone());
+            let facts = Rc::new(Facts::read_with(state.source, state.installed.clone()));
             let questioner = Questioner::new(&facts);
             (facts, questioner)
         });

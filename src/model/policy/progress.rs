@@ -60,7 +60,7 @@ fn supplies(before: &Trial, after: &Trial) -> bool {
     let column = |failure: &Failure| failure.frames.last().map(|at| (at.line, at.column));
     let is_past = |old: &Failure| after.accident().is_none_or(|new| column(new) != column(old));
     after.trace.covered.len() >= before.trace.covered.len()
-        && after.context.prefix.len() > before.context.prefix.len()
+        && after.context.prefix().len() > before.context.prefix().len()
         && before.accident().is_some_and(|old| old.subject.is_some() && is_past(old))
 }
 

@@ -97,7 +97,7 @@ proptest! {
         let class = Value::class(&text, vec![Value::code("${Stub}")], Vec::new());
         let failing = Value::failing(&text, string().within("KeyError($0)"));
         writer.bind("thing", Value::object(&text, class, vec![(text.clone(), failing)]));
-        let prefix = writer.finish(&BTreeSet::new()).wrapped().prefix;
+        let prefix = writer.finish(&BTreeSet::new()).prefix().to_owned();
 
         let trace = script(&format!("{prefix}\n{}", include_str!("fixtures/strings.py")));
         prop_assert_eq!(&trace.stderr, "", "{}", prefix);

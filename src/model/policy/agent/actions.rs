@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::agents::{Action, SearchState, TrialId};
-use crate::context::{Context, Edit};
+use crate::context::{Edit, Origin};
 use crate::model::policy::{PYTHON_GRAMMAR, progress};
 use crate::python::{Literal, Node, Tree};
 use crate::schema::Stage;
@@ -95,7 +95,7 @@ impl Repertoire {
         let context = &state[base].context;
         Ok(match choice.ok_or(format!("syntax error in the arguments of `{name}`"))? {
             Choice::Run => Action::Write(state[progress::latest_best(state)].context.clone()),
-            Choice::WritePrefix { code } => Action::Write(Context { prefix: code, ..context.clone() }.with_needs()),
+            Choice::WritePrefix { code } => Action::Write(context.with_prefix(&code, Origin::Suggested).with_needs()),
             Choice::Inspect { line, expression } => Action::Inspect { trial: base, line, expression },
             Choice::Probe => Action::Probe(context.clone()),
             Choice::WriteGenerator { code } => Action::Generate(code),

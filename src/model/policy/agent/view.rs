@@ -30,7 +30,7 @@ pub fn observation(scene: &Scene, repertoire: &Repertoire, current: TrialId, roo
     let shown = if scene.stage == Stage::Evolution { parents(state, current) } else { vec![current] };
     let context = |id: &TrialId| {
         let (context, room) = (&state[*id].context, room / 2 / shown.len());
-        json!({"prefix": clip(&context.prefix, room), "driver": clip(&context.driver, room / 2)})
+        json!({"prefix": clip(context.prefix(), room), "driver": clip(context.driver(), room / 2)})
     };
     let fixes = trial.accident().into_iter().flat_map(|failure| scene.fixes.like(failure));
     let fixes = fixes.filter_map(|fix| Some(json!({"error": fix.error, "action": repertoire.spell(&fix.edit)?})));
@@ -74,10 +74,10 @@ fn parents(state: &SearchState, best: TrialId) -> Vec<TrialId> {
 }
 
 fn unresolved<'s>(scene: &Scene<'s, '_>, trial: &Trial) -> Vec<&'s str> {
-    let defined: BTreeSet<String> = trial.context.parts().into_iter().filter_map(|part| part.name).collect();
+    let defined: BTreeSet<&str> = trial.context.items().flat_map(|(_, item)| item.binds()).collect();
     let roots = scene.facts.places.roots().map(|(_, root)| root).chain(scene.facts.links.iter().map(|(root, _)| root));
     let names = roots.filter_map(|root| match root {
-        Root::Name(name) if !defined.contains(name) => Some(name.as_str()),
+        Root::Name(name) if !defined.contains(name.as_str()) => Some(name.as_str()),
         _ => None,
     });
     names.collect::<indexmap::IndexSet<_>>().into_iter().take(MOST_LISTED).collect()

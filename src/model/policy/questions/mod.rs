@@ -3,12 +3,12 @@
 //! The runs decide what to ask: first for whatever an error says is missing or wrong, then for a call or another
 //! value that leads to an uncovered line, and in the last stage for alternatives to combine.
 
+mod grammar;
 mod question;
-mod shape;
-mod unknowns;
 mod world;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use serde_json::{Value, json};
 
@@ -19,14 +19,14 @@ use super::fixes::describe;
 use super::window::{clip, code_at};
 use super::{Error, Scene, progress};
 use crate::agents::{Action, TrialId, Variation, varying};
-use crate::analysis::{CallStyle, Facts, Passing, Root};
-use crate::context::{Context, Edit, Slot};
-use crate::python::{self, Tree};
+use crate::analysis::{Facts, Root};
+use crate::context::{self, Context, Edit, Form, Origin, Slot};
 use crate::schema::Stage;
 use crate::trace::Failure;
-use question::{Question, Topic, quoted};
-use shape::Shape;
-use unknowns::Unknown;
+use crate::values::plan::Plan;
+use crate::values::{self, OpenEnd};
+use grammar::Rule;
+use question::{Question, Topic};
 
 /// How often one thing is asked for on account of one line.
 const MOST_TRIES: usize = 3;
@@ -38,7 +38,7 @@ const MOST_VARIED: usize = 3;
 const MOST_GENERATORS: usize = 2;
 
 pub struct Questioner {
-    unknowns: Vec<Unknown>,
+    ends: Vec<OpenEnd>,
     /// For each line, the subjects of the questions that it has led to.
     asked: HashMap<(Purpose, u32), Vec<String>>,
     /// The answers so far, by their line and subject.
@@ -55,8 +55,9 @@ enum Purpose {
 }
 
 impl Questioner {
-    pub fn new(facts: &Facts) -> Self {
-        Self { unknowns: unknowns::read(&facts.places), asked: HashMap::new(), answers: HashMap::new(), generators: 0 }
+    pub fn new(facts: &Rc<Facts>) -> Self {
+        let ends = values::open_ends(&Plan::new(Rc::clone(facts)));
+        Self { ends, asked: HashMap::new(), answers: HashMap::new(), generators: 0 }
     }
 
     /// The action that the next answer makes, and the trial that it starts from, if there is a question left.
@@ -137,19 +138,19 @@ impl Questioner {
             return Some(Topic::Import(name.to_owned()));
         }
         let code = code_at(scene.state, line);
-        let explains = |unknown: &Unknown| match (failure.kind.as_str(), &unknown.root) {
+        let explains = |end: &OpenEnd| match (failure.kind.as_str(), &end.root) {
             ("NameError", own) => *own == root,
-            ("ModuleNotFoundError", Root::Module(_)) => format!("{}.", unknown.path()).starts_with(&format!("{name}.")),
+            ("ModuleNotFoundError", Root::Module(_)) => format!("{}.", end.path()).starts_with(&format!("{name}.")),
             (_, Root::Patch(function)) if failure.unsupported => {
                 function.rsplit('.').next().is_some_and(|it| code.contains(it))
             }
-            ("AttributeError" | "ImportError" | "KeyError", _) => unknown.passes(name),
+            ("AttributeError" | "ImportError" | "KeyError", _) => end.passes(name),
             _ => false,
         };
         let slots = context.slots();
-        let open = self.unknowns.iter().filter(|it| explains(it) && !slots.iter().any(|slot| slot.path == it.path()));
+        let open = self.ends.iter().filter(|it| explains(it) && !slots.iter().any(|slot| slot.path == it.path()));
         let nearest = open.min_by_key(|it| (self.tries(Purpose::Supply, line, &it.path()), it.line.abs_diff(line)));
-        let unread = || (failure.kind == "NameError").then(|| Topic::Change(name.to_owned(), shape::ANY.to_vec()));
+        let unread = || (failure.kind == "NameError").then(|| Topic::Change(name.to_owned(), grammar::ANY.to_vec()));
         nearest.cloned().map(Topic::Supply).or_else(unread)
     }
 
@@ -159,16 +160,18 @@ impl Questioner {
             return None;
         }
         let lines: Vec<u32> = failure.frames.iter().map(|at| scene.state.outline.start_of(at.line)).collect();
-        let (slot, present) = self.suspect(scene, base, Purpose::Repair, line, &lines)?;
+        let slot = self.suspect(scene, base, Purpose::Repair, line, &lines)?;
         // A container of the wrong things is the commoner mistake, so its type is doubted only the second time.
+        let is_a_container = matches!(slot.value.form(), Form::Collection(..) | Form::Dict(_));
         let doubts_type = matches!(failure.kind.as_str(), "TypeError" | "AttributeError")
-            && (!present.starts_with(['[', '{', '(']) || self.tries(Purpose::Repair, line, &slot.path) > 0);
-        let unwanted: Vec<Shape> = shape::of(&present).filter(|_| doubts_type).into_iter().chain(["none"]).collect();
+            && (!is_a_container || self.tries(Purpose::Repair, line, &slot.path) > 0);
+        let unwanted: Vec<Rule> =
+            grammar::rule_of(&slot.value).filter(|_| doubts_type).into_iter().chain(["none"]).collect();
         let fix = scene.fixes.like(failure).find_map(|fix| match &fix.edit {
             Edit::SetValue { target, value } => Some(json!({"error": fix.error, "target": target, "value": value})),
             _ => None,
         });
-        let hints = json!({"present": clip(&present, 60), "error": describe(failure), "fix": fix});
+        let hints = json!({"present": shown(&slot), "error": describe(failure), "fix": fix});
         self.pose(Purpose::Repair, line, base, self.change(&slot, &unwanted), hints)
     }
 
@@ -178,34 +181,34 @@ impl Questioner {
             return None;
         }
         let code = code_at(scene.state, guard);
-        let mut entries = scene.facts.entries.iter().enumerate().filter(|(_, entry)| entry.lines.contains(&line));
+        let entry = scene.facts.entries.iter().find(|entry| entry.lines.contains(&line));
         if code.trim_start_matches("async ").starts_with("def ")
-            && let Some(call) = entries.find_map(|(index, _)| call_rule(scene.facts, index))
+            && let Some(entry) = entry
             && scene.settings.driver
             && self.total(Purpose::Steer, line) == 0
         {
-            return self.pose(Purpose::Steer, line, base, Topic::Call(call), Value::Null);
+            return self.pose(Purpose::Steer, line, base, Topic::Call(grammar::call(scene.facts, entry)), Value::Null);
         }
-        let (slot, present) = self.suspect(scene, base, Purpose::Steer, line, &[guard])?;
-        let constant = shape::of(&present).filter(|shape| matches!(*shape, "true" | "false" | "none"));
-        let hints = json!({"present": clip(&present, 60), "guard": code});
+        let slot = self.suspect(scene, base, Purpose::Steer, line, &[guard])?;
+        let constant = grammar::rule_of(&slot.value).filter(|rule| matches!(*rule, "true" | "false" | "none"));
+        let hints = json!({"present": shown(&slot), "guard": code});
         self.pose(Purpose::Steer, line, base, self.change(&slot, constant.as_slice()), hints)
     }
 
-    /// The value likeliest to bear on these lines that has been asked about least, and its text.
-    fn suspect(&self, scene: &Scene, base: TrialId, why: Purpose, line: u32, lines: &[u32]) -> Option<(Slot, String)> {
+    /// The value likeliest to bear on these lines that has been asked about least.
+    fn suspect(&self, scene: &Scene, base: TrialId, why: Purpose, line: u32, lines: &[u32]) -> Option<Slot> {
         let tries = |slot: &Slot| self.tries(why, line, &self.change(slot, &[]).wording().1);
         let (slot, _) = (bearing_on(scene, base, lines).into_iter())
             .filter(|(slot, _)| tries(slot) < MOST_TRIES)
             .min_by_key(|(slot, distance)| tries(slot) + distance)?;
-        let present = scene.state[base].context.text_of(&slot).to_owned();
-        Some((slot, present))
+        Some(slot)
     }
 
-    fn change(&self, slot: &Slot, unwanted: &[Shape]) -> Topic {
+    fn change(&self, slot: &Slot, unwanted: &[Rule]) -> Topic {
         world::topic_of(slot).unwrap_or_else(|| {
-            let known = self.unknowns.iter().find(|unknown| unknown.path() == slot.path);
-            Topic::Change(slot.path.clone(), shape::without(known.map_or(&shape::ANY, |it| &it.shapes), unwanted))
+            let known = self.ends.iter().find(|end| end.path() == slot.path);
+            let rules = known.map_or_else(|| grammar::ANY.to_vec(), |end| grammar::rules_for(end, &end.kinds));
+            Topic::Change(slot.path.clone(), grammar::without(&rules, unwanted))
         })
     }
 
@@ -222,18 +225,16 @@ impl Questioner {
             }
             let (context, mut variations) = (&scene.state[base].context, Vec::new());
             for (slot, _) in bearing_on(scene, base, &[line]).into_iter().take(MOST_VARIED) {
-                let present = context.text_of(&slot).to_owned();
-                let shapes = match shape::of(&present) {
+                let rules = match grammar::rule_of(&slot.value) {
                     Some("true" | "false") => vec!["true", "false"],
-                    Some("none") | None => shape::ANY.to_vec(),
-                    Some(shape) => vec![shape],
+                    Some("none") | None => grammar::ANY.to_vec(),
+                    Some(rule) => vec![rule],
                 };
-                let (topic, hints) = (Topic::Alternatives(slot.path, shapes), json!({"present": clip(&present, 60)}));
+                let (topic, hints) = (Topic::Alternatives(slot.path.clone(), rules), json!({"present": shown(&slot)}));
                 let Some(question) = self.pose(Purpose::Vary, line, base, topic, hints) else { continue };
                 let question = Question { is_repeat: self.generators > 0, ..question };
                 let Some(reply) = question.put(scene, caller)? else { break };
-                let values: indexmap::IndexSet<String> = [present].into_iter().chain(items(&reply.text)).collect();
-                variations.push(Variation { section: slot.section, bytes: slot.bytes, values: Vec::from_iter(values) });
+                variations.push(Variation::new(slot.value, items(&reply.text)));
             }
             if !variations.is_empty() {
                 self.generators += 1;
@@ -249,15 +250,14 @@ fn bearing_on(Scene { state, .. }: &Scene, base: TrialId, lines: &[u32]) -> Vec<
     let relevance: Vec<_> = lines.iter().map(|&line| state.relevance(line)).collect();
     let own_words: Vec<_> = lines.iter().filter_map(|line| state.outline.statements.get(line)).collect();
     let distance = |slot: &Slot| {
-        let mut names = slot.path.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        let name = names.rfind(|name| python::is_identifier(name))?;
+        let name = slot.names().next_back()?;
         let near = relevance.iter().filter_map(|words| words.get(name)).min().map(|distance| distance + 1);
         let is_own = own_words.iter().any(|statement| statement.words.contains(name));
         if is_own { Some(0) } else { near.or(world::is_read(state, &state[base], slot).then_some(2)) }
     };
     let mut outermost: Vec<Slot> = Vec::new();
-    for slot in state[base].context.slots().into_iter().filter(|slot| slot.is_data) {
-        if outermost.last().is_none_or(|outer| outer.section != slot.section || outer.bytes.end <= slot.bytes.start) {
+    for slot in state[base].context.slots().into_iter().filter(|slot| slot.value.is_data()) {
+        if outermost.last().is_none_or(|outer| !outer.value.descendants().any(|inner| inner.is(&slot.value))) {
             outermost.push(slot);
         }
     }
@@ -266,34 +266,17 @@ fn bearing_on(Scene { state, .. }: &Scene, base: TrialId, lines: &[u32]) -> Vec<
     found
 }
 
-/// The items of a list. Of one that was cut short, those that are whole.
-fn items(list: &str) -> Vec<String> {
-    let list = list.trim();
-    let mut closed =
-        std::iter::once(list.to_owned()).chain(list.rmatch_indices(", ").map(|(at, _)| format!("{}]", &list[..at])));
-    let read = |text: String| {
-        Some(Tree::parse(&text).expression()?.children().into_iter().map(|item| item.text().to_owned()).collect())
-    };
-    closed.find_map(read).unwrap_or_default()
+fn shown(slot: &Slot) -> String {
+    clip(&slot.value.to_string(), 60)
 }
 
-/// A grammar's expression for a call that the driver can make, with any values for its arguments.
-fn call_rule(facts: &Facts, index: usize) -> Option<String> {
-    let entry = &facts.entries[index];
-    let receiver = entry.on.filter(|&on| on < index).map_or(Some(String::new()), |on| call_rule(facts, on))?;
-    let named = entry
-        .arguments
-        .iter()
-        .filter(|it| !it.optional && matches!(it.passing, Passing::Positional | Passing::Keyword));
-    let arguments: Vec<String> = named.map(|it| format!(r#" {} value "#, quoted(&format!("{}=", it.name)))).collect();
-    let target = format!("{receiver} {}", quoted(&entry.path));
-    let call = format!(r#"{target} "(" {} ")""#, arguments.join(r#"", ""#));
-    match entry.style {
-        CallStyle::Call => Some(call),
-        CallStyle::Get => Some(target),
-        CallStyle::Iterate => Some(format!(r#""list(" {call} ")""#)),
-        CallStyle::Await => Some(format!(r#""asyncio.run(" {call} ")""#)),
-        CallStyle::IterateAsync => Some(format!(r#""asyncio.run(drain(" {call} "))""#)),
-        CallStyle::Enter | CallStyle::Set | CallStyle::Delete => None,
-    }
+/// The items of a list. Of one that was cut short, those that are whole.
+fn items(list: &str) -> Vec<context::Value> {
+    let mut closed =
+        std::iter::once(list.to_owned()).chain(list.rmatch_indices(", ").map(|(at, _)| format!("{}]", &list[..at])));
+    let read = |text: String| match context::Value::parse(&text, Origin::Suggested).form() {
+        Form::Collection(_, items) => Some(items.clone()),
+        _ => None,
+    };
+    closed.find_map(read).unwrap_or_default()
 }

@@ -2,15 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::shape::{self, Shape};
-use super::unknowns::Unknown;
+use super::grammar::{self, Rule, quoted};
 use crate::agents::{Action, TrialId, made_harmless};
-use crate::context::{Context, Edit};
+use crate::analysis::Use;
+use crate::context::{self, Context, Edit, Origin};
 use crate::model::language::{Prompt, Reply};
 use crate::model::policy::caller::{Caller, Terms};
-use crate::model::policy::window::{code_at, page};
+use crate::model::policy::window::{clip, code_at, page};
 use crate::model::policy::{Error, PYTHON_GRAMMAR, Scene};
 use crate::python::Literal;
+use crate::values::OpenEnd;
 
 /// In characters. A small model makes no use of more, and reading is most of what a question costs.
 const MOST_SHOWN: usize = 750;
@@ -18,11 +19,11 @@ const MAX_ANSWER_TOKENS: u32 = 96;
 
 pub enum Topic {
     /// A value that is missing.
-    Supply(Unknown),
+    Supply(OpenEnd),
     /// Another value for a path that has one.
-    Change(String, Vec<Shape>),
+    Change(String, Vec<Rule>),
     /// Several, for a generator.
-    Alternatives(String, Vec<Shape>),
+    Alternatives(String, Vec<Rule>),
     File(String),
     Stdin,
     Argv,
@@ -61,7 +62,7 @@ impl Question {
                 "snippet": page(state.source, self.line, room.min(MOST_SHOWN)),
                 "code": code_at(state, self.line),
                 "subject": subject,
-                "label": if let Topic::Supply(unknown) = &self.topic { unknown.label.as_deref() } else { None },
+                "label": if let Topic::Supply(end) = &self.topic { label_of(end) } else { None },
                 "present": self.hints["present"],
                 "error": self.hints["error"],
                 "guard": self.hints["guard"],
@@ -80,7 +81,7 @@ impl Question {
             Topic::File(path) => Edit::CreateFile { path: path.clone(), content: lines() },
             Topic::Stdin => Edit::SetStdin { text: lines() },
             _ if !reply.complete => return Action::Malformed("the answer was too long, and was cut short".to_owned()),
-            Topic::Supply(unknown) => unknown.supplied(context, &answer),
+            Topic::Supply(end) => end.supplied(context, &context::Value::parse(&answer, Origin::Suggested)),
             Topic::Change(path, _) | Topic::Alternatives(path, _) => {
                 Edit::SetValue { target: path.clone(), value: answer }
             }
@@ -98,14 +99,17 @@ impl Topic {
         let value = |subject: String, rule: &str| ("value", subject, format!(r#"" " {rule} "\n""#));
         let text = |subject: &str| ("text", subject.to_owned(), r#"([^`\n]{1,100} "\n"){1,6} "```""#.to_owned());
         match self {
-            Self::Supply(unknown) => {
+            Self::Supply(end) => {
                 // Nothing is a poor first guess for a variable, and a fair one for what a call returns.
-                let unwanted: &[Shape] = if unknown.is_result() { &[] } else { &["none"] };
-                value(unknown.path(), &shape::rule(&shape::without(&unknown.suitable, unwanted)))
+                let unwanted: &[Rule] = if end.is_result() { &[] } else { &["none"] };
+                value(
+                    end.path(),
+                    &grammar::one_of(&grammar::without(&grammar::rules_for(end, &end.accepted), unwanted)),
+                )
             }
-            Self::Change(path, shapes) => value(path.clone(), &shape::rule(shapes)),
-            Self::Alternatives(path, shapes) => {
-                let one = shape::rule(shapes);
+            Self::Change(path, rules) => value(path.clone(), &grammar::one_of(rules)),
+            Self::Alternatives(path, rules) => {
+                let one = grammar::one_of(rules);
                 ("alternatives", path.clone(), format!(r#"" [" {one} (", " {one}){{1,4}} "]""#))
             }
             Self::File(path) => text(path),
@@ -122,7 +126,11 @@ impl Topic {
     }
 }
 
-/// A grammar's expression for just this text.
-pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+/// The text that the snippet prints a value after.
+fn label_of(end: &OpenEnd) -> Option<String> {
+    let label = end.uses.iter().find_map(|usage| match usage {
+        Use::Labelled(text) => Some(clip(text.trim_matches(|it: char| !it.is_alphanumeric()), 60)),
+        _ => None,
+    });
+    label.filter(|label| !label.is_empty() && !label.contains('\n'))
 }
