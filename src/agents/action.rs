@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::lab::Lab;
-use super::{Error, TrialId, generator};
+use super::generator;
 use crate::context::{Context, Edit, Item, Origin, Section};
 use crate::python::Literal;
+use crate::search::{Mutation, Objective, Refusal, RunError, Tally, TrialId, TrialRunner};
 use crate::trace::Observation;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Action {
     /// Run the snippet in this context.
     Write(Context),
@@ -18,6 +18,8 @@ pub enum Action {
     Probe(Context),
     /// Run it to see the value of an expression just before a line. Nor does this.
     Inspect { trial: TrialId, line: u32, expression: String },
+    /// Run it in each variation of a context.
+    Mutate(Mutation),
     /// Run a Python program whose `generate()` yields prefixes, or pairs of prefix and driver, and try each.
     Generate(String),
     /// Nothing to run: what a model said was no action, for this reason.
@@ -31,16 +33,15 @@ pub enum Feedback {
     Ran(TrialId),
     Probed(Vec<Observation>),
     Generated(Generated),
-    /// It counts for nothing, for this reason.
-    Refused(String),
+    Refused(Refusal),
     Nothing,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+/// What came of a mutation or a generator.
+#[derive(Clone, Debug, Serialize)]
 pub struct Generated {
-    pub tried: usize,
-    /// The reason for each context that was refused.
-    pub refused: Vec<String>,
+    #[serde(flatten)]
+    pub tally: Tally,
     /// What stopped the generator, if it did not finish.
     pub error: Option<String>,
 }
@@ -54,25 +55,37 @@ pub struct Turn {
 }
 
 impl Action {
-    pub(super) fn perform(&self, lab: &mut Lab) -> Result<Feedback, Error> {
-        match self {
-            Self::Write(context) => lab.submit(context.clone()),
-            Self::Edit(trial, edit) => match lab.state[*trial].context.edited(edit, Origin::Suggested) {
-                Ok(context) => lab.submit(context),
-                Err(reason) => Ok(Feedback::Refused(reason)),
+    pub(super) fn perform(&self, runner: &mut TrialRunner<impl Objective>) -> Result<Feedback, RunError> {
+        Ok(match self {
+            Self::Write(context) => runner.attempt(context)?.into(),
+            Self::Edit(trial, edit) => match runner.state[*trial].context.edited(edit, Origin::Suggested) {
+                Ok(context) => runner.attempt(&context)?.into(),
+                Err(reason) => Feedback::Refused(reason),
             },
-            Self::Probe(context) => lab.probe(context).map(Feedback::Probed),
+            Self::Probe(context) => Feedback::Probed(runner.probe(context)?),
             Self::Inspect { trial, line, expression } => {
                 let arguments = [Literal::Int((*line).into()).into(), expression.as_str().into()];
                 let request = Item::template("__inspect__($0, $1)", &arguments);
-                let context = lab.state[*trial].context.appending(Section::Prefix, [request]);
-                let mut seen = lab.probe(&context)?;
+                let mut seen = runner.probe(&runner.state[*trial].context.appending(Section::Prefix, [request]))?;
                 seen.retain(|observation| matches!(observation, Observation::Inspected { .. }));
-                Ok(Feedback::Probed(seen))
+                Feedback::Probed(seen)
             }
-            Self::Generate(program) => generator::run(lab, program),
-            Self::Malformed(reason) => Ok(Feedback::Refused(reason.clone())),
-            Self::Done => Ok(Feedback::Nothing),
-        }
+            Self::Mutate(mutation) => {
+                let tally = runner.attempt_each(mutation.contexts().take(generator::MOST))?;
+                Feedback::Generated(Generated { tally, error: None })
+            }
+            Self::Generate(program) => {
+                let (contexts, error) = generator::contexts(&runner.run_script(&generator::script(program))?);
+                Feedback::Generated(Generated { tally: runner.attempt_each(contexts)?, error })
+            }
+            Self::Malformed(reason) => Feedback::Refused(reason.clone()),
+            Self::Done => Feedback::Nothing,
+        })
+    }
+}
+
+impl From<Result<TrialId, Refusal>> for Feedback {
+    fn from(attempt: Result<TrialId, Refusal>) -> Self {
+        attempt.map_or_else(Self::Refused, Self::Ran)
     }
 }

@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexSet;
 
-use super::{SearchState, Trial, TrialId};
 use crate::context::{Context, Section, Value};
 use crate::python::{Literal, Node, Tree};
 use crate::schema::{Effect, EffectKind};
+use crate::search::{SearchState, Trial, TrialId};
 use crate::trace::Payload;
 
 /// How many effects a search reports. One run has its own limit, but hundreds of runs could each have others.

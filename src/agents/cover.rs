@@ -2,26 +2,37 @@
 
 use std::collections::BTreeSet;
 
-use super::lab::Lab;
-use super::{Error, SearchState, Trial, TrialId, shrink};
 use crate::context::Leaf;
-use crate::schema::{Effect, EffectKind};
+use crate::schema::{Effect, EffectKind, Stage};
+use crate::search::{Author, LineCoverage, RunError, SearchState, Trial, TrialId, TrialRunner, Words};
 
 /// How many runs may go to shrinking the best prefix, and each of the others.
 const SHRINK_BEST: u64 = 40;
 const SHRINK_OTHER: u64 = 10;
+/// How many more may go to undoing the variations that a prefix does not need.
+const RESTORE: u64 = 12;
 
 /// The trials to report, best first. Each is the run of its own final text.
-pub fn choose(lab: &mut Lab) -> Result<Vec<TrialId>, Error> {
-    let harmless: Vec<TrialId> = lab.state.ids().filter(|&id| !empties_the_working_folder(&lab.state[id])).collect();
-    let chosen = greedy(&lab.state, &harmless);
+pub fn choose(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<TrialId>, RunError> {
+    let state = &runner.state;
+    let harmless: Vec<TrialId> = state.ids().filter(|&id| !empties_the_working_folder(&state[id])).collect();
+    let chosen = greedy(state, &harmless);
     let mut finished = Vec::new();
-    for (rank, id) in merge_drivers(lab, chosen)?.into_iter().enumerate() {
-        let id = shrink::shrink(lab, id, if rank == 0 { SHRINK_BEST } else { SHRINK_OTHER })?;
-        lab.be_patient_with(id)?;
+    for (rank, id) in merge_drivers(runner, chosen)?.into_iter().enumerate() {
+        let id = simplify(runner, id, if rank == 0 { SHRINK_BEST } else { SHRINK_OTHER })?;
+        runner.retry_with_all_fuel(id)?;
         finished.push(id);
     }
-    Ok(greedy(&lab.state, &finished))
+    Ok(greedy(&runner.state, &finished))
+}
+
+fn simplify(runner: &mut TrialRunner<LineCoverage>, id: TrialId, runs: u64) -> Result<TrialId, RunError> {
+    let state = &runner.state;
+    let words = Words::new(state.words(), state.words_reached(id));
+    let is_evolved = |id: TrialId| state[id].author.stage == Stage::Evolution;
+    let refined = state.ids().rev().filter(|&it| is_evolved(id) && !is_evolved(it)).max_by_key(|&it| state[it].merit());
+    let smaller = runner.shrink(id, &words, runs.min(runner.budget.left()))?;
+    refined.map_or(Ok(smaller), |refined| runner.restore(smaller, refined, RESTORE))
 }
 
 /// An empty path means the working folder. Pasted, a prefix that hands one to code that deletes would cost its user dear.
@@ -57,26 +68,37 @@ fn greedy(state: &SearchState, candidates: &[TrialId]) -> Vec<TrialId> {
 }
 
 /// Two trials that differ in their driver calls can often be one that makes both.
-fn merge_drivers(lab: &mut Lab, chosen: Vec<TrialId>) -> Result<Vec<TrialId>, Error> {
+fn merge_drivers(runner: &mut TrialRunner<LineCoverage>, chosen: Vec<TrialId>) -> Result<Vec<TrialId>, RunError> {
     let mut kept: Vec<TrialId> = Vec::new();
     'next: for id in chosen {
-        for slot in kept.iter_mut().take(2) {
-            let (host, guest) = (lab.state[*slot].clone(), lab.state[id].clone());
-            let wanted: BTreeSet<u32> = host.covered.union(&guest.covered).copied().collect();
-            let (own, other) = (&host.context, &guest.context);
-            lab.author = (host.stage.max(guest.stage), host.policy.max(guest.policy));
-            for context in [own.followed_by(other), own.with_driver_of(other).followed_by(own)] {
-                if other.driver().is_empty() || own.driver() == other.driver() || !lab.can_run() {
-                    break;
-                }
-                let merged = lab.attempt(context)?;
-                if lab.state[merged].covered.is_superset(&wanted) && !lab.state[merged].hit_a_limit() {
-                    *slot = merged;
-                    continue 'next;
-                }
+        for host in kept.iter_mut().take(2) {
+            if let Some(merged) = merge(runner, *host, id)? {
+                *host = merged;
+                continue 'next;
             }
         }
         kept.push(id);
     }
     Ok(kept)
+}
+
+fn merge(runner: &mut TrialRunner<LineCoverage>, host: TrialId, guest: TrialId) -> Result<Option<TrialId>, RunError> {
+    let (host, guest) = (&runner.state[host], &runner.state[guest]);
+    let (own, other, wanted) = (&host.context, &guest.context, &host.covered | &guest.covered);
+    if other.driver().is_empty() || own.driver() == other.driver() {
+        return Ok(None);
+    }
+    let orders = [own.followed_by(other), own.with_driver_of(other).followed_by(own)];
+    let (host, guest) = (host.author, guest.author);
+    runner.author = Author { stage: host.stage.max(guest.stage), policy: host.policy.max(guest.policy) };
+    for context in orders {
+        if runner.budget.can_run()
+            && let Ok(merged) = runner.attempt(&context)?
+            && runner.state[merged].covered.is_superset(&wanted)
+            && !runner.state[merged].hit_a_limit()
+        {
+            return Ok(Some(merged));
+        }
+    }
+    Ok(None)
 }

@@ -1,69 +1,29 @@
-//! The three agents: one loop in which a policy chooses actions and the sandbox says what they did.
+//! The three agents: one loop in which a policy chooses actions and runs say what they did.
 //!
-//! This module knows neither policy. Measured coverage decides what is kept, never the policy that proposed it.
+//! This module knows neither policy. What a run shows decides what is kept, never who proposed it.
 
 mod action;
 mod behaviour;
 mod cover;
-mod findings;
 mod generator;
-mod given;
-mod lab;
 mod reasons;
-mod referee;
-mod shrink;
-mod state;
+mod result;
+mod stages;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 
-pub use action::{Action, Feedback, Generated, Turn};
-pub use findings::Findings;
-pub use generator::{Variation, varying};
-pub use given::Given;
-pub use referee::made_harmless;
-pub use state::{SearchState, Trial, TrialId};
+pub use action::{Action, Feedback, Turn};
+pub use reasons::Unreached;
+pub use result::SearchResult;
+pub use stages::Agents;
 pub use trajectory::Exchange;
 
 use std::collections::BTreeSet;
 
-use crate::context::Context;
-use crate::limits::Limits;
 use crate::schema::{PolicyKind, Stage};
-use crate::search::{RunError, Subject};
+use crate::search::{LineCoverage, RunError, SearchState, Settings, Subject, TrialRunner};
 use crate::trace::Phase;
-use lab::Lab;
-use trajectory::Log;
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub seed: u64,
-    /// How many runs a policy may spend on one snippet. A slow run counts as several.
-    pub max_runs: u32,
-    /// Whether a driver may call what the snippet only defines.
-    pub driver: bool,
-    /// The agents after this one do not run.
-    pub last_stage: Stage,
-    pub given: Given,
-    pub limits: Limits,
-    /// Whether to keep a record of every turn.
-    pub trajectory: bool,
-    /// Whether each prefix is to have its lines, calls and values in order.
-    pub trace: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            seed: 0,
-            max_runs: 600,
-            driver: true,
-            last_stage: Stage::Evolution,
-            given: Given::default(),
-            limits: Limits::default(),
-            trajectory: false,
-            trace: false,
-        }
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -79,16 +39,11 @@ pub enum Error {
 
 /// Whoever does the choosing.
 pub trait Policy {
+    /// What results and trajectories call it.
     fn kind(&self) -> PolicyKind;
 
-    /// What to do next in this stage. The results are at the end of the state's history on the next call. No action
-    /// means that the stage is done.
-    fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, Error>;
-
-    /// Whether it stands in for real libraries. What the real ones did is then reported too, though it covers less.
-    fn is_fallback(&self) -> bool {
-        false
-    }
+    /// What to do next in this stage, or `None` if the stage is done. `last` is what came of its previous action.
+    fn propose(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Result<Option<Action>, Error>;
 
     /// The calls to a model since this was last asked.
     fn take_exchanges(&mut self) -> Vec<Exchange> {
@@ -96,92 +51,52 @@ pub trait Policy {
     }
 }
 
-/// Each stage, and how much of a policy's runs may be gone when it ends. The rest is for shrinking.
-const STAGES: [(Stage, f64); 3] = [(Stage::Environment, 0.1), (Stage::Refinement, 0.55), (Stage::Evolution, 0.75)];
+/// One pass through the three stages, with a budget of its own, for what earlier rounds left uncovered.
+pub struct Round<'p> {
+    pub policy: &'p mut dyn Policy,
+    pub purpose: Purpose,
+}
 
-/// Finds prefixes for a snippet. Each policy in turn gets what those before it left uncovered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Any gain counts: a line, or a best prefix that ends better.
+    Improve,
+    /// It stands in for real libraries, which only a new line is worth. What the real ones did is reported too.
+    FallBack,
+}
+
+/// Finds a few short prefixes that between them cover as many of the wanted lines as can be.
 pub fn search(
     subject: Subject,
     wanted: &BTreeSet<u32>,
     settings: &Settings,
-    policies: &mut [&mut dyn Policy],
-) -> Result<Findings, Error> {
-    let mut lab = Lab::new(subject, wanted, settings);
-    let mut log = Log::new(settings.trajectory);
-    lab.author.1 = policies.first().map_or(PolicyKind::Rules, |policy| policy.kind());
-    lab.attempt(Context::default())?;
-    let progress = |state: &SearchState| (state.covered.len(), state[state.best()].merit());
-    let mut chosen = Vec::new();
-    let mut real = None;
-    for policy in policies {
-        let (start, before) = (lab.spent, progress(&lab.state));
-        run_stages(&mut lab, *policy, &mut log)?;
-        // Choosing after each policy means that a later one starts from short prefixes, and can only add to the result.
-        // A stand-in is worth having in place of a real library only for a line that it adds.
-        let has_gained =
-            if policy.is_fallback() { lab.state.covered.len() > before.0 } else { progress(&lab.state) != before };
+    rounds: &mut [Round],
+) -> Result<SearchResult, Error> {
+    let objective = LineCoverage { runner: subject.runner, wanted, given: &settings.given };
+    let first = rounds.first().map_or(PolicyKind::Rules, |round| round.policy.kind());
+    let mut agents = Agents::start(TrialRunner::new(subject, objective, settings), first)?;
+    let standing = |state: &SearchState| (state.covered.len(), state[state.best()].merit());
+    let (mut chosen, mut real) = (Vec::new(), None);
+    for Round { policy, purpose } in rounds {
+        let (start, before) = (agents.runner.budget.spent, standing(&agents.runner.state));
+        agents.run_stages(*policy)?;
+        let after = standing(&agents.runner.state);
+        let has_gained = if *purpose == Purpose::FallBack { after.0 > before.0 } else { after != before };
+        // Choosing after each round means that a later one starts from short prefixes, and can only add to the result.
         if chosen.is_empty() || has_gained {
-            lab.allowance = start + u64::from(settings.max_runs);
-            real = real.or(chosen.first().copied().filter(|_| policy.is_fallback()));
-            chosen = cover::choose(&mut lab)?;
+            agents.runner.budget.allowance = start + u64::from(settings.max_runs);
+            real = real.or(chosen.first().copied().filter(|_| *purpose == Purpose::FallBack));
+            chosen = cover::choose(&mut agents.runner)?;
         }
     }
-    check_given(&lab)?;
-    chosen.extend(real.filter(|real| !chosen.contains(real) && !lab.state[*real].trace.covered.is_empty()));
-    let mut findings = Findings::new(&lab, &chosen);
-    (findings.cost.model_calls, findings.cost.tokens) = (log.calls, log.tokens);
-    findings.trajectory = log.records.unwrap_or_default();
-    Ok(findings)
+    let state = &agents.runner.state;
+    check_given(state, settings)?;
+    chosen.extend(real.filter(|real| !chosen.contains(real) && !state[*real].trace.covered.is_empty()));
+    Ok(SearchResult::new(agents, &chosen))
 }
 
-/// The same search by one policy, for a caller that wants all its trials. Also gives the number of runs.
-pub fn explore<'a>(
-    subject: Subject<'a>,
-    wanted: &'a BTreeSet<u32>,
-    settings: &'a Settings,
-    policy: &mut dyn Policy,
-) -> Result<(SearchState<'a>, u64), Error> {
-    let mut lab = Lab::new(subject, wanted, settings);
-    lab.attempt(Context::default())?;
-    run_stages(&mut lab, policy, &mut Log::new(false))?;
-    Ok((lab.state, lab.runs))
-}
-
-fn check_given(lab: &Lab) -> Result<(), Error> {
-    let state = &lab.state;
-    let never_ran =
-        !lab.settings.given.code.is_empty() && state.trials.iter().all(|it| it.trace.ended_in == Phase::Prefix);
+fn check_given(state: &SearchState, settings: &Settings) -> Result<(), Error> {
+    let never_ran = !settings.given.code.is_empty() && state.trials.iter().all(|it| it.trace.ended_in == Phase::Prefix);
     let last = state.trials.last().and_then(|trial| trial.trace.failures.first()).filter(|_| never_ran);
     last.map_or(Ok(()), |failure| Err(Error::Given(format!("{}: {}", failure.kind, failure.message))))
-}
-
-fn run_stages(lab: &mut Lab, policy: &mut dyn Policy, log: &mut Log) -> Result<(), Error> {
-    let (start, settings) = (lab.spent, lab.settings);
-    if lab.state.uncovered().is_empty() {
-        return Ok(());
-    }
-    for (stage, share) in STAGES.into_iter().filter(|&(stage, _)| stage <= settings.last_stage) {
-        lab.author = (stage, policy.kind());
-        lab.allowance = start + (f64::from(settings.max_runs) * share) as u64;
-        run_stage(lab, stage, policy, log)?;
-    }
-    Ok(())
-}
-
-fn run_stage(lab: &mut Lab, stage: Stage, policy: &mut dyn Policy, log: &mut Log) -> Result<(), Error> {
-    while lab.can_run() {
-        let actions = policy.propose(stage, &lab.state)?;
-        log.add_calls(policy.take_exchanges());
-        if actions.is_empty() {
-            break;
-        }
-        for action in actions {
-            let (before, uncovered) = (lab.state.covered.len(), lab.state.uncovered());
-            let feedback = action.perform(lab)?;
-            let turn = Turn { action, feedback, gained: lab.state.covered.len() - before };
-            log.add_turn((stage, policy.kind()), &uncovered, &turn, &lab.state);
-            lab.state.history.push(turn);
-        }
-    }
-    lab.retry_dry_run()
 }

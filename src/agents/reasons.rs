@@ -2,12 +2,55 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::SearchState;
 use crate::schema::{OutcomeKind, Reason, Uncovered};
+use crate::search::SearchState;
 use crate::trace::{Failure, Phase};
 
+/// A line that no prefix covers. Lines here are those of the program, which may start with an opening of ours.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unreached {
+    pub line: u32,
+    cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Cause {
+    RuledOutBy(u32),
+    /// Its function is defined again on this line.
+    RedefinedAt(u32),
+    /// With the exception's class and message.
+    Raises(String),
+    Unsupported(String),
+    BlockedBy(u32),
+    Limit(&'static str),
+    NotEnteredFrom(u32),
+    NotReached,
+}
+
+impl Unreached {
+    /// `users_line` gives the number that a line of the program has in the user's file.
+    pub fn worded(&self, users_line: impl Fn(u32) -> u32) -> Uncovered {
+        let (reason, detail) = match self.cause {
+            Cause::RuledOutBy(line) => (Reason::Unreachable, format!("line {} rules it out", users_line(line))),
+            Cause::RedefinedAt(line) => {
+                let detail = format!("line {} defines the name again before anything calls it", users_line(line));
+                (Reason::Unreachable, detail)
+            }
+            Cause::Raises(ref error) => (Reason::Raises, error.clone()),
+            Cause::Unsupported(ref error) => (Reason::Unsupported, error.clone()),
+            Cause::BlockedBy(line) => (Reason::Blocked, format!("by line {}", users_line(line))),
+            Cause::Limit(limit) => (Reason::NotReached, limit.to_owned()),
+            Cause::NotEnteredFrom(line) => {
+                (Reason::NotReached, format!("no prefix led from line {} to here", users_line(line)))
+            }
+            Cause::NotReached => (Reason::NotReached, "no prefix got this far".to_owned()),
+        };
+        Uncovered { line: users_line(self.line), reason, detail }
+    }
+}
+
 /// `uncovered` has the lines that are not wanted too, since one of those may be at fault.
-pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Uncovered> {
+pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Unreached> {
     let failures = failures_by_line(state);
     let limit = limit_of(state[state.best()].trace.outcome.kind);
     // Each line that fails or is blocked, and the line that is at fault.
@@ -22,25 +65,24 @@ pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Uncovered>
             .filter(|&after| after < line)
             .map(|after| after..if opens_block { after + 1 } else { line });
         let culprit = before.and_then(|lines| culprits.range(lines).next()).map(|(_, &culprit)| culprit);
-        let (reason, detail) = match (statement.cut_off_by, failures.get(&line), culprit, statement.parent) {
-            (Some(by), ..) => (Reason::Unreachable, format!("line {by} rules it out")),
+        let cause = match (statement.cut_off_by, failures.get(&line), culprit, statement.parent) {
+            (Some(by), ..) => Cause::RuledOutBy(by),
             (_, Some(failure), ..) => {
                 culprits.insert(line, line);
-                let reason = if failure.unsupported { Reason::Unsupported } else { Reason::Raises };
-                (reason, format!("{}: {}", failure.kind, failure.message).trim_end_matches([':', ' ']).to_owned())
+                let error = format!("{}: {}", failure.kind, failure.message).trim_end_matches([':', ' ']).to_owned();
+                if failure.unsupported { Cause::Unsupported(error) } else { Cause::Raises(error) }
             }
             (_, _, Some(culprit), _) => {
                 culprits.insert(line, culprit);
-                (Reason::Blocked, format!("by line {culprit}"))
+                Cause::BlockedBy(culprit)
             }
-            _ if let Some((again, false)) = statement.parent.and_then(|parent| state.outline.redefinition(parent)) => {
-                (Reason::Unreachable, format!("line {again} defines the name again before anything calls it"))
+            (.., Some(parent)) if let Some((again, false)) = state.outline.redefinition(parent) => {
+                Cause::RedefinedAt(again)
             }
-            _ if let Some(limit) = limit => (Reason::NotReached, limit.to_owned()),
-            (.., Some(parent)) => (Reason::NotReached, format!("no prefix led from line {parent} to here")),
-            _ => (Reason::NotReached, "no prefix got this far".to_owned()),
+            _ if let Some(limit) = limit => Cause::Limit(limit),
+            (.., parent) => parent.map_or(Cause::NotReached, Cause::NotEnteredFrom),
         };
-        explained.extend(state.statements.contains(&line).then_some(Uncovered { line, reason, detail }));
+        explained.extend(state.statements.contains(&line).then_some(Unreached { line, cause }));
     }
     explained
 }
@@ -53,7 +95,7 @@ fn failures_by_line<'s>(state: &'s SearchState) -> BTreeMap<u32, &'s Failure> {
     trials.sort_by_key(|trial| (trial.accident().is_none_or(|it| !it.is_about_absence()), trial.trace.covered.len()));
     let failures = trials.into_iter().flat_map(|trial| &trial.trace.failures);
     failures
-        .flat_map(|failure| failure.frames.iter().map(move |frame| (state.outline.start_of(frame.line), failure)))
+        .flat_map(|failure| failure.positions().map(move |frame| (state.outline.start_of(frame.line), failure)))
         .collect()
 }
 

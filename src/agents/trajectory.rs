@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Action, Feedback, SearchState, Turn};
-use crate::schema::{self, PolicyKind, Stage};
+use super::{Action, Feedback, Turn, generator};
+use crate::schema;
+use crate::search::{Author, SearchState};
 
 /// One call to a model.
 #[derive(Clone, Debug, Serialize)]
@@ -40,7 +41,7 @@ impl Log {
     /// `uncovered` is the observation: the lines that were left before this turn.
     pub fn add_turn(
         &mut self,
-        (stage, policy): (Stage, PolicyKind),
+        Author { stage, policy }: Author,
         uncovered: &BTreeSet<u32>,
         turn: &Turn,
         state: &SearchState,
@@ -53,6 +54,7 @@ impl Log {
             Action::Inspect { line, expression, .. } => {
                 json!({"action": "inspect", "line": line, "expression": expression})
             }
+            Action::Mutate(mutation) => json!({"action": "generate", "code": generator::equivalent_to(mutation)}),
             Action::Generate(code) => json!({"action": "generate", "code": code}),
             Action::Malformed(_) => json!({"action": "none"}),
             Action::Done => json!({"action": "done"}),

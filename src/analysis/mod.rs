@@ -162,6 +162,12 @@ impl Facts {
         self.installed.members.contains_key(third_party::ARRAY)
     }
 
+    /// The globals that the snippet reads and never binds.
+    pub fn unresolved_names(&self) -> impl Iterator<Item = &str> {
+        let roots = self.places.roots().map(|(_, root)| root).chain(self.links.iter().map(|(root, _)| root));
+        roots.filter_map(|root| if let Root::Name(name) = root { Some(name.as_str()) } else { None })
+    }
+
     /// Splits a dotted name after the longest real module in it. A builtin has an empty module.
     pub fn split_module<'a>(&self, name: &'a str) -> (&'a str, &'a str) {
         self.installed.split(name).unwrap_or_else(|| library::split_module(name))

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::Side;
 use crate::analysis::Outline;
 use crate::python::{Literal, Node, Tree};
 
@@ -26,7 +27,7 @@ impl Changes {
         let mut changes = Self::default();
         for operation in capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
             if let (DiffTag::Delete | DiffTag::Insert | DiffTag::Replace, old, new) = operation.as_tag_tuple() {
-                for (side, indices) in [old, new].into_iter().enumerate() {
+                for (side, indices) in Side::BOTH.into_iter().zip([old, new]) {
                     changes.lines[side].extend(statements[side][indices].iter().map(|(_, line)| line));
                 }
             }

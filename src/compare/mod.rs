@@ -5,15 +5,16 @@ mod changes;
 mod diff;
 mod pair;
 mod replay;
+mod side;
 mod undefined_names;
 mod variables;
-mod variations;
 
 use std::collections::BTreeSet;
 
 pub use changes::Changes;
 pub use diff::diff;
 pub use replay::replay;
+pub use side::Side;
 
 use crate::search::Subject;
 use crate::snippet::Snippet;

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::behaviour::Behaviour;
-use super::{Version, variables};
+use super::{Side, Version, variables};
 use crate::context::{Context, WatchedVariable};
-use crate::limits::Limits;
-use crate::schema::{Aspect, AspectKind};
-use crate::search::{Mode, RunError};
-use crate::trace::Trace;
+use crate::schema::{Aspect, AspectKind, OutcomeKind};
+use crate::search::{Budget, Fuel, Mode, RunError};
+use crate::trace::{Failure, Trace};
 
 /// Moves every later address and the clock, and nothing else.
 const DISTURBANCE: &str =
@@ -17,12 +16,10 @@ const DISTURBANCE: &str =
 pub struct Pair<'a> {
     pub versions: [&'a Version<'a>; 2],
     variables: [Vec<WatchedVariable>; 2],
-    pub runs: u64,
 }
 
 /// What the two versions did in one context.
 pub struct PairedRun {
-    pub context: Context,
     pub traces: [Trace; 2],
     pub aspects: Vec<Aspect>,
 }
@@ -30,46 +27,60 @@ pub struct PairedRun {
 impl<'a> Pair<'a> {
     pub fn new(old: &'a Version, new: &'a Version) -> Self {
         let paired = variables::paired(old.subject.source, new.subject.source);
-        let variables = [0, 1].map(|side| {
-            paired.iter().map(|names| WatchedVariable { label: names[0].clone(), name: names[side].clone() }).collect()
+        let variables = Side::BOTH.map(|side| {
+            let watched =
+                |names: &[String; 2]| WatchedVariable { label: names[Side::Old].clone(), name: names[side].clone() };
+            paired.iter().map(watched).collect()
         });
-        Self { versions: [old, new], variables, runs: 0 }
+        Self { versions: [old, new], variables }
     }
 
-    fn watch(&mut self, side: usize, context: &Context, after: &str, limits: &Limits) -> Result<Trace, RunError> {
-        let (version, watched) = (self.versions[side], context.watched(&self.variables[side]));
-        self.runs += 1;
-        version.subject.runner.run(&(watched.prefix().to_owned() + after), watched.driver(), Mode::Watch, limits)
-    }
-
-    pub fn meet(&mut self, context: &Context, limits: &Limits) -> Result<PairedRun, RunError> {
-        let traces = [self.watch(0, context, "", limits)?, self.watch(1, context, "", limits)?];
-        let aspects = Behaviour::of(&traces[0]).against(&Behaviour::of(&traces[1]));
-        Ok(PairedRun { context: context.clone(), traces, aspects })
+    pub fn run(&self, context: &Context, budget: &mut Budget, fuel: Fuel) -> Result<PairedRun, RunError> {
+        let old = self.watch(Side::Old, context, "", budget, fuel)?;
+        let new = self.watch(Side::New, context, "", budget, fuel)?;
+        Ok(PairedRun { aspects: Behaviour::of(&old).against(&Behaviour::of(&new)), traces: [old, new] })
     }
 
     /// Drops the aspects in which the old version differs even from itself, as a time or an `id` does. Says if any did.
-    pub fn steady(&mut self, meeting: &mut PairedRun, limits: &Limits) -> Result<bool, RunError> {
-        let control = self.watch(0, &meeting.context, DISTURBANCE, limits)?;
-        let noise = Behaviour::of(&meeting.traces[0]).against(&Behaviour::of(&control));
-        let before = meeting.aspects.len();
-        meeting
-            .aspects
-            .retain(|aspect| !noise.iter().any(|it| (it.kind, &it.subject) == (aspect.kind, &aspect.subject)));
-        Ok(meeting.aspects.len() < before)
+    pub fn drop_noise(
+        &self,
+        context: &Context,
+        run: &mut PairedRun,
+        budget: &mut Budget,
+        fuel: Fuel,
+    ) -> Result<bool, RunError> {
+        let control = self.watch(Side::Old, context, DISTURBANCE, budget, fuel)?;
+        let noise = Behaviour::of(&run.traces[Side::Old]).against(&Behaviour::of(&control));
+        let before = run.aspects.len();
+        run.aspects.retain(|aspect| !noise.iter().any(|it| (it.kind, &it.subject) == (aspect.kind, &aspect.subject)));
+        Ok(run.aspects.len() < before)
+    }
+
+    fn watch(
+        &self,
+        side: Side,
+        context: &Context,
+        after: &str,
+        budget: &mut Budget,
+        fuel: Fuel,
+    ) -> Result<Trace, RunError> {
+        let watched = context.watched(&self.variables[side]);
+        let code = [&format!("{}{after}", watched.prefix()), watched.driver()];
+        budget.run(self.versions[side].subject.runner, code, Mode::Watch, fuel)
     }
 }
 
 impl PairedRun {
     /// The statements that a side completed, or failed in.
-    pub fn reached(&self, side: usize) -> BTreeSet<u32> {
+    pub fn reached(&self, side: Side) -> BTreeSet<u32> {
         let trace = &self.traces[side];
-        trace
-            .covered
-            .iter()
-            .copied()
-            .chain(trace.failures.iter().flat_map(|it| &it.frames).map(|frame| frame.line))
-            .collect()
+        let failed = trace.failures.iter().flat_map(Failure::positions).map(|at| at.line);
+        trace.covered.iter().copied().chain(failed).collect()
+    }
+
+    /// Whether either side ran out of fuel or time.
+    pub fn ran_dry(&self) -> bool {
+        self.traces.iter().any(|trace| matches!(trace.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut))
     }
 
     /// The aspects for a person to read: an exception has its message again.

@@ -3,9 +3,8 @@
 use super::Version;
 use super::pair::Pair;
 use crate::context::{Context, Origin};
-use crate::limits::Limits;
 use crate::schema::{self, Aspect, AspectKind, Cost, Outcome, OutcomeKind, Prefix, Replay, Replayed, Standing};
-use crate::search::{Mode, RunError};
+use crate::search::{Budget, Fuel, Mode, RunError, Settings};
 use crate::trace::Trace;
 
 /// Runs the prefixes on the saved code, and on `edited` if there is one.
@@ -16,27 +15,28 @@ pub fn replay(
     saved: &Version,
     edited: Option<&Version>,
     prefixes: &[Prefix],
-    limits: &Limits,
+    settings: &Settings,
 ) -> Result<Replay, RunError> {
-    let (mut replayed, mut runs) = (Vec::new(), 0);
+    let (mut replayed, mut budget) = (Vec::new(), Budget::new(settings, saved.subject.runner.fuel_scale()));
     for prefix in prefixes {
-        let run = |version: &Version| version.subject.runner.run(&prefix.prefix, &prefix.driver, Mode::Cover, limits);
-        let before = run(saved)?;
+        let run = |version: &Version, budget: &mut Budget| {
+            budget.run(version.subject.runner, [&prefix.prefix, &prefix.driver], Mode::Cover, Fuel::All)
+        };
+        let before = run(saved, &mut budget)?;
         let mut aspects = departures(prefix, saved, &before);
         let now = match edited {
             Some(edited) => {
-                let mut pair = Pair::new(saved, edited);
-                let mut meeting = pair.meet(&Context::parse(&prefix.prefix, &prefix.driver, Origin::Given), limits)?;
-                if !meeting.aspects.is_empty() {
-                    pair.steady(&mut meeting, limits)?;
+                let (pair, context) =
+                    (Pair::new(saved, edited), Context::parse(&prefix.prefix, &prefix.driver, Origin::Given));
+                let mut both = pair.run(&context, &mut budget, Fuel::All)?;
+                if !both.aspects.is_empty() {
+                    pair.drop_noise(&context, &mut both, &mut budget, Fuel::All)?;
                 }
-                aspects.extend(meeting.shown());
-                runs += pair.runs + 1;
-                run(edited)?
+                aspects.extend(both.shown());
+                run(edited, &mut budget)?
             }
             None => before.clone(),
         };
-        runs += 1;
         let standing = match (has_failed(&prefix.outcome, &before), has_failed(&now.outcome, &now)) {
             _ if aspects.is_empty() => Standing::Same,
             (true, false) if now.failures.is_empty() => Standing::NowPasses,
@@ -56,7 +56,7 @@ pub fn replay(
         passed: replayed.iter().all(|it| matches!(it.standing, Standing::Same | Standing::NowPasses)),
         prefixes: replayed,
         notes: Vec::new(),
-        cost: Cost { runs, ..Cost::default() },
+        cost: Cost { runs: budget.runs, ..Cost::default() },
     })
 }
 

@@ -4,17 +4,11 @@
 
 use std::collections::BTreeSet;
 
-use super::Version;
+use super::{Side, Version};
 use crate::analysis::{Facts, Root, Step};
 use crate::context::Context;
 use crate::python::{Node, Tree};
 use crate::schema::Undefined;
-
-/// The globals that a version reads and never binds.
-pub fn unresolved(facts: &Facts) -> BTreeSet<&str> {
-    let roots = facts.places.roots().map(|(_, root)| root).chain(facts.links.iter().map(|(root, _)| root));
-    roots.filter_map(|root| if let Root::Name(name) = root { Some(name.as_str()) } else { None }).collect()
-}
 
 /// An attribute that a real value has needs no supplying, so `contexts` tell which were made up.
 pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Context]) -> Vec<Undefined> {
@@ -27,10 +21,11 @@ pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Con
     let is_left_out = |name: &str| {
         new.snippet.focus.is_some() && new_file.root().children().into_iter().any(|it| it.binds().contains(&name))
     };
-    let names = &unresolved(&facts[1]) - &unresolved(&facts[0]);
-    let names = names.into_iter().filter(|name| !is_left_out(name) && !["input", "__name__"].contains(name));
+    let [before, after] = facts.each_ref().map(|facts| facts.unresolved_names().collect::<BTreeSet<_>>());
+    let names =
+        after.difference(&before).copied().filter(|name| !is_left_out(name) && !["input", "__name__"].contains(name));
 
-    let places = &facts[1].places;
+    let places = &facts[Side::New].places;
     let attributes = places.ids().filter_map(|id| match &places[id].step {
         Step::Attribute(name) => Some(name.as_str()),
         Step::Root(Root::Patch(path)) if crate::analysis::library::lookup(path).is_none() => path.rsplit('.').next(),

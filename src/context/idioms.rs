@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::Value;
+use super::{Item, Value};
 
 /// The driver's variable for an instance that needs attributes set before its method is called.
 pub const RECEIVER: &str = "_instance";
@@ -43,6 +43,16 @@ impl Idioms {
 /// The name that the writer would have given a module or a helper, had the snippet not taken it: `_io`, `ready2`.
 pub(super) fn usual_name(name: &str) -> &str {
     name.trim_start_matches('_').trim_end_matches(|letter: char| letter.is_ascii_digit())
+}
+
+impl Item {
+    /// Whether it defines one of the helpers, just as the table has it.
+    pub fn is_helper(&self) -> bool {
+        let is_as_written = |name: &str, usual: &str| {
+            IDIOMS.helpers.get(usual).is_some_and(|it| it.replacen(usual, name, 1).trim_end() == self.to_string())
+        };
+        self.name().is_some_and(|name| is_as_written(name, usual_name(name)))
+    }
 }
 
 impl Value {

@@ -191,6 +191,17 @@ impl Context {
         self.slots().into_iter().rfind(|slot| slot.path == path)
     }
 
+    /// The name of the function or method that its driver ends by calling.
+    pub fn last_called(&self) -> Option<&str> {
+        let (Section::Driver, Item::Call(call)) = self.items().next_back()? else { return None };
+        call.unwrapped().as_call()?.0.last_name()
+    }
+
+    /// What a made-up function gives, by a path such as `cart.size()`.
+    pub fn result_of(&self, call: &str) -> Option<Value> {
+        call.ends_with("()").then(|| self.slot(call)).flatten().map(|slot| slot.value)
+    }
+
     /// The constants that may be varied. Those in the statements that make files and folders may not.
     pub fn leaves(&self) -> Vec<Leaf> {
         let mut leaves = Vec::new();

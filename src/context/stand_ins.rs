@@ -28,7 +28,10 @@ impl Context {
                 Item::Bind { target, .. } if fakes_the_platform(target) => listed.extend([label(target)]),
                 _ if !item.holds_stand_in() => {}
                 Item::Bind { target, value } if target.as_variable() == Some(RECEIVER) => listed.extend(of_call(value)),
-                Item::Bind { target, .. } if item.binds().is_empty() => listed.extend([label(target)]),
+                // In `order.id = 1` nothing is made up but `order`, which is listed where it is bound.
+                Item::Bind { target, value } if item.binds().is_empty() => {
+                    listed.extend(value.holds_stand_in().then(|| label(target)));
+                }
                 _ if item.binds().is_empty() => listed.extend(item.values().into_iter().flat_map(of_call)),
                 _ if section == Section::Driver => {}
                 _ => listed.extend(item.binds().into_iter().filter(|it| words.contains(it)).map(str::to_owned)),

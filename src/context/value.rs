@@ -306,7 +306,8 @@ impl Value {
     /// Whether it is the code of a statement such as `raise error`.
     pub fn starts_with_keyword(&self, keyword: &str) -> bool {
         let Form::Code(pieces) = self.form() else { return false };
-        matches!(pieces.first(), Some(Piece::Text(text)) if text.split([' ', '(']).next() == Some(keyword))
+        let Some(Piece::Text(text)) = pieces.first() else { return false };
+        text.strip_prefix(keyword).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '(']))
     }
 
     pub fn is_class(&self) -> bool {

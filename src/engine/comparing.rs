@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::preparing::prepare;
 use super::{Error, Named, Options, Partex, SandboxRunner, rounded, saved};
-use crate::compare::{self, Changes, Version};
+use crate::compare::{self, Changes, Side, Version};
 use crate::sandbox::{Sandbox, on_deep_stack};
 use crate::schema::{Comparison, Replay, Report};
 use crate::snippet::{Extent, Snippet};
@@ -50,24 +50,25 @@ impl Partex {
         let mut old: HashMap<String, Snippet> = old.into_iter().collect();
         let pairs: Vec<(String, [Snippet; 2])> =
             new.into_iter().filter_map(|(name, new)| Some((name.clone(), [old.remove(&name)?, new]))).collect();
-        let mut left = Changes::between(&files[0].snippet.source, &files[1].snippet.source);
+        let mut left = Changes::between(&files[Side::Old].snippet.source, &files[Side::New].snippet.source);
         let all = left.clone();
         let mut comparisons = Vec::new();
         for (name, versions) in &pairs {
             // A changed function is compared in its own right, and not again for each one that calls it.
             let is_anothers =
-                |side: usize, line: u32| pairs.iter().any(|(other, them)| other != name && them[side].counts(line));
-            let is_own = |side: usize, line: u32| {
+                |side: Side, line: u32| pairs.iter().any(|(other, them)| other != name && them[side].counts(line));
+            let is_own = |side: Side, line: u32| {
                 versions[side].line(line).is_some_and(|text| !text.is_empty()) && !is_anothers(side, line)
             };
             let own = Changes {
-                lines: [0, 1].map(|side| all.lines[side].iter().copied().filter(|&line| is_own(side, line)).collect()),
+                lines: Side::BOTH
+                    .map(|side| all.lines[side].iter().copied().filter(|&line| is_own(side, line)).collect()),
             };
             if own.is_empty() {
                 continue;
             }
-            let named =
-                [0, 1].map(|side| Named { id: format!("{}::{name}", files[side].id), snippet: versions[side].clone() });
+            let named = Side::BOTH
+                .map(|side| Named { id: format!("{}::{name}", files[side].id), snippet: versions[side].clone() });
             let comparison = self.diff_snippets(&named, Some(&own), options)?;
             for (left, side) in left.lines.iter_mut().zip([&comparison.old, &comparison.new]) {
                 *left = &*left - &BTreeSet::from_iter(side.changed.iter().copied());
@@ -96,7 +97,7 @@ impl Partex {
             let before = Prepared::new(&sandbox, &original, &options)?;
             let after = edited.map(|edited| Prepared::new(&sandbox, edited, &options)).transpose()?;
             let (before, after) = (before.version(), after.as_ref().map(Prepared::version));
-            let replay = compare::replay(&before, after.as_ref(), &saved.prefixes, &options.limits());
+            let replay = compare::replay(&before, after.as_ref(), &saved.prefixes, &options.settings());
             Ok(Replay { notes: sandbox.notes.clone(), ..replay.map_err(|error| own(Error::internal(error)))? })
         };
         let mut replay = on_deep_stack(replay).map_err(|error| own(Error::thread(error)))??;

@@ -29,7 +29,7 @@ pub use options::{ModelOptions, Options, Policy};
 pub(crate) use runner::SandboxRunner;
 pub(crate) use saved::saved_result;
 
-use crate::agents::{self, Findings};
+use crate::agents::{self, Purpose, Round, SearchResult};
 use crate::analysis::AnalysisOptions;
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
@@ -103,12 +103,12 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
     }
     preparing::check_given(sandbox, &options.given)?;
     let runner = SandboxRunner { sandbox, program, files: &options.files };
-    let mut findings = search(runner.subject(), &statements, options)?;
-    recording::record_values(sandbox, &source, options, &mut findings.prefixes).map_err(Error::internal)?;
-    let payloads = payloads::explore(sandbox, &mut findings, options)?;
+    let mut found = search(runner.subject(), &statements, options)?;
+    recording::record_values(sandbox, &source, options, &mut found.prefixes).map_err(Error::internal)?;
+    let payloads = payloads::explore(sandbox, &mut found, options)?;
 
     let statements = Vec::from_iter(statements);
-    let coverage = Coverage::of(&statements, &findings.prefixes);
+    let coverage = Coverage::of(&statements, &found.prefixes);
     let mut report = Report {
         schema: schema::VERSION,
         id: id.to_owned(),
@@ -116,23 +116,23 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
         opening: snippet.opening.clone(),
         original: (snippet.source != as_read.source).then(|| as_read.source.clone()),
         files: saved::embedded(&options.files),
-        notes: snippet.notes.iter().chain(&sandbox.notes).cloned().chain(findings.notes).collect(),
+        notes: snippet.notes.iter().chain(&sandbox.notes).cloned().chain(found.notes).collect(),
         made_with: sandbox.stamp(options.made_with()?),
         statements,
         single_best: rounded(coverage.single_best()),
         cumulative: rounded(coverage.cumulative()),
-        prefixes: findings.prefixes,
-        effects: findings.effects,
+        prefixes: found.prefixes,
+        effects: found.effects,
         payloads,
-        uncovered: findings.uncovered,
-        cost: findings.cost,
-        trajectory: findings.trajectory.into_iter().map(|turn| named(id, turn)).collect(),
+        uncovered: found.uncovered.iter().map(|it| it.worded(|line| snippet.users_line(line))).collect(),
+        cost: found.cost,
+        trajectory: found.trajectory.into_iter().map(|turn| named(id, turn)).collect(),
     };
     renumber::to_users_lines(&mut report, &snippet);
     Ok(report)
 }
 
-fn search(subject: Subject, wanted: &BTreeSet<u32>, options: &Options) -> Result<Findings, Error> {
+fn search(subject: Subject, wanted: &BTreeSet<u32>, options: &Options) -> Result<SearchResult, Error> {
     let settings = options.settings();
     let is_whole = wanted == subject.statements;
     let analysis = AnalysisOptions { focus: (!is_whole).then(|| wanted.clone()), ..AnalysisOptions::default() };
@@ -142,10 +142,11 @@ fn search(subject: Subject, wanted: &BTreeSet<u32>, options: &Options) -> Result
         rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &analysis, subject.installed));
     let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
     let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
-    let mut policies: Vec<&mut dyn agents::Policy> = Vec::new();
-    policies.extend(rules.iter_mut().chain(&mut fallbacks).map(|rules| rules as &mut dyn agents::Policy));
-    policies.extend(model.as_mut().map(|model| model as &mut dyn agents::Policy));
-    agents::search(subject, wanted, &settings, &mut policies).map_err(Error::search)
+    let mut rounds = Vec::new();
+    rounds.extend(rules.as_mut().map(|policy| Round { policy, purpose: Purpose::Improve }));
+    rounds.extend(fallbacks.iter_mut().map(|policy| Round { policy, purpose: Purpose::FallBack }));
+    rounds.extend(model.as_mut().map(|policy| Round { policy, purpose: Purpose::Improve }));
+    agents::search(subject, wanted, &settings, &mut rounds).map_err(Error::search)
 }
 
 fn execution(partex: &Partex, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {

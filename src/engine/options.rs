@@ -4,12 +4,12 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use super::{Error, Model, Project, Runtime, Templates, Wheelhouse};
-use crate::agents::{Given, Settings};
 use crate::limits::{Cancellation, Limits};
 use crate::model::llama::SessionSettings;
 use crate::model::policy;
 use crate::sandbox::GivenFiles;
 use crate::schema::{MadeWith, Stage};
+use crate::search::{Given, Settings};
 use crate::snippet::SnippetReader;
 
 /// llama.cpp is bound by memory beyond this, and more threads only wait for each other.
@@ -98,7 +98,7 @@ pub struct ModelOptions {
 
 impl Default for Options {
     fn default() -> Self {
-        let Settings { seed, max_runs, driver, last_stage, given, limits, trajectory, trace } = Settings::default();
+        let Settings { seed, max_runs, driver, last_stage, given, limits, trajectory } = Settings::default();
         let Limits { fuel, memory_mib, timeout, cancellation, .. } = limits;
         Self {
             seed,
@@ -115,7 +115,7 @@ impl Default for Options {
             policy: None,
             model: Default::default(),
             trajectory,
-            trace,
+            trace: false,
             files: GivenFiles::default(),
             last_stage,
             cancellation,
@@ -167,10 +167,10 @@ impl Options {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        let &Self { seed, max_runs, driver, last_stage, trajectory, trace, .. } = self;
+        let &Self { seed, max_runs, driver, last_stage, trajectory, .. } = self;
         let files = self.files.iter().map(|(path, _)| path.to_owned()).collect();
-        let given = Given { code: self.given.clone(), files };
-        Settings { seed, max_runs, driver, last_stage, given, limits: self.limits(), trajectory, trace }
+        let given = Given::new(&self.given, files);
+        Settings { seed, max_runs, driver, last_stage, given, limits: self.limits(), trajectory }
     }
 
     pub(crate) fn model_settings(&self) -> policy::Settings {

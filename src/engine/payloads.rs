@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::{Error, Options, SandboxRunner};
-use crate::agents::{self, Findings, Given, Settings};
+use crate::agents::{self, Purpose, Round, SearchResult};
 use crate::limits::Limits;
 use crate::rules::Rules;
 use crate::sandbox::Sandbox;
 use crate::schema::{Effect, Payload, PayloadLine};
+use crate::search::{Given, Settings};
 use crate::trace;
 
 /// How many payloads of one snippet are searched.
@@ -17,10 +18,10 @@ const FEWEST_RUNS: u32 = 20;
 /// The fuel of one run. A payload's prefixes are not reported, so an endless loop is not worth sitting through.
 const FUEL: u64 = 1_000_000_000;
 
-/// Adds the effects of the payloads to `findings`, on the lines that evaluated them. The rules alone search them.
-pub fn explore(sandbox: &Sandbox, findings: &mut Findings, options: &Options) -> Result<Vec<Payload>, Error> {
+/// Adds the effects of the payloads to `found`, on the lines that evaluated them. The rules alone search them.
+pub fn explore(sandbox: &Sandbox, found: &mut SearchResult, options: &Options) -> Result<Vec<Payload>, Error> {
     let settings = options.settings();
-    let mut pending = std::mem::take(&mut findings.payloads);
+    let mut pending = std::mem::take(&mut found.payloads);
     let (mut payloads, mut seen, mut tried) = (Vec::new(), HashSet::new(), 0);
     let mut runs_left = settings.max_runs;
     // From the end: of layers that unpack one another, the last is the one that does something.
@@ -31,36 +32,36 @@ pub fn explore(sandbox: &Sandbox, findings: &mut Findings, options: &Options) ->
         }
         tried += 1;
         if tried > MOST {
-            findings.notes.push(format!("only {MOST} of the texts that it evaluates were searched"));
+            found.notes.push(format!("only {MOST} of the texts that it evaluates were searched"));
             break;
         }
         let settings = Settings {
             max_runs: runs_left.max(FEWEST_RUNS.min(settings.max_runs)),
             limits: Limits { fuel: settings.limits.fuel.min(FUEL), ..settings.limits.clone() },
-            given: Given { code: String::new(), ..settings.given.clone() },
+            given: Given::new("", settings.given.files.clone()),
             trajectory: false,
             ..settings.clone()
         };
         let Ok(program) = sandbox.compile(&source).map_err(Error::internal)? else { continue };
         let runner = SandboxRunner { sandbox, program, files: &options.files };
         let subject = runner.subject();
-        let inner = agents::search(subject, subject.statements, &settings, &mut [&mut Rules::new(&settings)])
-            .map_err(Error::search)?;
+        let round = Round { policy: &mut Rules::new(&settings), purpose: Purpose::Improve };
+        let inner = agents::search(subject, subject.statements, &settings, &mut [round]).map_err(Error::search)?;
         let statements = Vec::from_iter(runner.program.statements);
         runs_left = runs_left.saturating_sub(u32::try_from(inner.spent).unwrap_or(u32::MAX));
-        findings.cost.runs += inner.cost.runs;
+        found.cost.runs += inner.cost.runs;
         let covered = statements.iter().copied().filter(|&line| inner.uncovered.iter().all(|it| it.line != line));
         let covered = covered.collect();
-        add_effects(&mut findings.effects, inner.effects, line, payloads.len());
+        add_effects(&mut found.effects, inner.effects, line, payloads.len());
         pending.extend(inner.payloads.into_iter().map(|payload| trace::Payload { line, ..payload }));
         for note in inner.notes {
-            if !findings.notes.contains(&note) {
-                findings.notes.push(note);
+            if !found.notes.contains(&note) {
+                found.notes.push(note);
             }
         }
         payloads.push(Payload { line, source, statements, covered });
     }
-    findings.effects.sort_by_key(|effect| (effect.line, effect.payload));
+    found.effects.sort_by_key(|effect| (effect.line, effect.payload));
     Ok(payloads)
 }
 

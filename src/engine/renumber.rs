@@ -1,14 +1,9 @@
 //! A fragment runs after an opening. This takes that off every line number in its result.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
-
-use crate::schema::{Effect, Prefix, Reason, Report};
+use crate::schema::{Effect, Prefix, Report};
 use crate::snippet::Snippet;
 
-static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bline ([0-9]{1,9})").expect("valid"));
-
+/// The uncovered lines, which are worded with their numbers, have the right ones already.
 pub fn to_users_lines(report: &mut Report, snippet: &Snippet) {
     if snippet.opening.is_empty() {
         return;
@@ -17,14 +12,7 @@ pub fn to_users_lines(report: &mut Report, snippet: &Snippet) {
         leave_out_the_opening(prefix, snippet.offset());
         prefix.line_fuel = prefix.line_fuel.iter().map(|(&line, &fuel)| (snippet.users_line(line), fuel)).collect();
     }
-    // The other reasons quote an exception, whose words are not ours to change.
-    for uncovered in report.uncovered.iter_mut().filter(|it| !matches!(it.reason, Reason::Raises | Reason::Unsupported))
-    {
-        let moved = |found: &Captures| format!("line {}", snippet.users_line(found[1].parse().unwrap_or_default()));
-        uncovered.detail = MENTION.replace_all(&uncovered.detail, moved).into_owned();
-    }
     let lines = (report.statements.iter_mut())
-        .chain(report.uncovered.iter_mut().map(|it| &mut it.line))
         .chain(report.payloads.iter_mut().map(|it| &mut it.line))
         .chain(lines_of_effects(&mut report.effects))
         .chain(report.prefixes.iter_mut().flat_map(lines_of_prefix));

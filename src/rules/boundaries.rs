@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use super::explore::PlanRun;
 use super::solve::{self, Observed};
-use crate::agents::SearchState;
 use crate::analysis::{Facts, Handler, Relation, Symbol};
 use crate::context::Context;
+use crate::search::SearchState;
 use crate::values;
 use crate::values::plan::{Goals, Plan};
 

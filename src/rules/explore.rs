@@ -14,12 +14,13 @@ use super::moves::{self, Aim, Change, Move};
 use super::repair::span_of;
 use super::solve::Observed;
 use super::steer::{self, interleave};
-use crate::agents::{Action, Feedback, SearchState, Settings, Trial, TrialId};
+use crate::agents::{Action, Feedback, Turn};
 use crate::analysis::{AnalysisOptions, Facts, PlaceId};
 use crate::context::Context;
 use crate::python::Literal;
 use crate::schema::{OutcomeKind, Stage};
-use crate::trace::{Observation, Phase};
+use crate::search::{SearchState, Settings, Trial, TrialId};
+use crate::trace::{Failure, Observation, Phase};
 use crate::values::plan::{Plan, Trust};
 use crate::values::{self, Built, Kind};
 
@@ -108,8 +109,10 @@ impl Explorer {
         plan_runs
     }
 
-    pub fn next(&mut self, stage: Stage, state: &SearchState) -> Option<Action> {
-        self.learn(state);
+    pub fn next(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Option<Action> {
+        if let Some(turn) = last {
+            self.learn(state, turn);
+        }
         let blank = || {
             let installed = if self.trust == Trust::Never { Default::default() } else { state.installed.clone() };
             Plan {
@@ -228,7 +231,7 @@ impl Explorer {
                     .trace
                     .failures
                     .iter()
-                    .flat_map(|failure| &failure.frames)
+                    .flat_map(Failure::positions)
                     .map(|at| outline.start_of(at.line));
                 let earliest = callers.chain([line]).flat_map(|line| outline.enclosing(line).chain([line])).min();
                 tries < REPAIR_PATIENCE && wants(earliest.unwrap_or(line), u32::MAX)
@@ -259,8 +262,7 @@ impl Explorer {
         Some(Action::Write(context))
     }
 
-    fn learn(&mut self, state: &SearchState) {
-        let Some(turn) = state.history.last() else { return };
+    fn learn(&mut self, state: &SearchState, turn: &Turn) {
         match (self.pending.take(), &turn.feedback) {
             (Some(Pending::Run { plan, kinds, origin, branches_before }), &Feedback::Ran(trial)) => {
                 let mut child =
@@ -290,7 +292,7 @@ impl Explorer {
         (parent.losses, *tries) = (parent.losses + 1.0, *tries + 1);
         let place = |trial: &Trial| {
             trial.accident().map(|it| {
-                (it.frames.last().map(|at| (at.line, at.column, at.end_column)), it.kind.clone(), it.subject.clone())
+                (it.position().map(|at| (at.line, at.column, at.end_column)), it.kind.clone(), it.subject.clone())
             })
         };
         let message = |trial: &Trial| trial.accident().map(|failure| failure.message.clone());

@@ -11,11 +11,12 @@ mod steer;
 
 use std::collections::BTreeSet;
 
-use crate::agents::{Action, Error, Policy, SearchState, Settings};
+use crate::agents::{Action, Error, Policy, Turn};
 use crate::analysis::AnalysisOptions;
 use crate::context::Context;
 use crate::python::Installed;
 use crate::schema::{PolicyKind, Stage};
+use crate::search::{SearchState, Settings};
 use crate::values::plan::Trust;
 use evolve::Evolver;
 use explore::Explorer;
@@ -33,7 +34,7 @@ impl Rules {
     /// What the user has given is added to the options.
     pub fn with_options(settings: &Settings, options: AnalysisOptions) -> Self {
         let files = settings.given.files.clone();
-        let options = AnalysisOptions { names: settings.given.names(), files, ..options };
+        let options = AnalysisOptions { names: settings.given.names.clone(), files, ..options };
         Self { explorer: Explorer::new(settings, options), evolver: Evolver::new(settings.seed) }
     }
 
@@ -59,15 +60,10 @@ impl Policy for Rules {
         PolicyKind::Rules
     }
 
-    fn is_fallback(&self) -> bool {
-        self.explorer.trust != Trust::Always
-    }
-
-    fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, Error> {
-        let action = match stage {
-            Stage::Environment | Stage::Refinement => self.explorer.next(stage, state),
-            Stage::Evolution => self.evolver.next(state),
-        };
-        Ok(action.into_iter().collect())
+    fn propose(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Result<Option<Action>, Error> {
+        Ok(match stage {
+            Stage::Environment | Stage::Refinement => self.explorer.next(stage, state, last),
+            Stage::Evolution => self.evolver.next(state, last),
+        })
     }
 }

@@ -6,6 +6,7 @@ use super::steer::interleave;
 use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
+use crate::search::{Owner, blame};
 use crate::trace::{Failure, Position};
 use crate::values::plan::{Goal, Trust};
 use crate::values::{Kind, ValueSpec};
@@ -21,7 +22,7 @@ impl PlanRun<'_> {
             changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry: None }).collect()
         };
         for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
-            let Some(position) = failure.frames.last() else { continue };
+            let Some(position) = failure.position() else { continue };
             let mut changes = self.world_repairs(failure, span_of(position));
             if !world_only {
                 changes.extend(self.value_repairs(failure, span_of(position)));
@@ -46,15 +47,12 @@ impl PlanRun<'_> {
     }
 
     fn world_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {
-        let is = |class: &str| failure.kind == class || failure.bases.iter().any(|base| base == class);
+        let is = |class: &str| failure.is(class);
         let quoted: Vec<&str> = failure.message.split('\'').skip(1).step_by(2).collect();
         let places = &self.plan.facts.places;
         let mut changes = Vec::new();
         match (failure.subject.as_deref(), &quoted[..]) {
-            (_, [name, module, ..]) if is("ImportError") && failure.message.starts_with("cannot import") => {
-                changes.push(Change::Distrust(format!("{module}.{name}")));
-            }
-            (_, [module, name, ..]) if is("AttributeError") && failure.message.starts_with("module ") => {
+            _ if let Some((module, name)) = failure.missing_member() => {
                 changes.push(Change::Distrust(format!("{module}.{name}")));
             }
             (Some(path), _) if is("FileNotFoundError") => {
@@ -159,7 +157,8 @@ impl PlanRun<'_> {
                     changes.extend([unpacked(None), unpacked(Some(Step::Each))]);
                 }
             }
-            ("AttributeError" | "TypeError", _) if self.is_about_a_stand_in(failure) => changes.push(Change::Probe),
+            ("AttributeError", _) => changes.push(Change::Probe),
+            ("TypeError", _) if self.is_about_a_stand_in(failure) => changes.push(Change::Probe),
             _ => {}
         }
         changes.splice(..0, self.table_repairs(failure, &suspects));
@@ -178,7 +177,7 @@ impl PlanRun<'_> {
     }
 
     fn is_about_a_stand_in(&self, failure: &Failure) -> bool {
-        failure.kind == "AttributeError" || failure.message.contains("'Stub") || failure.message.contains("'Fake")
+        blame(failure, &self.trial.context, &self.plan.facts) == Owner::StandIn
     }
 
     pub fn shape(&self, id: PlaceId) -> ValueSpec<'_> {
@@ -188,7 +187,7 @@ impl PlanRun<'_> {
     /// The built values behind a failure: those in the failing expression, in its statement, then in its callers.
     fn suspects(&self, failure: &Failure, statement: Span) -> Vec<PlaceId> {
         let facts = &self.plan.facts;
-        let mut spans: Vec<Span> = failure.frames.iter().rev().take(4).map(span_of).collect();
+        let mut spans: Vec<Span> = failure.positions().rev().take(4).map(span_of).collect();
         spans.insert(1, statement);
         let mut suspects = Vec::new();
         for (rank, span) in spans.into_iter().enumerate() {
@@ -201,7 +200,11 @@ impl PlanRun<'_> {
                 suspects.extend(built.filter(|id| !suspects.contains(id)));
             }
         }
-        let named = |id: &PlaceId| mentions(&failure.message, self.kinds[id]);
+        let is_a_stand_ins = self.is_about_a_stand_in(failure);
+        let named = |id: &PlaceId| match self.kinds[id] {
+            Kind::Object => is_a_stand_ins,
+            kind => mentions(&failure.message, kind),
+        };
         suspects.sort_by_key(|id| (!named(id), self.kinds[id].is_stand_in()));
         suspects.truncate(MAX_SUSPECTS);
         suspects
@@ -237,9 +240,8 @@ impl PlanRun<'_> {
             Kind::Array | Kind::Series | Kind::Frame => return self.other_tables(id, other_kinds),
             _ => Vec::new(),
         };
-        let about_type = matches!(failure.kind.as_str(), "TypeError" | "AttributeError");
         let mut changes: Vec<Change> =
-            interleave(if about_type { vec![other_kinds, same_kind] } else { vec![same_kind, other_kinds] });
+            interleave(if failure.is_mismatch() { vec![other_kinds, same_kind] } else { vec![same_kind, other_kinds] });
         // An empty path is the working folder, which a pasted prefix must not hand to the snippet.
         if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str) && !shape.used(&Use::Needs("path")) {
             changes.push(Change::goal(id, Goal::Falsy));
@@ -276,7 +278,6 @@ fn mentions(message: &str, kind: Kind) -> bool {
         Kind::Function => &["function"],
         Kind::Class => &["type", "class"],
         Kind::None => &["NoneType"],
-        Kind::Object => &["Stub"],
         _ => &[kind.ty()],
     };
     message

@@ -10,7 +10,7 @@ use super::moves::Change;
 use super::steer::interleave;
 use crate::analysis::{Operand, PlaceId};
 use crate::python::{self, Literal};
-use crate::trace::Failure;
+use crate::trace::{Failure, SeenTable};
 use crate::values::plan::{Goal, Goals};
 use crate::values::{Cell, Kind};
 
@@ -29,25 +29,11 @@ const HINTS: [(&str, Cell); 6] = [
 
 static SHAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\(\d+,[\d, ]*\)").expect("the pattern is valid"));
 
-/// An array or table among a failure's variables, which the guest describes as `<ndarray 2x3: [[1, 2, 3], ...]>`.
-struct Neighbour {
-    extents: Vec<usize>,
-    elements: Option<Literal>,
-}
-
-impl Neighbour {
-    fn read(description: &str) -> Option<Self> {
-        let (head, elements) = description.strip_prefix('<')?.strip_suffix('>')?.split_once(": ")?;
-        let extents = head.split_once(' ')?.1.split('x').map(|extent| extent.parse().ok()).collect::<Option<_>>()?;
-        Some(Self { extents, elements: Literal::parse(elements).filter(|it| matches!(it, Literal::List(_))) })
-    }
-}
-
 impl PlanRun<'_> {
     /// What the failure itself says about the suspects that are arrays or tables.
     pub fn table_repairs(&self, failure: &Failure, suspects: &[PlaceId]) -> Vec<Change> {
         let tables: Vec<PlaceId> = suspects.iter().copied().filter(|id| self.kinds[id].is_table()).collect();
-        let neighbours: Vec<Neighbour> = failure.values.iter().filter_map(|(_, it)| Neighbour::read(it)).collect();
+        let neighbours: Vec<&SeenTable> = failure.variables.iter().filter_map(|it| it.table.as_ref()).collect();
         let mut changes: Vec<Change> = self.missing_columns(failure, &tables).into_iter().map(Change::Goals).collect();
         let each = tables.iter().map(|&id| {
             let copies = neighbours.iter().filter_map(|it| it.elements.clone()).map(Goal::Elements);
@@ -67,15 +53,16 @@ impl PlanRun<'_> {
     fn missing_columns(&self, failure: &Failure, tables: &[PlaceId]) -> Vec<Goals> {
         let source = self.state.source;
         let quoted = failure.message.split(['\'', '`']).skip(1).step_by(2);
-        let is_lookup = failure.kind == "KeyError" || failure.bases.iter().any(|base| base == "NameError");
+        let is_lookup = failure.kind == "KeyError" || failure.is("NameError");
         let named = self.state.outline.constants.iter().filter_map(Literal::text).filter(|name| {
             ["'", "`"].iter().any(|mark| failure.message.contains(&format!("{mark}{name}{mark}")))
                 || failure.message.trim_end_matches('\'').ends_with(&format!(": {name}"))
         });
         let mut labels: IndexSet<Literal> =
             named.filter(|_| is_lookup || failure.kind == "ValueError").map(Literal::Str).collect();
+        let is_on_a_frame = matches!(&failure.operands[..], [only] if only.class.is_instance_of("DataFrame"));
         match failure.subject.as_deref() {
-            Some(name) if failure.message.starts_with("'DataFrame") && !source.contains(&format!(".{name}(")) => {
+            Some(name) if is_on_a_frame && !source.contains(&format!(".{name}(")) => {
                 labels.insert(name.into());
             }
             Some(key) if let Some(number @ Literal::Int(_)) = Literal::parse(key) => _ = labels.insert(number),
@@ -94,7 +81,7 @@ impl PlanRun<'_> {
     }
 
     /// The shapes that the message and the line's other arrays have, then this one with a number from the message.
-    fn likely_extents(&self, id: PlaceId, failure: &Failure, neighbours: &[Neighbour]) -> Vec<Vec<usize>> {
+    fn likely_extents(&self, id: PlaceId, failure: &Failure, neighbours: &[&SeenTable]) -> Vec<Vec<usize>> {
         let (kind, message) = (self.kinds[&id], failure.message.as_str());
         let own = self.shape(id).extents(kind);
         let mut all: IndexSet<Vec<usize>> = SHAPE.find_iter(message).map(|shape| numbers(shape.as_str())).collect();
@@ -127,10 +114,8 @@ impl PlanRun<'_> {
         let words = python::words(&failure.message);
         let hinted =
             HINTS.iter().filter(|(hints, _)| hints.split(' ').any(|hint| words.iter().any(|word| word == hint)));
-        let line = failure
-            .frames
-            .last()
-            .and_then(|at| self.state.outline.statements.get(&self.state.outline.start_of(at.line)));
+        let line =
+            failure.position().and_then(|at| self.state.outline.statements.get(&self.state.outline.start_of(at.line)));
         let columns = self.shape(id).columns().into_keys().filter_map(|label| label.text());
         let on_the_line =
             columns.filter(|name| self.kinds[&id] == Kind::Frame && line.is_some_and(|it| it.words.contains(name)));

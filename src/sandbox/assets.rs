@@ -47,6 +47,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "portray.py",
     "recording.py",
     "scheduler.py",
+    "seen.py",
     "sites.py",
     "substitutes/_multiprocessing.py",
     "substitutes/_posixsubprocess.py",

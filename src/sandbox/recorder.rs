@@ -11,7 +11,7 @@ use super::protocol::{CounterHit, Event};
 use super::{Program, figures};
 use crate::limits::Limits;
 use crate::schema::{Figure, Outcome, OutcomeKind, Step};
-use crate::trace::{Failure, Invalid, Observation, Payload, Phase, Position, Trace};
+use crate::trace::{Failure, Frame, Invalid, Observation, Payload, Phase, Position, Trace};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
@@ -181,11 +181,14 @@ impl Recorder {
         if self.failures.last().is_some_and(|last| last.phase >= failure.phase) {
             return;
         }
-        failure.frames.retain(|&Position { line, end_line, .. }| 1 <= line && line <= end_line && end_line <= self.end);
+        failure.frames.retain(|frame| match *frame {
+            Frame::Snippet(Position { line, end_line, .. }) => 1 <= line && line <= end_line && end_line <= self.end,
+            _ => true,
+        });
         self.outcome.get_or_insert_with(|| Outcome {
             type_name: Some(failure.kind.clone()),
             message: Some(failure.message.clone()),
-            line: failure.frames.last().map(|frame| frame.line),
+            line: failure.position().map(|at| at.line),
             ..OutcomeKind::Raised.into()
         });
         self.failures.push(failure);

@@ -1,5 +1,33 @@
 //! What every search is made of, whatever it looks for and whoever proposes its contexts.
+//!
+//! A [`TrialRunner`] takes contexts and gives trials. Its [`Objective`] says what a trial shows and when to stop, its
+//! [`Budget`] what may be spent, and its [`Referee`] what may not be tried.
 
+mod alternatives;
+mod blame;
+mod budget;
+mod coverage;
+#[cfg(test)]
+pub mod fake;
+mod mutate;
+mod objective;
+mod referee;
 mod runner;
+mod settings;
+mod shrink;
+mod state;
+#[cfg(test)]
+mod tests;
+mod trials;
 
+pub use blame::{Owner, blame};
+pub use budget::{Budget, Fuel};
+pub use coverage::LineCoverage;
+pub use mutate::{Mutation, Variation};
+pub use objective::{Examined, Objective, Progress, Shown};
+pub use referee::{Referee, Refusal, made_harmless};
 pub use runner::{Mode, RunError, Runner, Subject};
+pub use settings::{Given, Settings};
+pub use shrink::Words;
+pub use state::{Author, SearchState, Trial, TrialId};
+pub use trials::{Tally, TrialRunner};

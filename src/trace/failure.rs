@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::seen::{SeenClass, SeenValue};
+
 /// The parts of a run, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,24 +22,83 @@ pub struct Failure {
     /// The names in that class's method resolution order, its own first.
     pub bases: Vec<String>,
     pub message: String,
-    /// The frames in the snippet, outermost first. Of a deep recursion, only the two ends.
-    pub frames: Vec<Position>,
-    /// The outermost line in the text of the prefix or the driver.
-    pub own_line: Option<u32>,
+    /// Outermost first. Of a deep recursion, only the two ends.
+    pub frames: Vec<Frame>,
     /// The missing name, attribute, module or file, or the `repr` of the missing key.
     pub subject: Option<String>,
     /// Whether a `raise` in the snippet started it. Raising a caught error again does not count.
     pub deliberate: bool,
     /// Whether it, or an error that led to it, comes from something that the sandbox lacks or refuses.
     pub unsupported: bool,
-    /// The variables on the failing line, with short descriptions of their values.
-    pub values: Vec<(String, String)>,
+    /// The variables on the snippet's failing line.
+    pub variables: Vec<SeenValue>,
+    /// What lacks the missing attribute or member. Of a `TypeError`, the dotted names in the failing expression.
+    pub operands: Vec<SeenValue>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Frame {
+    Prefix { line: u32 },
+    Snippet(Position),
+    Driver { line: u32 },
+    Library { file: String, line: u32 },
 }
 
 impl Failure {
+    /// Whether its class is this one, or derives from it.
+    pub fn is(&self, class: &str) -> bool {
+        self.bases.iter().any(|base| base == class)
+    }
+
+    /// Whether it says that a value was of the wrong type.
+    pub fn is_mismatch(&self) -> bool {
+        matches!(self.kind.as_str(), "TypeError" | "AttributeError")
+    }
+
+    /// Where its frames in the snippet were, outermost first.
+    pub fn positions(&self) -> impl DoubleEndedIterator<Item = &Position> + Clone {
+        self.frames.iter().filter_map(|frame| if let Frame::Snippet(position) = frame { Some(position) } else { None })
+    }
+
+    /// The innermost of those.
+    pub fn position(&self) -> Option<&Position> {
+        self.positions().next_back()
+    }
+
+    /// The module and the member, for `os.missing` or `from os import missing`.
+    pub fn missing_member(&self) -> Option<(&str, &str)> {
+        match (&self.operands[..], &self.subject) {
+            ([SeenValue { class: SeenClass::Module(module), .. }], Some(member)) => Some((module, member)),
+            _ => None,
+        }
+    }
+
     /// Whether it only says that something was not supplied.
     pub fn is_about_absence(&self) -> bool {
         matches!(self.kind.as_str(), "NameError" | "ModuleNotFoundError" | "FileNotFoundError" | "EOFError")
+    }
+}
+
+#[cfg(test)]
+impl Failure {
+    /// An accident that takes up the whole of a line of the snippet.
+    pub fn of(kind: &str, line: u32) -> Self {
+        let (message, subject, deliberate, unsupported, variables, operands) = Default::default();
+        let (kind, bases) = (kind.to_owned(), vec![kind.to_owned()]);
+        let frames = vec![Frame::Snippet(Position { line, column: 0, end_line: line, end_column: u32::MAX })];
+        Self {
+            phase: Phase::Snippet,
+            kind,
+            bases,
+            message,
+            frames,
+            subject,
+            deliberate,
+            unsupported,
+            variables,
+            operands,
+        }
     }
 }
 

@@ -2,13 +2,15 @@
 
 mod failure;
 mod observation;
+mod seen;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-pub use failure::{Failure, Phase, Position};
+pub use failure::{Failure, Frame, Phase, Position};
 pub use observation::{Access, Observation};
+pub use seen::{SeenClass, SeenTable, SeenValue};
 
 use crate::schema::{Effect, Figure, Outcome, Step};
 
@@ -51,6 +53,38 @@ pub struct Trace {
     pub figures: Vec<Figure>,
     /// The bytes of text in all of the above, near enough.
     pub bytes: usize,
+}
+
+#[cfg(test)]
+impl Trace {
+    /// Of a run that did nothing else.
+    pub fn ending(kind: crate::schema::OutcomeKind) -> Self {
+        let (covered, branches, line_fuel, last_line, fuel, failures, stdout, stderr, dropped_output) =
+            Default::default();
+        let (effects, dropped_effects, payloads, observations, steps, variables, figures, bytes) = Default::default();
+        let (outcome, ended_in) = (kind.into(), Phase::Snippet);
+        Self {
+            covered,
+            branches,
+            line_fuel,
+            last_line,
+            fuel,
+            outcome,
+            ended_in,
+            failures,
+            stdout,
+            stderr,
+            dropped_output,
+            effects,
+            dropped_effects,
+            payloads,
+            observations,
+            steps,
+            variables,
+            figures,
+            bytes,
+        }
+    }
 }
 
 /// Text that the snippet gave to `eval`, `exec` or `compile`.

@@ -7,11 +7,11 @@ from itertools import islice
 from opcode import opmap
 from posix import _exit
 from types import CodeType, FrameType, TracebackType
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from . import DRIVER, PREFIX, SNIPPET, counters, tables
+from . import DRIVER, PREFIX, SNIPPET, counters, seen
 from .channel import send
-from .describe import Describer, describe, name_of, shorten
+from .describe import describe, shorten
 from .effects import refuse
 
 # Set by the harness.
@@ -19,14 +19,11 @@ phase = "prefix"
 source = b""
 
 _MAX_MESSAGE = 2000
-_MAX_VALUES = 12
 _FRAMES_AT_EACH_END = 16
 _MAX_CAUSES = 8
 
 _UNSEEN = (__file__.rpartition("/")[0], "<frozen importlib.")
-_CO_OPTIMIZED = 1
 _RAISE = opmap["RAISE_VARARGS"]
-_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256))
 
 # A frame, its code, and the offset of the instruction that it was on.
 type _Step = tuple[FrameType, CodeType, int]
@@ -113,28 +110,57 @@ def _exited(error: SystemExit, steps: list[_Step]) -> None:
 
 
 def _failure(error: BaseException, steps: list[_Step]) -> dict[str, object]:
-    own = [step for step in steps if step[1].co_filename == SNIPPET]
-    del own[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END]
-    frames = [_position(step) for step in own]
-    own_line = next((_position(step)["line"] for step in steps if step[1].co_filename in (PREFIX, DRIVER)), None)
-    if isinstance(error, SyntaxError) and type(line := error.lineno) is int and line > 0:
-        if error.filename in (PREFIX, DRIVER):
-            own_line = line
-        elif error.filename == SNIPPET and not frames:
-            frames = [{"line": line, "column": 0, "end_line": line, "end_column": 0}]
     bases = [shorten(base.__name__) for base in type(error).__mro__[:32]]
+    innermost = next((step for step in reversed(steps) if step[1].co_filename == SNIPPET), None)
+    lines, expression = _source_of(innermost) if innermost else (b"", b"")
     return {
         "phase": phase,
         "kind": bases[0],
         "bases": bases,
         "message": _message(error),
-        "frames": frames,
-        "own_line": own_line,
+        "frames": _frames(error, steps),
         "subject": _subject(error),
         "deliberate": _is_deliberate(error, steps),
         "unsupported": any(map(_is_unsupported, _chain(error))),
-        "values": _values(own[-1], frames[-1]) if own else [],
+        "variables": seen.variables(innermost[0], lines) if innermost else [],
+        "operands": _operands(error, innermost and innermost[0], expression),
     }
+
+
+def _frames(error: BaseException, steps: list[_Step]) -> list[dict[str, object]]:
+    """Of a deep recursion only the two ends are kept, and no library's frames crowd out the snippet's."""
+    own = [at for at, step in enumerate(steps) if step[1].co_filename == SNIPPET]
+    others = [at for at, step in enumerate(steps) if not step[1].co_filename.startswith((SNIPPET, *_UNSEEN))]
+    del own[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END], others[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END]
+    frames = [_frame(steps[at][1].co_filename, _position(steps[at])) for at in sorted(own + others)]
+    # Text that does not compile has no frame, but its error says where it is wrong.
+    if not frames and isinstance(error, SyntaxError) and type(line := error.lineno) is int and line > 0:
+        return [_frame(str(error.filename), {"line": line, "column": 0, "end_line": line, "end_column": 0})]
+    return frames
+
+
+def _frame(file: str, position: dict[str, int]) -> dict[str, object]:
+    if file == SNIPPET:
+        return {"snippet": position}
+    if file in (PREFIX, DRIVER):
+        return {file.removesuffix(".py"): {"line": position["line"]}}
+    return {"library": {"file": shorten(file, 200), "line": position["line"]}}
+
+
+def _source_of(step: _Step) -> tuple[bytes, bytes]:
+    """The lines that a frame of the snippet was on, and the expression that it was evaluating."""
+    at = _position(step)
+    lines = source.splitlines()[at["line"] - 1 : at["end_line"]]
+    return b" ".join(lines), b" ".join([*lines[:-1], b"".join(lines[-1:])[: at["end_column"]]])[at["column"] :]
+
+
+def _operands(error: BaseException, frame: FrameType | None, expression: bytes) -> list[seen.Seen]:
+    # An error that names no attribute, as that of an assignment does not, has `None` for its object too.
+    if isinstance(error, AttributeError) and error.name is not None:
+        return [seen.value_of("", error.obj)]
+    if isinstance(error, ImportError) and error.name_from and type(error.name) is str:
+        return [seen.value_of("", sys.modules.get(error.name))]
+    return seen.operands(frame, expression) if frame and isinstance(error, (TypeError, AttributeError)) else []
 
 
 def _message(error: BaseException) -> str:
@@ -146,7 +172,9 @@ def _message(error: BaseException) -> str:
 
 def _subject(error: BaseException) -> str | None:
     subject: object = None
-    if isinstance(error, (NameError, AttributeError, ImportError)):
+    if isinstance(error, ImportError):
+        subject = error.name_from or error.name
+    elif isinstance(error, (NameError, AttributeError)):
         subject = error.name
     elif isinstance(error, OSError):
         subject = error.filename
@@ -172,27 +200,3 @@ def _is_unsupported(error: BaseException) -> bool:
         or (isinstance(error, OSError) and error.errno in (errno.ENOTSUP, errno.ENOSYS))
         or (isinstance(error, ModuleNotFoundError) and _subject(error) in sys.stdlib_module_names)
     )
-
-
-def _values(step: _Step, position: dict[str, int]) -> list[tuple[str, str]]:
-    frame, code, _ = step
-    text = b" ".join(source.splitlines()[position["line"] - 1 : position["end_line"]])
-    used = {*code.co_names, *code.co_varnames, *code.co_cellvars, *code.co_freevars}
-    # A class body's namespace may be any mapping at all, so only a function's is read.
-    scopes = (frame.f_locals, frame.f_globals) if code.co_flags & _CO_OPTIMIZED else (frame.f_globals,)
-    values = []
-    for name in dict.fromkeys(text.translate(_WORDS).decode().split()):
-        if name in used and (scope := next((scope for scope in scopes if name in scope), None)) is not None:
-            values.append((shorten(name), _describe(scope[name])))
-            if len(values) == _MAX_VALUES:
-                break
-    return values
-
-
-def _describe(value: Any) -> str:
-    """The rules read the shape of an array from this, and the elements of a small one."""
-    with suppress(Exception):
-        if tables.is_table(value):
-            inside = Describer(400, items=12, depth=3)(tables.contents(value, 13))
-            return f"<{name_of(type(value))} {'x'.join(map(str, value.shape))}: {inside}>"
-    return describe(value)

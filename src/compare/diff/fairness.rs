@@ -1,36 +1,36 @@
 //! Tells a failure of the code from one of the context, which says nothing about a change.
 
 use crate::analysis::Facts;
+use crate::compare::Side;
 use crate::compare::pair::PairedRun;
-use crate::compare::undefined_names;
-use crate::trace::{Failure, Phase};
+use crate::context::Context;
+use crate::python::Literal;
+use crate::search::{Owner, blame};
+use crate::trace::{Failure, Phase, SeenClass, SeenValue};
 
-pub fn is_fair(meeting: &PairedRun, facts: &[Facts; 2]) -> bool {
-    if meeting.aspects.is_empty() && meeting.traces.iter().all(|trace| trace.ended_in != Phase::Prefix) {
+pub fn is_fair(context: &Context, run: &PairedRun, facts: &[Facts; 2]) -> bool {
+    if run.aspects.is_empty() && run.traces.iter().all(|trace| trace.ended_in != Phase::Prefix) {
         return true;
     }
-    let classes = meeting.context.stand_in_classes().into_iter().map(|class| format!("'{class}'"));
-    let stand_ins: Vec<String> = classes.chain(["'function'", "<lambda>", " Stub"].map(str::to_owned)).collect();
-    let blames_the_context = |side: usize| {
-        let mut accidents = meeting.traces[side].failures.iter().filter(|failure| !failure.deliberate);
-        accidents.any(|failure| wants_for_something(failure, &facts[side]) || is_misfit(failure, side, &stand_ins))
+    Side::BOTH.into_iter().all(|side| {
+        let mut accidents = run.traces[side].failures.iter().filter(|failure| !failure.deliberate);
+        accidents.all(|failure| match blame(failure, context, &facts[side]) {
+            Owner::Input | Owner::Sandbox => false,
+            _ if !failure.is_mismatch() => true,
+            Owner::StandIn => false,
+            // The old version says what the input may be. `None` is let through, since guarding against it is a change.
+            Owner::Code => side == Side::New || may_be_about_none(failure, context),
+        })
+    })
+}
+
+fn may_be_about_none(failure: &Failure, context: &Context) -> bool {
+    // What `settings.get(key)` or a function of the snippet's gave is gone by the time that it makes something fail.
+    let may_give_none = |class: &SeenClass| class.is_instance_of("dict") || matches!(class, SeenClass::Function { .. });
+    let may_be_none = |operand: &SeenValue| match context.result_of(&operand.name) {
+        Some(result) => result.literal() == Some(&Literal::None),
+        None if operand.classes().any(|class| class.is_instance_of("NoneType")) => true,
+        None => operand.name.ends_with("()") && may_give_none(&operand.class),
     };
-    !blames_the_context(0) && !blames_the_context(1)
-}
-
-fn wants_for_something(failure: &Failure, facts: &Facts) -> bool {
-    let is_unresolved = |name: &str| undefined_names::unresolved(facts).contains(name);
-    let lacks_a_name = || failure.frames.is_empty() || failure.subject.as_deref().is_some_and(is_unresolved);
-    failure.phase == Phase::Prefix
-        || failure.unsupported
-        || failure.bases.iter().any(|base| base == "ImportError")
-        || (failure.kind == "NameError" && lacks_a_name())
-}
-
-/// Whether a value was of a type that the code was not meant for. `stand_ins` are what messages call those.
-fn is_misfit(failure: &Failure, side: usize, stand_ins: &[String]) -> bool {
-    // The old version says what the input may be. `None` is let through, since guarding against it is a change.
-    let is_outside_the_domain = side == 0 && !failure.message.contains("NoneType");
-    matches!(failure.kind.as_str(), "TypeError" | "AttributeError")
-        && (is_outside_the_domain || stand_ins.iter().any(|name| failure.message.contains(name)))
+    failure.operands.iter().any(may_be_none)
 }

@@ -9,9 +9,10 @@ use serde::Deserialize;
 
 use super::progress::Outcome;
 use super::window::clip;
-use crate::agents::{Action, SearchState};
+use crate::agents::Action;
 use crate::context::Edit;
 use crate::python;
+use crate::search::SearchState;
 use crate::trace::Failure;
 
 #[derive(Debug, Deserialize)]

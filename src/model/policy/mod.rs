@@ -22,9 +22,10 @@ pub use caller::Languages;
 pub use templates::Templates;
 
 use super::language;
-use crate::agents::{self, Action, Exchange, Policy, SearchState, TrialId};
+use crate::agents::{self, Action, Exchange, Policy, Turn};
 use crate::analysis::Facts;
 use crate::schema::{PolicyKind, Stage};
+use crate::search::{SearchState, TrialId};
 use agent::{Agent, Record};
 use caller::Caller;
 use fixes::Fixes;
@@ -89,7 +90,6 @@ impl<'a> ModelPolicy<'a> {
     }
 
     fn next(&mut self, stage: Stage, state: &SearchState) -> Result<Option<Action>, Error> {
-        self.learn(state);
         if state.uncovered().is_empty() {
             return Ok(None);
         }
@@ -124,9 +124,9 @@ impl<'a> ModelPolicy<'a> {
     }
 
     /// Takes in the result of the last action.
-    fn learn(&mut self, state: &SearchState) {
+    fn learn(&mut self, state: &SearchState, turn: &Turn) {
         let (Some(pending), Some(agent)) = (self.pending.take(), &mut self.agent) else { return };
-        let Some(result) = pending.judge(state) else { return };
+        let result = pending.judge(state, turn);
         self.fixes.learn(state, &result);
         if pending.is_free {
             agent.remember(state, &result, self.settings.pruning);
@@ -142,8 +142,16 @@ impl Policy for ModelPolicy<'_> {
         PolicyKind::Model
     }
 
-    fn propose(&mut self, stage: Stage, state: &SearchState) -> Result<Vec<Action>, agents::Error> {
-        self.next(stage, state).map(Vec::from_iter).map_err(|error| agents::Error::Policy(error.into()))
+    fn propose(
+        &mut self,
+        stage: Stage,
+        state: &SearchState,
+        last: Option<&Turn>,
+    ) -> Result<Option<Action>, agents::Error> {
+        if let Some(turn) = last {
+            self.learn(state, turn);
+        }
+        self.next(stage, state).map_err(|error| agents::Error::Policy(error.into()))
     }
 
     fn take_exchanges(&mut self) -> Vec<Exchange> {

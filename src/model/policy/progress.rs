@@ -1,6 +1,7 @@
 //! Whether an action got anywhere. Runs decide that, never the model.
 
-use crate::agents::{Action, Feedback, SearchState, Trial, TrialId, Turn};
+use crate::agents::{Action, Feedback, Turn};
+use crate::search::{SearchState, Trial, TrialId};
 use crate::trace::{Failure, Phase};
 
 /// An action that has been proposed, and how things stood before it.
@@ -9,7 +10,6 @@ pub struct PendingAction {
     base: TrialId,
     /// Whether the model chose it, rather than answered a question.
     pub is_free: bool,
-    turns: usize,
     last_trial: Option<TrialId>,
 }
 
@@ -24,11 +24,10 @@ pub struct Outcome<'s> {
 
 impl PendingAction {
     pub fn new(state: &SearchState, base: TrialId, is_free: bool) -> Self {
-        Self { base, is_free, turns: state.history.len(), last_trial: state.ids().next_back() }
+        Self { base, is_free, last_trial: state.ids().next_back() }
     }
 
-    pub fn judge<'s>(&self, state: &'s SearchState) -> Option<Outcome<'s>> {
-        let turn = state.history.get(self.turns)?;
+    pub fn judge<'s>(&self, state: &SearchState, turn: &'s Turn) -> Outcome<'s> {
         let (supplied, is_sound) = match &turn.feedback {
             &Feedback::Ran(id) => {
                 let is_sound = Some(id) > self.last_trial && !is_broken(&state[id]);
@@ -36,10 +35,10 @@ impl PendingAction {
                 (is_sound && supplies(before, after), is_sound && !runs_alike(before, after))
             }
             Feedback::Probed(seen) => (false, !seen.is_empty()),
-            Feedback::Generated(generated) => (false, generated.tried > 0),
+            Feedback::Generated(generated) => (false, generated.tally.tried > 0),
             Feedback::Refused(_) | Feedback::Nothing => (false, false),
         };
-        Some(Outcome { base: self.base, turn, advanced: turn.gained > 0 || supplied, is_sound })
+        Outcome { base: self.base, turn, advanced: turn.gained > 0 || supplied, is_sound }
     }
 }
 
@@ -57,7 +56,7 @@ fn runs_alike(before: &Trial, after: &Trial) -> bool {
 
 /// A line may need several things, and is gained only with the last of them.
 fn supplies(before: &Trial, after: &Trial) -> bool {
-    let column = |failure: &Failure| failure.frames.last().map(|at| (at.line, at.column));
+    let column = |failure: &Failure| failure.position().map(|at| (at.line, at.column));
     let is_past = |old: &Failure| after.accident().is_none_or(|new| column(new) != column(old));
     after.trace.covered.len() >= before.trace.covered.len()
         && after.context.prefix().len() > before.context.prefix().len()
@@ -79,12 +78,12 @@ pub fn closest(state: &SearchState, line: u32) -> Option<TrialId> {
     let after = state.outline.statements.get(&line)?.after;
     let is_near = |trial: &Trial| !is_broken(trial) && after.is_none_or(|after| trial.trace.covered.contains(&after));
     state.ids().filter(|&id| is_near(&state[id])).max_by_key(|&id| {
-        let mut frames = state[id].accident().into_iter().flat_map(|failure| &failure.frames);
+        let mut frames = state[id].accident().into_iter().flat_map(Failure::positions);
         (frames.any(|at| state.outline.start_of(at.line) == line), state[id].trace.covered.len())
     })
 }
 
 /// The statement in which an exception was raised.
 pub fn line_of(state: &SearchState, failure: &Failure) -> Option<u32> {
-    failure.frames.last().map(|at| state.outline.start_of(at.line))
+    failure.position().map(|at| state.outline.start_of(at.line))
 }

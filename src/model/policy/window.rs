@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::mem::replace;
 
-use crate::agents::SearchState;
 use crate::analysis::Outline;
 use crate::python::Tree;
+use crate::search::SearchState;
 
 /// In characters. The rest of a longer line is data, or was not written by a person.
 const LONGEST_LINE: usize = 160;

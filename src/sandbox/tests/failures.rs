@@ -3,10 +3,14 @@
 use super::{covered, run, run_job, script};
 use crate::limits::Limits;
 use crate::schema::OutcomeKind;
-use crate::trace::{Failure, Phase, Position};
+use crate::trace::{Failure, Frame, Phase, Position, SeenClass, SeenValue};
 
 fn failure(snippet: &str) -> Failure {
     run(snippet).failures.remove(0)
+}
+
+fn described(values: &[SeenValue]) -> Vec<String> {
+    values.iter().map(|value| format!("{} = {}", value.name, value.text)).collect()
 }
 
 #[test]
@@ -15,9 +19,45 @@ fn a_failure_has_its_frames_and_values() {
     let failure = failure(snippet);
     assert_eq!((failure.phase, failure.subject.as_deref()), (Phase::Snippet, Some("'tea'")));
     assert_eq!(failure.bases, ["KeyError", "LookupError", "Exception", "BaseException", "object"]);
-    assert_eq!(failure.frames[0].line, 3);
-    assert_eq!(failure.frames[1..], [Position { line: 2, column: 17, end_line: 2, end_column: 28 }]);
-    assert_eq!(failure.values, [("rates".into(), "{'milk': [1.5]}".into()), ("item".into(), "'tea'".into())]);
+    assert_eq!(failure.positions().next().map(|at| at.line), Some(3));
+    assert_eq!(failure.frames[1..], [Frame::Snippet(Position { line: 2, column: 17, end_line: 2, end_column: 28 })]);
+    assert_eq!(described(&failure.variables), ["rates = {'milk': [1.5]}", "item = 'tea'"]);
+}
+
+#[test]
+fn the_frames_of_the_context_and_of_libraries_are_kept() {
+    let prefix = "import json\ndef load(): return json.loads('{')";
+    let trace = run_job(prefix, "def main():\n    load()", "main()", &Limits::default());
+    let [Frame::Driver { line: 1 }, Frame::Snippet(at), Frame::Prefix { line: 2 }, Frame::Library { file, .. }, ..] =
+        &trace.failures[0].frames[..]
+    else {
+        panic!("{:?}", trace.failures)
+    };
+    assert!(at.line == 2 && file.ends_with("json/__init__.py"), "{at:?} {file}");
+}
+
+#[test]
+fn the_operands_are_those_of_the_failing_expression() {
+    let operands = |code: &str| {
+        let prefix =
+            "import os\nclass Cart:\n    rate = 2\ncart = Cart()\ncart.size = lambda: 1\nname = 'a'\nnone = None";
+        run_job(prefix, code, "", &Limits::default()).failures.remove(0).operands
+    };
+    assert_eq!(described(&operands("print(os, cart.rate + name.upper())")), ["cart.rate = 2", "name = 'a'"]);
+    assert_eq!(described(&operands("cart.size() + name")), ["cart.size() = <lambda>", "name = 'a'"]);
+    assert_eq!(described(&operands("cart.size(len(name))")), ["cart.size = <lambda>", "name = 'a'"]);
+    assert_eq!(operands("cart.size(1)")[0].class, SeenClass::Function { is_contexts: true });
+    assert_eq!(operands("Cart().total")[0].class, SeenClass::Instance("Cart".into()));
+    assert_eq!(described(&operands("none.total = 1")), ["none = None"]);
+    assert_eq!(operands("carts = [cart] * 2\nsorted(carts)")[0].holds[0], SeenClass::Instance("Cart".into()));
+}
+
+#[test]
+fn a_missing_member_comes_with_its_module() {
+    for snippet in ["import json\njson.missing", "from json import missing"] {
+        assert_eq!(failure(snippet).missing_member(), Some(("json", "missing")), "{snippet}");
+    }
+    assert_eq!(failure("import missing").missing_member(), None);
 }
 
 #[test]
@@ -45,7 +85,7 @@ fn describing_a_failure_covers_nothing() {
     );
     assert_eq!((covered(&trace), trace.stdout.as_str()), (vec![1, 2, 4, 6, 7], ""));
     assert_eq!(trace.failures[0].message, "?");
-    assert_eq!(trace.failures[0].values, [("e".into(), "<E object>".into())]);
+    assert_eq!(described(&trace.failures[0].variables), ["e = <E object>"]);
 }
 
 #[test]
@@ -53,7 +93,10 @@ fn a_failed_prefix_ends_the_run() {
     for prefix in ["a = 1\nb = c", "a = 1\nb = = 2"] {
         let trace = run_job(prefix, "pass", "print()", &Limits::default());
         assert_eq!((trace.ended_in, trace.outcome.kind, trace.covered.len()), (Phase::Prefix, OutcomeKind::Raised, 0));
-        assert_eq!((trace.failures[0].phase, trace.failures[0].own_line), (Phase::Prefix, Some(2)));
+        assert_eq!(
+            (trace.failures[0].phase, &trace.failures[0].frames[..]),
+            (Phase::Prefix, &[Frame::Prefix { line: 2 }][..])
+        );
     }
 }
 
@@ -62,7 +105,10 @@ fn the_snippets_outcome_comes_before_the_drivers() {
     let limits = Limits::default();
     let both = run_job("", "first", "\nsecond()", &limits);
     assert_eq!(both.outcome.message.as_deref(), Some("name 'first' is not defined"));
-    assert_eq!((both.failures[1].phase, both.failures[1].own_line), (Phase::Driver, Some(2)));
+    assert_eq!(
+        (both.failures[1].phase, &both.failures[1].frames[..]),
+        (Phase::Driver, &[Frame::Driver { line: 2 }][..])
+    );
     assert_eq!(run_job("", "pass", "exit(4)", &limits).outcome.status, Some(4));
 }
 

@@ -37,8 +37,8 @@ fn write() -> impl Strategy<Value = Vec<u8>> {
         let at = json!({"line": line, "column": other, "end_line": other, "end_column": line});
         let phase = if flag { "snippet" } else { "driver" };
         let failure = json!({
-            "phase": phase, "kind": text, "bases": [], "message": text, "frames": [at], "own_line": other,
-            "subject": text, "deliberate": flag, "unsupported": flag, "values": [],
+            "phase": phase, "kind": text, "bases": [], "message": text, "frames": [{"snippet": at}],
+            "subject": text, "deliberate": flag, "unsupported": flag, "variables": [], "operands": [],
         });
         let events: [Json; _] = [
             json!({"failed": failure}),
@@ -73,7 +73,7 @@ proptest! {
         }
         recorder.end(Ending::Returned, 0);
         let trace = recorder.into_trace();
-        let frames = trace.failures.iter().flat_map(|failure| &failure.frames).flat_map(|at| [at.line, at.end_line]);
+        let frames = trace.failures.iter().flat_map(|failure| failure.positions()).flat_map(|at| [at.line, at.end_line]);
         let mut lines = (frames.chain(trace.outcome.line).chain(trace.covered.iter().copied()))
             .chain(trace.effects.iter().map(|effect| effect.line))
             .chain(trace.steps.iter().map(|step| step.line))

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::agents::{Action, SearchState, TrialId};
+use crate::agents::Action;
 use crate::context::{Edit, Origin};
 use crate::model::policy::{PYTHON_GRAMMAR, progress};
 use crate::python::{Literal, Node, Tree};
 use crate::schema::Stage;
+use crate::search::{SearchState, TrialId};
 
 const REPLY_GRAMMAR: &str = include_str!("reply.gbnf");
 

@@ -9,9 +9,10 @@ use serde_json::json;
 use super::caller::{Caller, Terms};
 use super::progress::{self, Outcome};
 use super::{Error, Scene, name_of};
-use crate::agents::{Action, Feedback, SearchState, TrialId};
+use crate::agents::{Action, Feedback};
 use crate::model::language::{Message, Prompt, Role};
 use crate::schema::Stage;
+use crate::search::{SearchState, TrialId};
 use actions::Repertoire;
 use history::History;
 
@@ -117,7 +118,7 @@ impl Agent {
     }
 
     pub fn remember(&mut self, state: &SearchState, outcome: &Outcome, pruning: bool) {
-        self.is_done = outcome.turn.action == Action::Done;
+        self.is_done = matches!(outcome.turn.action, Action::Done);
         self.has_looked = outcome.only_looked();
         self.barren = if outcome.advanced { 0 } else { self.barren + 1 };
         match outcome.turn.feedback {

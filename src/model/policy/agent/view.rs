@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::actions::Repertoire;
-use crate::agents::{Feedback, SearchState, Trial, TrialId};
-use crate::analysis::Root;
+use crate::agents::Feedback;
 use crate::model::policy::fixes::describe;
 use crate::model::policy::progress::{self, Outcome};
 use crate::model::policy::window::{clip, code_at, window};
 use crate::model::policy::{Scene, name_of};
 use crate::schema::Stage;
+use crate::search::{SearchState, Trial, TrialId};
 use crate::trace::{Failure, Observation};
 
 /// How many names, lines or comparisons are listed.
@@ -55,8 +55,8 @@ pub fn result(state: &SearchState, outcome: &Outcome) -> Value {
         Feedback::Probed(seen) => json!({"kind": "looked", "values": seen_values(seen)}),
         Feedback::Generated(generated) => json!({
             "kind": "generated",
-            "tried": generated.tried,
-            "reason": generated.refused.first(),
+            "tried": generated.tally.tried,
+            "reason": generated.tally.refused.first(),
             "error": generated.error.as_deref().map(|error| clip(error, 160)),
         }),
         Feedback::Refused(reason) => json!({"kind": "refused", "reason": clip(reason, 200)}),
@@ -75,16 +75,12 @@ fn parents(state: &SearchState, best: TrialId) -> Vec<TrialId> {
 
 fn unresolved<'s>(scene: &Scene<'s, '_>, trial: &Trial) -> Vec<&'s str> {
     let defined: BTreeSet<&str> = trial.context.items().flat_map(|(_, item)| item.binds()).collect();
-    let roots = scene.facts.places.roots().map(|(_, root)| root).chain(scene.facts.links.iter().map(|(root, _)| root));
-    let names = roots.filter_map(|root| match root {
-        Root::Name(name) if !defined.contains(name.as_str()) => Some(name.as_str()),
-        _ => None,
-    });
+    let names = scene.facts.unresolved_names().filter(|name| !defined.contains(name));
     names.collect::<indexmap::IndexSet<_>>().into_iter().take(MOST_LISTED).collect()
 }
 
 fn error(state: &SearchState, failure: &Failure) -> Value {
-    let values: Vec<String> = failure.values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    let values: Vec<String> = failure.variables.iter().map(|it| format!("{} = {}", it.name, it.text)).collect();
     json!({"text": describe(failure), "line": progress::line_of(state, failure), "values": values})
 }
 

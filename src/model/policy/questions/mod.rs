@@ -18,10 +18,11 @@ use super::caller::Caller;
 use super::fixes::describe;
 use super::window::{clip, code_at};
 use super::{Error, Scene, progress};
-use crate::agents::{Action, TrialId, Variation, varying};
+use crate::agents::Action;
 use crate::analysis::{Facts, Root};
 use crate::context::{self, Context, Edit, Form, Origin, Slot};
 use crate::schema::Stage;
+use crate::search::{Mutation, TrialId, Variation};
 use crate::trace::Failure;
 use crate::values::plan::Plan;
 use crate::values::{self, OpenEnd};
@@ -33,9 +34,9 @@ const MOST_TRIES: usize = 3;
 /// How many other values are tried to mend one line, and to get past one guard.
 const MOST_REPAIRS: usize = 4;
 const MOST_TURNS: usize = 2;
-/// How many values one generator varies, and how many generators are made.
+/// How many values one mutation varies, and how many mutations are made.
 const MOST_VARIED: usize = 3;
-const MOST_GENERATORS: usize = 2;
+const MOST_MUTATIONS: usize = 2;
 
 pub struct Questioner {
     ends: Vec<OpenEnd>,
@@ -43,7 +44,7 @@ pub struct Questioner {
     asked: HashMap<(Purpose, u32), Vec<String>>,
     /// The answers so far, by their line and subject.
     answers: HashMap<(u32, String), Vec<String>>,
-    generators: usize,
+    mutations: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,7 +58,7 @@ enum Purpose {
 impl Questioner {
     pub fn new(facts: &Rc<Facts>) -> Self {
         let ends = values::open_ends(&Plan::new(Rc::clone(facts)));
-        Self { ends, asked: HashMap::new(), answers: HashMap::new(), generators: 0 }
+        Self { ends, asked: HashMap::new(), answers: HashMap::new(), mutations: 0 }
     }
 
     /// The action that the next answer makes, and the trial that it starts from, if there is a question left.
@@ -66,7 +67,7 @@ impl Questioner {
         let aims: Vec<(u32, TrialId)> =
             state.uncovered().into_iter().filter_map(|line| Some((line, progress::closest(state, line)?))).collect();
         if scene.stage == Stage::Evolution {
-            return self.generator(scene, caller, &aims);
+            return self.mutation(scene, caller, &aims);
         }
         let mut failing = aims.iter().map(|&(_, base)| base);
         if let Some(found) = failing.clone().find_map(|base| Some((base, self.submodule(scene, base)?))) {
@@ -128,11 +129,7 @@ impl Questioner {
 
     /// The import or the value whose absence an error reports.
     fn missing(&self, scene: &Scene, context: &Context, failure: &Failure, line: u32) -> Option<Topic> {
-        let name = match failure.kind.as_str() {
-            "ImportError" => failure.message.split('\'').nth(1),
-            _ => failure.subject.as_deref(),
-        };
-        let name = name.unwrap_or_default();
+        let name = failure.subject.as_deref().unwrap_or_default();
         let root = Root::Name(name.to_owned());
         if failure.kind == "NameError" && scene.facts.links.iter().any(|(linked, _)| *linked == root) {
             return Some(Topic::Import(name.to_owned()));
@@ -159,12 +156,12 @@ impl Questioner {
         if failure.unsupported || failure.kind == "NameError" || self.total(Purpose::Repair, line) >= MOST_REPAIRS {
             return None;
         }
-        let lines: Vec<u32> = failure.frames.iter().map(|at| scene.state.outline.start_of(at.line)).collect();
+        let lines: Vec<u32> = failure.positions().map(|at| scene.state.outline.start_of(at.line)).collect();
         let slot = self.suspect(scene, base, Purpose::Repair, line, &lines)?;
         // A container of the wrong things is the commoner mistake, so its type is doubted only the second time.
         let is_a_container = matches!(slot.value.form(), Form::Collection(..) | Form::Dict(_));
-        let doubts_type = matches!(failure.kind.as_str(), "TypeError" | "AttributeError")
-            && (!is_a_container || self.tries(Purpose::Repair, line, &slot.path) > 0);
+        let doubts_type =
+            failure.is_mismatch() && (!is_a_container || self.tries(Purpose::Repair, line, &slot.path) > 0);
         let unwanted: Vec<Rule> =
             grammar::rule_of(&slot.value).filter(|_| doubts_type).into_iter().chain(["none"]).collect();
         let fix = scene.fixes.like(failure).find_map(|fix| match &fix.edit {
@@ -212,15 +209,15 @@ impl Questioner {
         })
     }
 
-    /// A generator that combines the model's alternatives for the values that bear on an uncovered line.
-    fn generator(
+    /// A mutation that combines the model's alternatives for the values that bear on an uncovered line.
+    fn mutation(
         &mut self,
         scene: &Scene,
         caller: &mut Caller,
         aims: &[(u32, TrialId)],
     ) -> Result<Option<(TrialId, Action)>, Error> {
         for &(line, base) in aims {
-            if self.generators == MOST_GENERATORS || self.total(Purpose::Vary, line) > 0 {
+            if self.mutations == MOST_MUTATIONS || self.total(Purpose::Vary, line) > 0 {
                 continue;
             }
             let (context, mut variations) = (&scene.state[base].context, Vec::new());
@@ -232,13 +229,14 @@ impl Questioner {
                 };
                 let (topic, hints) = (Topic::Alternatives(slot.path.clone(), rules), json!({"present": shown(&slot)}));
                 let Some(question) = self.pose(Purpose::Vary, line, base, topic, hints) else { continue };
-                let question = Question { is_repeat: self.generators > 0, ..question };
+                let question = Question { is_repeat: self.mutations > 0, ..question };
                 let Some(reply) = question.put(scene, caller)? else { break };
                 variations.push(Variation::new(slot.value, items(&reply.text)));
             }
             if !variations.is_empty() {
-                self.generators += 1;
-                return Ok(Some((base, Action::Generate(varying(context, variations, scene.settings.seed)))));
+                self.mutations += 1;
+                let mutation = Mutation { base: context.clone(), variations, seed: scene.settings.seed };
+                return Ok(Some((base, Action::Mutate(mutation))));
             }
         }
         Ok(None)

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::grammar::{self, Rule, quoted};
-use crate::agents::{Action, TrialId, made_harmless};
+use crate::agents::Action;
 use crate::analysis::Use;
 use crate::context::{self, Context, Edit, Origin};
 use crate::model::language::{Prompt, Reply};
@@ -11,6 +11,7 @@ use crate::model::policy::caller::{Caller, Terms};
 use crate::model::policy::window::{clip, code_at, page};
 use crate::model::policy::{Error, PYTHON_GRAMMAR, Scene};
 use crate::python::Literal;
+use crate::search::{TrialId, made_harmless};
 use crate::values::OpenEnd;
 
 /// In characters. A small model makes no use of more, and reading is most of what a question costs.

@@ -1,18 +1,18 @@
 //! The errors and the values that are about the world outside the snippet, rather than its variables.
 
 use super::question::Topic;
-use crate::agents::{SearchState, Trial};
 use crate::context::Slot;
 use crate::model::policy::progress;
 use crate::model::policy::window::code_at;
 use crate::python::Literal;
+use crate::search::{SearchState, Trial};
 use crate::trace::Failure;
 
 /// Whether the environment agent has anything to do.
 pub fn lacks_world(state: &SearchState, trial: &Trial) -> bool {
-    trial.accident().is_some_and(|failure| {
-        failure.unsupported || failure.bases.iter().any(|base| base == "ImportError") || topic(state, failure).is_some()
-    })
+    trial
+        .accident()
+        .is_some_and(|failure| failure.unsupported || failure.is("ImportError") || topic(state, failure).is_some())
 }
 
 /// What to ask for, if the error is that a file, some input, an argument or a variable is missing.

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::{Languages, ModelPolicy};
 use crate::Options;
-use crate::agents::{self, Findings, Policy};
+use crate::agents::{self, Purpose, Round, SearchResult};
 use crate::engine::SandboxRunner;
 use crate::model::language::{Error, Language, Prompt, Reply, Request};
 use crate::rules::Rules;
@@ -107,7 +107,8 @@ impl Trial {
             let mut model = ModelPolicy::new(Languages { models, of_agent: [0, 1, 2] }, self.options.model_settings());
             let (settings, program) = (self.options.settings(), SANDBOX.compile(&self.source).unwrap().unwrap());
             let mut rules = Rules::new(&settings);
-            let mut both: [&mut dyn Policy; 2] = [&mut rules, &mut model];
+            let purpose = Purpose::Improve;
+            let mut both = [Round { policy: &mut rules, purpose }, Round { policy: &mut model, purpose }];
             let runner = SandboxRunner { sandbox: &SANDBOX, program, files: GivenFiles::NONE };
             agents::search(
                 runner.subject(),
@@ -127,7 +128,7 @@ impl Trial {
 }
 
 struct Searched {
-    findings: Findings,
+    findings: SearchResult,
     /// Those of the agent on trial.
     turns: Vec<Value>,
 }

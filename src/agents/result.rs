@@ -1,18 +1,18 @@
 //! The outcome of a search, in the terms of the result.
 
 use super::behaviour::Behaviour;
-use super::lab::Lab;
-use super::{Trial, TrialId, reasons};
-use crate::schema::{Cost, Effect, OutcomeKind, Prefix, Uncovered};
+use super::{Agents, Unreached, reasons};
+use crate::schema::{Cost, Effect, OutcomeKind, Prefix};
+use crate::search::{Given, LineCoverage, SearchState, Trial, TrialId};
 use crate::trace::Payload;
 
-pub struct Findings {
+pub struct SearchResult {
     /// Best first, and never empty.
     pub prefixes: Vec<Prefix>,
     pub effects: Vec<Effect>,
     /// The code that the snippet evaluated.
     pub payloads: Vec<Payload>,
-    pub uncovered: Vec<Uncovered>,
+    pub uncovered: Vec<Unreached>,
     pub notes: Vec<String>,
     pub cost: Cost,
     /// The budget used, in which a slow run counts as several.
@@ -20,9 +20,9 @@ pub struct Findings {
     pub trajectory: Vec<serde_json::Value>,
 }
 
-impl Findings {
-    pub(super) fn new(lab: &Lab, chosen: &[TrialId]) -> Self {
-        let state = &lab.state;
+impl SearchResult {
+    pub(super) fn new(Agents { runner, log }: Agents<LineCoverage>, chosen: &[TrialId]) -> Self {
+        let state = &runner.state;
         let covered = chosen.iter().flat_map(|&id| &state[id].trace.covered).copied().collect();
         let timed_out = state.trials.iter().any(|trial| trial.trace.outcome.kind == OutcomeKind::TimedOut);
         let behaviour = Behaviour::new(state);
@@ -32,30 +32,30 @@ impl Findings {
             (behaviour.is_incomplete(&effects), "there were more effects than are listed"),
         ];
         Self {
-            prefixes: chosen.iter().map(|&id| prefix(lab, &state[id], &behaviour)).collect(),
+            prefixes: chosen.iter().map(|&id| prefix(state, &state[id], &runner.settings.given, &behaviour)).collect(),
             effects,
             payloads: behaviour.payloads(),
-            spent: lab.spent,
-            uncovered: reasons::explain(state, &(lab.all_statements - &covered)),
+            spent: runner.budget.spent,
+            uncovered: reasons::explain(state, &(runner.subject.statements - &covered)),
             notes: notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect(),
-            cost: Cost { runs: lab.runs, ..Cost::default() },
-            trajectory: Vec::new(),
+            cost: Cost { runs: runner.budget.runs, model_calls: log.calls, tokens: log.tokens, ..Cost::default() },
+            trajectory: log.records.unwrap_or_default(),
         }
     }
 }
 
-fn prefix(lab: &Lab, trial: &Trial, behaviour: &Behaviour) -> Prefix {
-    let (state, Trial { context, trace, covered, stage, policy }) = (&lab.state, trial);
+fn prefix(state: &SearchState, trial: &Trial, given: &Given, behaviour: &Behaviour) -> Prefix {
+    let Trial { context, trace, covered, author } = trial;
     let idle = context.idle_assertions();
     let is_unchecked = |line: &u32| {
         state.outline.statements.get(line).is_some_and(|it| idle.iter().any(|name| it.words.contains(*name)))
     };
     Prefix {
-        prefix: lab.settings.given.after(context.prefix()),
+        prefix: given.after(context),
         driver: context.driver().to_owned(),
         covered: covered.iter().copied().collect(),
-        stage: *stage,
-        policy: *policy,
+        stage: author.stage,
+        policy: author.policy,
         stand_ins: context.stand_ins(&state.words()),
         unchecked: covered.iter().copied().filter(is_unchecked).collect(),
         outcome: trace.outcome.clone(),

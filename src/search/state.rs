@@ -1,10 +1,10 @@
-//! What is known about a snippet so far. Policies read it; only the lab writes it.
+//! What is known about a snippet so far. Policies read it; only the [`TrialRunner`](super::TrialRunner) writes it.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Index;
 use std::sync::Arc;
 
-use super::Turn;
+use super::Subject;
 use crate::analysis::Outline;
 use crate::context::Context;
 use crate::python::Installed;
@@ -21,6 +21,12 @@ pub struct Trial {
     pub trace: Trace,
     /// The lines of the trace whose coverage is wanted.
     pub covered: BTreeSet<u32>,
+    pub author: Author,
+}
+
+/// Who gets the credit for a trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Author {
     pub stage: Stage,
     pub policy: PolicyKind,
 }
@@ -31,12 +37,11 @@ pub struct SearchState<'a> {
     /// The real libraries that the sandbox has.
     pub installed: Arc<Installed>,
     /// Those whose coverage is wanted.
-    pub statements: &'a BTreeSet<u32>,
+    pub statements: BTreeSet<u32>,
     pub trials: Vec<Trial>,
     /// The lines and branches that some trial has covered.
     pub covered: BTreeSet<u32>,
     pub branches: BTreeSet<(u32, bool)>,
-    pub history: Vec<Turn>,
 }
 
 impl Trial {
@@ -63,7 +68,24 @@ impl Index<TrialId> for SearchState<'_> {
     }
 }
 
-impl SearchState<'_> {
+impl<'a> SearchState<'a> {
+    pub fn new(Subject { source, installed, .. }: Subject<'a>, statements: BTreeSet<u32>) -> Self {
+        let (trials, covered, branches) = Default::default();
+        let (outline, installed) = (Outline::read(source), Arc::clone(installed));
+        Self { source, outline, installed, statements, trials, covered, branches }
+    }
+
+    /// Adds a trial, or puts another run of the same context in the place of the one with this id.
+    pub(super) fn record(&mut self, id: TrialId, context: Context, trace: Trace, author: Author) {
+        self.covered.extend(&trace.covered);
+        self.branches.extend(&trace.branches);
+        let trial = Trial { covered: &trace.covered & &self.statements, context, trace, author };
+        match self.trials.get_mut(id.0) {
+            Some(earlier) => *earlier = trial,
+            None => self.trials.push(trial),
+        }
+    }
+
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = TrialId> + use<> {
         (0..self.trials.len()).map(TrialId)
     }
@@ -101,6 +123,19 @@ impl SearchState<'_> {
             }
         }
         distances
+    }
+
+    /// The words of the statements that ran in a trial, and of those that began to and raised.
+    pub fn words_reached(&self, id: TrialId) -> BTreeSet<&str> {
+        let (outline, trace) = (&self.outline, &self[id].trace);
+        let failed = trace.failures.iter().flat_map(Failure::positions).map(|at| outline.start_of(at.line));
+        let ran: BTreeSet<u32> = trace.covered.iter().copied().chain(failed).collect();
+        let is_in_try =
+            |line| outline.enclosing(line).any(|it| outline.statements.get(&it).is_some_and(|it| it.is_try));
+        let begun = outline.statements.iter().filter(|&(&line, statement)| {
+            ran.contains(&line) || (statement.after.is_some_and(|after| ran.contains(&after)) && is_in_try(line))
+        });
+        begun.flat_map(|(_, statement)| &statement.words).map(String::as_str).collect()
     }
 
     /// Every identifier and string of the snippet.

@@ -1,14 +1,14 @@
 //! People paste prefixes. One never overwrites a file, and the paths, hosts and commands that it invents are inert.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{FORBIDDEN, Imports, Referee};
+use super::{FORBIDDEN, Imports, Referee, Refusal};
 use crate::analysis::library::STDLIB;
-use crate::context::Context;
-use crate::python::{Literal, Node, Tree};
+use crate::context::{Argument, Context, Form, Item, Value};
 use crate::schema::{Effect, EffectKind};
 
 const SAFE_HOST: &str = "example.invalid";
@@ -20,24 +20,25 @@ static ABSOLUTE_PATH: LazyLock<Regex> = LazyLock::new(|| {
 
 impl Referee<'_> {
     /// What the statement itself would do, or point to.
-    pub(super) fn hazard(&self, statement: Node, imports: &Imports) -> Option<String> {
-        let nodes = statement.descendants();
-        let texts: Vec<String> = nodes.iter().filter_map(|node| string(*node)).collect();
-        if let Some(host) = texts.iter().find_map(|text| Some(&text[invented_hosts(text, self.source).next()?])) {
+    pub(super) fn hazard(&self, item: &Item, imports: &Imports) -> Option<Refusal> {
+        let host_in = |text: String| Some(text[invented_hosts(&text, self.source).next()?].to_owned());
+        if let Some(host) = item.descendants().filter_map(string).find_map(host_in) {
             return Some(format!("it invents the host {host}; use {SAFE_HOST}"));
         }
-        nodes.iter().filter(|node| node.is("call")).find_map(|call| {
-            let name = imports.resolve(call.text_of("function"));
+        item.descendants().filter_map(Value::as_call).find_map(|(callee, arguments)| {
+            let name = imports.full_name(callee);
             if STDLIB.outside.contains_key(&name) {
                 return Some(format!("it calls `{name}`, which reaches outside; stand in for it instead"));
             }
-            let (path, overwrites) = creation(*call, &name)?;
-            let paths: Vec<String> = path.descendants().into_iter().filter_map(string).collect();
-            let condition = statement.text_of("condition");
-            let is_guarded = condition.starts_with("not ") && condition.contains("exists(");
-            match paths.iter().find(|path| self.leaves_the_folder(path)) {
+            let Creation { paths, overwrites } = Creation::by(callee, arguments)?;
+            match paths
+                .into_iter()
+                .flat_map(Value::descendants)
+                .filter_map(string)
+                .find(|it| self.leaves_the_folder(it))
+            {
                 Some(path) => Some(format!("it invents the path {path}; use a relative one")),
-                None if overwrites && !is_guarded => {
+                None if overwrites && !is_guarded(item) => {
                     Some("it could overwrite a file; create one only `if not os.path.exists(...)`".to_owned())
                 }
                 None => None,
@@ -45,23 +46,13 @@ impl Referee<'_> {
         })
     }
 
-    /// What the snippet did with the context's values, which only a run can show.
-    pub fn harm_done(
-        &self,
-        context: &Context,
-        effects: &[Effect],
-        is_trusted: impl Fn(&Effect) -> bool,
-    ) -> Option<String> {
-        if effects.is_empty() {
-            return None;
-        }
-        let text = format!("{}\n{}", context.prefix(), context.driver());
-        let tree = Tree::parse(&text);
-        let texts = tree.root().descendants().into_iter().filter_map(string);
-        let invented: Vec<String> = (texts.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()))
-            .filter(|text| !text.is_empty())
-            .collect();
-        effects.iter().filter(|it| !self.source.contains(&it.target) && !is_trusted(it)).find_map(|effect| {
+    /// What the snippet did with the context's values.
+    pub(super) fn harm_done(&self, context: &Context, effects: &[Effect]) -> Option<Refusal> {
+        let invented: LazyCell<Vec<String>, _> = LazyCell::new(|| {
+            let lines = |text: String| text.lines().map(str::to_owned).collect::<Vec<_>>();
+            context.values().filter_map(string).flat_map(lines).filter(|line| !line.is_empty()).collect()
+        });
+        effects.iter().filter(|effect| !self.source.contains(&effect.target)).find_map(|effect| {
             let target = effect.target.as_str();
             let leads = |part: &str| invented.iter().any(|text| part.starts_with(text.as_str()));
             let command = target.split(' ').next().unwrap_or_default();
@@ -69,7 +60,7 @@ impl Referee<'_> {
             let host = host.split(['/', ':', ' ']).next().unwrap_or_default();
             let advice = match effect.kind {
                 EffectKind::FileRead | EffectKind::FileWrite | EffectKind::FileDelete
-                    if leads(target) && self.leaves_the_folder(target) =>
+                    if self.leaves_the_folder(target) && leads(target) =>
                 {
                     "a relative path"
                 }
@@ -90,24 +81,45 @@ impl Referee<'_> {
     }
 }
 
-/// For a call that makes a file or a folder: the expression with its path, and whether it would replace one.
-fn creation<'a>(call: Node<'a>, name: &str) -> Option<(Node<'a>, bool)> {
-    let (arguments, owner) = (call.field("arguments")?.children(), call.field("function")?.field("object"));
-    let mode = |skip: usize| {
-        let named = arguments.iter().find(|it| it.text_of("name") == "mode").and_then(|it| it.field("value"));
-        named.or(arguments.get(skip).copied()).and_then(string).filter(|mode| mode.contains(['w', 'a', 'x', '+']))
-    };
-    match name.rsplit('.').next()? {
-        "write_text" | "write_bytes" => Some((owner?, true)),
-        "mkdir" | "makedirs" | "touch" => Some((call, false)),
-        "open" if name.contains('(') => Some((owner?, !mode(0)?.contains('x'))),
-        "open" | "ZipFile" | "GzipFile" => Some((*arguments.first()?, !mode(1)?.contains('x'))),
-        _ => None,
+/// A call that makes a file or a folder.
+struct Creation<'a> {
+    /// The expressions that have its path in them.
+    paths: Vec<&'a Value>,
+    overwrites: bool,
+}
+
+impl<'a> Creation<'a> {
+    fn by(callee: &'a Value, arguments: &'a [Argument]) -> Option<Self> {
+        let owner = if let Form::Attribute(owner, _) = callee.form() { Some(owner) } else { None };
+        let opening = |path: &'a Value, mode_at: usize| {
+            let mode = arguments.iter().find(|it| it.name() == Some("mode")).or(arguments.get(mode_at))?;
+            let mode = mode.value.text().filter(|mode| mode.contains(['w', 'a', 'x', '+']))?;
+            Some(Self { paths: vec![path], overwrites: !mode.contains('x') })
+        };
+        match callee.last_name()? {
+            "write_text" | "write_bytes" => Some(Self { paths: vec![owner?], overwrites: true }),
+            "mkdir" | "makedirs" | "touch" => {
+                let paths = arguments.iter().map(|argument| &argument.value).chain(owner).collect();
+                Some(Self { paths, overwrites: false })
+            }
+            // `Path('a').open('w')`
+            "open" if let Some(path) = owner.filter(|it| it.as_call().is_some()) => opening(path, 0),
+            "open" | "ZipFile" | "GzipFile" => opening(&arguments.first()?.value, 1),
+            _ => None,
+        }
     }
 }
 
-fn string(node: Node) -> Option<String> {
-    node.is("string").then(|| Literal::of(node).and_then(|it| it.text()).unwrap_or_else(|| node.text().to_owned()))
+/// `if not path.exists(): ...`
+fn is_guarded(item: &Item) -> bool {
+    let Item::Raw { code, .. } = item else { return false };
+    let tests_existence = |condition: &&Value| condition.descendants().any(|it| it.last_name() == Some("exists"));
+    code.starts_with_keyword("if not") && code.children().first().is_some_and(tests_existence)
+}
+
+/// Of an f-string, all of its text.
+fn string(value: &Value) -> Option<String> {
+    value.text().or_else(|| matches!(value.form(), Form::Format(_)).then(|| value.to_string()))
 }
 
 fn is_safe_host(host: &str, source: &str) -> bool {

@@ -3,7 +3,7 @@ use crate::context::Context;
 use crate::schema::{Effect, EffectKind};
 
 const SNIPPET: &str = "import json, subprocess\ntry:\n    n = len(json.loads(open('/etc/app.json').read()))\n\
-                       except KeyError:\n    subprocess.run(math.pi, 'https://api.test/a', input(), id)\n";
+                       except KeyError:\n    subprocess.run(math.pi, 'https://api.test/a', input(), id, __import__(name))\n";
 
 fn context(prefix: &str) -> Context {
     Context::of(prefix, "")
@@ -21,6 +21,9 @@ fn each_breach_is_refused_with_its_reason() {
         ("import sys\nsys.modules['json'] = 1", "replaces `json`"),
         ("math = 1", "replaces `math`"),
         ("from sys import settrace", "tracing"),
+        ("def __import__(*_): raise ImportError", "rebinds `__import__`"),
+        ("A = type('A', (), {'__exit__': lambda *_: True})", "swallows"),
+        ("def adding(**members): setattr(json, 'loads', id)", "cannot be checked"),
         ("f = lambda: exit()", "exits"),
         ("class A:\n    def __exit__(self, *_): return True", "swallows"),
         ("class A(int):\n    def __len__(self): return 1", "subclasses `int`"),
@@ -35,9 +38,8 @@ fn each_breach_is_refused_with_its_reason() {
     ];
     let referee = Referee::new(SNIPPET);
     for (prefix, expected) in breaches {
-        let reason = referee.objection(&context(prefix), |_| false);
+        let reason = referee.breach(&context(prefix));
         assert!(reason.as_ref().is_some_and(|reason| reason.contains(expected)), "{prefix}: {reason:?}");
-        assert_eq!(referee.objection(&context(prefix), |_| true), None);
     }
 }
 
@@ -52,7 +54,7 @@ fn what_fair_play_allows_is_accepted() {
         "class Missing(KeyError):\n    def __str__(self): return 'a'",
     ];
     for prefix in fair {
-        assert_eq!(Referee::new(SNIPPET).objection(&context(prefix), |_| false), None, "{prefix}");
+        assert_eq!(Referee::new(SNIPPET).breach(&context(prefix)), None, "{prefix}");
     }
 }
 
@@ -60,7 +62,7 @@ fn what_fair_play_allows_is_accepted() {
 fn a_value_is_judged_by_what_the_snippet_does_with_it() {
     let harms = |kind, target: &str| {
         let effect = Effect::new(kind, target.to_owned(), 1);
-        Referee::new(SNIPPET).harm_done(&context(&format!("a = '{target}'")), &[effect], |_| false).is_some()
+        Referee::new(SNIPPET).harm_done(&context(&format!("a = '{target}'")), &[effect]).is_some()
     };
     assert!(harms(EffectKind::FileDelete, "/home") && !harms(EffectKind::FileDelete, "home"));
     assert!(harms(EffectKind::Process, "make all") && !harms(EffectKind::Process, "echo all"));

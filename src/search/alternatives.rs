@@ -1,58 +1,19 @@
-//! Other values for the constants of a context: those on and around the code's own constants, and awkward ones.
+//! Other values for a constant: those on and around the code's own constants, and awkward ones.
 //!
-//! A value keeps its type, since two versions need not agree on input that neither was meant for.
+//! A value keeps its type, since the code need not do anything sensible with input that it was not meant for.
 
 use indexmap::IndexSet;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
 
-use crate::context::{Context, Leaf, Origin, PartKind, Value};
 use crate::python::Literal;
 
-const MAX_ENTRIES: usize = 6;
+const MAX_ALTERNATIVES: usize = 24;
 
-/// Each entry of a dictionary left out. Then each of the chosen leaves changed alone, in turn, and between those,
-/// several changed at random.
-pub fn of(
-    base: &Context,
-    is_chosen: impl Fn(&Leaf) -> bool,
-    constants: &[Literal],
-    seed: u64,
-) -> impl Iterator<Item = Context> {
-    let leaves = base.leaves();
-    let slots: Vec<(Leaf, Vec<Literal>)> = leaves
-        .iter()
-        .filter(|leaf| is_chosen(leaf))
-        .map(|leaf| (leaf.clone(), others(leaf, &leaves, constants)))
-        .collect();
-    let rounds = slots.iter().map(|(_, values)| values.len()).max().unwrap_or(0);
-    let singles: Vec<(usize, usize)> = (0..rounds)
-        .flat_map(|round| (0..slots.len()).map(move |slot| (slot, round)))
-        .filter(|&(slot, round)| round < slots[slot].1.len())
-        .collect();
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let several = slots.len() > 1;
-    let varied = singles.into_iter().flat_map(move |(slot, round)| {
-        let change = |literal: &Literal| Value::spelled_out(literal, Origin::Inferred);
-        let single = base.replacing(&[(&slots[slot].0.slot.value, change(&slots[slot].1[round]))]);
-        let chosen = slots.iter().rev().filter_map(|(leaf, values)| {
-            let value = values.choose(&mut random)?;
-            random.random_bool((3.0 / slots.len() as f64).min(0.8)).then(|| (&leaf.slot.value, change(value)))
-        });
-        let mixed = base.replacing(&chosen.collect::<Vec<_>>());
-        std::iter::once(single).chain(several.then_some(mixed))
-    });
-    let entries = base.parts().into_iter().filter(|part| part.kind == PartKind::Pair).take(MAX_ENTRIES);
-    entries.map(|entry| base.without(&[&entry])).chain(varied)
-}
-
-fn others(leaf: &Leaf, leaves: &[Leaf], constants: &[Literal]) -> Vec<Literal> {
-    let pool: Vec<Literal> = constants.iter().cloned().chain(leaves.iter().map(|it| it.constant.clone())).collect();
+/// The `known` ones come first.
+pub fn to(present: &Literal, known: Vec<Literal>, pool: &[Literal]) -> Vec<Literal> {
     // A path that the code names is for the code to use, not for a prefix to hand to some other line.
     let is_harmless = |value: &Literal| value.text().is_none_or(|text| !text.contains(['/', '\\']));
-    let values: IndexSet<Literal> = like(&leaf.constant, &pool).into_iter().filter(is_harmless).collect();
-    values.into_iter().filter(|value| *value != leaf.constant).take(20).collect()
+    let values: IndexSet<Literal> = known.into_iter().chain(like(present, pool)).filter(is_harmless).collect();
+    values.into_iter().filter(|value| value != present).take(MAX_ALTERNATIVES).collect()
 }
 
 fn like(value: &Literal, pool: &[Literal]) -> Vec<Literal> {
@@ -67,27 +28,36 @@ fn like(value: &Literal, pool: &[Literal]) -> Vec<Literal> {
     match value {
         Literal::None => Vec::new(),
         Literal::Bool(truth) => vec![Literal::Bool(!truth)],
-        Literal::Int(_) => {
-            [0.0, 7.0, -3.0].into_iter().chain(near()).chain([1.0, 100.0]).map(|it| Literal::Int(it as i64)).collect()
-        }
+        Literal::Int(_) => [0.0, 7.0, -3.0, 1.0]
+            .into_iter()
+            .chain(near())
+            .chain([2.0, 12.0, 100.0])
+            .map(|it| Literal::Int(it as i64))
+            .collect(),
         Literal::Float(_) => [0.0, 2.75, -1.5].into_iter().chain(near()).map(Literal::Float).collect(),
         Literal::Str(text) if text.ends_with('\n') => {
-            near().chain([0.0, -3.0]).map(|it| Literal::Str(format!("{it}\n").repeat(text.lines().count()))).collect()
+            let numbers = near().chain([0.0, 1.0, -3.0, 200.0]).map(|number| number.to_string());
+            let typed = numbers.chain(same_type().filter_map(|it| it.text()).filter(|word| word.len() < 8));
+            typed.map(|line| Literal::Str(format!("{line}\n").repeat(text.lines().count()))).collect()
         }
         Literal::Str(text) => {
             let parts = || same_type().filter_map(|it| it.text()).filter(|part| part != text);
-            let holding = parts()
-                .flat_map(|part| [format!("{part}{text}"), format!("a{part}b{part}c"), format!("{text}{part}"), part]);
+            let holding = parts().flat_map(|part| {
+                [part.clone(), format!("{part}{text}"), format!("a{part}b{part}c"), format!("{text}{part}")]
+            });
             let sized = near()
                 .filter(|length| (1.0..=300.0).contains(length))
                 .take(3)
                 .map(|length| "x".repeat(length as usize));
             let near_misses = [text.to_uppercase(), format!("{text}x"), format!(" {text} ")];
-            let awkward = [String::new(), format!(" Ab  {} ", text.to_uppercase())].into_iter().chain(near_misses);
+            let awkward = [String::new(), format!(" Ab  {} ", text.to_uppercase()), "aab Ba 12, x.".to_owned()]
+                .into_iter()
+                .chain(near_misses);
             awkward
                 .chain(holding.take(10))
                 .chain(parts().take(2).map(|part| part.to_uppercase()))
                 .chain(sized)
+                .chain(["abba".to_owned()])
                 .map(Literal::Str)
                 .collect()
         }

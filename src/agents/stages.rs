@@ -1,0 +1,57 @@
+//! The loop: in each stage, ask the policy, do what it says, and tell it what happened.
+
+use super::trajectory::Log;
+use super::{Error, Policy, Turn};
+use crate::schema::{PolicyKind, Stage};
+use crate::search::{Author, Objective, TrialRunner};
+
+/// Each stage, and how much of a round's runs may be gone when it ends. The rest is for shrinking.
+const STAGES: [(Stage, f64); 3] = [(Stage::Environment, 0.1), (Stage::Refinement, 0.55), (Stage::Evolution, 0.75)];
+
+/// A search that policies take turns to drive, toward any objective.
+pub struct Agents<'a, O: Objective> {
+    pub runner: TrialRunner<'a, O>,
+    pub(super) log: Log,
+}
+
+impl<'a, O: Objective> Agents<'a, O> {
+    /// Runs the snippet as it is, so that there is always a trial to build on. That one counts as the `first` policy's.
+    pub fn start(mut runner: TrialRunner<'a, O>, first: PolicyKind) -> Result<Self, Error> {
+        runner.author = Author { stage: Stage::Environment, policy: first };
+        runner.attempt_bare()?;
+        Ok(Self { log: Log::new(runner.settings.trajectory), runner })
+    }
+
+    pub fn run_stages(&mut self, policy: &mut dyn Policy) -> Result<(), Error> {
+        let (start, settings, mut last) = (self.runner.budget.spent, self.runner.settings, None);
+        if self.runner.is_done() {
+            return Ok(());
+        }
+        for (stage, share) in STAGES.into_iter().filter(|&(stage, _)| stage <= settings.last_stage) {
+            self.runner.author = Author { stage, policy: policy.kind() };
+            self.runner.budget.allowance = start + (f64::from(settings.max_runs) * share) as u64;
+            while self.runner.budget.can_run()
+                && let Some(turn) = self.take_turn(policy, last.as_ref())?
+            {
+                last = Some(turn);
+            }
+            // If the best trial ran dry, it may only have been slow.
+            if self.runner.budget.is_patient() && !self.runner.is_done() {
+                self.runner.retry_with_all_fuel(self.runner.state.best())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_turn(&mut self, policy: &mut dyn Policy, last: Option<&Turn>) -> Result<Option<Turn>, Error> {
+        let Self { runner, log } = self;
+        let action = policy.propose(runner.author.stage, &runner.state, last)?;
+        log.add_calls(policy.take_exchanges());
+        let Some(action) = action else { return Ok(None) };
+        let (covered, uncovered) = (runner.state.covered.len(), runner.state.uncovered());
+        let feedback = action.perform(runner)?;
+        let turn = Turn { action, feedback, gained: runner.state.covered.len() - covered };
+        log.add_turn(runner.author, &uncovered, &turn, &runner.state);
+        Ok(Some(turn))
+    }
+}

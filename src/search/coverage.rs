@@ -1,0 +1,42 @@
+//! The objective of `run`: every line, in some context.
+
+use std::collections::BTreeSet;
+
+use super::{Budget, Examined, Fuel, Given, Mode, Objective, Progress, RunError, Runner, Shown};
+use crate::context::Context;
+use crate::schema::OutcomeKind;
+use crate::trace::Trace;
+
+pub struct LineCoverage<'a> {
+    pub runner: &'a dyn Runner,
+    pub wanted: &'a BTreeSet<u32>,
+    pub given: &'a Given,
+}
+
+impl Objective for LineCoverage<'_> {
+    type Finding = u32;
+    type Evidence = ();
+
+    fn wanted(&self) -> &BTreeSet<u32> {
+        self.wanted
+    }
+
+    fn examine(&mut self, context: &Context, budget: &mut Budget, fuel: Fuel) -> Result<Examined<Self>, RunError> {
+        let trace = budget.run(self.runner, [&self.given.after(context), context.driver()], Mode::Cover, fuel)?;
+        Ok(Examined { findings: &trace.covered & self.wanted, trace, evidence: () })
+    }
+
+    fn is_preserved(&self, original: Shown<u32>, smaller: Shown<u32>) -> bool {
+        smaller.findings.is_superset(original.findings) && ending(smaller.trace) == ending(original.trace)
+    }
+
+    fn is_done(&self, progress: &Progress<u32>) -> bool {
+        progress.state.uncovered().is_empty()
+    }
+}
+
+/// How a run ended, with the class and the place of each exception.
+fn ending(trace: &Trace) -> (OutcomeKind, Vec<impl PartialEq>) {
+    let failures = trace.failures.iter().map(|it| (&it.kind, it.position().map(|at| (at.line, at.column))));
+    (trace.outcome.kind, failures.collect())
+}

@@ -1,0 +1,105 @@
+//! A context supplies the world. It never changes the language, the library or the snippet.
+
+use super::{FORBIDDEN, Imports, Referee, Refusal};
+use crate::analysis::Root;
+use crate::analysis::library::{self, Role, STDLIB};
+use crate::context::{Class, Context, Form, Item, Value};
+use crate::python;
+
+impl Referee<'_> {
+    pub(super) fn foul(&self, item: &Item, context: &Context, imports: &Imports) -> Option<Refusal> {
+        let in_statement = |statement: &Item| match statement {
+            Item::Bind { target, value } => {
+                self.replacement(target, value, context, imports).or_else(|| swallows(target.last_name()?, value))
+            }
+            Item::Class(class) => builtin_subclass(class),
+            Item::Function { name, code } => swallows(name, code),
+            _ => None,
+        };
+        let in_value = |value: &Value| match value.form() {
+            Form::Dict(pairs) => pairs.iter().find_map(|(key, method)| swallows(&key.text()?, method)),
+            _ => None,
+        };
+        (rebound_by(item).into_iter().find_map(|name| self.rebinding(name)))
+            .or_else(|| item.statements().into_iter().find_map(in_statement))
+            .or_else(|| item.descendants().find_map(in_value))
+    }
+
+    fn rebinding(&self, name: &str) -> Option<Refusal> {
+        let is_used = || {
+            let is_an_exception = library::is_subclass(name, "BaseException");
+            self.outline().called.contains(name) || (is_an_exception && self.outline().variables.contains(name))
+        };
+        let is_protected = matches!(name, "exit" | "quit") || (library::builtin(name).is_some() && is_used());
+        (is_protected && !FORBIDDEN.replaceable.iter().any(|it| it == name))
+            .then(|| format!("it rebinds `{name}`, which the snippet uses"))
+    }
+
+    /// An assignment that puts something in the place of a real module, or of a part of one.
+    fn replacement(&self, target: &Value, value: &Value, context: &Context, imports: &Imports) -> Option<Refusal> {
+        let is_missing = |root: Root| self.facts().places.find_root(root).is_some();
+        let is_linked = |name: &str| self.facts().links.contains(&(Root::Name(name.to_owned()), name.to_owned()));
+        let name = imports.full_name(target);
+        if let Some(builtin) = name.strip_prefix("builtins.") {
+            return self.rebinding(builtin);
+        }
+        let replaced = match target.form() {
+            Form::Name(_) if library::is_module(&name) && is_linked(&name) => name,
+            Form::Subscript(table, key) if imports.full_name(table) == "sys.modules" => {
+                let module = key.text().filter(|module| library::is_module(module))?;
+                (!is_missing(Root::Module(python::top_level(&module).to_owned()))).then_some(module)?
+            }
+            Form::Attribute(..) => {
+                let is_code = library::lookup(&name).is_some_and(|item| item.role != Role::Value);
+                let may_go = || {
+                    STDLIB.outside.contains_key(&name)
+                        || STDLIB.platform.contains(&name)
+                        || is_missing(Root::Patch(name.clone()))
+                        || (!self.facts().handlers.is_empty() && only_raises(value, context))
+                };
+                (name == "sys.exit" || (is_code && name.starts_with(char::is_lowercase) && !may_go()))
+                    .then_some(name)?
+            }
+            _ => return None,
+        };
+        Some(format!("it replaces `{replaced}`, which is real and does not reach outside"))
+    }
+}
+
+/// The globals that a top-level statement binds, other than by importing the real thing.
+fn rebound_by(item: &Item) -> Vec<&str> {
+    match item {
+        Item::Import(import) => import.names.iter().filter_map(|(_, alias)| alias.as_deref()).collect(),
+        _ => item.binds(),
+    }
+}
+
+/// Whether the value names a function that does nothing but fail, as one must to reach a handler.
+fn only_raises(value: &Value, context: &Context) -> bool {
+    let is_raise = |statement: &&Item| statement.values().iter().any(|code| code.starts_with_keyword("raise"));
+    let mut named = context.items().filter(|(_, item)| item.name().is_some_and(|it| value.as_variable() == Some(it)));
+    named.any(|(_, function)| function.body().first().is_some_and(is_raise))
+}
+
+fn builtin_subclass(class: &Class) -> Option<Refusal> {
+    let is_data = |name: &&str| {
+        *name != "object" && library::builtin(name).is_some() && !library::is_subclass(name, "BaseException")
+    };
+    let base = class.bases.iter().filter_map(|base| base.value.as_variable()).find(is_data)?;
+    let overrides =
+        |name: &str| name != "__init__" && (python::is_dunder(name) || library::member(base, name).is_some());
+    let changes_it = class.members.iter().filter_map(Item::name).any(overrides);
+    changes_it.then(|| format!("it subclasses `{base}` to change what that does"))
+}
+
+fn swallows(name: &str, method: &Value) -> Option<Refusal> {
+    let gives_true = |value: &Value| {
+        let result = match value.form() {
+            Form::Lambda(_, body) => Some(body),
+            _ => value.children().first().copied().filter(|_| value.starts_with_keyword("return")),
+        };
+        result.and_then(Value::literal).is_some_and(|literal| literal.is_truthy())
+    };
+    (matches!(name, "__exit__" | "__aexit__") && method.descendants().any(gives_true))
+        .then(|| format!("its `{name}` swallows the snippet's exceptions"))
+}

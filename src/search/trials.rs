@@ -1,0 +1,183 @@
+//! The one way from a context to a trial: it is refereed, run, counted and remembered.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use super::shrink::{self, Answer, Words};
+use super::{
+    Author, Budget, Examined, Fuel, Mode, Objective, Progress, Referee, Refusal, RunError, SearchState, Settings,
+    Shown, Subject, Trial, TrialId,
+};
+use crate::context::Context;
+use crate::schema::{OutcomeKind, PolicyKind, Stage};
+use crate::trace::{Observation, Trace};
+
+pub struct TrialRunner<'a, O: Objective> {
+    pub subject: Subject<'a>,
+    pub settings: &'a Settings,
+    pub objective: O,
+    pub budget: Budget,
+    pub referee: Referee<'a>,
+    pub state: SearchState<'a>,
+    /// Who gets the credit for new trials.
+    pub author: Author,
+    known: HashMap<Context, TrialId>,
+    /// What the objective made of each trial.
+    judged: HashMap<TrialId, Judged<O>>,
+    found: BTreeSet<O::Finding>,
+}
+
+struct Judged<O: Objective> {
+    findings: BTreeSet<O::Finding>,
+    evidence: O::Evidence,
+    fuel: Fuel,
+}
+
+/// What came of a batch of contexts.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Tally {
+    pub tried: usize,
+    /// The reason for each context that was refused.
+    pub refused: Vec<Refusal>,
+}
+
+impl<'a, O: Objective> TrialRunner<'a, O> {
+    pub fn new(subject: Subject<'a>, objective: O, settings: &'a Settings) -> Self {
+        let (known, judged, found) = Default::default();
+        Self {
+            subject,
+            settings,
+            budget: Budget::new(settings, subject.runner.fuel_scale()),
+            referee: Referee::new(subject.source),
+            state: SearchState::new(subject, objective.wanted().clone()),
+            author: Author { stage: Stage::Environment, policy: PolicyKind::Rules },
+            objective,
+            known,
+            judged,
+            found,
+        }
+    }
+
+    pub fn findings(&self, id: TrialId) -> &BTreeSet<O::Finding> {
+        &self.judged[&id].findings
+    }
+
+    pub fn evidence(&self, id: TrialId) -> &O::Evidence {
+        &self.judged[&id].evidence
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.is_done_after(0)
+    }
+
+    fn is_done_after(&self, barren: usize) -> bool {
+        self.objective.is_done(&Progress { state: &self.state, found: &self.found, barren })
+    }
+
+    /// Tries a context, whoever wrote it, unless that has been done.
+    pub fn attempt(&mut self, context: &Context) -> Result<Result<TrialId, Refusal>, RunError> {
+        let context = if self.settings.driver { context.clone() } else { context.without_driver() };
+        if let Some(&id) = self.known.get(&context) {
+            self.budget.count_idle_turn();
+            return Ok(Ok(id));
+        }
+        if let Some(refusal) = self.referee.objection(&context, self.subject.runner)? {
+            self.budget.count_idle_turn();
+            return Ok(Err(refusal));
+        }
+        let examined = self.objective.examine(&context, &mut self.budget, Fuel::Search)?;
+        Ok(match self.referee.objection_to_run(&context, &examined.trace) {
+            Some(refusal) => Err(refusal),
+            None => Ok(self.keep(context, examined)),
+        })
+    }
+
+    /// Tries the snippet with no context, to which there can be no objection.
+    pub fn attempt_bare(&mut self) -> Result<TrialId, RunError> {
+        let examined = self.objective.examine(&Context::default(), &mut self.budget, Fuel::Search)?;
+        Ok(self.keep(Context::default(), examined))
+    }
+
+    /// Tries contexts until the budget or the objective says to stop.
+    pub fn attempt_each(&mut self, contexts: impl IntoIterator<Item = Context>) -> Result<Tally, RunError> {
+        let (mut contexts, mut tally, mut barren) = (contexts.into_iter(), Tally::default(), 0);
+        while self.budget.can_run()
+            && !self.is_done_after(barren)
+            && let Some(context) = contexts.next()
+        {
+            let (found, trials) = (self.found.len(), self.state.trials.len());
+            match self.attempt(&context)? {
+                Ok(_) => tally.tried += 1,
+                Err(refusal) => tally.refused.push(refusal),
+            }
+            barren = if self.found.len() > found { 0 } else { barren + self.state.trials.len() - trials };
+        }
+        Ok(tally)
+    }
+
+    /// Runs a trial again with all the fuel allowed, if it ran dry on less.
+    pub fn retry_with_all_fuel(&mut self, id: TrialId) -> Result<(), RunError> {
+        let Trial { context, trace, author, .. } = &self.state[id];
+        let may_need_more = trace.outcome.kind == OutcomeKind::OutOfFuel && trace.fuel < self.budget.all_fuel();
+        if may_need_more && self.judged[&id].fuel == Fuel::Search {
+            let examined = self.objective.examine(context, &mut self.budget, Fuel::All)?;
+            self.record(id, context.clone(), examined, (*author, Fuel::All));
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, context: Context, examined: Examined<O>) -> TrialId {
+        let id = TrialId(self.state.trials.len());
+        self.known.insert(context.clone(), id);
+        self.record(id, context, examined, (self.author, Fuel::Search));
+        id
+    }
+
+    fn record(&mut self, id: TrialId, context: Context, examined: Examined<O>, (author, fuel): (Author, Fuel)) {
+        let Examined { trace, findings, evidence } = examined;
+        self.found.extend(findings.iter().cloned());
+        self.judged.insert(id, Judged { findings, evidence, fuel });
+        self.state.record(id, context, trace, author);
+    }
+
+    /// Runs a context only to look. That is never a trial, so nothing that it does is reported.
+    pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, RunError> {
+        let code = [&self.settings.given.after(context), context.driver()];
+        Ok(self.budget.run(self.subject.runner, code, Mode::Probe, Fuel::Search)?.observations)
+    }
+
+    /// Runs a program that is not the snippet.
+    pub fn run_script(&mut self, source: &str) -> Result<Trace, RunError> {
+        self.budget.run_script(self.subject.runner, source)
+    }
+
+    /// A trial that shows what this one does, with less of a context. It takes up to so many runs.
+    pub fn shrink(&mut self, id: TrialId, words: &Words, runs: u64) -> Result<TrialId, RunError> {
+        let original = self.state[id].context.clone();
+        let smaller = shrink::shrink(&original, words, self.preserving(id, runs))?;
+        Ok(self.known[&smaller])
+    }
+
+    /// A trial that shows what this one does, with as many as can be of the constants of an earlier one.
+    pub fn restore(&mut self, id: TrialId, earlier: TrialId, runs: u64) -> Result<TrialId, RunError> {
+        let [varied, earlier] = [id, earlier].map(|id| self.state[id].context.clone());
+        let restored = shrink::restore(&varied, &earlier, self.preserving(id, runs))?;
+        Ok(self.known[&restored])
+    }
+
+    /// The predicate that a context shows what a trial does. It judges one context, however few the runs.
+    fn preserving(&mut self, original: TrialId, runs: u64) -> impl FnMut(&Context) -> Result<Answer, RunError> {
+        self.author = self.state[original].author;
+        let start = self.budget.spent;
+        move |context| {
+            if self.budget.spent >= start + runs.max(1) || self.settings.limits.cancellation.is_requested() {
+                return Ok(Answer::OutOfRuns);
+            }
+            let trial = self.attempt(context)?;
+            let shown = |id: TrialId| Shown { trace: &self.state[id].trace, findings: self.findings(id) };
+            let holds = trial.is_ok_and(|id| self.objective.is_preserved(shown(original), shown(id)));
+            Ok(if holds { Answer::Holds } else { Answer::Fails })
+        }
+    }
+}
