@@ -43,7 +43,7 @@ fn the_operands_are_those_of_the_failing_expression() {
             "import os\nclass Cart:\n    rate = 2\ncart = Cart()\ncart.size = lambda: 1\nname = 'a'\nnone = None";
         run_job(prefix, code, "", &Limits::default()).failures.remove(0).operands
     };
-    assert_eq!(described(&operands("print(os, cart.rate + name.upper())")), ["cart.rate = 2", "name = 'a'"]);
+    assert_eq!(described(&operands("print(os, cart.rate + name.upper())")), ["cart.rate = 2", "name() = 'a'"]);
     assert_eq!(described(&operands("cart.size() + name")), ["cart.size() = <lambda>", "name = 'a'"]);
     assert_eq!(described(&operands("cart.size(len(name))")), ["cart.size = <lambda>", "name = 'a'"]);
     assert_eq!(operands("cart.size(1)")[0].class, SeenClass::Function { is_contexts: true });
