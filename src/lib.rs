@@ -38,8 +38,11 @@ mod rules;
 mod sandbox;
 pub mod schema;
 mod search;
+#[cfg(test)]
+mod snapshots;
 mod snippet;
 mod trace;
+mod types;
 mod values;
 
 #[doc(hidden)]

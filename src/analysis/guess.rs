@@ -81,7 +81,7 @@ fn has(item: Item, attribute: &str) -> bool {
     let path = format!("{}.{attribute}", item.name);
     library::lookup(&path).is_some()
         || STDLIB.moved.contains_key(&path)
-        || (item.role == Role::Class && library::member(item.ty, attribute).is_some())
+        || (item.role == Role::Class && library::attribute(&item.ty(), attribute).is_some())
 }
 
 #[cfg(test)]

@@ -100,14 +100,13 @@ pub fn lost_imports(source: &str, is_offered: impl Fn(&str) -> bool) -> BTreeMap
         lost.retain(|name, _| places.find_root(Root::Name(name.clone())).is_some());
     }
     // Code can be all about tables and never name pandas.
-    let mut words = source.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    let is_sign = |name: &str| {
-        THIRD_PARTY.signs_of_pandas.iter().any(|sign| sign == name)
-            || (name.contains("df") && python::words(name).iter().any(|word| word == "df"))
-    };
-    let in_code = || tree.root().descendants().iter().any(|node| node.is("identifier") && is_sign(node.text()));
-    if words.any(is_sign) && in_code() && is_offered("pandas") {
-        lost.insert("pd".to_owned(), "pandas".to_owned());
+    for (alias, signs) in &THIRD_PARTY.signs {
+        let mut words = source.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let in_code = || tree.root().descendants().iter().any(|it| it.is("identifier") && signs.includes(it.text()));
+        let library = &THIRD_PARTY.aliases[alias];
+        if words.any(|word| signs.includes(word)) && in_code() && is_offered(library) {
+            lost.insert(alias.clone(), library.clone());
+        }
     }
     lost
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::types::Type;
+
 const TABLE: &str = include_str!("tables/stdlib.tsv");
 
 /// What typeshed does not say; see the table's own comments.
@@ -16,13 +18,17 @@ pub struct StdlibTable {
     pub rarely_imports: Vec<String>,
     pub aliases: HashMap<String, String>,
     pub moved: HashMap<String, String>,
-    pub outside: HashMap<String, String>,
+    pub outside: HashMap<String, Type>,
+    pub exit_statuses: Vec<String>,
     pub files: HashMap<String, String>,
+    pub path_methods: HashMap<String, String>,
     pub parsers: Vec<String>,
     pub settings: Vec<String>,
     pub awaiters: Vec<String>,
     pub platform: Vec<String>,
-    pub copies: HashMap<String, String>,
+    pub exits: Vec<String>,
+    pub copies: HashMap<String, Type>,
+    pub annotation_hints: HashMap<String, Type>,
     pub assertions: HashMap<String, String>,
 }
 
@@ -41,15 +47,15 @@ pub enum Role {
 pub struct Item {
     pub name: &'static str,
     pub role: Role,
-    /// The type of a value, the result of a function, or the defining name of a class. Empty if unknown.
-    pub ty: &'static str,
+    /// In the table's notation, and read only when it is asked for.
+    ty: &'static str,
     parameters: &'static str,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: &'static str,
-    pub ty: &'static str,
+    pub ty: Type,
 }
 
 impl Item {
@@ -66,6 +72,11 @@ impl Item {
         Self { name, role, ty: next(), parameters: next() }
     }
 
+    /// The type of a value, of a function's result, or of a class's instances.
+    pub fn ty(self) -> Type {
+        Type::from_table(self.ty)
+    }
+
     /// Whether a call with keyword arguments could be right. The table does not mark positional-only parameters.
     pub fn takes_keywords(self) -> bool {
         self.parameters.contains(['=', '?']) || self.parameters.contains("**")
@@ -75,7 +86,10 @@ impl Item {
     pub fn required(self) -> Vec<Parameter> {
         let listed = self.signature().map_or("", |it| it.parameters).split_terminator(',');
         let parts = listed.map(|text| text.split_once(':').unwrap_or((text, "")));
-        parts.take_while(|(name, _)| !name.contains(['*', '=', '?'])).map(|(name, ty)| Parameter { name, ty }).collect()
+        parts
+            .take_while(|(name, _)| !name.contains(['*', '=', '?']))
+            .map(|(name, ty)| Parameter { name, ty: Type::from_table(ty) })
+            .collect()
     }
 
     fn signature(self) -> Option<Self> {
@@ -95,7 +109,7 @@ impl Item {
                 None if marked.starts_with("**") || marked.starts_with('=') => false,
                 None => position == index || marked.starts_with('*'),
             };
-            receives.then_some(Parameter { name, ty })
+            receives.then_some(Parameter { name, ty: Type::from_table(ty) })
         })
     }
 }
@@ -123,23 +137,27 @@ pub fn builtin(name: &str) -> Option<Item> {
     lookup(name).filter(|item| item.role != Role::Module)
 }
 
-/// Splits `list[str]` into `list` and `str`.
-pub fn split_type(ty: &str) -> (&str, &str) {
-    ty.strip_suffix(']').and_then(|open| open.split_once('[')).unwrap_or((ty, ""))
+/// The type of a constant such as `os.sep`. That of a class or a function is unknown.
+pub fn type_of_value(name: &str) -> Type {
+    lookup(name).filter(|item| item.role == Role::Value).map_or(Type::Unknown, Item::ty)
 }
 
 fn bases(class: &str) -> impl Iterator<Item = &'static str> + use<> {
     lookup(&format!("{class}.__bases__")).map_or("", |item| item.ty).split_terminator(',')
 }
 
-/// An attribute of a type's instances, inherited or not.
-pub fn member(ty: &str, name: &str) -> Option<Item> {
-    let class = match split_type(ty).0 {
-        "file" => "_io.TextIOWrapper",
-        "path" => "str",
-        class => class,
-    };
+/// An attribute of a class, inherited or not.
+pub fn member(class: &str, name: &str) -> Option<Item> {
     lookup(&format!("{class}.{name}")).or_else(|| bases(class).find_map(|base| member(base, name)))
+}
+
+/// An attribute that the values of a type have.
+pub fn attribute(ty: &Type, name: &str) -> Option<Item> {
+    match ty {
+        Type::File => member("_io.TextIOWrapper", name),
+        Type::FilePath => member("str", name),
+        _ => member(ty.class_name()?, name),
+    }
 }
 
 pub fn is_subclass(class: &str, ancestor: &str) -> bool {
@@ -172,20 +190,21 @@ mod tests {
 
     #[test]
     fn members_are_inherited_and_parameters_typed() {
-        assert_eq!(member("datetime.datetime", "year").unwrap().ty, "int");
+        assert_eq!(member("datetime.datetime", "year").unwrap().ty(), Type::Int);
         assert!(is_subclass("FileNotFoundError", "IOError"));
         let join = lookup("os.path.join").unwrap();
-        assert_eq!(join.parameter(3, None).unwrap().ty, "str");
-        assert_eq!(lookup("datetime.date").unwrap().parameter(0, Some("month")).unwrap().ty, "int");
+        assert_eq!(join.parameter(3, None).unwrap().ty, Type::Str);
+        assert_eq!(lookup("datetime.date").unwrap().parameter(0, Some("month")).unwrap().ty, Type::Int);
     }
 
     #[test]
     fn the_table_names_only_real_things() {
         let targets = STDLIB.aliases.values().chain(STDLIB.moved.values());
         let subjects = STDLIB.outside.keys().chain(STDLIB.files.keys()).chain(STDLIB.copies.keys());
-        let unknown: Vec<_> = (targets.chain(subjects).chain(&STDLIB.exporters).chain(&STDLIB.parsers))
-            .filter(|name| lookup(name).is_none())
-            .collect();
+        let unknown: Vec<_> =
+            (targets.chain(subjects).chain(&STDLIB.exporters).chain(&STDLIB.parsers).chain(&STDLIB.exits))
+                .filter(|name| lookup(name).is_none())
+                .collect();
         assert!(unknown.is_empty(), "{unknown:?}");
     }
 }

@@ -3,6 +3,7 @@
 //! Nothing here does I/O or runs Python, and all of it is advice: a wrong fact costs a run, never a wrong result.
 
 mod guess;
+mod ids;
 mod imports;
 pub mod library;
 mod merge;
@@ -10,6 +11,8 @@ mod options;
 mod outline;
 mod places;
 mod symbol;
+#[cfg(test)]
+mod tests;
 pub mod third_party;
 mod walk;
 
@@ -18,23 +21,25 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use ids::{EntryPointId, PlaceId};
 pub use imports::{Imports, lost_imports};
 pub use options::AnalysisOptions;
 pub use outline::Outline;
-pub use places::{Operand, PlaceId, Places, Root, Step, Use};
-pub use symbol::{Collection, Relation, Symbol};
+pub use places::{Operand, Places, Root, Step, Use};
+pub use symbol::{Collection, Collections, Relation, Symbol};
 
 use crate::python::{Installed, Span, Tree};
+use ids::IdVec;
 
 #[derive(Clone, Default)]
 pub struct Facts {
     pub places: Places,
-    pub collections: Vec<Collection>,
+    pub collections: Collections,
     pub guards: Vec<Guard>,
     pub handlers: Vec<Handler>,
     /// Blocks that must raise, as under `pytest.raises`.
     pub expectations: Vec<Handler>,
-    pub entries: Vec<EntryPoint>,
+    pub entry_points: IdVec<EntryPointId, EntryPoint>,
     pub sites: Vec<Site>,
     /// Missing things for which the standard library has the real one, by its dotted name.
     pub links: Vec<(Root, String)>,
@@ -61,7 +66,7 @@ pub struct Guard {
     pub line: u32,
     pub condition: Symbol,
     /// The driver call through which it was reached.
-    pub entry: Option<usize>,
+    pub entry_point: Option<EntryPointId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,14 +88,14 @@ pub struct Handler {
     /// The line of its `try`, and the block under that.
     pub try_line: u32,
     pub guarded: Span,
-    pub entry: Option<usize>,
+    pub entry_point: Option<EntryPointId>,
 }
 
 /// A call that a driver can make, to reach what the snippet only defines.
 #[derive(Clone, Debug)]
 pub struct EntryPoint {
     /// The call on whose result this one is made.
-    pub on: Option<usize>,
+    pub on: Option<EntryPointId>,
     /// `f` or `Class.method`; after `on`, `.method` or nothing.
     pub path: String,
     pub arguments: Vec<Argument>,
@@ -99,7 +104,7 @@ pub struct EntryPoint {
     pub lines: RangeInclusive<u32>,
     /// For a constructor: the attributes that methods read and nothing sets.
     pub extras: Option<PlaceId>,
-    /// Whether the [`AnalysisOptions`] lets a driver make this call for its own sake.
+    /// Whether the [`AnalysisOptions`] let a driver make this call for its own sake.
     pub is_offered: bool,
 }
 
@@ -124,14 +129,24 @@ pub enum Passing {
 /// What it takes to make a definition's body run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallStyle {
+    /// `f()`
     Call,
+    /// `list(f())`
     Iterate,
+    /// `asyncio.run(f())`
     Await,
+    /// `async for _ in f()`
     IterateAsync,
+    /// `with f()`
     Enter,
+    /// `instance.name`
     Get,
+    /// `instance.name = value`
     Set,
+    /// `del instance.name`
     Delete,
+    /// `Class.__new__(Class)`: an instance that no `__init__` has seen.
+    Allocate,
 }
 
 /// An expression and what it stands for: the way from a failure's position to the places behind it.
@@ -141,20 +156,26 @@ pub struct Site {
     pub symbol: Symbol,
     /// A bare name that was taken for an import or a builtin, and might be a variable.
     pub guessed: Option<String>,
-    pub entry: Option<usize>,
+    pub entry_point: Option<EntryPointId>,
 }
 
 impl Facts {
+    /// Reads a snippet that has only the standard library.
     pub fn read(source: &str) -> Self {
         Self::read_with(source, Arc::default())
     }
 
     pub fn read_with(source: &str, installed: Arc<Installed>) -> Self {
-        Self::with_options(source, Rc::default(), installed)
+        Self::read_with_options(source, installed, Rc::default())
     }
 
-    pub fn with_options(source: &str, options: Rc<AnalysisOptions>, installed: Arc<Installed>) -> Self {
+    pub fn read_with_options(source: &str, installed: Arc<Installed>, options: Rc<AnalysisOptions>) -> Self {
         Self { options, installed, ..Self::default() }.reading(source)
+    }
+
+    /// A call, then the call on whose result it is made, and so on outwards.
+    pub fn call_chain(&self, call: EntryPointId) -> impl Iterator<Item = EntryPointId> {
+        std::iter::successors(Some(call), |&call| self.entry_points.get(call)?.on)
     }
 
     /// Whether real arrays can be had, and the snippet uses a library that takes them.
@@ -185,7 +206,7 @@ impl Facts {
         let mut facts = walk::read(&Tree::parse(source), self);
         let options = Rc::clone(&facts.options);
         if let Some(focus) = &options.focus {
-            facts.entries.iter_mut().for_each(|it| it.is_offered = focus.range(it.lines.clone()).next().is_some());
+            facts.entry_points.iter_mut().for_each(|it| it.is_offered = focus.range(it.lines.clone()).next().is_some());
         }
         if let Some(other) = &options.other_version {
             facts.merge(&Self::read_with(other, facts.installed.clone()));

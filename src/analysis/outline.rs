@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::library::STDLIB;
 use crate::python::{Literal, Node, Tree};
 
 #[derive(Clone, Debug, Default)]
@@ -164,9 +165,9 @@ pub fn never_completes(statement: Node) -> bool {
     let leaves = |block: Option<Node>| block.is_some_and(|block| block.children().into_iter().any(never_completes));
     match statement.kind() {
         "return_statement" | "raise_statement" | "break_statement" | "continue_statement" => true,
-        "expression_statement" => statement.first().is_some_and(|call| {
-            call.is("call") && matches!(call.text_of("function"), "exit" | "quit" | "sys.exit" | "os._exit")
-        }),
+        "expression_statement" => statement
+            .first()
+            .is_some_and(|call| call.is("call") && STDLIB.exits.iter().any(|exit| exit == call.text_of("function"))),
         "if_statement" => {
             let others = statement.fields("alternative");
             others.last().is_some_and(|last| last.is("else_clause"))

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Index;
 
+use super::ids::{EntryPointId, IdVec, PlaceId};
+use super::library;
 use crate::python::Literal;
+use crate::types::Type;
 
 /// Paths longer than this come from loops and recursion, and nobody would write a value for them.
 const MAX_DEPTH: u8 = 24;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PlaceId(pub u32);
 
 /// A subscript, an operand or an argument, as far as it is known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +20,21 @@ pub enum Operand {
     Library(String),
     /// A class that the snippet defines, by name.
     Own(String),
-    /// Only the type is known, or with an empty one, nothing.
-    Some(&'static str),
+    /// Only the type is known, if that.
+    Typed(Type),
+}
+
+impl Operand {
+    pub const UNKNOWN: Self = Self::Typed(Type::Unknown);
+
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Literal(literal) => Type::of(literal),
+            Self::Typed(ty) => ty.origin().clone(),
+            Self::Library(name) => library::type_of_value(name),
+            Self::Place(_) | Self::Own(_) => Type::Unknown,
+        }
+    }
 }
 
 /// Where a path starts: a way in which a prefix or driver can hand something to the snippet.
@@ -47,7 +60,7 @@ pub enum Root {
     Environ,
     /// A parameter of a call that the driver can make.
     Argument {
-        entry: usize,
+        entry_point: EntryPointId,
         name: String,
     },
 }
@@ -99,9 +112,9 @@ pub enum Use {
     /// Passed to a library function's parameter of this name: a weaker hint.
     Parameter(&'static str),
     /// Passed to real code that takes only this type.
-    Needs(&'static str),
-    /// Compared with, annotated as or later replaced by a value of this type.
-    Like(&'static str),
+    Needs(Type),
+    /// Compared with, annotated as or later replaced by a value of this type: only a hint.
+    Like(Type),
     /// Meets this value, so one like it is believable.
     Example(Literal),
     /// Passed to a library function that takes only some values of the type, with the other constant argument.
@@ -166,6 +179,8 @@ pub struct Place {
     pub step: Step,
     pub children: Vec<PlaceId>,
     pub uses: Vec<Use>,
+    /// What the first annotation that it meets declares: `list[Order]` for `orders: list[Order]`.
+    pub declared: Type,
     /// The line that first reaches it.
     pub line: u32,
     depth: u8,
@@ -174,7 +189,7 @@ pub struct Place {
 /// A forest of paths. Parents have smaller ids than their children.
 #[derive(Clone, Default)]
 pub struct Places {
-    all: Vec<Place>,
+    all: IdVec<PlaceId, Place>,
     index: HashMap<(Option<PlaceId>, Step), PlaceId>,
 }
 
@@ -182,7 +197,7 @@ impl Index<PlaceId> for Places {
     type Output = Place;
 
     fn index(&self, id: PlaceId) -> &Place {
-        &self.all[id.0 as usize]
+        &self.all[id]
     }
 }
 
@@ -196,22 +211,29 @@ impl Places {
     }
 
     fn intern(&mut self, parent: Option<PlaceId>, step: Step, line: u32) -> PlaceId {
-        let fresh = PlaceId(self.all.len() as u32);
+        let fresh = self.all.next_id();
         let id = *self.index.entry((parent, step.clone())).or_insert(fresh);
         if id == fresh {
             let depth = parent.map_or(0, |parent| self[parent].depth + 1);
-            self.all.push(Place { parent, step, children: Vec::new(), uses: Vec::new(), line, depth });
+            let (children, uses, declared) = Default::default();
+            self.all.push(Place { parent, step, children, uses, declared, line, depth });
             if let Some(parent) = parent {
-                self.all[parent.0 as usize].children.push(id);
+                self.all[parent].children.push(id);
             }
         }
         id
     }
 
     pub fn note(&mut self, id: PlaceId, usage: Use) {
-        let uses = &mut self.all[id.0 as usize].uses;
+        let uses = &mut self.all[id].uses;
         if !uses.contains(&usage) {
             uses.push(usage);
+        }
+    }
+
+    pub fn declare(&mut self, id: PlaceId, ty: &Type) {
+        if self[id].declared.is_unknown() {
+            self.all[id].declared = ty.clone();
         }
     }
 
@@ -220,7 +242,7 @@ impl Places {
     }
 
     pub fn ids(&self) -> impl Iterator<Item = PlaceId> + use<> {
-        (0..self.all.len() as u32).map(PlaceId)
+        self.all.ids()
     }
 
     pub fn roots(&self) -> impl Iterator<Item = (PlaceId, &Root)> {

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::library::{self, Role};
-use super::places::{Operand, PlaceId};
-use super::third_party;
+use super::ids::{ClassId, CollectionId, FunctionId, IdVec, InstanceId, PlaceId};
+use super::places::Operand;
+use super::{library, third_party};
 use crate::python::{Literal, Span};
+use crate::types::Type;
 
 /// How many alternatives a symbol keeps apart. Beyond it the older ones are forgotten, to keep reading linear.
 const MAX_WEIGHT: u32 = 40;
@@ -21,7 +22,7 @@ pub enum Symbol {
     /// A module, class, function or constant of the standard library, or of an installed one.
     Library(Rc<str>),
     /// A real value, of which only the type and the places that it was computed from are known.
-    Computed(&'static str, Rc<[PlaceId]>),
+    Computed(Type, Rc<[PlaceId]>),
     /// What is reached through a call into an installed library, by its route, and the places that went into that.
     ThirdParty(Rc<str>, Rc<[PlaceId]>),
     /// A compiled regular expression.
@@ -32,14 +33,13 @@ pub enum Symbol {
     Settings(u32),
     /// A method of a real value, not yet called.
     Method(Rc<Symbol>, Rc<str>),
-    /// An index into [`super::Facts::collections`].
-    Collection(usize),
+    Collection(CollectionId),
     /// A function of the snippet, and the `self` that it is bound to.
-    Function(usize, Option<Rc<Symbol>>),
-    Class(usize, Rc<str>),
-    Instance(usize),
+    Function(FunctionId, Option<Rc<Symbol>>),
+    Class(ClassId, Rc<str>),
+    Instance(InstanceId),
     /// `super()` in a class of the snippet, with its `self`.
-    Super(usize, Rc<Symbol>),
+    Super(ClassId, Rc<Symbol>),
     Not(Rc<Symbol>),
     And(Rc<[Symbol; 2]>),
     Or(Rc<[Symbol; 2]>),
@@ -63,7 +63,7 @@ pub enum Relation {
 /// A list, tuple, set, dictionary or iterator that the snippet builds.
 #[derive(Clone, Debug, Default)]
 pub struct Collection {
-    pub ty: &'static str,
+    pub ty: Type,
     /// For a dictionary, its values.
     pub items: Vec<Symbol>,
     pub keys: Vec<Symbol>,
@@ -75,18 +75,35 @@ pub struct Collection {
     pub source: Option<Symbol>,
 }
 
+pub type Collections = IdVec<CollectionId, Collection>;
+
+impl Collection {
+    /// What iterating gives and `in` looks among.
+    pub fn members(&self) -> &[Symbol] {
+        if self.ty == Type::Dict { &self.keys } else { &self.items }
+    }
+}
+
 impl Symbol {
     pub const TRUE: Self = Self::Literal(Literal::Bool(true));
     pub const FALSE: Self = Self::Literal(Literal::Bool(false));
     pub const NONE: Self = Self::Literal(Literal::None);
 
-    pub fn of_type(ty: &'static str) -> Self {
+    pub fn of_type(ty: Type) -> Self {
         Self::Computed(ty, Rc::new([]))
     }
 
     pub fn place(&self) -> Option<PlaceId> {
         match self {
             Self::Place(id) => Some(*id),
+            _ => None,
+        }
+    }
+
+    /// The characters of a constant `str` or `bytes`.
+    pub fn text(&self) -> Option<String> {
+        match self {
+            Self::Literal(literal) => literal.text(),
             _ => None,
         }
     }
@@ -159,10 +176,10 @@ impl Symbol {
             (Self::Library(a), Self::Library(b)) | (Self::Pattern(a), Self::Pattern(b)) => a == b,
             (Self::Computed(a, from_a), Self::Computed(b, from_b)) => a == b && from_a == from_b,
             (Self::ThirdParty(a, from_a), Self::ThirdParty(b, from_b)) => a == b && from_a == from_b,
-            (Self::Collection(a), Self::Collection(b))
-            | (Self::Class(a, _), Self::Class(b, _))
-            | (Self::Instance(a), Self::Instance(b))
-            | (Self::Function(a, _), Self::Function(b, _)) => a == b,
+            (Self::Collection(a), Self::Collection(b)) => a == b,
+            (Self::Class(a, _), Self::Class(b, _)) => a == b,
+            (Self::Instance(a), Self::Instance(b)) => a == b,
+            (Self::Function(a, _), Self::Function(b, _)) => a == b,
             _ => !self.parts().is_empty() && std::ptr::eq(self.parts(), other.parts()),
         }
     }
@@ -178,13 +195,13 @@ impl Symbol {
     }
 
     /// Every place that it depends on.
-    pub fn places(&self, collections: &[Collection]) -> Vec<PlaceId> {
+    pub fn places(&self, collections: &Collections) -> Vec<PlaceId> {
         let mut found = Vec::new();
         self.gather(collections, 3, &mut found);
         found
     }
 
-    fn gather(&self, collections: &[Collection], depth: u8, found: &mut Vec<PlaceId>) {
+    fn gather(&self, collections: &Collections, depth: u8, found: &mut Vec<PlaceId>) {
         let own = match self {
             Self::Place(id) | Self::Exists(id) => std::slice::from_ref(id),
             Self::Computed(_, sources) | Self::ThirdParty(_, sources) => sources,
@@ -206,43 +223,42 @@ impl Symbol {
         parts[skipped..].iter().chain(&parts[..skipped]).for_each(|part| part.gather(collections, depth, found));
     }
 
-    /// The type, in the words of the library table, or nothing.
-    pub fn ty(&self, collections: &[Collection]) -> &'static str {
+    pub fn ty(&self, collections: &Collections) -> Type {
         match self {
-            Self::Literal(literal) => literal.type_name(),
-            Self::Computed(ty, _) => ty,
-            Self::Collection(id) => collections[*id].ty,
+            Self::Literal(literal) => Type::of(literal),
+            Self::Computed(ty, _) => ty.clone(),
+            Self::Collection(id) => collections[*id].ty.clone(),
             Self::ThirdParty(route, _) => {
-                route.strip_suffix("()").and_then(third_party::table_class).unwrap_or_default()
+                route.strip_suffix("()").and_then(third_party::table_class).map_or(Type::Unknown, Type::Library)
             }
-            Self::Pattern(_) => "re.Pattern",
-            Self::Path(_) => "pathlib.Path",
-            Self::Settings(_) => "configparser.ConfigParser",
-            Self::Function(..) => "callable",
-            Self::Not(_) | Self::Compare(..) | Self::Exists(_) => "bool",
-            Self::Library(name) => library::lookup(name).filter(|item| item.role == Role::Value).map_or("", |it| it.ty),
+            Self::Pattern(_) => Type::PATTERN,
+            Self::Path(_) => Type::PATH,
+            Self::Settings(_) => Type::Library("configparser.ConfigParser"),
+            Self::Function(..) => Type::Callable,
+            Self::Not(_) | Self::Compare(..) | Self::Exists(_) => Type::Bool,
+            Self::Library(name) => library::type_of_value(name),
             Self::If(_) | Self::And(_) | Self::Or(_) => {
                 let mut types = self.alternatives().into_iter().map(|symbol| symbol.ty(collections));
-                types.find(|ty| !matches!(*ty, "" | "None")).unwrap_or_default()
+                types.find(Type::is_informative).unwrap_or_default()
             }
-            _ => "",
+            _ => Type::Unknown,
         }
     }
 
     /// The constant that it is, looking into tuples and lists.
-    pub fn constant(&self, collections: &[Collection]) -> Option<Literal> {
+    pub fn constant(&self, collections: &Collections) -> Option<Literal> {
         self.constant_within(collections, 4)
     }
 
-    fn constant_within(&self, collections: &[Collection], depth: u8) -> Option<Literal> {
+    fn constant_within(&self, collections: &Collections, depth: u8) -> Option<Literal> {
         match self {
             Self::Literal(literal) => Some(literal.clone()),
             Self::Collection(id) if depth > 0 && collections[*id].exact && collections[*id].items.len() <= 32 => {
                 let Collection { ty, items, .. } = &collections[*id];
                 let items = items.iter().map(|item| item.constant_within(collections, depth - 1));
-                match *ty {
-                    "tuple" => items.collect::<Option<_>>().map(Literal::Tuple),
-                    "list" => items.collect::<Option<_>>().map(Literal::List),
+                match ty {
+                    Type::Tuple => items.collect::<Option<_>>().map(Literal::Tuple),
+                    Type::List => items.collect::<Option<_>>().map(Literal::List),
                     _ => None,
                 }
             }
@@ -250,12 +266,12 @@ impl Symbol {
         }
     }
 
-    pub fn operand(&self, collections: &[Collection]) -> Operand {
+    pub fn operand(&self, collections: &Collections) -> Operand {
         match self {
             Self::Place(id) => Operand::Place(*id),
             Self::Library(name) => Operand::Library(name.to_string()),
             Self::Class(_, name) => Operand::Own(name.to_string()),
-            _ => self.constant(collections).map_or_else(|| Operand::Some(self.ty(collections)), Operand::Literal),
+            _ => self.constant(collections).map_or_else(|| Operand::Typed(self.ty(collections)), Operand::Literal),
         }
     }
 }

@@ -46,7 +46,7 @@ pub fn around(plan_runs: &[PlanRun], state: &SearchState, changed: &BTreeSet<u32
 /// One way into a handler says nothing of the other exceptions that it catches, or used to.
 fn failing(run: &PlanRun, changed: &BTreeSet<u32>) -> Vec<Plan> {
     let (plan, source) = (run.plan, run.state.source);
-    let handlers = plan.facts.handlers.iter().filter(|it| changed.contains(&it.line) && plan.runs(it.entry));
+    let handlers = plan.facts.handlers.iter().filter(|it| changed.contains(&it.line) && plan.runs(it.entry_point));
     let for_each_class = handlers.flat_map(|handler| {
         handler.exceptions.iter().map(|class| Handler { exceptions: vec![class.clone()], ..handler.clone() })
     });
@@ -57,8 +57,9 @@ fn failing(run: &PlanRun, changed: &BTreeSet<u32>) -> Vec<Plan> {
 /// The simple conditions in a statement: comparisons, and values whose truth is tested.
 fn conditions(plan: &Plan, state: &SearchState, line: u32) -> Vec<Symbol> {
     let facts = &plan.facts;
-    let guards = facts.guards.iter().filter(|it| it.line == line && plan.runs(it.entry)).map(|it| &it.condition);
-    let sites = facts.sites.iter().filter(|it| state.outline.start_of(it.span.start.0) == line && plan.runs(it.entry));
+    let guards = facts.guards.iter().filter(|it| it.line == line && plan.runs(it.entry_point)).map(|it| &it.condition);
+    let sites =
+        facts.sites.iter().filter(|it| state.outline.start_of(it.span.start.0) == line && plan.runs(it.entry_point));
     let logical = sites.map(|site| &site.symbol).filter(|it| {
         matches!(it, Symbol::Compare(..) | Symbol::Not(_) | Symbol::And(_) | Symbol::Or(_) | Symbol::If(_))
     });

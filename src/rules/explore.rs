@@ -15,7 +15,7 @@ use super::repair::span_of;
 use super::solve::Observed;
 use super::steer::{self, interleave};
 use crate::agents::{Action, Feedback, SearchState, Settings, Trial, TrialId};
-use crate::analysis::{AnalysisOptions, Facts, PlaceId};
+use crate::analysis::{AnalysisOptions, EntryPointId, Facts, PlaceId};
 use crate::context::Context;
 use crate::python::Literal;
 use crate::schema::{OutcomeKind, Stage};
@@ -114,7 +114,7 @@ impl Explorer {
             let installed = if self.trust == Trust::Never { Default::default() } else { state.installed.clone() };
             Plan {
                 trust: self.trust,
-                ..Plan::new(Rc::new(Facts::with_options(state.source, Rc::clone(&self.options), installed)))
+                ..Plan::new(Rc::new(Facts::read_with_options(state.source, installed, Rc::clone(&self.options))))
             }
         };
         let opening = match (self.mode, stage) {
@@ -186,10 +186,11 @@ impl Explorer {
         let mut groups = run.steering(wanted);
         groups.insert(0, later);
         repairs.extend(interleave(groups));
-        let may_call = |entry: usize| {
-            arm.plan.runs(Some(entry)) || arm.plan.facts.entries.get(entry).is_some_and(|it| it.is_offered)
+        let may_call = |entry_point: EntryPointId| {
+            arm.plan.runs(Some(entry_point))
+                || arm.plan.facts.entry_points.get(entry_point).is_some_and(|it| it.is_offered)
         };
-        repairs.retain(|it| it.entry.is_none_or(|entry| self.drives && may_call(entry)));
+        repairs.retain(|it| it.entry_point.is_none_or(|entry_point| self.drives && may_call(entry_point)));
         repairs.into()
     }
 
@@ -198,7 +199,7 @@ impl Explorer {
         if self.arms[index].moves.is_none() {
             self.arms[index].moves = Some(self.moves_of(&self.arms[index], state, wanted));
         }
-        let Move { aim, change, entry } = self.arms[index].moves.as_mut()?.pop_front()?;
+        let Move { aim, change, entry_point } = self.arms[index].moves.as_mut()?.pop_front()?;
         let arm = &self.arms[index];
         if !self.is_worthwhile(aim, arm, state, wanted) {
             return None;
@@ -213,7 +214,7 @@ impl Explorer {
         let trace = &state[arm.trial].trace;
         let first =
             trace.failures.iter().any(|it| it.phase == Phase::Driver) || trace.outcome.kind != OutcomeKind::Finished;
-        let plan = change.apply(&arm.plan, state.source).calling(entry, first);
+        let plan = change.apply(&arm.plan, state.source).calling(entry_point, first);
         self.write(plan, Some((index, aim)), state)
     }
 
@@ -240,9 +241,14 @@ impl Explorer {
                 tries < PATIENCE / 2 && wants(line, if stops_here { u32::MAX } else { end_of(line) })
             }
             Aim::Clause(line) => tries < PATIENCE && (wants(line, end_of(line)) || !state.covered.contains(&line)),
-            Aim::Enter(entry) => {
+            Aim::Enter(entry_point) => {
                 tries < 2
-                    && arm.plan.facts.entries.get(entry).is_some_and(|it| wants(*it.lines.start(), *it.lines.end()))
+                    && arm
+                        .plan
+                        .facts
+                        .entry_points
+                        .get(entry_point)
+                        .is_some_and(|it| wants(*it.lines.start(), *it.lines.end()))
             }
         }
     }
@@ -323,7 +329,7 @@ impl Explorer {
         arm.plan = moves::informed(&arm.plan, observations);
         let mut moves = self.moves_of(&self.arms[index], state, &self.wanted(state));
         moves.make_contiguous().sort_by_key(|it| it.aim != aim);
-        moves.push_front(Move { aim, change: Change::Goals(Vec::new()), entry: None });
+        moves.push_front(Move { aim, change: Change::Goals(Vec::new()), entry_point: None });
         self.arms[index].moves = Some(moves);
     }
 }

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::analysis::{Operand, PlaceId, Root, Step, Use};
+use crate::analysis::{EntryPointId, Operand, PlaceId, Root, Step, Use};
 use crate::python::Literal;
 use crate::trace::{Access, Observation};
+use crate::types::Type;
 use crate::values::plan::{Goal, Goals, Plan};
 
 #[derive(Clone, Debug)]
@@ -12,7 +13,7 @@ pub struct Move {
     pub aim: Aim,
     pub change: Change,
     /// The driver call that it takes.
-    pub entry: Option<usize>,
+    pub entry_point: Option<EntryPointId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,8 +24,8 @@ pub enum Aim {
     Branch(u32, bool),
     /// To reach this `except` or `case`.
     Clause(u32),
-    /// To run this entry's definition.
-    Enter(usize),
+    /// To run this entry point's definition.
+    Enter(EntryPointId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,8 +35,8 @@ pub enum Change {
     Distrust(String),
     /// Distrust this library function, and have it raise.
     Sabotage(String, Operand),
-    /// Throw an exception of this class into the generator that this entry makes.
-    Interrupt(usize, Operand),
+    /// Throw an exception of this class into the generator that this entry point makes.
+    Interrupt(EntryPointId, Operand),
     /// Make this real module fail to import.
     Block(String),
     /// Add a place that reading missed, with a use or a goal.
@@ -70,7 +71,7 @@ impl Change {
                 let calls = places.find_root(Root::Patch(name.clone())).map_or(&[][..], |it| &places[it].children);
                 return plan.with(&calls.iter().map(|&call| (call, Goal::Raises(error.clone()))).collect::<Goals>());
             }
-            Self::Interrupt(entry, class) => _ = plan.interrupted.insert(*entry, class.clone()),
+            Self::Interrupt(entry_point, class) => _ = plan.interrupted.insert(*entry_point, class.clone()),
             Self::Block(module) => {
                 let places = &mut Rc::make_mut(&mut plan.facts).places;
                 let place = places.root(Root::Module(module.clone()), 0);
@@ -99,7 +100,7 @@ pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
     let mut plan = plan.clone();
     for observation in observations {
         let Observation::Missed { line, path } = observation else { continue };
-        let is_here = |root: &Root| matches!(root, Root::File { path: Operand::Some(_), line: own } if own == line);
+        let is_here = |root: &Root| matches!(root, Root::File { path: Operand::Typed(_), line: own } if own == line);
         let file = plan.facts.places.roots().find(|(id, root)| is_here(root) && plan.goals_of(*id).is_empty());
         if let Some((file, _)) = file {
             plan = plan.with(&[(file, Goal::is(path.strip_prefix("/sandbox/").unwrap_or(path)))]);
@@ -112,12 +113,12 @@ pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
         let mut place = Some(PlaceId(*mark)).filter(|_| (*mark as usize) < count);
         for access in path {
             let Some(here) = place else { break };
-            let key = |text: &str| Literal::parse(text).map_or(Operand::Some(""), Operand::Literal);
+            let key = |text: &str| Literal::parse(text).map_or(Operand::UNKNOWN, Operand::Literal);
             let step = match access {
                 Access::Attribute(name) => Step::Attribute(name.clone()),
                 Access::Call => {
                     places.note(here, Use::Arguments { positional: None, keywords: true });
-                    Step::Call { site: 0, first: Operand::Some("") }
+                    Step::Call { site: 0, first: Operand::UNKNOWN }
                 }
                 Access::Item(text) => Step::Item(key(text)),
                 Access::Each => Step::Each,
@@ -129,10 +130,10 @@ pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
                 },
                 Access::SetItem | Access::Search | Access::Order | Access::Index => {
                     let usage = match access {
-                        Access::SetItem => Use::ItemSet(Operand::Some("")),
-                        Access::Search => Use::Searched(Operand::Some("")),
+                        Access::SetItem => Use::ItemSet(Operand::UNKNOWN),
+                        Access::Search => Use::Searched(Operand::UNKNOWN),
                         Access::Order => Use::Ordered,
-                        _ => Use::Needs("int"),
+                        _ => Use::Needs(Type::Int),
                     };
                     places.note(here, usage);
                     break;

@@ -7,6 +7,7 @@ use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
 use crate::trace::{Failure, Position};
+use crate::types::Type;
 use crate::values::plan::{Goal, Trust};
 use crate::values::{Kind, ValueSpec};
 
@@ -18,7 +19,7 @@ impl PlanRun<'_> {
         let trace = &self.trial.trace;
         let mut groups = Vec::new();
         let aimed = |line, changes: Vec<Change>| {
-            changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry: None }).collect()
+            changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry_point: None }).collect()
         };
         for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
             let Some(position) = failure.frames.last() else { continue };
@@ -36,7 +37,7 @@ impl PlanRun<'_> {
 
     /// The expressions within a span that are part of this plan's run.
     pub fn sites(&self, span: Span) -> impl Iterator<Item = &Site> {
-        self.plan.facts.sites.iter().filter(move |site| span.contains(site.span) && self.plan.runs(site.entry))
+        self.plan.facts.sites.iter().filter(move |site| span.contains(site.span) && self.plan.runs(site.entry_point))
     }
 
     fn statement_around(&self, span: Span) -> Span {
@@ -122,7 +123,7 @@ impl PlanRun<'_> {
                     .facts
                     .expectations
                     .iter()
-                    .filter(|it| statement.has_line(it.line) && self.plan.runs(it.entry));
+                    .filter(|it| statement.has_line(it.line) && self.plan.runs(it.entry_point));
                 changes.extend(unmet.flat_map(|expectation| self.provocations(expectation)));
             }
             ("AssertionError", _) => {
@@ -131,7 +132,7 @@ impl PlanRun<'_> {
                     .facts
                     .guards
                     .iter()
-                    .filter(|it| it.kind == GuardKind::Assertion && self.plan.runs(it.entry));
+                    .filter(|it| it.kind == GuardKind::Assertion && self.plan.runs(it.entry_point));
                 let failed = guards.filter(|guard| statement.has_line(guard.line)).take(3);
                 changes.extend(failed.flat_map(|guard| self.satisfying(guard, true)));
                 let helpers = of_kind(&[Kind::Assertion]).map(|id| Change::goal(id, Goal::Kind(Kind::Function)));
@@ -241,7 +242,9 @@ impl PlanRun<'_> {
         let mut changes: Vec<Change> =
             interleave(if about_type { vec![other_kinds, same_kind] } else { vec![same_kind, other_kinds] });
         // An empty path is the working folder, which a pasted prefix must not hand to the snippet.
-        if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str) && !shape.used(&Use::Needs("path")) {
+        if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str)
+            && !shape.used(&Use::Needs(Type::FilePath))
+        {
             changes.push(Change::goal(id, Goal::Falsy));
         }
         changes
@@ -254,7 +257,7 @@ impl PlanRun<'_> {
             self.plan.facts.guards.iter().rev().filter(|it| it.kind == GuardKind::While && around.contains(&it.line));
         interleave(
             loops
-                .filter(|guard| self.plan.runs(guard.entry))
+                .filter(|guard| self.plan.runs(guard.entry_point))
                 .take(4)
                 .map(|guard| self.satisfying(guard, false))
                 .collect(),
@@ -277,7 +280,8 @@ fn mentions(message: &str, kind: Kind) -> bool {
         Kind::Class => &["type", "class"],
         Kind::None => &["NoneType"],
         Kind::Object => &["Stub"],
-        _ => &[kind.ty()],
+        Kind::Iterator => &["iterator"],
+        _ => &[kind.class_name()],
     };
     message
         .split(|letter: char| !letter.is_alphanumeric() && letter != '.')

@@ -113,7 +113,7 @@ impl Solver<'_> {
     }
 
     fn collection(&mut self, collection: &Collection, goal: &Goal) -> Ways {
-        let members = if collection.ty == "dict" { &collection.keys } else { &collection.items };
+        let members = collection.members();
         match goal {
             Goal::Truthy | Goal::Falsy => self.solve(&collection.filled, goal),
             Goal::Is(Operand::Literal(Literal::None)) => Vec::new(),
@@ -154,7 +154,7 @@ impl Solver<'_> {
             if wanted { yes(operand) } else { no(operand) }
         };
         let known =
-            |symbol: &Symbol| Some(symbol.operand(&facts.collections)).filter(|it| !matches!(it, Operand::Some(_)));
+            |symbol: &Symbol| Some(symbol.operand(&facts.collections)).filter(|it| !matches!(it, Operand::Typed(_)));
         if let Symbol::If(parts) = right {
             let then = both(self.truth(&parts[0], true), self.related(relation, left, &parts[1], wanted));
             return either(then, both(self.truth(&parts[0], false), self.related(relation, left, &parts[2], wanted)));
@@ -220,10 +220,10 @@ impl Solver<'_> {
 
     fn membership(&mut self, item: &Symbol, part: Option<Operand>, whole: &Symbol, wanted: bool) -> Ways {
         let members = match whole {
-            Symbol::Collection(id) => match &self.facts.collections[*id] {
-                Collection { ty: "dict", keys, filled, .. } => Some((keys.clone(), filled.clone())),
-                Collection { items, filled, .. } => Some((items.clone(), filled.clone())),
-            },
+            Symbol::Collection(id) => {
+                let collection = &self.facts.collections[*id];
+                Some((collection.members().to_vec(), collection.filled.clone()))
+            }
             Symbol::Literal(Literal::List(items) | Literal::Tuple(items)) => {
                 Some((items.iter().cloned().map(Symbol::Literal).collect(), Symbol::TRUE))
             }
@@ -235,7 +235,7 @@ impl Solver<'_> {
         };
         let Some((members, filled)) = members else {
             let part = part.or_else(|| item.alternatives().into_iter().find_map(Symbol::place).map(Operand::Place));
-            let part = part.unwrap_or(Operand::Some(""));
+            let part = part.unwrap_or(Operand::UNKNOWN);
             return self.solve(whole, &if wanted { Goal::Has(part) } else { Goal::Lacks(part) });
         };
         let each: Vec<Ways> =

@@ -19,8 +19,9 @@ pub fn opening(plan: &Plan) -> Plan {
     let first_way =
         |guard: &Guard, truth| solve::ways(&facts, &Observed::new(), &guard.condition, truth).into_iter().next();
     for (index, guard) in facts.guards.iter().enumerate() {
-        let is_pass =
-            |other: &&Guard| other.kind == GuardKind::While && (other.line, other.entry) == (guard.line, guard.entry);
+        let is_pass = |other: &&Guard| {
+            other.kind == GuardKind::While && (other.line, other.entry_point) == (guard.line, guard.entry_point)
+        };
         let ways = match guard.kind {
             GuardKind::Assertion => vec![first_way(guard, true)],
             GuardKind::While if let Some(again) = facts.guards[index + 1..].iter().find(is_pass) => {
@@ -68,7 +69,7 @@ impl PlanRun<'_> {
                 groups.push(
                     self.satisfying(guard, true)
                         .into_iter()
-                        .map(|change| Move { aim: Aim::Clause(guard.line), change, entry: guard.entry })
+                        .map(|change| Move { aim: Aim::Clause(guard.line), change, entry_point: guard.entry_point })
                         .collect(),
                 );
             }
@@ -78,17 +79,18 @@ impl PlanRun<'_> {
         {
             let changes = self.provocations(handler).into_iter();
             groups.push(
-                changes.map(|change| Move { aim: Aim::Clause(handler.line), change, entry: handler.entry }).collect(),
+                changes
+                    .map(|change| Move { aim: Aim::Clause(handler.line), change, entry_point: handler.entry_point })
+                    .collect(),
             );
         }
-        for (index, entry) in facts.entries.iter().enumerate() {
-            let outermost =
-                std::iter::successors(Some(entry), |entry| facts.entries.get(entry.on?)).last().unwrap_or(entry);
+        for (id, entry_point) in facts.entry_points.enumerate() {
+            let outermost = &facts.entry_points[facts.call_chain(id).last().unwrap_or(id)];
             let defined =
                 self.state.outline.enclosing(*outermost.lines.start()).last().filter(|_| outermost.extras.is_some());
             // A definition with its body on the same line has run, though the line is not covered yet.
             let defined = trace.line_fuel.contains_key(&defined.unwrap_or(*outermost.lines.start()));
-            if defined && !self.plan.calls.contains(&index) && wanted.range(entry.lines.clone()).next().is_some() {
+            if defined && !self.plan.calls.contains(&id) && wanted.range(entry_point.lines.clone()).next().is_some() {
                 let redefined = self.state.outline.redefinition(*outermost.lines.start()).map(|(line, _)| line);
                 let changes = match redefined.filter(|line| trace.covered.contains(line)) {
                     Some(line) => self.interruptions(*outermost.lines.end()..line),
@@ -97,7 +99,7 @@ impl PlanRun<'_> {
                 groups.push(
                     changes
                         .into_iter()
-                        .map(|change| Move { aim: Aim::Enter(index), change, entry: Some(index) })
+                        .map(|change| Move { aim: Aim::Enter(id), change, entry_point: Some(id) })
                         .collect(),
                 );
             }
@@ -111,7 +113,7 @@ impl PlanRun<'_> {
         let sites = facts
             .sites
             .iter()
-            .filter(|it| it.entry.is_none() && between.start < it.span.start.0 && it.span.start.0 < between.end);
+            .filter(|it| it.entry_point.is_none() && between.start < it.span.start.0 && it.span.start.0 < between.end);
         let failing = |place: PlaceId| match &facts.places[place].step {
             Step::Call { .. } if self.kinds.contains_key(&place) => {
                 Some(Change::goal(place, Goal::Raises(Operand::Library("RuntimeError".to_owned()))))
@@ -132,13 +134,16 @@ impl PlanRun<'_> {
             .iter()
             .filter(|it| it.line == line && matches!(it.kind, GuardKind::Branch | GuardKind::While));
         // Those that this run went through come before those that need a further call.
-        let (own, others): (Vec<_>, Vec<_>) = guards.partition(|guard| self.plan.runs(guard.entry));
+        let (own, others): (Vec<_>, Vec<_>) = guards.partition(|guard| self.plan.runs(guard.entry_point));
         let aim = Aim::Branch(line, way);
         let each = own.iter().take(6).chain(others.iter().take(2)).map(|guard| {
-            self.satisfying(guard, way).into_iter().map(|change| Move { aim, change, entry: guard.entry }).collect()
+            self.satisfying(guard, way)
+                .into_iter()
+                .map(|change| Move { aim, change, entry_point: guard.entry_point })
+                .collect()
         });
         let mut moves = interleave(each.collect());
-        let longer = self.more_passes(line).into_iter().map(|change| Move { aim, change, entry: None });
+        let longer = self.more_passes(line).into_iter().map(|change| Move { aim, change, entry_point: None });
         moves.splice(moves.len().min(3)..moves.len().min(3), longer);
         moves
     }
@@ -147,7 +152,7 @@ impl PlanRun<'_> {
     fn more_passes(&self, line: u32) -> Vec<Change> {
         let facts = &self.plan.facts;
         let around: Vec<u32> = self.state.outline.enclosing(line).collect();
-        let heads = facts.guards.iter().filter(|it| around.contains(&it.line) && self.plan.runs(it.entry));
+        let heads = facts.guards.iter().filter(|it| around.contains(&it.line) && self.plan.runs(it.entry_point));
         let walked = heads.flat_map(|head| head.condition.places(&facts.collections)).filter(|id| {
             let shape = ValueSpec::new(self.plan, vec![*id]);
             self.kinds.get(id) == Some(&Kind::List) && shape.variant() == 0 && !shape.any_element().is_empty()
@@ -162,7 +167,7 @@ impl PlanRun<'_> {
         let held: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.staying_on_the_path(guard, goals)).collect();
         let mut changes: Vec<Change> = interleave(vec![ways, held]).into_iter().map(Change::Goals).collect();
         let is_unnamed_file =
-            |id: &PlaceId| matches!(self.plan.facts.places.root_of(*id), Root::File { path: Operand::Some(_), .. });
+            |id: &PlaceId| matches!(self.plan.facts.places.root_of(*id), Root::File { path: Operand::Typed(_), .. });
         if has_comparison(&guard.condition)
             || guard.condition.places(&self.plan.facts.collections).iter().any(is_unnamed_file)
         {
@@ -182,7 +187,7 @@ impl PlanRun<'_> {
         let earlier = facts
             .guards
             .iter()
-            .filter(|it| it.line < guard.line && it.entry == guard.entry && it.kind == GuardKind::Branch);
+            .filter(|it| it.line < guard.line && it.entry_point == guard.entry_point && it.kind == GuardKind::Branch);
         let mut all = goals.clone();
         for earlier in earlier.rev().take(8) {
             let [no, yes] = [false, true].map(|way| branches.contains(&(earlier.line, way)));
@@ -215,14 +220,18 @@ impl PlanRun<'_> {
     /// Ways to make something under a `try` raise what the handler catches.
     pub fn provocations(&self, handler: &Handler) -> Vec<Change> {
         let facts = &self.plan.facts;
-        let within =
-            || facts.sites.iter().filter(|site| handler.guarded.contains(site.span) && site.entry == handler.entry);
+        let within = || {
+            facts
+                .sites
+                .iter()
+                .filter(|site| handler.guarded.contains(site.span) && site.entry_point == handler.entry_point)
+        };
         let mut places: Vec<PlaceId> = within().flat_map(|site| site.symbol.places(&facts.collections)).collect();
         let mut seen = BTreeSet::new();
         places.retain(|&place| seen.insert(place));
         let mut errors: Vec<Operand> =
             handler.exceptions.iter().map(|class| class.operand(&facts.collections)).collect();
-        errors.retain(|error| !matches!(error, Operand::Some(_) | Operand::Literal(_)));
+        errors.retain(|error| !matches!(error, Operand::Typed(_) | Operand::Literal(_)));
         if handler.exceptions.is_empty() {
             errors.push(Operand::Library("Exception".to_owned()));
         }
@@ -243,7 +252,8 @@ impl PlanRun<'_> {
         });
         let (start, end) = (handler.guarded.start.0 as usize, handler.guarded.end.0 as usize);
         let yields = self.state.source.lines().take(end).skip(start - 1).any(|line| line.contains("yield"));
-        let thrown = handler.entry.filter(|_| yields).map(|entry| Change::Interrupt(entry, error.clone()));
+        let thrown =
+            handler.entry_point.filter(|_| yields).map(|entry_point| Change::Interrupt(entry_point, error.clone()));
         let mut changes = interleave(vec![natural, raising.collect(), thrown.into_iter().collect()]);
         for site in within() {
             let Symbol::Library(name) = &site.symbol else { continue };

@@ -4,6 +4,7 @@ use super::{Builder, Kind, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::Value;
 use crate::python::Literal;
+use crate::types::Type;
 use crate::values::knowledge::Suggestion;
 use crate::values::plan::Goal;
 
@@ -117,7 +118,7 @@ impl<'a> Builder<'a> {
             (_, Some(Suggestion::Many(Some(hint)))) if hint.values().next().is_some() => {
                 hint.values().nth(nth % hint.values().count()).unwrap_or(Literal::None).into()
             }
-            (_, Some(Suggestion::One(hint))) if hint.ty == "list[list]" => {
+            (_, Some(Suggestion::One(hint))) if hint.ty.item() == Type::List => {
                 Literal::List((1..=3).map(|column| Literal::Int(nth as i64 * 3 + column)).collect()).into()
             }
             _ => {
@@ -158,7 +159,7 @@ impl<'a> Builder<'a> {
         {
             let computed = match key {
                 Operand::Place(id) => shape.leads_to(*id) || self.is_derived(*id),
-                Operand::Some(_) | Operand::Own(_) => true,
+                Operand::Typed(_) | Operand::Own(_) => true,
                 _ => false,
             };
             match named.iter_mut().find(|(own, _)| *own == key) {

@@ -9,37 +9,43 @@ use crate::python::{self, Literal};
 const MAX_ITEMS: i64 = 20;
 
 /// A statement that runs an entry point, with `value` for each argument that has no default, passed by name.
-pub fn driver_call(facts: &Facts, entry: &EntryPoint, value: &Value) -> Item {
+pub fn driver_call(facts: &Facts, entry_point: &EntryPoint, value: &Value) -> Item {
     let is_required = |it: &&analysis::Argument| {
         !it.optional && matches!(it.passing, analysis::Passing::Positional | analysis::Passing::Keyword)
     };
-    let chain: Vec<_> = std::iter::successors(Some(entry), |entry| facts.entries.get(entry.on?)).collect();
-    let arguments = |entry: &EntryPoint| -> Vec<_> {
-        entry.arguments.iter().filter(is_required).map(|it| Argument::keyword(&it.name, value.clone())).collect()
+    let chain: Vec<_> =
+        std::iter::successors(Some(entry_point), |entry_point| facts.entry_points.get(entry_point.on?)).collect();
+    let arguments = |entry_point: &EntryPoint| -> Vec<_> {
+        entry_point.arguments.iter().filter(is_required).map(|it| Argument::keyword(&it.name, value.clone())).collect()
     };
     let receiver = chain[1..].iter().rfold(None, |receiver, on| Some(expression(receiver, on, arguments(on))));
-    statement(receiver, entry, arguments(entry), None)
+    statement(receiver, entry_point, arguments(entry_point), None)
 }
 
-fn expression(receiver: Option<Value>, entry: &EntryPoint, arguments: Vec<Argument>) -> Value {
-    let callee = match (receiver, entry.path.split_once(".__new__(")) {
-        (Some(receiver), _) => receiver.attribute(&entry.path),
-        (None, Some((class, _))) => Value::dotted(class).within("$0.__new__($0)"),
-        (None, None) => Value::dotted(&entry.path),
+fn expression(receiver: Option<Value>, entry_point: &EntryPoint, arguments: Vec<Argument>) -> Value {
+    let callee = match receiver {
+        Some(receiver) => receiver.attribute(&entry_point.path),
+        None => Value::dotted(&entry_point.path),
     };
-    match entry.style {
+    match entry_point.style {
+        CallStyle::Allocate => callee.within("$0.__new__($0)"),
         CallStyle::Get | CallStyle::Set | CallStyle::Delete => callee,
         _ => callee.call(arguments),
     }
 }
 
 /// What it takes to make the body run. An `error` is thrown in at its first `yield`.
-fn statement(receiver: Option<Value>, entry: &EntryPoint, arguments: Vec<Argument>, error: Option<Value>) -> Item {
+fn statement(
+    receiver: Option<Value>,
+    entry_point: &EntryPoint,
+    arguments: Vec<Argument>,
+    error: Option<Value>,
+) -> Item {
     let assigned = arguments.first().map_or(Literal::None.into(), |argument| argument.value.clone());
-    let call = expression(receiver, entry, arguments);
+    let call = expression(receiver, entry_point, arguments);
     let awaited = |call| Wrapper::Run.around(call, None);
-    Item::Call(match (entry.style, error) {
-        (CallStyle::Call | CallStyle::Get, _) => call,
+    Item::Call(match (entry_point.style, error) {
+        (CallStyle::Call | CallStyle::Get | CallStyle::Allocate, _) => call,
         (CallStyle::Iterate, None) => {
             Wrapper::List.around(Wrapper::Slice.around(call, Some(Literal::Int(MAX_ITEMS).into())), None)
         }
@@ -56,25 +62,25 @@ fn statement(receiver: Option<Value>, entry: &EntryPoint, arguments: Vec<Argumen
 
 impl Builder<'_> {
     pub(super) fn driver(&mut self) {
-        for index in &self.plan.calls {
-            let Some(entry) = self.plan.facts.entries.get(*index) else { continue };
-            let error = self.plan.interrupted.get(index).map(|class| self.error(class));
-            let statement = match entry.extras {
-                Some(_) => Item::Call(self.result_of(entry)),
-                None => statement(self.receiver_of(entry), entry, self.arguments_of(entry), error),
+        for id in &self.plan.calls {
+            let Some(entry_point) = self.plan.facts.entry_points.get(*id) else { continue };
+            let error = self.plan.interrupted.get(id).map(|class| self.error(class));
+            let statement = match entry_point.extras {
+                Some(_) => Item::Call(self.result_of(entry_point)),
+                None => statement(self.receiver_of(entry_point), entry_point, self.arguments_of(entry_point), error),
             };
             self.writer.drive(statement);
         }
     }
 
-    fn receiver_of(&mut self, entry: &EntryPoint) -> Option<Value> {
-        entry.on.map(|on| self.result_of(&self.plan.facts.entries[on]))
+    fn receiver_of(&mut self, entry_point: &EntryPoint) -> Option<Value> {
+        entry_point.on.map(|on| self.result_of(&self.plan.facts.entry_points[on]))
     }
 
     /// An instance gets the attributes that its methods read and nothing sets.
-    fn result_of(&mut self, entry: &EntryPoint) -> Value {
-        let call = expression(self.receiver_of(entry), entry, self.arguments_of(entry));
-        let extras = entry.extras.map(|extras| self.fields(&self.shape(extras), 0)).unwrap_or_default();
+    fn result_of(&mut self, entry_point: &EntryPoint) -> Value {
+        let call = expression(self.receiver_of(entry_point), entry_point, self.arguments_of(entry_point));
+        let extras = entry_point.extras.map(|extras| self.fields(&self.shape(extras), 0)).unwrap_or_default();
         if extras.is_empty() {
             return call;
         }
@@ -86,9 +92,9 @@ impl Builder<'_> {
     }
 
     /// A parameter with a default keeps it, until something is wanted of that parameter.
-    fn arguments_of(&mut self, entry: &EntryPoint) -> Vec<Argument> {
+    fn arguments_of(&mut self, entry_point: &EntryPoint) -> Vec<Argument> {
         let (mut arguments, mut by_name) = (Vec::new(), false);
-        for argument in &entry.arguments {
+        for argument in &entry_point.arguments {
             let shape = self.shape(argument.place);
             let collects = matches!(argument.passing, analysis::Passing::Sequence | analysis::Passing::Mapping);
             let idle = argument.optional || (collects && shape.branches().is_empty());

@@ -5,6 +5,7 @@ use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::context::{Item, Value};
 use crate::python::Literal;
+use crate::types::Type;
 use crate::values::knowledge::KNOWLEDGE;
 use crate::values::plan::Goal;
 
@@ -36,7 +37,7 @@ impl<'a> Builder<'a> {
         let learned = self.shape(file).exact().and_then(Literal::text);
         let given = || match path {
             Operand::Place(id) if !self.plan.with_names || !self.is_supplied(*id) => None,
-            Operand::Place(id) if self.with_twins(*id).kind().ty() == "pathlib.Path" => {
+            Operand::Place(id) if *self.with_twins(*id).kind().ty() == Type::PATH => {
                 Some(path_name(&self.with_twins(*id)).to_owned())
             }
             _ => self.operand(path, 0)?.literal()?.text(),
@@ -63,7 +64,7 @@ impl<'a> Builder<'a> {
 
     fn is_supplied(&self, id: PlaceId) -> bool {
         match self.plan.facts.places.root_of(id) {
-            Root::Argument { entry, .. } => self.plan.runs(Some(*entry)),
+            Root::Argument { entry_point, .. } => self.plan.runs(Some(*entry_point)),
             _ => true,
         }
     }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::python::{self, Literal};
+use crate::types::Type;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,7 +15,7 @@ pub struct Knowledge {
     pub samples: Vec<Sample>,
     pub sql_keywords: String,
     #[serde(rename = "abstract")]
-    pub abstract_types: HashMap<String, String>,
+    pub abstract_types: HashMap<String, Type>,
     pub accepted: HashMap<String, String>,
     pub directives: HashMap<char, String>,
     pub predicates: HashMap<String, [String; 2]>,
@@ -29,7 +30,7 @@ pub struct Knowledge {
 pub struct Hint {
     words: String,
     #[serde(rename = "type")]
-    pub ty: String,
+    pub ty: Type,
     #[serde(default)]
     values: Vec<toml::Value>,
     /// A weak hint gives way to any use.
@@ -41,7 +42,7 @@ pub struct Hint {
 #[serde(deny_unknown_fields)]
 pub struct Sample {
     #[serde(rename = "type")]
-    pub ty: String,
+    pub ty: Type,
     pub code: String,
     #[serde(default)]
     pub signs: String,
@@ -64,7 +65,7 @@ pub enum Suggestion {
 
 impl Hint {
     fn is_plain(&self) -> bool {
-        !self.ty.contains('.') && !matches!(self.ty.as_str(), "bool" | "Exception" | "callable")
+        !self.ty.needs_import() && !matches!(self.ty, Type::Bool | Type::EXCEPTION | Type::Callable)
     }
 
     pub fn values(&self) -> impl Iterator<Item = Literal> {
@@ -81,7 +82,8 @@ pub fn suggestion(name: &str) -> Option<Suggestion> {
     let words = python::words(name);
     let known = |word: &str| BY_WORD.get(word).copied();
     let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
-    let is_container = known(last).is_some_and(|hint| matches!(hint.ty.as_str(), "list" | "dict" | "set" | "tuple"));
+    let is_container =
+        known(last).is_some_and(|hint| matches!(hint.ty, Type::List | Type::Dict | Type::Set | Type::Tuple));
     if words.len() > 1
         && !(is_container && first == "num" && !last.ends_with('s'))
         && matches!(first, "is" | "has" | "can" | "should" | "use" | "allow" | "num" | "n" | "max" | "min")
@@ -95,12 +97,12 @@ pub fn suggestion(name: &str) -> Option<Suggestion> {
     const ENDINGS: [&str; 9] = ["string", "str", "list", "dict", "name", "file", "path", "text", "dir"];
     let ending = || ENDINGS.into_iter().find(|ending| last.ends_with(ending)).and_then(known);
     match (known(last), singular) {
-        (Some(hint), _) if hint.ty == "list" => Some(Suggestion::Many(others().find(|it| !it.values.is_empty()))),
+        (Some(hint), _) if hint.ty == Type::List => Some(Suggestion::Many(others().find(|it| !it.values.is_empty()))),
         (Some(hint), _) if !(hint.weak && words.len() > 1) => Some(Suggestion::One(hint)),
         (_, Some(stem)) => Some(Suggestion::Many(known(stem))),
         // The `stream` of `stream_closed` says what the value is about, not that it is one.
         _ => match others().find(|hint| hint.is_plain()).or_else(ending)? {
-            hint if hint.ty == "list" => Some(Suggestion::Many(None)),
+            hint if hint.ty == Type::List => Some(Suggestion::Many(None)),
             hint => Some(Suggestion::One(hint)),
         },
     }
@@ -109,10 +111,10 @@ pub fn suggestion(name: &str) -> Option<Suggestion> {
 /// What a phrase such as "The sorted list is" says about the value after it: that of its first telling word.
 pub fn described(phrase: &str) -> Option<Suggestion> {
     let telling = |word: &String| {
-        BY_WORD.get(word.as_str()).copied().filter(|hint| word.len() > 2 && hint.is_plain() && hint.ty != "object")
+        BY_WORD.get(word.as_str()).copied().filter(|hint| word.len() > 2 && hint.is_plain() && hint.ty != Type::OBJECT)
     };
     let hint = python::words(phrase).iter().find_map(telling)?;
-    Some(if hint.ty == "list" { Suggestion::Many(None) } else { Suggestion::One(hint) })
+    Some(if hint.ty == Type::List { Suggestion::Many(None) } else { Suggestion::One(hint) })
 }
 
 #[cfg(test)]
@@ -121,8 +123,8 @@ mod tests {
 
     fn suggested(name: &str) -> String {
         match suggestion(name) {
-            Some(Suggestion::One(hint)) => hint.ty.clone(),
-            Some(Suggestion::Many(hint)) => format!("list of {}", hint.map_or("anything", |hint| &hint.ty)),
+            Some(Suggestion::One(hint)) => hint.ty.to_string(),
+            Some(Suggestion::Many(hint)) => format!("list of {}", hint.map_or(&Type::Unknown, |hint| &hint.ty)),
             None => "nothing".to_owned(),
         }
     }

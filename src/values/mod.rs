@@ -3,6 +3,7 @@
 mod collections;
 mod driver;
 mod files;
+mod fit;
 mod formats;
 mod kinds;
 mod knowledge;
@@ -30,6 +31,7 @@ use crate::analysis::library;
 use crate::analysis::{Operand, PlaceId, Step, Use};
 use crate::context::{Context, Value, Writer};
 use crate::python::Literal;
+use crate::types::Type;
 use knowledge::KNOWLEDGE;
 use plan::{Goal, Plan};
 
@@ -152,7 +154,7 @@ impl<'a> Builder<'a> {
             Goal::InstanceOf(class @ Operand::Library(name)) if library::is_subclass(name, "BaseException") => {
                 Some(self.error(class))
             }
-            Goal::InstanceOf(class @ Operand::Library(name)) if Kind::of(name).is_none() => {
+            Goal::InstanceOf(class @ Operand::Library(name)) if Kind::of_class(name).is_none() => {
                 if self.plan.facts.installed.split(name).is_some() {
                     return Some(self.operand(class, 0)?.within("$0.__new__($0)"));
                 }
@@ -176,11 +178,11 @@ impl<'a> Builder<'a> {
             Kind::Dict | Kind::DefaultDict => self.dictionary(shape, nth, kind == Kind::DefaultDict),
             Kind::Sample(index) => {
                 let sample = &KNOWLEDGE.samples[index];
-                let content = match sample.ty.as_str() {
-                    "_io.StringIO" => self.content(shape, false),
-                    "_io.BytesIO" => self.content(shape, true),
-                    "pathlib.Path" => self.path_of(shape),
-                    "collections.deque" => self.list(shape, nth),
+                let content = match sample.ty {
+                    Type::STRING_IO => self.content(shape, false),
+                    Type::BYTES_IO => self.content(shape, true),
+                    Type::PATH => self.path_of(shape),
+                    Type::DEQUE => self.list(shape, nth),
                     _ => Literal::None.into(),
                 };
                 content.within(&sample.code)
@@ -207,7 +209,7 @@ impl<'a> Builder<'a> {
             Operand::Place(id) => Some(self.value(&self.with_twins(*id), nth)),
             Operand::Library(name) => Some(self.library_value(name)),
             Operand::Own(name) => Some(Value::dotted(name)),
-            Operand::Some(_) => None,
+            Operand::Typed(_) => None,
         }
     }
 

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Cell, Kind};
-use crate::analysis::{Facts, Operand, PlaceId};
+use crate::analysis::{EntryPointId, Facts, Operand, PlaceId};
 use crate::python::Literal;
+use crate::types::Type;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
@@ -51,8 +52,10 @@ impl Goal {
     /// Whether a constant meets the goal; `None` where that cannot be told.
     pub fn admits(&self, value: &Literal) -> Option<bool> {
         let equals = |other: &Literal| other == value || (value.number().is_some() && other.number() == value.number());
-        let is_a = |class: &str| {
-            class == value.type_name() || class == "object" || (class == "int" && value.type_name() == "bool")
+        let is_a = |class: &str| match (Type::builtin(class), Type::of(value)) {
+            (Some(Type::Int), Type::Bool) => true,
+            (Some(class), own) => class == own,
+            (None, _) => class == "object",
         };
         Some(match self {
             Self::Truthy => value.is_truthy(),
@@ -125,10 +128,10 @@ pub enum Trust {
 pub struct Plan {
     pub facts: Rc<Facts>,
     pub goals: BTreeMap<PlaceId, Vec<Goal>>,
-    /// The entries that the driver calls, in order.
-    pub calls: Vec<usize>,
+    /// The entry points that the driver calls, in order.
+    pub calls: Vec<EntryPointId>,
     /// Those of them that are stopped at their first `yield`, each by an exception of this class.
-    pub interrupted: BTreeMap<usize, Operand>,
+    pub interrupted: BTreeMap<EntryPointId, Operand>,
     /// Whether to supply the unresolved names too, or only the world: modules, files and input.
     pub with_names: bool,
     pub trust: Trust,
@@ -178,17 +181,17 @@ impl Plan {
     }
 
     /// The plan with a further driver call, made first or last.
-    pub fn calling(&self, entry: Option<usize>, first: bool) -> Self {
+    pub fn calling(&self, entry_point: Option<EntryPointId>, first: bool) -> Self {
         let mut plan = self.clone();
-        if let Some(entry) = entry.filter(|entry| !self.runs(Some(*entry))) {
-            plan.calls.insert(if first { 0 } else { self.calls.len() }, entry);
+        if let Some(entry_point) = entry_point.filter(|entry_point| !self.runs(Some(*entry_point))) {
+            plan.calls.insert(if first { 0 } else { self.calls.len() }, entry_point);
         }
         plan
     }
 
-    /// Whether what was read through this entry is part of the plan's run.
-    pub fn runs(&self, entry: Option<usize>) -> bool {
-        let chain = |call: &usize| std::iter::successors(Some(*call), |&call| self.facts.entries.get(call)?.on);
-        entry.is_none_or(|entry| self.calls.iter().flat_map(chain).any(|call| call == entry))
+    /// Whether what was read through this entry point is part of the plan's run.
+    pub fn runs(&self, entry_point: Option<EntryPointId>) -> bool {
+        let chain = |call: &EntryPointId| self.facts.call_chain(*call);
+        entry_point.is_none_or(|entry_point| self.calls.iter().flat_map(chain).any(|call| call == entry_point))
     }
 }

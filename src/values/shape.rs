@@ -130,7 +130,7 @@ impl<'a> ValueSpec<'a> {
     pub fn keyed(&self) -> Vec<(&'a Operand, Self)> {
         let keyed = self.ids.iter().map(|&id| match &self.plan.facts.places[id].step {
             Step::Call { first: key, .. } | Step::Item(key) => (key, Self::new(self.plan, vec![id])),
-            _ => (&Operand::Some(""), Self::new(self.plan, vec![id])),
+            _ => (&Operand::UNKNOWN, Self::new(self.plan, vec![id])),
         });
         keyed.collect()
     }
@@ -220,7 +220,7 @@ impl<'a> ValueSpec<'a> {
     /// Whether the value is one of many, such as an element, so that a prefix may write several.
     pub fn is_generic(&self, id: PlaceId) -> bool {
         let places = &self.plan.facts.places;
-        places.lineage(id).any(|id| matches!(places[id].step, Step::Each | Step::Item(Operand::Some(_))))
+        places.lineage(id).any(|id| matches!(places[id].step, Step::Each | Step::Item(Operand::Typed(_))))
     }
 
     pub fn of(&self, id: PlaceId) -> Self {

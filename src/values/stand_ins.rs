@@ -4,6 +4,7 @@ use super::{Builder, Kind, ValueSpec};
 use crate::analysis::{Operand, Root, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
+use crate::types::Type;
 use crate::values::plan::Goal;
 
 type Members = Vec<(String, Value)>;
@@ -171,7 +172,7 @@ impl<'a> Builder<'a> {
         };
         let is_async = shape.used(&Use::Async);
 
-        if !shape.called().is_empty() || shape.used(&Use::Decorator) || shape.used(&Use::Needs("callable")) {
+        if !shape.called().is_empty() || shape.used(&Use::Decorator) || shape.used(&Use::Needs(Type::Callable)) {
             add("call", as_method(self.function(shape, nth)));
         }
         let parts = shape.via(|step| matches!(step, Step::Item(_) | Step::Slice(..)));
@@ -244,12 +245,12 @@ impl<'a> Builder<'a> {
                         .into_iter()
                         .for_each(|(name, it)| add(name, it.clone()));
                 }
-                Use::Needs("int") => add("index", constant(Literal::Int(1))),
-                Use::Needs("float") => {
+                Use::Needs(Type::Int) => add("index", constant(Literal::Int(1))),
+                Use::Needs(Type::Float) => {
                     add("float", constant(Literal::Float(0.5)));
                     add("format", Value::code("lambda _, spec: format(0.5, spec)"));
                 }
-                Use::Needs("path") => add("fspath", constant("data.txt".into())),
+                Use::Needs(Type::FilePath) => add("fspath", constant("data.txt".into())),
                 Use::Keywords => add("getitem", constant(Literal::None)),
                 _ => {}
             }

@@ -2,11 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::kinds::operand_type;
 use super::{Kind, ValueSpec};
 use crate::analysis::third_party::{FRAME, SERIES};
 use crate::analysis::{Operand, Root, Step, Use, library};
 use crate::python::{self, Literal};
+use crate::types::Type;
 use crate::values::knowledge::{KNOWLEDGE, Suggestion};
 use crate::values::plan::Goal;
 
@@ -39,7 +39,8 @@ impl<'a> ValueSpec<'a> {
     /// Those that can be had and would bear the uses, with what speaks for each beside the evidence of types.
     pub(super) fn tables(&self) -> Vec<(Kind, f64)> {
         let members = &self.plan.facts.installed.members;
-        let offered = Kind::TABLES.into_iter().filter(|kind| members.contains_key(kind.ty()) && self.fits_table(*kind));
+        let offered =
+            Kind::TABLES.into_iter().filter(|kind| members.contains_key(kind.class_name()) && self.fits_table(*kind));
         offered.map(|kind| (kind, self.ambience(kind) + self.signs(kind))).collect()
     }
 
@@ -52,14 +53,14 @@ impl<'a> ValueSpec<'a> {
             ) || (kind == Kind::Array && matches!(usage, Keywords | ItemSet(Operand::Literal(Literal::Str(_)))))
         };
         let is_shunned =
-            |goal: &Goal| matches!(goal, Goal::NotInstanceOf(Operand::Library(class)) if class == kind.ty());
+            |goal: &Goal| matches!(goal, Goal::NotInstanceOf(Operand::Library(class)) if class == kind.class_name());
         !self.uses().any(is_refused)
             && !self.goals().any(is_shunned)
             && self.branches().iter().all(|(step, under)| match step {
                 Step::Attribute(name) => {
-                    self.is_member(kind.ty(), name) || (kind == Kind::Frame && under.called().is_empty())
+                    self.is_member(kind.class_name(), name) || (kind == Kind::Frame && under.called().is_empty())
                 }
-                Step::Item(key) => kind != Kind::Array || operand_type(key) != "str",
+                Step::Item(key) => kind != Kind::Array || key.ty() != Type::Str,
                 Step::Through(function) => {
                     matches!(*function, "len" | "abs" | "str" | "repr")
                         || function.contains("frame.")
@@ -86,7 +87,7 @@ impl<'a> ValueSpec<'a> {
             Some(Suggestion::Many(_)) => {
                 !python::words(self.name()).iter().any(|word| matches!(word.as_str(), "list" | "lst"))
             }
-            Some(Suggestion::One(hint)) => hint.ty.starts_with("list"),
+            Some(Suggestion::One(hint)) => *hint.ty.origin() == Type::List,
             None => false,
         };
         let is_for_arrays = kind == Kind::Array && (is_indexed || is_computed_with);
@@ -94,22 +95,25 @@ impl<'a> ValueSpec<'a> {
     }
 
     fn signs(&self, kind: Kind) -> f64 {
-        let is_telling = |word: &String| KNOWLEDGE.tables[kind.ty()].split(' ').any(|own| own == word);
+        let is_telling = |word: &String| KNOWLEDGE.tables[kind.class_name()].split(' ').any(|own| own == word);
         let labels =
             self.uses().filter_map(|usage| if let Use::Labelled(text) = usage { Some(text.as_str()) } else { None });
         let named = python::words(self.name()).iter().any(is_telling);
         let labelled = labels.flat_map(python::words).any(|word| word.len() > 3 && is_telling(&word));
-        let is_builtin =
-            |name: &str| ["str", "list", "dict", "set", "int"].iter().any(|ty| library::member(ty, name).is_some());
+        let is_builtin = |name: &str| {
+            [Type::Str, Type::List, Type::Dict, Type::Set, Type::Int]
+                .iter()
+                .any(|ty| library::attribute(ty, name).is_some())
+        };
         let attributes = self.attribute_names();
-        let has_own_member = attributes.iter().any(|name| self.is_member(kind.ty(), name) && !is_builtin(name));
-        let has_columns = attributes.iter().any(|name| !self.is_member(kind.ty(), name));
+        let has_own_member = attributes.iter().any(|name| self.is_member(kind.class_name(), name) && !is_builtin(name));
+        let has_columns = attributes.iter().any(|name| !self.is_member(kind.class_name(), name));
         let is_for_series = |name: &&str| self.is_member(SERIES, name) && !self.is_member(FRAME, name);
         let keys = self.items().keyed().into_iter().map(|(key, _)| key);
         let assigned = self.uses().filter_map(|usage| if let Use::ItemSet(key) = usage { Some(key) } else { None });
-        let keyed = keys.chain(assigned).map(|key| match (operand_type(key), kind) {
-            ("tuple", Kind::Array) | ("list", Kind::Frame) => 5.0,
-            ("str", Kind::Frame) | ("bool", _) => 4.0,
+        let keyed = keys.chain(assigned).map(|key| match (key.ty(), kind) {
+            (Type::Tuple, Kind::Array) | (Type::List, Kind::Frame) => 5.0,
+            (Type::Str, Kind::Frame) | (Type::Bool, _) => 4.0,
             _ => 0.0,
         });
         let signs = [

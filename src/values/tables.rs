@@ -4,6 +4,7 @@ use super::{Builder, Kind, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::{Argument, Value};
 use crate::python::{self, Literal};
+use crate::types::Type;
 use crate::values::knowledge::{self, Suggestion};
 use crate::values::plan::Goal;
 
@@ -201,8 +202,7 @@ impl<'a> Builder<'a> {
         let mut operators = uses.branches().into_iter().filter_map(|(step, _)| {
             if let Step::Operator { name, other, .. } = step { Some((*name, other)) } else { None }
         });
-        let is_computed = operators
-            .any(|(name, other)| !matches!(name, "eq" | "lt") && super::kinds::operand_type(other) != "str")
+        let is_computed = operators.any(|(name, other)| !matches!(name, "eq" | "lt") && other.ty() != Type::Str)
             || methods.iter().any(|method| ARITHMETIC.contains(method));
         let of_literal = |literal: &Literal| match literal {
             Literal::Str(_) => Cell::Text,
@@ -212,7 +212,7 @@ impl<'a> Builder<'a> {
         };
         match hinted(name).first() {
             _ if methods.contains(&"dt") => Cell::Date,
-            _ if uses.used(&Use::Like("datetime.date")) => Cell::DateText,
+            _ if uses.used(&Use::Like(Type::DATE)) => Cell::DateText,
             _ if methods.contains(&"str") || (!element.branches().is_empty() && element.kind() == Kind::Str) => {
                 Cell::Text
             }

@@ -4,6 +4,7 @@ use super::{Builder, ValueSpec, regex};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
+use crate::types::Type;
 use crate::values::knowledge::{KNOWLEDGE, Suggestion};
 use crate::values::plan::Goal;
 
@@ -141,7 +142,7 @@ impl<'a> Builder<'a> {
             Some(Suggestion::One(hint)) => hint.values().filter_map(|value| value.text()).collect(),
             _ => Vec::new(),
         };
-        if shape.used(&Use::Needs("path"))
+        if shape.used(&Use::Needs(Type::FilePath))
             && !usual.first().is_some_and(|text| text.starts_with(char::is_alphabetic) && !text.contains([' ', ':']))
         {
             usual = vec!["data.txt".to_owned(), "notes.txt".to_owned()];

@@ -2,9 +2,10 @@
 
 use super::{Builder, Kind, ValueSpec};
 use crate::analysis::library::STDLIB;
-use crate::analysis::{Operand, PlaceId, Root, Step, Use};
+use crate::analysis::{EntryPointId, Operand, PlaceId, Root, Step, Use};
 use crate::context::{Import, Item, Value};
 use crate::python::{self, Literal};
+use crate::types::Type;
 use crate::values::plan::Goal;
 
 impl<'a> Builder<'a> {
@@ -99,7 +100,7 @@ impl<'a> Builder<'a> {
             return self.writer.bind("input", value);
         }
         let places = &self.plan.facts.places;
-        answers.retain(|(_, answer)| answer.ids.iter().all(|&id| self.plan.runs(self.entry_of(id))));
+        answers.retain(|(_, answer)| answer.ids.iter().all(|&id| self.plan.runs(self.entry_point_of(id))));
         let raised = |answer: &ValueSpec<'a>| {
             answer.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
         };
@@ -118,7 +119,7 @@ impl<'a> Builder<'a> {
         let (mut typed, mut seen) = (String::new(), Vec::new());
         for (prompt, answer) in &answers {
             let site = (line_of(answer), *prompt);
-            let repeats = seen.last() == Some(&site) && !matches!(prompt, Operand::Some("None"));
+            let repeats = seen.last() == Some(&site) && !matches!(prompt, Operand::Typed(Type::None));
             if !repeats || steered.contains(&site.0) || shape.variant() == 1 {
                 typed += &(self.text(answer, 0) + "\n");
             }
@@ -134,8 +135,8 @@ impl<'a> Builder<'a> {
     }
 
     /// The driver call through which a place was first reached.
-    fn entry_of(&self, id: PlaceId) -> Option<usize> {
-        self.plan.facts.sites.iter().find(|site| site.symbol.place() == Some(id))?.entry
+    fn entry_point_of(&self, id: PlaceId) -> Option<EntryPointId> {
+        self.plan.facts.sites.iter().find(|site| site.symbol.place() == Some(id))?.entry_point
     }
 
     fn arguments(&mut self, shape: &ValueSpec<'a>) {
@@ -160,10 +161,10 @@ impl<'a> Builder<'a> {
                 continue;
             };
             let examined =
-                !option.branches().is_empty() || option.has_goals_within() || option.used(&Use::Needs("path"));
+                !option.branches().is_empty() || option.has_goals_within() || option.used(&Use::Needs(Type::FilePath));
             if *required || (examined && option.truth() != Some(false)) {
                 words.extend(flag.starts_with('-').then(|| flag.clone()));
-                match option.used(&Use::Needs("int")) {
+                match option.used(&Use::Needs(Type::Int)) {
                     _ if *switch => {}
                     true => words.push(self.number(&option, 0, false).to_string()),
                     false => words.push(self.text(&option, 0)),

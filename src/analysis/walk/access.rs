@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use super::Walker;
-use crate::analysis::library::{self, Role};
+use crate::analysis::ids::{ClassId, CollectionId};
+use crate::analysis::library::{self, Item, Role};
 use crate::analysis::{Operand, PlaceId, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 /// Attributes that a prefix cannot usefully set.
 const INTRINSIC: [&str; 4] = ["__class__", "__dict__", "__init__", "__new__"];
@@ -16,7 +18,7 @@ impl<'a> Walker<'a> {
         self.mangled(node.text_of("attribute"), self.frame.class)
     }
 
-    pub(super) fn mangled(&self, name: &str, class: Option<usize>) -> String {
+    pub(super) fn mangled(&self, name: &str, class: Option<ClassId>) -> String {
         match class.filter(|_| name.starts_with("__") && !name.ends_with("__")) {
             Some(class) => format!("_{}{name}", self.classes[class].name.trim_start_matches('_')),
             None => name.to_owned(),
@@ -24,30 +26,30 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn attribute(&mut self, object: &Symbol, name: &str) -> Symbol {
-        self.map(object, &mut |reader, object| match object {
-            Symbol::Place(id) if INTRINSIC.contains(&name) && !reader.is_super(*id) => {
+        self.map(object, &mut |walker, object| match object {
+            Symbol::Place(id) if INTRINSIC.contains(&name) && !walker.is_super(*id) => {
                 if name == "__dict__" {
-                    reader.note(object, Use::AttributeSet);
+                    walker.note(object, Use::AttributeSet);
                 }
-                reader.computed(if name == "__dict__" { "dict" } else { "" }, [object])
+                walker.computed(if name == "__dict__" { Type::Dict } else { Type::Unknown }, [object])
             }
             Symbol::Place(id) => {
-                reader.recall(&slot(*id, name), &mut |reader| reader.step(*id, Step::Attribute(name.to_owned())))
+                walker.recall(&part_key(*id, name), &mut |walker| walker.step(*id, Step::Attribute(name.to_owned())))
             }
-            Symbol::Function(id, _) if let Some(decorator) = reader.functions[*id].adorned_by => {
-                reader.adornment(decorator, name)
+            Symbol::Function(id, _) if let Some(decorator) = walker.functions[*id].adorned_by => {
+                walker.adornment(decorator, name)
             }
-            Symbol::Library(owner) => reader.library_attribute(owner, name),
-            Symbol::ThirdParty(route, sources) => reader.installed_attribute(route, name, sources),
-            Symbol::Class(..) | Symbol::Instance(_) | Symbol::Super(..) => reader.own_attribute(object, name),
+            Symbol::Library(owner) => walker.library_attribute(owner, name),
+            Symbol::ThirdParty(route, sources) => walker.installed_attribute(route, name, sources),
+            Symbol::Class(..) | Symbol::Instance(_) | Symbol::Super(..) => walker.own_attribute(object, name),
             Symbol::Compare(..) | Symbol::Not(_) if library::member("bool", name).is_none() => {
-                let mask = reader.elementwise(object);
-                reader.attribute(&mask, name)
+                let mask = walker.elementwise(object);
+                walker.attribute(&mask, name)
             }
             Symbol::Unknown | Symbol::Unbound | Symbol::Literal(Literal::None) => Symbol::Unknown,
-            _ => match library::member(reader.ty(object), name) {
+            _ => match library::attribute(&walker.ty(object), name) {
                 Some(member) if member.role == Role::Function => Symbol::Method(Rc::new(object.clone()), name.into()),
-                member => reader.computed(member.map_or("", |member| member.ty), [object]),
+                member => walker.computed(member.map_or(Type::Unknown, Item::ty), [object]),
             },
         })
     }
@@ -61,7 +63,7 @@ impl<'a> Walker<'a> {
             match alternative {
                 Symbol::Place(id) => {
                     self.facts.places.note(*id, Use::AttributeSet);
-                    self.variables().insert(slot(*id, name).into(), value.clone());
+                    self.variables().insert(part_key(*id, name).into(), value.clone());
                 }
                 Symbol::Instance(id) => {
                     let condition = self.path_condition();
@@ -81,58 +83,58 @@ impl<'a> Walker<'a> {
             if key.is("slice") {
                 for bound in key.children() {
                     let bound = self.evaluate(bound);
-                    self.note(&bound, Use::Needs("int"));
+                    self.note(&bound, Use::Needs(Type::Int));
                 }
-                keys.push(Symbol::of_type("slice"));
+                keys.push(Symbol::of_type(Type::SLICE));
             } else {
                 keys.push(self.evaluate(key));
             }
         }
-        if keys.len() == 1 { keys.remove(0) } else { self.sequence("tuple", keys) }
+        if keys.len() == 1 { keys.remove(0) } else { self.sequence(Type::Tuple, keys) }
     }
 
     pub(super) fn subscript(&mut self, node: Node<'a>) -> Symbol {
         let (container, key) = (self.evaluate_field(node, "value"), self.subscript_key(node));
         self.note_axes(&container, node);
-        let Some(slice) = node.field("subscript").filter(|_| self.ty(&key) == "slice") else {
+        let Some(slice) = node.field("subscript").filter(|_| self.ty(&key) == Type::SLICE) else {
             return self.item(&container, &key);
         };
         let mut bounds = slice.text().split(':').map(|bound| bound.trim().parse().ok());
         let step = Step::Slice(bounds.next().flatten(), bounds.next().flatten());
-        self.map(&container, &mut |reader, container| match container {
-            Symbol::Place(id) => reader.step(*id, step.clone()),
+        self.map(&container, &mut |walker, container| match container {
+            Symbol::Place(id) => walker.step(*id, step.clone()),
             Symbol::Collection(_) => {
-                let (ty, item) = (reader.ty(container), reader.each(container));
-                reader.derived(ty, item, container)
+                let (ty, item) = (walker.ty(container), walker.each(container));
+                walker.derived(ty, item, container)
             }
-            _ => reader.computed(reader.ty(container), [container]),
+            _ => walker.computed(walker.ty(container), [container]),
         })
     }
 
     pub(super) fn item(&mut self, container: &Symbol, key: &Symbol) -> Symbol {
         let operand = self.operand(key);
-        self.map(container, &mut |reader, container| match container {
-            Symbol::Place(id) => reader.recall(&slot(*id, format_args!("[{operand:?}]")), &mut |reader| {
-                reader.note(key, Use::Key);
-                reader.step(*id, Step::Item(operand.clone()))
+        self.map(container, &mut |walker, container| match container {
+            Symbol::Place(id) => walker.recall(&part_key(*id, format_args!("[{operand:?}]")), &mut |walker| {
+                walker.note(key, Use::Key);
+                walker.step(*id, Step::Item(operand.clone()))
             }),
-            Symbol::Collection(id) => reader.collection_item(*id, key),
+            Symbol::Collection(id) => walker.collection_item(*id, key),
             Symbol::Library(_) => container.clone(),
-            Symbol::Settings(parser) => reader.item(&reader.sections(*parser), key),
+            Symbol::Settings(parser) => walker.item(&walker.sections(*parser), key),
             _ => {
-                let (ty, item) = library::split_type(reader.ty(container));
-                if matches!(ty, "str" | "bytes" | "list" | "tuple") {
-                    reader.note(key, Use::Needs("int"));
+                let ty = walker.ty(container);
+                if matches!(ty.origin(), Type::Str | Type::Bytes | Type::List | Type::Tuple) {
+                    walker.note(key, Use::Needs(Type::Int));
                 }
-                reader.computed(if ty == "str" { ty } else { item }, [container, key])
+                walker.computed(if ty == Type::Str { ty } else { ty.item() }, [container, key])
             }
         })
     }
 
-    pub(super) fn collection_item(&mut self, id: usize, key: &Symbol) -> Symbol {
+    pub(super) fn collection_item(&mut self, id: CollectionId, key: &Symbol) -> Symbol {
         let collection = self.facts.collections[id].clone();
         let position = match key {
-            _ if collection.ty == "dict" => collection.keys.iter().rposition(|known| known.is(key)),
+            _ if collection.ty == Type::Dict => collection.keys.iter().rposition(|known| known.is(key)),
             Symbol::Literal(Literal::Int(index)) if collection.exact && !collection.items.is_empty() => {
                 Some(index.rem_euclid(collection.items.len() as i64) as usize)
             }
@@ -141,7 +143,7 @@ impl<'a> Walker<'a> {
         self.note(key, Use::Key);
         match collection.keys.first() {
             Some(example) if position.is_none() => self.liken(key, example),
-            None if matches!(collection.ty, "list" | "tuple") => self.note(key, Use::Needs("int")),
+            None if matches!(collection.ty, Type::List | Type::Tuple) => self.note(key, Use::Needs(Type::Int)),
             _ => {}
         }
         position.and_then(|at| collection.items.get(at).cloned()).unwrap_or_else(|| Symbol::any_of(collection.items))
@@ -153,17 +155,17 @@ impl<'a> Walker<'a> {
             match alternative {
                 Symbol::Place(id) => {
                     self.facts.places.note(*id, Use::ItemSet(operand.clone()));
-                    if !matches!(operand, Operand::Some(_)) {
-                        self.variables().insert(slot(*id, format_args!("[{operand:?}]")).into(), value.clone());
+                    if !matches!(operand, Operand::Typed(_)) {
+                        self.variables().insert(part_key(*id, format_args!("[{operand:?}]")).into(), value.clone());
                     }
                 }
-                Symbol::Collection(id) if self.facts.collections[*id].ty == "dict" => {
+                Symbol::Collection(id) if self.facts.collections[*id].ty == Type::Dict => {
                     self.note(key, Use::Hashed);
                     self.facts.collections[*id].keys.push(key.clone());
                     self.add_item(*id, value.clone(), Symbol::TRUE);
                 }
                 Symbol::Collection(id) => {
-                    self.note(key, Use::Needs("int"));
+                    self.note(key, Use::Needs(Type::Int));
                     self.add_item(*id, value.clone(), Symbol::FALSE);
                 }
                 _ => {}
@@ -172,7 +174,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Adds an example to a collection, which it fills if this point is reached and `provided` holds.
-    pub(super) fn add_item(&mut self, id: usize, item: Symbol, provided: Symbol) {
+    pub(super) fn add_item(&mut self, id: CollectionId, item: Symbol, provided: Symbol) {
         let reached = self.path_condition().and(provided);
         let collection = &mut self.facts.collections[id];
         collection.items.push(item);
@@ -182,27 +184,22 @@ impl<'a> Walker<'a> {
 
     /// One of the things that iterating gives.
     pub(super) fn each(&mut self, items: &Symbol) -> Symbol {
-        self.map(items, &mut |reader, items| match items {
-            Symbol::Place(id) => reader.step(*id, Step::Each),
+        self.map(items, &mut |walker, items| match items {
+            Symbol::Place(id) => walker.step(*id, Step::Each),
             Symbol::Compare(..) | Symbol::Not(_) => {
-                let mask = reader.elementwise(items);
-                reader.each(&mask)
+                let mask = walker.elementwise(items);
+                walker.each(&mask)
             }
-            Symbol::Collection(id) => {
-                let collection = &reader.facts.collections[*id];
-                Symbol::any_of(
-                    if collection.ty == "dict" { &collection.keys } else { &collection.items }.iter().cloned(),
-                )
-            }
-            _ => match library::split_type(reader.ty(items)) {
-                ("str" | "file", _) => reader.computed("str", [items]),
-                (_, item) => reader.computed(item, [items]),
+            Symbol::Collection(id) => Symbol::any_of(walker.facts.collections[*id].members().iter().cloned()),
+            _ => match walker.ty(items) {
+                Type::Str | Type::File => walker.computed(Type::Str, [items]),
+                ty => walker.computed(ty.item(), [items]),
             },
         })
     }
 }
 
 /// The key under which a scope remembers what was assigned into a place.
-fn slot(id: PlaceId, part: impl std::fmt::Display) -> String {
+fn part_key(id: PlaceId, part: impl std::fmt::Display) -> String {
     format!("{}.{part}", id.0)
 }

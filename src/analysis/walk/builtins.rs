@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::calls::Call;
+use crate::analysis::ids::CollectionId;
 use crate::analysis::{Collection, PlaceId, Relation, Site, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 impl<'a> Walker<'a> {
     pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>) -> Option<Symbol> {
@@ -36,8 +38,8 @@ impl<'a> Walker<'a> {
             ("all", 1) => self.each(&first).or(first.negated()),
             ("sum", 1..) => {
                 let item = self.each(&first);
-                self.note(&item, Use::Like("int"));
-                self.computed("int", [&item, &first])
+                self.note(&item, Use::Like(Type::Int));
+                self.computed(Type::Int, [&item, &first])
             }
             ("min" | "max", 1) => {
                 self.apply_key(&first, call);
@@ -48,7 +50,7 @@ impl<'a> Walker<'a> {
                 Symbol::choice(less, first, second)
             }
             ("range", 1..) => {
-                call.values().for_each(|bound| self.note(bound, Use::Needs("int")));
+                call.values().for_each(|bound| self.note(bound, Use::Needs(Type::Int)));
                 let (from, to) = if call.positional.len() == 1 {
                     (Symbol::Literal(Literal::Int(0)), first)
                 } else {
@@ -57,27 +59,27 @@ impl<'a> Walker<'a> {
                 let filled = Symbol::Compare(Relation::Less, Rc::new([from, to]), node.span());
                 let filled = if call.positional.len() == 3 { Symbol::Unknown } else { filled };
                 self.collect(Collection {
-                    ty: "range",
-                    items: vec![Symbol::of_type("int")],
+                    ty: Type::RANGE,
+                    items: vec![Symbol::of_type(Type::Int)],
                     filled,
                     ..Collection::default()
                 })
             }
             ("enumerate", 1..) => {
-                let pair = vec![Symbol::of_type("int"), self.each(&first)];
-                let pair = self.sequence("tuple", pair);
-                self.derived("iterator", pair, &first)
+                let pair = vec![Symbol::of_type(Type::Int), self.each(&first)];
+                let pair = self.sequence(Type::Tuple, pair);
+                self.derived(Type::Iterator, pair, &first)
             }
             ("zip" | "itertools.product" | "itertools.zip_longest", 1..) => {
                 let row = call.positional.iter().map(|items| self.each(items)).collect();
-                let row = self.sequence("tuple", row);
-                self.derived("iterator", row, &first)
+                let row = self.sequence(Type::Tuple, row);
+                self.derived(Type::Iterator, row, &first)
             }
             ("itertools.combinations" | "itertools.permutations" | "itertools.pairwise", 1..) => {
-                self.note(&second, Use::Needs("int"));
+                self.note(&second, Use::Needs(Type::Int));
                 let item = self.each(&first);
-                let group = self.derived("tuple", item, &first);
-                self.derived("iterator", group, &first)
+                let group = self.derived(Type::Tuple, item, &first);
+                self.derived(Type::Iterator, group, &first)
             }
             ("print", 1..) => {
                 self.label_printed(node);
@@ -85,27 +87,27 @@ impl<'a> Walker<'a> {
             }
             ("itertools.chain", 1..) => {
                 let items: Vec<Symbol> = call.positional.iter().map(|items| self.each(items)).collect();
-                self.derived("iterator", Symbol::any_of(items), &first)
+                self.derived(Type::Iterator, Symbol::any_of(items), &first)
             }
             ("map" | "filter" | "functools.reduce", 2..) => {
                 let item = self.each(&second);
                 let arguments = vec![item.clone(); if name == "functools.reduce" { 2 } else { 1 }];
                 let result = self.call(&first, &Call::new(node, arguments));
                 match name {
-                    "map" => self.derived("iterator", result, &second),
-                    "filter" => self.derived("iterator", item, &second.and(result)),
+                    "map" => self.derived(Type::Iterator, result, &second),
+                    "filter" => self.derived(Type::Iterator, item, &second.and(result)),
                     _ => result,
                 }
             }
             ("dict" | "collections.OrderedDict", 1) if matches!(first, Symbol::Place(_)) => {
-                self.note(&first, Use::Needs("dict"));
+                self.note(&first, Use::Needs(Type::Dict));
                 first
             }
             ("dict" | "collections.OrderedDict" | "collections.defaultdict", _) | ("list" | "set", 0) => {
                 let ty = match name {
-                    "list" => "list",
-                    "set" => "set",
-                    _ => "dict",
+                    "list" => Type::List,
+                    "set" => Type::Set,
+                    _ => Type::Dict,
                 };
                 let (keys, items) = call
                     .keywords
@@ -141,7 +143,7 @@ impl<'a> Walker<'a> {
                 Collection { source: Some(source @ Symbol::Place(_)), filled, .. } => {
                     Symbol::choice(filled, self.call_library("len", &Call::new(call.node, vec![source])), known(0))
                 }
-                Collection { filled, .. } => Symbol::choice(filled, self.computed("int", [of]), known(0)),
+                Collection { filled, .. } => Symbol::choice(filled, self.computed(Type::Int, [of]), known(0)),
             },
             _ => Symbol::Unknown,
         }
@@ -149,7 +151,7 @@ impl<'a> Walker<'a> {
 
     fn reflect(&mut self, function: &str, call: &Call<'a>) -> Symbol {
         let (object, key) = (call.argument(0), call.argument(1));
-        self.note(&key, Use::Needs("str"));
+        self.note(&key, Use::Needs(Type::Str));
         let found = match (&key, function) {
             (Symbol::Literal(Literal::Str(name)), "setattr") => {
                 self.set_attribute(&object, name, &call.argument(2));
@@ -162,8 +164,8 @@ impl<'a> Walker<'a> {
             (Symbol::Literal(Literal::Str(name)), _) => self.attribute(&object, name),
             _ => {
                 let step = Step::NamedBy(self.operand(&key));
-                self.map(&object, &mut |reader, object| match object {
-                    Symbol::Place(id) => reader.step(*id, step.clone()),
+                self.map(&object, &mut |walker, object| match object {
+                    Symbol::Place(id) => walker.step(*id, step.clone()),
                     _ => Symbol::Unknown,
                 })
             }
@@ -182,7 +184,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub(super) fn call_collection_method(&mut self, id: usize, name: &str, call: &Call<'a>) -> Option<Symbol> {
+    pub(super) fn call_collection_method(&mut self, id: CollectionId, name: &str, call: &Call<'a>) -> Option<Symbol> {
         let (whole, first) = (Symbol::Collection(id), call.argument(0));
         let Collection { ty, keys, items, .. } = self.facts.collections[id].clone();
         Some(match (ty, name) {
@@ -190,8 +192,8 @@ impl<'a> Walker<'a> {
                 self.add_item(id, call.positional.last()?.clone(), Symbol::TRUE);
                 Symbol::NONE
             }
-            ("dict", "update") => {
-                self.note(&first, Use::Needs("dict"));
+            (Type::Dict, "update") => {
+                self.note(&first, Use::Needs(Type::Dict));
                 let key = self.each(&first);
                 self.facts.collections[id].keys.push(key);
                 self.add_item(id, Symbol::Unknown, first);
@@ -202,22 +204,22 @@ impl<'a> Walker<'a> {
                 self.add_item(id, item, first);
                 Symbol::NONE
             }
-            ("dict", "setdefault") => {
+            (Type::Dict, "setdefault") => {
                 self.set_item(&whole, &first, call.argument(1));
                 call.argument(1)
             }
-            ("dict", "get" | "pop") => {
+            (Type::Dict, "get" | "pop") => {
                 let (found, present) =
                     (self.collection_item(id, &first), self.compare("in", &first, &whole, call.node));
                 Symbol::choice(present, found, call.positional.get(1).cloned().unwrap_or(Symbol::NONE))
             }
             (_, "pop" | "popleft") => self.each(&whole),
             (_, "copy") => whole,
-            ("dict", "keys") => self.derived("iterator", Symbol::any_of(keys), &whole),
-            ("dict", "values") => self.derived("iterator", Symbol::any_of(items), &whole),
-            ("dict", "items") => {
-                let pair = self.sequence("tuple", vec![Symbol::any_of(keys), Symbol::any_of(items)]);
-                self.derived("iterator", pair, &whole)
+            (Type::Dict, "keys") => self.derived(Type::Iterator, Symbol::any_of(keys), &whole),
+            (Type::Dict, "values") => self.derived(Type::Iterator, Symbol::any_of(items), &whole),
+            (Type::Dict, "items") => {
+                let pair = self.sequence(Type::Tuple, vec![Symbol::any_of(keys), Symbol::any_of(items)]);
+                self.derived(Type::Iterator, pair, &whole)
             }
             (_, "sort") => {
                 self.apply_key(&whole, call);

@@ -4,6 +4,7 @@ use super::Walker;
 use crate::analysis::library::STDLIB;
 use crate::analysis::{GuardKind, Operand, PlaceId, Relation, Root, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 #[derive(Clone)]
 pub struct Call<'a> {
@@ -69,17 +70,17 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn call(&mut self, callee: &Symbol, call: &Call<'a>) -> Symbol {
-        self.map(callee, &mut |reader, callee| match callee {
-            Symbol::Place(id) => reader.call_place(*id, call),
-            Symbol::Library(route) | Symbol::ThirdParty(route, _) if reader.is_installed(route) => {
-                reader.call_installed(route, callee, call)
+        self.map(callee, &mut |walker, callee| match callee {
+            Symbol::Place(id) => walker.call_place(*id, call),
+            Symbol::Library(route) | Symbol::ThirdParty(route, _) if walker.is_installed(route) => {
+                walker.call_installed(route, callee, call)
             }
-            Symbol::Library(name) => reader.call_library(name, call),
-            Symbol::Method(receiver, name) => reader.call_real_method(receiver, name, call),
-            Symbol::Function(function, receiver) => reader.follow(*function, receiver.as_deref(), call),
-            Symbol::Class(class, _) => reader.instantiate(*class, call, None),
-            Symbol::Instance(_) => reader.call_method(callee, "__call__", call.positional.clone(), call.node),
-            _ => reader.computed("", call.values().chain([callee])),
+            Symbol::Library(name) => walker.call_library(name, call),
+            Symbol::Method(receiver, name) => walker.call_real_method(receiver, name, call),
+            Symbol::Function(function, receiver) => walker.follow(*function, receiver.as_deref(), call),
+            Symbol::Class(class, _) => walker.instantiate(*class, call, None),
+            Symbol::Instance(_) => walker.call_method(callee, "__call__", call.positional.clone(), call.node),
+            _ => walker.computed(Type::Unknown, call.values().chain([callee])),
         })
     }
 
@@ -89,29 +90,27 @@ impl<'a> Walker<'a> {
     }
 
     fn call_place(&mut self, callee: PlaceId, call: &Call<'a>) -> Symbol {
-        let first = call.positional.first().map_or(Operand::Some("None"), |first| self.operand(first));
+        let first = call.positional.first().map_or(Operand::Typed(Type::None), |first| self.operand(first));
         let result = self.step(callee, Step::Call { site: self.route_through(call.node), first });
         let positional = (!call.starred).then_some(call.positional.len());
         let keywords = !call.keywords.is_empty() || call.mapping.is_some();
         self.facts.places.note(callee, Use::Arguments { positional, keywords });
         if let Step::Root(Root::Patch(path)) = &self.facts.places[callee].step {
-            match STDLIB.outside.get(path).map_or("", String::as_str) {
-                "" => {}
-                "status" => self.liken(&result, &Symbol::Literal(Literal::Int(0))),
-                ty => self.note(&result, Use::Like(ty)),
+            match STDLIB.outside.get(path) {
+                None | Some(Type::Unknown) => {}
+                _ if STDLIB.exit_statuses.contains(path) => self.liken(&result, &Symbol::Literal(Literal::Int(0))),
+                Some(reply) => self.note(&result, Use::Like(reply.clone())),
             }
         }
         if self.facts.has_tables() {
             self.call_table_method(callee, call);
         }
-        if self.is_installed("bs4") {
-            self.call_page_method(callee, &result, call);
-        }
+        self.call_page_method(callee, &result, call);
         // The callee may turn out to be the method of a real value, for which these are known.
         match (self.facts.places.name(callee), &call.positional[..]) {
             ("get" | "pop" | "setdefault", [_, default]) => self.liken(&result, default),
             ("join", [items]) if matches!(self.facts.places[callee].step, Step::Attribute(_)) => {
-                self.note(items, Use::Like("list"));
+                self.note(items, Use::Like(Type::List));
             }
             ("execute", [_, parameters]) if matches!(self.facts.places.root_of(callee), Root::File { .. }) => {
                 let parameters = parameters.constant(&self.facts.collections);

@@ -4,6 +4,7 @@ use super::scopes::Variables;
 use super::{Flow, Walker};
 use crate::analysis::{GuardKind, Handler, Operand, Step, Symbol, Use};
 use crate::python::Node;
+use crate::types::Type;
 
 impl<'a> Walker<'a> {
     /// Reads `read` on a copy of the variables, and gives that copy back if control goes on from it.
@@ -22,9 +23,9 @@ impl<'a> Walker<'a> {
         self.line = node.line();
         let condition = self.test(test);
         self.guard(GuardKind::Branch, node.line(), test, condition.clone());
-        let then = self.branch(&condition, |reader| reader.body(node));
-        let otherwise = self.branch(&condition.clone().negated(), |reader| match rest.split_first() {
-            Some((next, rest)) => reader.conditional(*next, rest),
+        let then = self.branch(&condition, |walker| walker.body(node));
+        let otherwise = self.branch(&condition.clone().negated(), |walker| match rest.split_first() {
+            Some((next, rest)) => walker.conditional(*next, rest),
             None => Flow::Continues,
         });
         match (then, otherwise) {
@@ -42,10 +43,10 @@ impl<'a> Walker<'a> {
     pub(super) fn repetition(&mut self, node: Node<'a>) {
         self.pass(node);
         if self.frame.loops.len() < 2 && self.effort > 0 && node.is("while_statement") {
-            self.via(node, |reader| reader.pass(node));
+            self.via(node, |walker| walker.pass(node));
         }
         if let Some(otherwise) = node.field("alternative")
-            && let Some(after) = self.branch(&Symbol::Unknown, |reader| reader.body(otherwise))
+            && let Some(after) = self.branch(&Symbol::Unknown, |walker| walker.body(otherwise))
         {
             self.join(&Symbol::Unknown, after);
         }
@@ -60,15 +61,15 @@ impl<'a> Walker<'a> {
         let condition = if kind == GuardKind::While { self.test(head) } else { self.evaluate_field(node, "right") };
         self.guard(kind, node.line(), head, condition.clone());
         self.frame.loops.push(Vec::new());
-        let finished = self.branch(&condition, |reader| {
+        let finished = self.branch(&condition, |walker| {
             if let Some(target) = node.field("left") {
                 if node.starts_with("async") {
-                    reader.note(&condition, Use::Async);
+                    walker.note(&condition, Use::Async);
                 }
-                let item = reader.each(&condition);
-                reader.assign(target, item);
+                let item = walker.each(&condition);
+                walker.assign(target, item);
             }
-            reader.body(node)
+            walker.body(node)
         });
         let left = self.frame.loops.pop().unwrap_or_default();
         for (condition, after) in finished.map(|after| (condition, after)).into_iter().chain(left) {
@@ -81,7 +82,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub(super) fn attempt(&mut self, node: Node<'a>) -> Flow {
+    pub(super) fn try_statement(&mut self, node: Node<'a>) -> Flow {
         let Some(guarded) = node.field("body") else { return Flow::Continues };
         let before = self.variables().clone();
         let mut flow = self.block(guarded);
@@ -90,10 +91,10 @@ impl<'a> Walker<'a> {
             flow = self.body(otherwise);
         }
         for clause in node.children().into_iter().filter(|clause| clause.is("except_clause")) {
-            let handled = self.branch(&Symbol::Unknown, |reader| {
-                *reader.variables() = before.clone();
-                reader.join(&Symbol::Unknown, within.clone());
-                reader.handler(clause, node, guarded)
+            let handled = self.branch(&Symbol::Unknown, |walker| {
+                *walker.variables() = before.clone();
+                walker.join(&Symbol::Unknown, within.clone());
+                walker.handler(clause, node, guarded)
             });
             if let Some(handled) = handled {
                 let unhandled = std::mem::replace(self.variables(), handled);
@@ -119,15 +120,15 @@ impl<'a> Walker<'a> {
         if let Some(alias) = alias.or(clause.field("alias")) {
             let instance = match exceptions.first() {
                 Some(Symbol::Place(class)) => {
-                    let first = Operand::Some("");
+                    let first = Operand::UNKNOWN;
                     self.step(*class, Step::Call { site: self.route_through(clause), first })
                 }
-                _ => Symbol::of_type("Exception"),
+                _ => Symbol::of_type(Type::EXCEPTION),
             };
             self.assign(alias, instance);
         }
         let (line, try_line, guarded) = (clause.line(), statement.line(), guarded.span());
-        self.facts.handlers.push(Handler { line, exceptions, try_line, guarded, entry: self.entry });
+        self.facts.handlers.push(Handler { line, exceptions, try_line, guarded, entry_point: self.entry_point });
         self.body(clause)
     }
 

@@ -2,21 +2,24 @@
 
 use std::rc::Rc;
 
+use super::annotations::Annotation;
 use super::calls::Call;
 use super::scopes::Variables;
 use super::{Frame, Walker};
+use crate::analysis::ids::{ClassId, FunctionId, ScopeId};
 use crate::analysis::{Collection, Operand, Passing, PlaceId, Step, Symbol, Use, library};
 use crate::python::{self, Node};
+use crate::types::Type;
 
-/// How many calls deep the reader follows.
+/// How many calls deep the walker follows.
 const MAX_CALLS: usize = 5;
 
 #[derive(Clone)]
 pub struct Function<'a> {
     pub node: Node<'a>,
     pub parameters: Vec<Parameter<'a>>,
-    pub scope: usize,
-    pub class: Option<usize>,
+    pub scope: ScopeId,
+    pub class: Option<ClassId>,
     /// The last name of each decorator: `staticmethod`, `setter`.
     pub decorators: Vec<&'a str>,
     /// What its name is bound to, after the decorators.
@@ -29,24 +32,36 @@ pub struct Parameter<'a> {
     pub name: &'a str,
     pub passing: Passing,
     pub default: Option<Symbol>,
-    pub ty: &'static str,
+    pub annotation: Annotation,
 }
 
 pub struct Class<'a> {
     pub name: &'a str,
     pub node: Node<'a>,
     pub bases: Vec<Symbol>,
-    pub scope: usize,
+    pub scope: ScopeId,
     /// The scope of the `class` statement.
-    pub home: usize,
+    pub home: ScopeId,
     pub adorned_by: Option<PlaceId>,
 }
 
 pub struct Instance {
-    pub class: usize,
+    pub class: ClassId,
     pub fields: Variables,
     /// Where a driver can put the attributes that nothing sets.
     pub extras: Option<PlaceId>,
+}
+
+impl Parameter<'_> {
+    /// The type of its variable. The annotation of `*args` or `**kwargs` is that of one argument.
+    fn declared(&self) -> Type {
+        match (self.annotation.declared.clone(), self.passing) {
+            (Type::Unknown, _) => Type::Unknown,
+            (each, Passing::Sequence) => Type::TupleOf(each.into()),
+            (each, Passing::Mapping) => Type::generic(Type::Dict, vec![Type::Str, each]),
+            (whole, Passing::Positional | Passing::Keyword) => whole,
+        }
+    }
 }
 
 impl Function<'_> {
@@ -106,19 +121,19 @@ impl<'a> Walker<'a> {
                 passing = Passing::Keyword;
             }
             let default = part.field("value").map(|value| self.evaluate(value));
-            let ty = part.field("type").map_or("", |ty| self.annotation(ty));
+            let annotation = part.field("type").map(|ty| self.annotation(ty)).unwrap_or_default();
             parameters.extend(own.map(|passing| Parameter {
                 name: head.text().trim_start_matches('*'),
                 passing,
                 default,
-                ty,
+                annotation,
             }));
         }
         if let Some(returned) = node.field("return_type") {
             self.annotation(returned);
         }
         let (scope, class) = (self.frame.scope, self.frame.class);
-        let symbol = Symbol::Function(self.functions.len(), None);
+        let symbol = Symbol::Function(self.functions.next_id(), None);
         let (decorators, bound) = (Vec::new(), symbol.clone());
         self.functions.push(Function { node, parameters, scope, class, decorators, bound, adorned_by: None });
         symbol
@@ -128,9 +143,9 @@ impl<'a> Walker<'a> {
         let head = self.arguments(node, node.field("superclasses"));
         head.positional.iter().for_each(|base| self.note(base, Use::Class));
         if let Some(metaclass) = head.keyword("metaclass") {
-            self.note(metaclass, Use::Needs("type"));
+            self.note(metaclass, Use::Needs(Type::TYPE));
         }
-        let (id, home) = (self.classes.len(), self.frame.scope);
+        let (id, home) = (self.classes.next_id(), self.frame.scope);
         let scope = self.open_scope(home);
         self.classes.push(Class {
             name: node.text_of("name"),
@@ -146,15 +161,15 @@ impl<'a> Walker<'a> {
         self.class_symbol(id)
     }
 
-    pub(super) fn class_symbol(&self, id: usize) -> Symbol {
+    pub(super) fn class_symbol(&self, id: ClassId) -> Symbol {
         Symbol::Class(id, self.classes[id].name.into())
     }
 
     /// Reads a function's body with these arguments. Recursion is followed once, as that is where it must end.
-    pub(super) fn follow(&mut self, id: usize, receiver: Option<&Symbol>, call: &Call<'a>) -> Symbol {
+    pub(super) fn follow(&mut self, id: FunctionId, receiver: Option<&Symbol>, call: &Call<'a>) -> Symbol {
         let repeats = self.active.iter().filter(|&&active| active == id).count();
         if repeats > 1 || self.active.len() >= MAX_CALLS || (self.effort == 0 && !self.active.is_empty()) {
-            return self.computed("", call.values());
+            return self.computed(Type::Unknown, call.values());
         }
         let function = self.functions[id].clone();
         // A method sees the scope around its class, not the class's own.
@@ -165,10 +180,10 @@ impl<'a> Walker<'a> {
         let (outer, line) = (std::mem::replace(&mut self.frame, frame), self.line);
         self.active.push(id);
         self.bind_parameters(&function, receiver, call);
-        let value = self.via(call.node, |reader| match function.node.kind() {
-            "lambda" => reader.evaluate_field(function.node, "body"),
+        let value = self.via(call.node, |walker| match function.node.kind() {
+            "lambda" => walker.evaluate_field(function.node, "body"),
             _ => {
-                reader.body(function.node);
+                walker.body(function.node);
                 Symbol::NONE
             }
         });
@@ -176,7 +191,7 @@ impl<'a> Walker<'a> {
         let Frame { returns, yields, .. } = std::mem::replace(&mut self.frame, outer);
         self.line = line;
         if !yields.is_empty() {
-            return self.collect(Collection { ty: "iterator", items: yields, ..Collection::default() });
+            return self.collect(Collection { ty: Type::Iterator, items: yields, ..Collection::default() });
         }
         returns.into_iter().rfold(value, |later, (condition, value)| match condition.is(&Symbol::TRUE) {
             true => value,
@@ -190,9 +205,9 @@ impl<'a> Walker<'a> {
             let value = match parameter.passing {
                 Passing::Sequence => match call.keyword("*") {
                     Some(whole) => whole.clone(),
-                    None => self.sequence("tuple", positional.by_ref().collect()),
+                    None => self.sequence(Type::Tuple, positional.by_ref().collect()),
                 },
-                Passing::Mapping => call.mapping.clone().unwrap_or_else(|| Symbol::of_type("dict")),
+                Passing::Mapping => call.mapping.clone().unwrap_or_else(|| Symbol::of_type(Type::Dict)),
                 passing => {
                     let given = (passing == Passing::Positional).then(|| positional.next()).flatten();
                     let spread = call.positional.last().filter(|_| call.starred);
@@ -200,20 +215,21 @@ impl<'a> Walker<'a> {
                     given.or(named.cloned()).unwrap_or_default()
                 }
             };
-            if !parameter.ty.is_empty() && parameter.passing != Passing::Sequence {
-                self.note(&value, Use::Like(parameter.ty));
+            self.declare(&value, &parameter.declared());
+            let hint = &parameter.annotation.hint;
+            if !hint.is_unknown() && parameter.passing != Passing::Sequence {
+                self.note(&value, Use::Like(hint.clone()));
             }
             parameter.default.iter().for_each(|default| self.liken(&value, default));
             self.bind(parameter.name, value);
         }
     }
 
-    pub(super) fn blank_instance(&mut self, class: usize, extras: Option<PlaceId>) -> Symbol {
-        self.instances.push(Instance { class, fields: Variables::new(), extras });
-        Symbol::Instance(self.instances.len() - 1)
+    pub(super) fn blank_instance(&mut self, class: ClassId, extras: Option<PlaceId>) -> Symbol {
+        Symbol::Instance(self.instances.push(Instance { class, fields: Variables::new(), extras }))
     }
 
-    pub(super) fn instantiate(&mut self, class: usize, call: &Call<'a>, extras: Option<PlaceId>) -> Symbol {
+    pub(super) fn instantiate(&mut self, class: ClassId, call: &Call<'a>, extras: Option<PlaceId>) -> Symbol {
         let instance = self.blank_instance(class, extras);
         if let Some(Symbol::Function(initializer, _)) = self.inherited(class, "__init__") {
             self.follow(initializer, Some(&instance), call);
@@ -222,7 +238,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A class and the snippet's classes that it derives from, nearest first.
-    fn ancestry(&self, class: usize) -> Vec<usize> {
+    fn ancestry(&self, class: ClassId) -> Vec<ClassId> {
         let mut classes = vec![class];
         let mut next = 0;
         while let Some(&class) = classes.get(next) {
@@ -237,11 +253,11 @@ impl<'a> Walker<'a> {
         classes
     }
 
-    pub(super) fn inherited(&self, class: usize, name: &str) -> Option<Symbol> {
+    pub(super) fn inherited(&self, class: ClassId, name: &str) -> Option<Symbol> {
         self.defined_in(&self.ancestry(class), name)
     }
 
-    fn defined_in(&self, classes: &[usize], name: &str) -> Option<Symbol> {
+    fn defined_in(&self, classes: &[ClassId], name: &str) -> Option<Symbol> {
         classes.iter().find_map(|&class| self.scopes[self.classes[class].scope].variables.get(name).cloned())
     }
 
@@ -266,7 +282,7 @@ impl<'a> Walker<'a> {
             match base {
                 Symbol::Place(_) if receiver.is_none() => return self.attribute(&base, name),
                 Symbol::Place(id) => {
-                    let instance = self.step(id, Step::Call { site: 0, first: Operand::Some("") });
+                    let instance = self.step(id, Step::Call { site: 0, first: Operand::UNKNOWN });
                     return self.attribute(&instance, name);
                 }
                 Symbol::Library(real) if self.facts.installed.has_member(&real, name) => {
@@ -274,8 +290,8 @@ impl<'a> Walker<'a> {
                 }
                 Symbol::Library(real) => {
                     self.facts.bases.insert(real.to_string());
-                    let found = library::lookup(&real).map(|real| Symbol::of_type(real.ty));
-                    if let Some(found) = found.filter(|it| library::member(self.ty(it), name).is_some()) {
+                    let found = library::lookup(&real).map(|real| Symbol::of_type(real.ty()));
+                    if let Some(found) = found.filter(|it| library::attribute(&self.ty(it), name).is_some()) {
                         return self.attribute(&found, name);
                     }
                 }
@@ -294,11 +310,11 @@ impl<'a> Walker<'a> {
         if python::is_dunder(name) {
             return Symbol::Unknown;
         }
-        let decorated = self.step(decorator, Step::Call { site: 0, first: Operand::Some("") });
+        let decorated = self.step(decorator, Step::Call { site: 0, first: Operand::UNKNOWN });
         self.attribute(&decorated, name)
     }
 
-    fn method(&mut self, id: usize, class: usize, receiver: Option<Rc<Symbol>>) -> Symbol {
+    fn method(&mut self, id: FunctionId, class: ClassId, receiver: Option<Rc<Symbol>>) -> Symbol {
         let function = &self.functions[id];
         match receiver {
             _ if function.is("staticmethod") => Symbol::Function(id, None),

@@ -1,9 +1,9 @@
 //! Expressions, by their syntax.
 
 use super::{MAX_NESTING, Walker};
-use crate::analysis::library::{self, Role};
-use crate::analysis::{Collection, Site, Step, Symbol, Use, third_party};
+use crate::analysis::{Collection, Site, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 impl<'a> Walker<'a> {
     pub(super) fn evaluate(&mut self, node: Node<'a>) -> Symbol {
@@ -24,7 +24,12 @@ impl<'a> Walker<'a> {
 
     pub(super) fn record(&mut self, node: Node, symbol: &Symbol, guessed: Option<String>) {
         if !matches!(symbol, Symbol::Unknown | Symbol::Literal(_)) {
-            self.facts.sites.push(Site { span: node.span(), symbol: symbol.clone(), guessed, entry: self.entry });
+            self.facts.sites.push(Site {
+                span: node.span(),
+                symbol: symbol.clone(),
+                guessed,
+                entry_point: self.entry_point,
+            });
         }
     }
 
@@ -100,14 +105,14 @@ impl<'a> Walker<'a> {
                 Symbol::Unknown
             }
             ("lambda", _) => self.function(node),
-            ("list", _) => self.display("list", &parts),
-            ("set", _) => self.display("set", &parts),
-            ("tuple" | "expression_list" | "pattern_list", _) => self.display("tuple", &parts),
+            ("list", _) => self.display(Type::List, &parts),
+            ("set", _) => self.display(Type::Set, &parts),
+            ("tuple" | "expression_list" | "pattern_list", _) => self.display(Type::Tuple, &parts),
             ("dictionary", _) => self.dictionary(&parts),
-            ("list_comprehension", _) => self.comprehension("list", node),
-            ("set_comprehension", _) => self.comprehension("set", node),
-            ("dictionary_comprehension", _) => self.comprehension("dict", node),
-            ("generator_expression", _) => self.comprehension("iterator", node),
+            ("list_comprehension", _) => self.comprehension(Type::List, node),
+            ("set_comprehension", _) => self.comprehension(Type::Set, node),
+            ("dictionary_comprehension", _) => self.comprehension(Type::Dict, node),
+            ("generator_expression", _) => self.comprehension(Type::Iterator, node),
             _ => {
                 parts.iter().for_each(|part| drop(self.evaluate(*part)));
                 Symbol::Unknown
@@ -116,8 +121,8 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn awaited(&mut self, awaitable: &Symbol) -> Symbol {
-        self.map(awaitable, &mut |reader, awaitable| match awaitable {
-            Symbol::Place(id) => reader.step(*id, Step::Await),
+        self.map(awaitable, &mut |walker, awaitable| match awaitable {
+            Symbol::Place(id) => walker.step(*id, Step::Await),
             other => other.clone(),
         })
     }
@@ -133,57 +138,32 @@ impl<'a> Walker<'a> {
                 self.formatted(&value, specifier.text());
                 for nested in specifier.children() {
                     let width = self.evaluate_field(nested, "expression");
-                    self.note(&width, Use::Like("int"));
+                    self.note(&width, Use::Like(Type::Int));
                 }
             }
             values.push(value);
         }
-        self.computed("str", &values)
+        self.computed(Type::Str, &values)
     }
 
     /// What a format specifier, of either style, demands of its value.
     pub(super) fn formatted(&mut self, value: &Symbol, specifier: &str) {
         match specifier.chars().last() {
-            _ if specifier.contains("%Y") || specifier.contains("%H") => {
-                self.note(value, Use::Needs("datetime.datetime"))
-            }
-            Some('d' | 'x' | 'X' | 'o' | 'b' | 'c' | 'i' | ',') => self.note(value, Use::Needs("int")),
-            Some('f' | 'e' | 'g' | 'E' | 'G' | '%') => self.note(value, Use::Needs("float")),
+            _ if specifier.contains("%Y") || specifier.contains("%H") => self.note(value, Use::Needs(Type::DATETIME)),
+            Some('d' | 'x' | 'X' | 'o' | 'b' | 'c' | 'i' | ',') => self.note(value, Use::Needs(Type::Int)),
+            Some('f' | 'e' | 'g' | 'E' | 'G' | '%') => self.note(value, Use::Needs(Type::Float)),
             _ => {}
         }
     }
 
-    /// Evaluates an annotation, and gives the library type that it names, if it does.
-    pub(super) fn annotation(&mut self, node: Node<'a>) -> &'static str {
-        let first_site = self.facts.sites.len();
-        self.evaluate(node);
-        let symbols: Vec<Symbol> = self.facts.sites[first_site..].iter().map(|site| site.symbol.clone()).collect();
-        symbols.iter().for_each(|symbol| self.note(symbol, Use::Annotation));
-        let mut types = symbols.iter().filter_map(|symbol| match symbol {
-            Symbol::Library(name) => match name.rsplit('.').next()? {
-                _ if let Some(class) = third_party::table_class(name) => Some(class),
-                "Any" | "Optional" | "Union" | "object" => None,
-                "List" | "Sequence" | "Iterable" => Some("list"),
-                "Dict" | "Mapping" => Some("dict"),
-                "Set" => Some("set"),
-                "Tuple" => Some("tuple"),
-                "Callable" => Some("callable"),
-                _ => library::lookup(name).filter(|item| item.role == Role::Class).map(|class| class.ty),
-            },
-            _ => None,
-        });
-        types.next().unwrap_or_default()
-    }
-
-    fn display(&mut self, ty: &'static str, parts: &[Node<'a>]) -> Symbol {
+    fn display(&mut self, ty: Type, parts: &[Node<'a>]) -> Symbol {
         let items: Vec<Symbol> = parts.iter().map(|part| self.element(*part)).collect();
-        if ty == "set" {
+        if ty == Type::Set {
             items.iter().for_each(|item| self.note(item, Use::Hashed));
         }
         let exact = !parts.iter().any(|part| part.is("list_splat"));
-        let sequence = self.sequence(ty, items);
-        self.facts.collections.last_mut().into_iter().for_each(|made| made.exact = exact);
-        sequence
+        let filled = Symbol::Literal(Literal::Bool(!items.is_empty()));
+        self.collect(Collection { ty, items, exact, filled, ..Collection::default() })
     }
 
     /// An element of a display or an argument list; for `*items`, one of the items.
@@ -199,7 +179,7 @@ impl<'a> Walker<'a> {
 
     fn dictionary(&mut self, parts: &[Node<'a>]) -> Symbol {
         let filled = if parts.is_empty() { Symbol::FALSE } else { Symbol::TRUE };
-        let mut dictionary = Collection { ty: "dict", exact: true, filled, ..Collection::default() };
+        let mut dictionary = Collection { ty: Type::Dict, exact: true, filled, ..Collection::default() };
         for part in parts {
             if part.is("pair") {
                 self.pair(*part, &mut dictionary);
@@ -219,7 +199,7 @@ impl<'a> Walker<'a> {
         into.items.push(self.evaluate_field(node, "value"));
     }
 
-    fn comprehension(&mut self, ty: &'static str, node: Node<'a>) -> Symbol {
+    fn comprehension(&mut self, ty: Type, node: Node<'a>) -> Symbol {
         let outer = self.frame.scope;
         self.frame.scope = self.open_scope(outer);
         let mut made = Collection { ty, filled: Symbol::TRUE, ..Collection::default() };

@@ -123,8 +123,10 @@ impl<'a> Walker<'a> {
                 Some(real) => self.link(Root::Patch(path), real),
                 None => Symbol::Place(self.root(Root::Patch(path))),
             },
-            Role::Class => library::member(item.ty, name).map_or(Symbol::Unknown, |it| Symbol::Library(it.name.into())),
-            Role::Value => self.attribute(&Symbol::of_type(item.ty), name),
+            Role::Class => {
+                library::attribute(&item.ty(), name).map_or(Symbol::Unknown, |it| Symbol::Library(it.name.into()))
+            }
+            Role::Value => self.attribute(&Symbol::of_type(item.ty()), name),
             Role::Function => Symbol::Unknown,
         }
     }

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::calls::Call;
-use crate::analysis::third_party::{self, ARRAY, FRAME, THIRD_PARTY};
+use crate::analysis::third_party::{self, ARRAY, FRAME, FileReader, ParameterRole, Syntax, THIRD_PARTY};
 use crate::analysis::{Handler, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 /// Longer routes come from loops, and no library could say anything of them.
 const MAX_ROUTE_BYTES: usize = 200;
@@ -23,7 +24,7 @@ impl<'a> Walker<'a> {
         let route = format!("{owner}.{name}");
         let path = route.replace("()", "");
         if route.len() > MAX_ROUTE_BYTES || name.starts_with("__") {
-            return Symbol::Computed("", sources.clone());
+            return Symbol::Computed(Type::Unknown, sources.clone());
         }
         self.facts.routes.insert(route.clone());
         let is_missing = self.facts.installed.missing.contains(&route);
@@ -38,12 +39,12 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn call_installed(&mut self, route: &str, callee: &Symbol, call: &Call<'a>) -> Symbol {
-        if let Some(result) = self.read_with(route, call) {
+        if let Some(result) = self.call_parser(route, call).or_else(|| self.call_file_reader(route, call)) {
             return result;
         }
         let installed = self.facts.installed.clone();
         let parameters = installed.parameters.get(route).into_iter().flatten().zip(&call.positional);
-        let takes_arrays = third_party::is_user_of("numpy", route);
+        let takes_arrays = third_party::takes(ARRAY, route);
         for (parameter, value) in parameters.chain(call.keywords.iter().map(|(name, value)| (name, value))) {
             match third_party::role_of(parameter) {
                 Some(role) if takes_arrays => self.pass_as(role, value, route),
@@ -56,8 +57,8 @@ impl<'a> Walker<'a> {
                 self.elementwise(value);
                 self.note_columns_and_axis(value, "", call);
             }
-            if route == "pandas.to_datetime" {
-                self.note(&call.argument(0), Use::Like("datetime.date"));
+            if THIRD_PARTY.date_parsers.contains(route) {
+                self.note(&call.argument(0), Use::Like(Type::DATE));
             }
         }
         let receiver = route.rsplit_once("().").and_then(|(class, _)| third_party::table_class(class));
@@ -66,25 +67,25 @@ impl<'a> Walker<'a> {
         Symbol::ThirdParty(format!("{class}()").into(), sources.take(8).collect())
     }
 
-    fn pass_as(&mut self, role: &str, value: &Symbol, route: &str) {
-        let in_pandas = route.starts_with("pandas.");
+    fn pass_as(&mut self, role: ParameterRole, value: &Symbol, route: &str) {
+        let like = |class| Use::Like(Type::Library(class));
+        let prefers_tables = third_party::prefers_tables(route);
         match role {
-            "number" => self.note(value, Use::Like("int")),
-            "arrays" => {
+            ParameterRole::Number => self.note(value, Use::Like(Type::Int)),
+            ParameterRole::Arrays => {
                 for item in self.members(value) {
                     let item = if matches!(value, Symbol::Place(_)) { self.each(&item) } else { item };
-                    self.note(&item, Use::Like(if in_pandas { FRAME } else { ARRAY }));
+                    self.note(&item, like(if prefers_tables { FRAME } else { ARRAY }));
                 }
             }
-            "table" if in_pandas => self.note(value, Use::Like(FRAME)),
-            "alike"
-                if let Some(class) = route.split_once("()").and_then(|(class, _)| third_party::table_class(class)) =>
-            {
-                self.note(value, Use::Like(class));
+            ParameterRole::Table if prefers_tables => self.note(value, like(FRAME)),
+            ParameterRole::Alike => {
+                let receiver = route.split_once("()").and_then(|(class, _)| third_party::table_class(class));
+                receiver.into_iter().for_each(|class| self.note(value, like(class)));
             }
-            "array" | "matrix" if !in_pandas => {
-                self.note(value, Use::Like(ARRAY));
-                if role == "matrix" || route.contains(".linalg.") {
+            ParameterRole::Array | ParameterRole::Matrix if !prefers_tables => {
+                self.note(value, like(ARRAY));
+                if role == ParameterRole::Matrix || third_party::takes_matrices(route) {
                     self.note(value, Use::Axes(vec![1, 1]));
                 }
             }
@@ -92,67 +93,66 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// A call that reads its first argument, or the file there, so that what is asked of the result says what that holds.
-    fn read_with(&mut self, function: &str, call: &Call<'a>) -> Option<Symbol> {
-        let source = call.positional.first()?;
-        if let ("bs4.BeautifulSoup", Some(id)) = (function, source.place()) {
-            self.note(source, Use::Named("markup".to_owned()));
-            return Some(self.step(id, Step::Through("html")));
-        }
-        // JSON is valid YAML.
-        if let ("yaml.load" | "yaml.safe_load" | "yaml.full_load", Some(id)) = (function, source.place()) {
-            let is_file = matches!(self.facts.places.root_of(id), Root::File { .. })
-                && !self.facts.places.name(id).starts_with("read");
-            return Some(self.step(id, Step::Through(if is_file { "json.load" } else { "json.loads" })));
-        }
-        let format = THIRD_PARTY.readers.get(function)?;
-        let is_remote = source.constant(&[]).and_then(|path| path.text()).is_some_and(|path| path.contains("://"));
-        let is_open = source.place().is_some_and(|id| matches!(self.facts.places.root_of(id), Root::File { .. }));
+    /// A call that parses its first argument, so that what is asked of the result says what that holds.
+    fn call_parser(&mut self, function: &str, call: &Call<'a>) -> Option<Symbol> {
+        let (syntax, source) = (THIRD_PARTY.parsers.get(function)?, call.positional.first()?.place()?);
+        let through = match syntax {
+            Syntax::Html => {
+                self.facts.places.note(source, Use::Named("markup".to_owned()));
+                "html"
+            }
+            Syntax::Json if self.is_from_file(source) && !self.facts.places.name(source).starts_with("read") => {
+                "json.load"
+            }
+            Syntax::Json => "json.loads",
+        };
+        Some(self.step(source, Step::Through(through)))
+    }
+
+    fn is_from_file(&self, id: PlaceId) -> bool {
+        matches!(self.facts.places.root_of(id), Root::File { .. })
+    }
+
+    /// The same for a call that reads the file at its first argument.
+    fn call_file_reader(&mut self, function: &str, call: &Call<'a>) -> Option<Symbol> {
+        let (file_reader, source) = (THIRD_PARTY.readers.get(function)?, call.positional.first()?);
+        let is_remote = source.text().is_some_and(|path| path.contains("://"));
+        let is_open = source.place().is_some_and(|id| self.is_from_file(id));
         let result = match self.ty(source) {
             _ if is_remote => {
                 let patch = Symbol::Place(self.root(Root::Patch(function.to_owned())));
                 self.call(&patch, call)
             }
-            "" | "str" | "pathlib.Path" if !is_open && !matches!(source, Symbol::ThirdParty(..)) => {
-                self.note(source, Use::Needs("path"));
-                self.touch_file(format, source, None, "")
+            Type::Unknown | Type::Str | Type::PATH if !is_open && !matches!(source, Symbol::ThirdParty(..)) => {
+                self.note(source, Use::Needs(Type::FilePath));
+                self.touch_file(&file_reader.format, source, None, Type::Unknown)
             }
             _ => return None,
         };
-        match format.split_once('.') {
-            Some((kind, _)) => self.note(&result, Use::Needs(if kind == "frame" { FRAME } else { ARRAY })),
+        match &file_reader.gives {
+            Some(class) => self.note(&result, Use::Needs(class.clone())),
             None if !is_remote => {
                 return Some(Symbol::ThirdParty(format!("{function}()").into(), result.place().into_iter().collect()));
             }
             None => {}
         }
-        let usual = match function {
-            "pandas.read_table" => "\t",
-            "pandas.read_csv" => ",",
-            _ => " ",
-        };
-        let separator = call.keyword("sep").or(call.keyword("delimiter")).and_then(|it| it.constant(&[])?.text());
-        let separator = separator.map(|it| {
-            if it == "\\t" {
-                "\t".to_owned()
-            } else if it.len() == 1 {
-                it
-            } else {
-                " ".to_owned()
-            }
-        });
-        self.note(&result, Use::Separated(separator.unwrap_or_else(|| usual.to_owned())));
+        self.note(&result, Use::Separated(separator(file_reader, call)));
         self.note_columns_and_axis(&result, "", call);
-        for name in call.keyword("parse_dates").map(|names| self.members(names)).unwrap_or_default() {
+        let dates = THIRD_PARTY.date_keywords.iter().find_map(|keyword| call.keyword(keyword));
+        for name in dates.map(|names| self.members(names)).unwrap_or_default() {
             let column = self.item(&result, &name);
-            self.note(&column, Use::Like("datetime.date"));
+            self.note(&column, Use::Like(Type::DATE));
         }
         Some(result)
     }
 
+    fn can_parse_pages(&self) -> bool {
+        THIRD_PARTY.parsers.iter().any(|(parser, syntax)| *syntax == Syntax::Html && self.is_installed(parser))
+    }
+
     /// A method of a place, which may turn out to be a parsed page.
     pub(super) fn call_page_method(&mut self, callee: PlaceId, result: &Symbol, call: &Call<'a>) {
-        if !THIRD_PARTY.finders.iter().any(|finder| finder == self.facts.places.name(callee)) {
+        if !THIRD_PARTY.finders.contains(self.facts.places.name(callee)) || !self.can_parse_pages() {
             return;
         }
         let mut filters: Vec<(Symbol, Symbol)> = Vec::new();
@@ -181,13 +181,13 @@ impl<'a> Walker<'a> {
             return;
         };
         self.note_columns_and_axis(&receiver, &method, call);
-        match (method.as_str(), call.positional.first()) {
-            ("apply" | "map", Some(function @ Symbol::Function(..))) => {
+        match call.positional.first() {
+            Some(function @ Symbol::Function(..)) if THIRD_PARTY.element_methods.contains(&method) => {
                 let element = self.each(&receiver);
                 self.call(function, &Call::new(call.node, vec![element]));
             }
-            ("merge" | "join", Some(other)) if !call.keywords.is_empty() => {
-                self.note(other, Use::Like(FRAME));
+            Some(other) if THIRD_PARTY.join_methods.contains(&method) && !call.keywords.is_empty() => {
+                self.note(other, Use::Like(Type::Library(FRAME)));
                 self.note_columns_and_axis(other, "", call);
             }
             _ => {}
@@ -195,7 +195,7 @@ impl<'a> Walker<'a> {
     }
 
     fn note_columns_and_axis(&mut self, table: &Symbol, method: &str, call: &Call<'a>) {
-        let first = call.positional.first().filter(|_| THIRD_PARTY.column_methods.iter().any(|own| own == method));
+        let first = call.positional.first().filter(|_| THIRD_PARTY.column_methods.contains(method));
         let keywords = call.keywords.iter().filter(|(name, _)| THIRD_PARTY.column_keywords.contains(name));
         for names in first.into_iter().chain(keywords.map(|(_, value)| value)) {
             for name in self.members(names) {
@@ -219,7 +219,7 @@ impl<'a> Walker<'a> {
             Some(Literal::Int(index)) => (index.unsigned_abs() + u64::from(index >= 0)).min(MAX_EXTENT) as usize,
             _ => 1,
         };
-        let is_axis = |key: &&Node| !matches!(key.text(), "None" | "..." | "np.newaxis" | "numpy.newaxis");
+        let is_axis = |key: &&Node| !THIRD_PARTY.new_axes.contains(key.text());
         self.note(container, Use::Axes(keys.iter().filter(is_axis).map(extent).collect()));
         let labels = keys.get(1).and_then(|key| Literal::of(*key));
         for label in labels.into_iter().flat_map(|it| if let Literal::List(all) = it { all } else { vec![it] }) {
@@ -232,12 +232,26 @@ impl<'a> Walker<'a> {
     /// `with pytest.raises(Error):` fails unless its block does.
     pub(super) fn note_expectation(&mut self, manager: &Symbol, expression: Node<'a>, statement: Node<'a>) {
         let (Symbol::ThirdParty(route, _), Some(block)) = (manager, statement.child("block")) else { return };
-        let expected = expression.field("arguments").and_then(Node::first).filter(|_| **route == *"pytest.raises()");
+        let expects = route.strip_suffix("()").is_some_and(|function| THIRD_PARTY.expectations.contains(function));
+        let expected = expression.field("arguments").and_then(Node::first).filter(|_| expects);
         if let Some(expected) = expected.map(|expected| self.evaluate(expected)) {
             let (exceptions, line) = (self.members(&expected), statement.line());
             exceptions.iter().for_each(|exception| self.note(exception, Use::Caught));
-            let expectation = Handler { line, exceptions, try_line: line, guarded: block.span(), entry: self.entry };
+            let expectation =
+                Handler { line, exceptions, try_line: line, guarded: block.span(), entry_point: self.entry_point };
             self.facts.expectations.push(expectation);
         }
     }
+}
+
+/// What a call expects between the cells of its file. A space satisfies most patterns: `sep=r"\s+"`.
+fn separator(file_reader: &FileReader, call: &Call) -> String {
+    let given = THIRD_PARTY.separator_keywords.iter().find_map(|keyword| call.keyword(keyword)).and_then(Symbol::text);
+    let separator = match given.as_deref() {
+        None => file_reader.separator.as_deref().unwrap_or(" "),
+        Some("\\t") => "\t",
+        Some(single) if single.len() == 1 => single,
+        Some(_) => " ",
+    };
+    separator.to_owned()
 }

@@ -7,6 +7,7 @@ use super::calls::Call;
 use crate::analysis::library::{self, Item, Role, STDLIB};
 use crate::analysis::{Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::Literal;
+use crate::types::Type;
 
 const REGEX_METHODS: [&str; 7] = ["match", "fullmatch", "search", "findall", "finditer", "sub", "split"];
 
@@ -21,18 +22,18 @@ impl<'a> Walker<'a> {
             if name == "sorted" {
                 self.apply_key(&first, call);
             }
-            call.positional[1..].iter().for_each(|count| self.note(count, Use::Like("int")));
+            call.positional[1..].iter().for_each(|count| self.note(count, Use::Like(Type::Int)));
             let item = self.each(&first);
-            if ty == "set" {
+            if *ty == Type::Set {
                 self.note(&item, Use::Hashed);
             }
-            return self.derived(ty, item, &first);
+            return self.derived(ty.clone(), item, &first);
         }
         if STDLIB.parsers.iter().any(|parser| parser == name) && (call.positional.len() == 1 || name != "int") {
-            call.positional.iter().skip(1).for_each(|digits| self.note(digits, Use::Like("int")));
-            return self.map(&first, &mut |reader, argument| match argument {
-                Symbol::Place(id) => reader.step(*id, Step::Through(item.name)),
-                other => reader.computed(item.ty, [other]),
+            call.positional.iter().skip(1).for_each(|digits| self.note(digits, Use::Like(Type::Int)));
+            return self.map(&first, &mut |walker, argument| match argument {
+                Symbol::Place(id) => walker.step(*id, Step::Through(item.name)),
+                other => walker.computed(item.ty(), [other]),
             });
         }
         if STDLIB.awaiters.iter().any(|awaiter| awaiter == name) {
@@ -40,20 +41,19 @@ impl<'a> Walker<'a> {
             let mut results: Vec<Symbol> = awaited.map(|awaited| self.awaited(awaited)).collect();
             let result = match name {
                 "asyncio.run" => return results.pop().unwrap_or_default(),
-                "asyncio.gather" => self.sequence("list", results),
+                "asyncio.gather" => self.sequence(Type::List, results),
                 _ => results.pop().unwrap_or_default(),
             };
-            return self.computed(item.ty, [&result]);
+            return self.computed(item.ty(), [&result]);
         }
         self.demand(item, call);
         if STDLIB.settings.iter().any(|class| class == name) {
             return Symbol::Settings(self.line);
         }
         if let Some(operation) = STDLIB.files.get(name) {
-            return self.touch_file(operation, &first, call.positional.get(1).or(call.keyword("mode")), item.ty);
+            return self.touch_file(operation, &first, call.positional.get(1).or(call.keyword("mode")), item.ty());
         }
-        let pattern = || if let Symbol::Literal(pattern) = &first { pattern.text() } else { None };
-        match (name.rsplit_once('.'), pattern()) {
+        match (name.rsplit_once('.'), first.text()) {
             (Some(("re", "compile")), Some(pattern)) => Symbol::Pattern(pattern.into()),
             (Some(("re", method)), Some(pattern)) if REGEX_METHODS.contains(&method) => {
                 self.search(&pattern, method, &call.positional[1..], call)
@@ -74,9 +74,9 @@ impl<'a> Walker<'a> {
                         ..call.clone()
                     },
                 );
-                self.computed("callable", [&first])
+                self.computed(Type::Callable, [&first])
             }
-            _ => self.computed(if item.role == Role::Value { "" } else { item.ty }, call.values()),
+            _ => self.computed(if item.role == Role::Value { Type::Unknown } else { item.ty() }, call.values()),
         }
     }
 
@@ -96,14 +96,14 @@ impl<'a> Walker<'a> {
             _ => None,
         };
         special.unwrap_or_else(|| {
-            let method = library::member(self.ty(receiver), name);
+            let method = library::attribute(&self.ty(receiver), name);
             method.into_iter().for_each(|method| self.demand(method, call));
             if let ("add_argument", Symbol::Literal(Literal::Str(flag))) = (name, call.argument(0)) {
                 return self.declare_option(&flag, call);
             }
             match (name, self.facts.places.find_root(Root::CommandLine)) {
                 ("parse_args", Some(options)) if call.positional.is_empty() => Symbol::Place(options),
-                _ => self.computed(method.map_or("", |method| method.ty), call.values().chain([receiver])),
+                _ => self.computed(method.map_or(Type::Unknown, Item::ty), call.values().chain([receiver])),
             }
         })
     }
@@ -116,15 +116,15 @@ impl<'a> Walker<'a> {
         for (parameter, value) in positional.chain(keywords) {
             let Some(parameter) = parameter else { continue };
             self.note(value, Use::Parameter(parameter.name));
-            match library::split_type(parameter.ty) {
-                ("iterable" | "iterator" | "list", item) => {
-                    let each = self.each(value);
-                    if !item.is_empty() {
+            match parameter.ty.origin() {
+                Type::Iterable | Type::Iterator | Type::List => {
+                    let (each, item) = (self.each(value), parameter.ty.item());
+                    if !item.is_unknown() {
                         self.note(&each, Use::Needs(item));
                     }
                 }
-                ("" | "None", _) => {}
-                (ty, _) => self.note(value, Use::Needs(ty)),
+                Type::Unknown | Type::None => {}
+                ty => self.note(value, Use::Needs(ty.clone())),
             }
         }
         let with = call.argument(1).constant(&self.facts.collections).map(|it| it.text().unwrap_or(it.to_string()));
@@ -147,39 +147,41 @@ impl<'a> Walker<'a> {
             let value = names.fold(value, |value, name| self.attribute(&value, name));
             self.formatted(&value, specifier);
         }
-        self.computed("str", call.values())
+        self.computed(Type::Str, call.values())
     }
 
     /// `arguments` are those after the pattern.
     fn search(&mut self, pattern: &str, method: &str, arguments: &[Symbol], call: &Call<'a>) -> Symbol {
         if let ("sub", Some(replacement @ Symbol::Function(..))) = (method, arguments.first()) {
-            self.call(replacement, &Call::new(call.node, vec![Symbol::of_type("re.Match")]));
+            self.call(replacement, &Call::new(call.node, vec![Symbol::of_type(Type::MATCH)]));
         }
         let text = arguments.get(usize::from(method == "sub")).cloned().unwrap_or_default();
-        let ty = library::member("re.Pattern", method).map_or("", |method| method.ty);
-        self.map(&text, &mut |reader, text| match text {
+        let ty = library::attribute(&Type::PATTERN, method).map_or(Type::Unknown, Item::ty);
+        self.map(&text, &mut |walker, text| match text {
             Symbol::Place(id) => {
-                reader.step(*id, Step::Regex { pattern: pattern.to_owned(), method: method.to_owned() })
+                walker.step(*id, Step::Regex { pattern: pattern.to_owned(), method: method.to_owned() })
             }
-            other => reader.computed(ty, [other]),
+            other => walker.computed(ty.clone(), [other]),
         })
     }
 
     /// An option of `argparse`, which becomes an attribute of the command line.
     fn declare_option(&mut self, flag: &str, call: &Call<'a>) -> Symbol {
-        let text = |symbol: &Symbol| symbol.constant(&[]).and_then(|literal| literal.text());
-        let long = call.positional.iter().filter_map(text).find(|flag| flag.starts_with("--"));
+        let long = call.positional.iter().filter_map(Symbol::text).find(|flag| flag.starts_with("--"));
         let flag = long.unwrap_or_else(|| flag.to_owned());
-        let name =
-            call.keyword("dest").and_then(text).unwrap_or_else(|| flag.trim_start_matches('-').replace('-', "_"));
+        let name = call
+            .keyword("dest")
+            .and_then(Symbol::text)
+            .unwrap_or_else(|| flag.trim_start_matches('-').replace('-', "_"));
         let options = self.root(Root::CommandLine);
         let option = self.step(options, Step::Attribute(name));
-        let switch = call.keyword("action").and_then(text).is_some_and(|it| it.starts_with("store_") || it == "count");
+        let switch =
+            call.keyword("action").and_then(Symbol::text).is_some_and(|it| it.starts_with("store_") || it == "count");
         let required = !flag.starts_with('-') || call.keyword("required").is_some_and(|it| it.is(&Symbol::TRUE));
         self.note(&option, Use::Option { flag, switch, required });
         match call.keyword("type") {
-            Some(Symbol::Library(ty)) if matches!(&**ty, "int" | "float") => self.note(&option, Use::Needs("int")),
-            _ => self.note(&option, Use::Needs(if switch { "bool" } else { "str" })),
+            Some(Symbol::Library(ty)) if matches!(&**ty, "int" | "float") => self.note(&option, Use::Needs(Type::Int)),
+            _ => self.note(&option, Use::Needs(if switch { Type::Bool } else { Type::Str })),
         }
         if let Some(choices) = call.keyword("choices") {
             self.compare("in", &option, choices, call.node);
@@ -188,26 +190,20 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn join_paths(&mut self, parts: &[Symbol]) -> Symbol {
-        let texts: Option<Vec<String>> = parts.iter().map(|part| part.constant(&[])?.text()).collect();
+        let texts: Option<Vec<String>> = parts.iter().map(Symbol::text).collect();
         match (parts, texts) {
             ([only], _) => only.clone(),
             ([], _) => Symbol::Literal(".".into()),
             (_, Some(texts)) => Symbol::Literal(Literal::Str(texts.join("/"))),
-            _ => self.computed("str", parts),
+            _ => self.computed(Type::Str, parts),
         }
     }
 
     fn call_path_method(&mut self, path: &Symbol, name: &str, call: &Call<'a>) -> Option<Symbol> {
-        let ty = library::member("pathlib.Path", name)?.ty;
-        let operation = match name {
-            "open" | "read_text" | "read_bytes" => "open",
-            "exists" | "is_file" => "exists",
-            "is_dir" => "is_folder",
-            "iterdir" | "glob" | "rglob" => "list",
-            "stat" | "unlink" | "rename" => "stat",
-            "absolute" | "expanduser" | "resolve" => return Some(Symbol::Path(Rc::new(path.clone()))),
-            _ => return None,
-        };
+        if matches!(name, "absolute" | "expanduser" | "resolve") {
+            return Some(Symbol::Path(Rc::new(path.clone())));
+        }
+        let (operation, ty) = (STDLIB.path_methods.get(name)?, library::attribute(&Type::PATH, name)?.ty());
         let binary = Symbol::Literal("rb".into());
         let mode =
             if name == "read_bytes" { Some(&binary) } else { call.positional.first().filter(|_| name == "open") };
@@ -220,7 +216,7 @@ impl<'a> Walker<'a> {
             Symbol::Path(inner) => self.operand(inner),
             _ => self.operand(path.alternatives()[0]),
         };
-        let line = if matches!(path, Operand::Some(_)) { self.line } else { 0 };
+        let line = if matches!(path, Operand::Typed(_)) { self.line } else { 0 };
         self.root(Root::File { path, line })
     }
 
@@ -229,18 +225,19 @@ impl<'a> Walker<'a> {
         operation: &'static str,
         path: &Symbol,
         mode: Option<&Symbol>,
-        ty: &'static str,
+        ty: Type,
     ) -> Symbol {
         let file = self.file(path);
         let opens = !matches!(operation, "exists" | "is_folder" | "list" | "glob" | "stat" | "sqlite");
         if let Some(mode) = mode.filter(|_| opens) {
             self.note(mode, Use::Example("r".into()));
-            let letters = mode.constant(&[]).and_then(|mode| mode.text()).unwrap_or_default();
+            let letters = mode.text().unwrap_or_default();
             if letters.starts_with(['w', 'x', 'a']) {
                 if self.facts.places[file].children.is_empty() {
                     self.facts.places.note(file, Use::Written);
                 }
-                let ty = if letters.contains('b') && operation == "open" { "_io.BufferedWriter" } else { ty };
+                let ty =
+                    if letters.contains('b') && operation == "open" { Type::Library("_io.BufferedWriter") } else { ty };
                 return self.computed(ty, [path, &Symbol::Place(file)]);
             }
             if letters.contains('b') {

@@ -4,11 +4,12 @@
 //! definition is read once more as a driver would call it.
 
 mod access;
+mod annotations;
 mod builtins;
 mod calls;
 mod control;
 mod definitions;
-mod entries;
+mod entry_points;
 mod expressions;
 mod imports;
 mod installed;
@@ -25,8 +26,10 @@ use definitions::{Class, Function, Instance};
 use scopes::{Scope, Variables};
 
 use super::guess::{self, Mentions};
+use super::ids::{ClassId, EntryPointId, FunctionId, IdVec, InstanceId, ScopeId};
 use super::{Collection, Facts, Guard, GuardKind, Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Node, Tree};
+use crate::types::Type;
 
 /// Expressions nested deeper than this are not looked into.
 const MAX_NESTING: u32 = 200;
@@ -37,44 +40,47 @@ const EFFORT_PER_BYTE: usize = 8;
 
 pub fn read(tree: &Tree, facts: Facts) -> Facts {
     let root = tree.root();
-    let mut reader = Walker {
+    let mut walker = Walker {
         facts,
         mentions: guess::mentions(root),
-        scopes: vec![Scope::default()],
+        top_level_classes: annotations::top_level_classes(root),
+        scopes: IdVec::from_iter([Scope::default()]),
         frame: Frame::default(),
-        functions: Vec::new(),
-        classes: Vec::new(),
-        instances: Vec::new(),
+        functions: IdVec::default(),
+        classes: IdVec::default(),
+        instances: IdVec::default(),
         star_imports: Vec::new(),
         settings: HashMap::new(),
         active: Vec::new(),
-        entry: None,
+        entry_point: None,
         line: 1,
         route: 0,
         nesting: 0,
         effort: 20_000 + root.text().len() * EFFORT_PER_BYTE,
     };
-    reader.facts.package_depth = imports::package_depth(root);
-    reader.bind_distrusted();
-    reader.block(root);
-    reader.read_entries();
-    reader.facts
+    walker.facts.package_depth = imports::package_depth(root);
+    walker.bind_distrusted();
+    walker.block(root);
+    walker.read_entry_points();
+    walker.facts
 }
 
 struct Walker<'a> {
     facts: Facts,
     mentions: HashMap<&'a str, Mentions<'a>>,
-    scopes: Vec<Scope>,
+    /// An annotation may name one of these before it is defined.
+    top_level_classes: Vec<&'a str>,
+    scopes: IdVec<ScopeId, Scope>,
     frame: Frame,
-    functions: Vec<Function<'a>>,
-    classes: Vec<Class<'a>>,
-    instances: Vec<Instance>,
+    functions: IdVec<FunctionId, Function<'a>>,
+    classes: IdVec<ClassId, Class<'a>>,
+    instances: IdVec<InstanceId, Instance>,
     star_imports: Vec<String>,
     /// What each [`Symbol::Settings`] last read.
     settings: HashMap<u32, Symbol>,
     /// The functions being followed, outermost first.
-    active: Vec<usize>,
-    entry: Option<usize>,
+    active: Vec<FunctionId>,
+    entry_point: Option<EntryPointId>,
     line: u32,
     /// A hash of the calls and loop passes that led here, which tells evaluations of one expression apart.
     route: u32,
@@ -85,9 +91,9 @@ struct Walker<'a> {
 /// The state of the module or of one followed call.
 #[derive(Default)]
 struct Frame {
-    scope: usize,
+    scope: ScopeId,
     /// The class whose body lexically holds the code, and the `self` of its method.
-    class: Option<usize>,
+    class: Option<ClassId>,
     receiver: Option<Symbol>,
     /// What must hold to get here.
     conditions: Vec<Symbol>,
@@ -138,7 +144,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn ty(&self, symbol: &Symbol) -> &'static str {
+    fn ty(&self, symbol: &Symbol) -> Type {
         symbol.ty(&self.facts.collections)
     }
 
@@ -146,30 +152,29 @@ impl<'a> Walker<'a> {
         symbol.operand(&self.facts.collections)
     }
 
-    fn computed<'s>(&self, ty: &'static str, from: impl IntoIterator<Item = &'s Symbol>) -> Symbol {
+    fn computed<'s>(&self, ty: Type, from: impl IntoIterator<Item = &'s Symbol>) -> Symbol {
         let sources = from.into_iter().flat_map(|symbol| symbol.places(&self.facts.collections));
         Symbol::Computed(ty, sources.take(8).collect())
     }
 
     fn collect(&mut self, collection: Collection) -> Symbol {
-        self.facts.collections.push(collection);
-        Symbol::Collection(self.facts.collections.len() - 1)
+        Symbol::Collection(self.facts.collections.push(collection))
     }
 
     /// A collection with exactly these elements.
-    fn sequence(&mut self, ty: &'static str, items: Vec<Symbol>) -> Symbol {
+    fn sequence(&mut self, ty: Type, items: Vec<Symbol>) -> Symbol {
         let filled = if items.is_empty() { Symbol::FALSE } else { Symbol::TRUE };
         self.collect(Collection { ty, items, exact: true, filled, ..Collection::default() })
     }
 
     /// A collection of items like `item`, as long as `source`.
-    fn derived(&mut self, ty: &'static str, item: Symbol, source: &Symbol) -> Symbol {
+    fn derived(&mut self, ty: Type, item: Symbol, source: &Symbol) -> Symbol {
         let (filled, source) = (source.clone(), Some(source.clone()));
         self.collect(Collection { ty, items: vec![item], filled, source, ..Collection::default() })
     }
 
     fn guard(&mut self, kind: GuardKind, line: u32, node: Node, condition: Symbol) {
-        self.facts.guards.push(Guard { kind, line, span: node.span(), condition, entry: self.entry });
+        self.facts.guards.push(Guard { kind, line, span: node.span(), condition, entry_point: self.entry_point });
     }
 
     /// What must hold to get here from the start of the frame.

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::Walker;
-use crate::analysis::library;
 use crate::analysis::{Operand, Relation, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 const METHODS: [(&str, &str); 13] = [
     ("+", "add"),
@@ -27,7 +27,7 @@ impl Step {
     /// The step for an operator's method, such as `add` or `radd`.
     pub fn operator(method: &str) -> Option<Self> {
         let (_, name) = METHODS.iter().find(|(_, name)| method == *name || method.strip_prefix('r') == Some(name))?;
-        Some(Self::Operator { name, other: Operand::Some(""), reflected: method != *name })
+        Some(Self::Operator { name, other: Operand::UNKNOWN, reflected: method != *name })
     }
 }
 
@@ -41,13 +41,13 @@ impl<'a> Walker<'a> {
         }
         let (left_type, right_type) = (self.ty(left), self.ty(right));
         match (name, left) {
-            ("mod", _) if matches!(left_type, "str" | "bytes") => return self.percent_format(left, right),
+            ("mod", _) if left_type.is_text() => return self.percent_format(left, right),
             ("truediv", Symbol::Path(folder)) => {
-                self.note(right, Use::Needs("path"));
+                self.note(right, Use::Needs(Type::FilePath));
                 return Symbol::Path(Rc::new(self.join_paths(&[(**folder).clone(), right.clone()])));
             }
             ("add", Symbol::Collection(_)) => {
-                self.note(right, Use::Like(left_type));
+                self.note(right, Use::Like(left_type.clone()));
                 let items = [self.each(left), self.each(right)];
                 return self.derived(left_type, Symbol::any_of(items), &left.clone().or(right.clone()));
             }
@@ -60,16 +60,16 @@ impl<'a> Walker<'a> {
         if !reflected {
             // The right side takes part too, and must be something that the left one accepts.
             let mirrored = Step::Operator { name, other: self.operand(left), reflected: true };
-            self.map(right, &mut |reader, right| match right {
-                Symbol::Place(id) => reader.step(*id, mirrored.clone()),
+            self.map(right, &mut |walker, right| match right {
+                Symbol::Place(id) => walker.step(*id, mirrored.clone()),
                 _ => Symbol::Unknown,
             });
         }
-        self.map(subject, &mut |reader, subject| match (subject, left_type, right_type) {
-            (Symbol::Place(id), ..) => reader.step(*id, step.clone()),
-            (_, "int", "int") if name == "truediv" => reader.computed("float", [left, right]),
-            (_, "datetime.datetime", "datetime.datetime") => reader.computed("datetime.timedelta", [left, right]),
-            (_, "int" | "", ty) | (_, ty, _) => reader.computed(ty, [left, right]),
+        self.map(subject, &mut |walker, subject| match (subject, &left_type, &right_type) {
+            (Symbol::Place(id), ..) => walker.step(*id, step.clone()),
+            (_, Type::Int, Type::Int) if name == "truediv" => walker.computed(Type::Float, [left, right]),
+            (_, &Type::DATETIME, &Type::DATETIME) => walker.computed(Type::TIMEDELTA, [left, right]),
+            (_, Type::Int | Type::Unknown, ty) | (_, ty, _) => walker.computed(ty.clone(), [left, right]),
         })
     }
 
@@ -80,9 +80,9 @@ impl<'a> Walker<'a> {
             for (index, specifier) in specifiers.iter().enumerate() {
                 let (value, rest) = match specifier.strip_prefix('(').and_then(|named| named.split_once(')')) {
                     Some((key, rest)) => (self.item(values, &Symbol::Literal(key.into())), rest),
-                    None if specifiers.len() == 1 && self.ty(values) != "tuple" => (values.clone(), *specifier),
+                    None if specifiers.len() == 1 && self.ty(values) != Type::Tuple => (values.clone(), *specifier),
                     None => {
-                        self.note(values, Use::Needs("tuple"));
+                        self.note(values, Use::Needs(Type::Tuple));
                         self.note(values, Use::Unpacked(specifiers.len()));
                         (self.item(values, &Symbol::Literal(Literal::Int(index as i64))), *specifier)
                     }
@@ -104,9 +104,9 @@ impl<'a> Walker<'a> {
             _ => "invert",
         };
         let value = self.evaluate_field(node, "argument");
-        self.map(&value, &mut |reader, value| match value {
-            Symbol::Place(id) => reader.step(*id, Step::Operator { name, other: Operand::Some(""), reflected: false }),
-            _ => reader.computed(reader.ty(value), [value]),
+        self.map(&value, &mut |walker, value| match value {
+            Symbol::Place(id) => walker.step(*id, Step::Operator { name, other: Operand::UNKNOWN, reflected: false }),
+            _ => walker.computed(walker.ty(value), [value]),
         })
     }
 
@@ -143,7 +143,7 @@ impl<'a> Walker<'a> {
                     let example = self.each(right);
                     self.liken(left, example.alternatives()[0]);
                 }
-                _ if self.ty(right) == "str" => self.note(left, Use::Needs("str")),
+                _ if self.ty(right) == Type::Str => self.note(left, Use::Needs(Type::Str)),
                 _ => {}
             }
         } else {
@@ -173,7 +173,7 @@ impl<'a> Walker<'a> {
             Symbol::Compare(relation @ (Relation::Equal | Relation::Less), sides, _) => {
                 let name = if *relation == Relation::Equal { "eq" } else { "lt" };
                 let place = sides.iter().flat_map(Symbol::alternatives).find_map(Symbol::place);
-                let step = Step::Operator { name, other: Operand::Some(""), reflected: false };
+                let step = Step::Operator { name, other: Operand::UNKNOWN, reflected: false };
                 place.map(|place| self.step(place, step)).unwrap_or_default()
             }
             _ => Symbol::Unknown,
@@ -195,8 +195,8 @@ impl<'a> Walker<'a> {
     /// Notes that `value` is probably of the same type as `other`.
     pub(super) fn liken(&mut self, value: &Symbol, other: &Symbol) {
         let ty = self.ty(other);
-        if !matches!(ty, "" | "None") {
-            self.note(value, Use::Like(library::split_type(ty).0));
+        if ty.is_informative() {
+            self.note(value, Use::Like(ty.origin().clone()));
         }
         if let Some(example) = other.constant(&self.facts.collections).filter(|it| *it != Literal::None) {
             self.note(value, Use::Example(example));

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use super::Walker;
 use crate::analysis::{GuardKind, Relation, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 impl<'a> Walker<'a> {
     pub(super) fn matching(&mut self, node: Node<'a>) {
         let subject = match node.fields("subject").into_iter().map(|part| self.evaluate(part)).collect::<Vec<_>>() {
             one if one.len() == 1 => one[0].clone(),
-            many => self.sequence("tuple", many),
+            many => self.sequence(Type::Tuple, many),
         };
         let mut unmatched = Symbol::TRUE;
         for case in node.field("body").map(Node::children).unwrap_or_default() {
@@ -24,7 +25,7 @@ impl<'a> Walker<'a> {
                 condition = condition.and(self.test(test));
             }
             self.guard(GuardKind::Case, case.line(), case, unmatched.clone().and(condition.clone()));
-            if let Some(after) = self.branch(&condition, |reader| reader.body(case)) {
+            if let Some(after) = self.branch(&condition, |walker| walker.body(case)) {
                 self.join(&condition, after);
             }
             unmatched = unmatched.and(condition.negated());

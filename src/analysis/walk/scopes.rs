@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Walker;
+use crate::analysis::ids::ScopeId;
 use crate::analysis::library;
 use crate::analysis::{Root, Symbol, Use, guess};
 use crate::python::{self, Literal};
@@ -14,9 +15,19 @@ pub type Variables = BTreeMap<Rc<str>, Symbol>;
 #[derive(Default)]
 pub struct Scope {
     pub variables: Variables,
-    pub parent: Option<usize>,
+    pub parent: Option<ScopeId>,
     /// Names declared `global` or `nonlocal`.
     pub outer: Vec<String>,
+}
+
+impl ScopeId {
+    pub const MODULE: Self = Self(0);
+}
+
+impl Default for ScopeId {
+    fn default() -> Self {
+        Self::MODULE
+    }
 }
 
 impl Walker<'_> {
@@ -24,9 +35,8 @@ impl Walker<'_> {
         &mut self.scopes[self.frame.scope].variables
     }
 
-    pub(super) fn open_scope(&mut self, parent: usize) -> usize {
-        self.scopes.push(Scope { parent: Some(parent), ..Scope::default() });
-        self.scopes.len() - 1
+    pub(super) fn open_scope(&mut self, parent: ScopeId) -> ScopeId {
+        self.scopes.push(Scope { parent: Some(parent), ..Scope::default() })
     }
 
     /// A distrusted name is supplied even if the snippet seems to bind it first.
@@ -45,11 +55,11 @@ impl Walker<'_> {
         // What a function does to an outer variable may or may not have happened when that is next read.
         if scope.outer.iter().any(|outer| outer == name) {
             let mut chain = std::iter::successors(scope.parent, |&scope| self.scopes[scope].parent);
-            let home = chain.find(|&scope| self.scopes[scope].variables.contains_key(name)).unwrap_or(0);
+            let home = chain.find(|&scope| self.scopes[scope].variables.contains_key(name)).unwrap_or(ScopeId::MODULE);
             let before = self.scopes[home].variables.remove(name).unwrap_or(Symbol::Unbound);
             self.scopes[home].variables.insert(name.into(), Symbol::choice(Symbol::Unknown, before, value.clone()));
         }
-        if self.frame.scope == 0 {
+        if self.frame.scope == ScopeId::MODULE {
             self.note_replacement(name, &value);
         }
         self.variables().insert(name.into(), value);
@@ -59,7 +69,7 @@ impl Walker<'_> {
     fn note_replacement(&mut self, name: &str, value: &Symbol) {
         let Some(supplied) = self.facts.places.find_root(Root::Name(name.to_owned())) else { return };
         let ty = self.ty(value);
-        if !matches!(ty, "" | "None") && value.places(&self.facts.collections).is_empty() {
+        if ty.is_informative() && value.places(&self.facts.collections).is_empty() {
             self.facts.places.note(supplied, Use::Like(ty));
             if let Some(example) = value.constant(&self.facts.collections) {
                 self.facts.places.note(supplied, Use::Example(example));
@@ -67,13 +77,18 @@ impl Walker<'_> {
         }
     }
 
+    /// What the nearest scope that has a key holds under it.
+    pub(super) fn lookup(&self, key: &str) -> Option<&Symbol> {
+        let mut chain = std::iter::successors(Some(self.frame.scope), |&scope| self.scopes[scope].parent);
+        chain.find_map(|scope| self.scopes[scope].variables.get(key))
+    }
+
     /// What the scopes hold under a key, with `otherwise` for the branches that did not assign it.
     pub(super) fn recall(&mut self, key: &str, otherwise: &mut dyn FnMut(&mut Self) -> Symbol) -> Symbol {
-        let mut chain = std::iter::successors(Some(self.frame.scope), |&scope| self.scopes[scope].parent);
-        let Some(value) = chain.find_map(|scope| self.scopes[scope].variables.get(key).cloned()) else {
-            return otherwise(self);
-        };
-        self.complete(value, otherwise)
+        match self.lookup(key).cloned() {
+            Some(value) => self.complete(value, otherwise),
+            None => otherwise(self),
+        }
     }
 
     fn complete(&mut self, value: Symbol, otherwise: &mut dyn FnMut(&mut Self) -> Symbol) -> Symbol {
@@ -90,13 +105,13 @@ impl Walker<'_> {
     /// A variable's value, and whether that rests on a guess about an unbound name.
     pub(super) fn variable(&mut self, name: &str) -> (Symbol, bool) {
         let mut guessed = false;
-        let value = self.recall(name, &mut |reader| {
-            let value = reader.unbound(name);
-            let untouchable = reader.mentions.get(name).is_some_and(|used| {
+        let value = self.recall(name, &mut |walker| {
+            let value = walker.unbound(name);
+            let untouchable = walker.mentions.get(name).is_some_and(|used| {
                 (library::builtin(name).is_some() && used.called) || guess::is_surely_module(name, used)
             });
             // If a lost import of a library was something else, the search without libraries will find that.
-            let untouchable = untouchable || matches!(&value, Symbol::Library(real) if reader.is_installed(real));
+            let untouchable = untouchable || matches!(&value, Symbol::Library(real) if walker.is_installed(real));
             guessed =
                 matches!(value, Symbol::Library(_)) && !untouchable && !library::is_subclass(name, "BaseException");
             value

@@ -3,6 +3,7 @@
 use super::Walker;
 use super::calls::Call;
 use crate::analysis::Symbol;
+use crate::types::Type;
 
 impl<'a> Walker<'a> {
     pub(super) fn sections(&self, parser: u32) -> Symbol {
@@ -14,9 +15,9 @@ impl<'a> Walker<'a> {
         Some(match name {
             "read" => {
                 let path = if let Symbol::Collection(_) = first { self.each(&first) } else { first };
-                let content = self.touch_file("ini", &path, None, "");
+                let content = self.touch_file("ini", &path, None, Type::Unknown);
                 self.settings.insert(parser, content);
-                Symbol::of_type("list")
+                Symbol::of_type(Type::List)
             }
             "get" | "getint" | "getfloat" | "getboolean" | "has_option" => {
                 let section = self.item(&sections, &first);

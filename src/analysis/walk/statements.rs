@@ -4,6 +4,7 @@ use super::{Flow, MAX_SITES, Walker};
 use crate::analysis::outline::never_completes;
 use crate::analysis::{GuardKind, Step, Symbol, Use};
 use crate::python::{Literal, Node};
+use crate::types::Type;
 
 impl<'a> Walker<'a> {
     pub(super) fn block(&mut self, block: Node<'a>) -> Flow {
@@ -21,7 +22,7 @@ impl<'a> Walker<'a> {
             _ if self.facts.sites.len() > MAX_SITES => {}
             "if_statement" => return self.conditional(node, &node.fields("alternative")),
             "for_statement" | "while_statement" => self.repetition(node),
-            "try_statement" => return self.attempt(node),
+            "try_statement" => return self.try_statement(node),
             "with_statement" => return self.with(node),
             "match_statement" => self.matching(node),
             "function_definition" | "class_definition" => self.define(node, &[]),
@@ -70,10 +71,13 @@ impl<'a> Walker<'a> {
     pub(super) fn assignment(&mut self, node: Node<'a>) -> Symbol {
         let value = node.field("right").map(|right| self.evaluate(right));
         // Annotations of a function's locals are never evaluated.
-        let annotation = node.field("type").filter(|_| self.active.is_empty()).map(|ty| self.annotation(ty));
+        let evaluated = node.field("type").filter(|_| self.active.is_empty()).map(|ty| self.annotation(ty));
         let (Some(target), Some(value)) = (node.field("left"), value) else { return Symbol::Unknown };
-        if let Some(ty) = annotation {
-            self.note(&value, Use::Like(ty));
+        if let Some(annotation) = evaluated {
+            self.declare(&value, &annotation.declared);
+            self.note(&value, Use::Like(annotation.hint));
+        } else if let Some(local) = node.field("type") {
+            self.declare(&value, &self.declared_by(local));
         }
         self.assign(target, value.clone());
         value
@@ -124,7 +128,7 @@ impl<'a> Walker<'a> {
         for (index, target) in targets.iter().enumerate() {
             if target.kind().starts_with("list_splat") {
                 let item = self.each(value);
-                let rest = self.derived("list", item, &Symbol::Unknown);
+                let rest = self.derived(Type::List, item, &Symbol::Unknown);
                 target.first().into_iter().for_each(|inner| self.assign(inner, rest.clone()));
             } else {
                 let item = self.item(value, &Symbol::Literal(Literal::Int(index as i64)));
@@ -160,10 +164,10 @@ impl<'a> Walker<'a> {
             if node.starts_with("async") {
                 self.note(&manager, Use::Async);
             }
-            let entered = self.map(&manager, &mut |reader, manager| match manager {
-                Symbol::Place(id) => reader.step(*id, Step::Enter),
-                Symbol::Instance(_) => reader.call_method(manager, "__enter__", Vec::new(), item),
-                Symbol::Collection(_) => reader.each(manager),
+            let entered = self.map(&manager, &mut |walker, manager| match manager {
+                Symbol::Place(id) => walker.step(*id, Step::Enter),
+                Symbol::Instance(_) => walker.call_method(manager, "__enter__", Vec::new(), item),
+                Symbol::Collection(_) => walker.each(manager),
                 other => other.clone(),
             });
             match target {

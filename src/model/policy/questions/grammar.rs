@@ -38,7 +38,7 @@ pub fn rules_for(end: &OpenEnd, kinds: &[Kind]) -> Vec<Rule> {
     let is_unconstrained = !end.is_examined && kinds.contains(&Kind::Bool);
     let fits = |rule: &Rule| match *rule {
         "true" | "false" | "none" | "object" => is_unconstrained,
-        builtin => kinds.iter().any(|kind| kind.ty() == builtin),
+        builtin => kinds.iter().any(|kind| kind.class_name() == builtin),
     };
     decided.map_or_else(|| narrowed(&ANY, fits), |rule| vec![rule])
 }
@@ -64,15 +64,16 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// An expression for the driver's call to an entry point, with any values for its arguments.
-pub fn call(facts: &Facts, entry: &EntryPoint) -> String {
+pub fn call(facts: &Facts, entry_point: &EntryPoint) -> String {
     const BLANK: &str = "…";
-    let statement = values::driver_call(facts, entry, &Value::variable(BLANK)).to_string();
+    let statement = values::driver_call(facts, entry_point, &Value::variable(BLANK)).to_string();
     statement.split(BLANK).map(quoted).collect::<Vec<_>>().join(" value ")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::EntryPointId;
     use crate::values::plan::Plan;
 
     #[test]
@@ -90,6 +91,9 @@ mod tests {
     #[test]
     fn a_call_is_the_drivers_own_with_blanks_for_its_values() {
         let facts = Facts::read("async def send(to, text, retries=3):\n    pass");
-        assert_eq!(call(&facts, &facts.entries[0]), r#""asyncio.run(send(to=" value ", text=" value "))""#);
+        assert_eq!(
+            call(&facts, &facts.entry_points[EntryPointId(0)]),
+            r#""asyncio.run(send(to=" value ", text=" value "))""#
+        );
     }
 }

@@ -181,7 +181,7 @@ impl Questioner {
             return None;
         }
         let code = code_at(scene.state, guard);
-        let entry = scene.facts.entries.iter().find(|entry| entry.lines.contains(&line));
+        let entry = scene.facts.entry_points.iter().find(|entry| entry.lines.contains(&line));
         if code.trim_start_matches("async ").starts_with("def ")
             && let Some(entry) = entry
             && scene.settings.driver

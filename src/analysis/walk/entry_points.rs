@@ -1,35 +1,38 @@
 //! The calls that a driver can make: each definition, read with places for its arguments.
 
 use super::Walker;
+use super::annotations::Annotation;
 use super::calls::Call;
 use super::definitions::{Function, Parameter};
+use crate::analysis::ids::{ClassId, EntryPointId, FunctionId, ScopeId};
 use crate::analysis::{Argument, CallStyle, EntryPoint, Passing, Root, Symbol, Use, library};
 use crate::python::Node;
+use crate::types::Type;
 
 /// How many results in a row a driver calls: a decorator factory takes three.
 const MAX_CHAIN: usize = 3;
 
 impl<'a> Walker<'a> {
-    pub(super) fn read_entries(&mut self) {
-        let (functions, classes) = (self.functions.len(), self.classes.len());
-        for id in 0..functions {
+    pub(super) fn read_entry_points(&mut self) {
+        let (functions, classes) = (self.functions.ids(), self.classes.ids());
+        for id in functions {
             let Function { scope, node, .. } = self.functions[id];
-            if scope == 0 && node.is("function_definition") {
+            if scope == ScopeId::MODULE && node.is("function_definition") {
                 self.enter(None, node.text_of("name").to_owned(), id, None);
             }
         }
-        for id in 0..classes {
-            if self.classes[id].home == 0 {
+        for id in classes {
+            if self.classes[id].home == ScopeId::MODULE {
                 self.enter_class(None, self.classes[id].name.to_owned(), id);
             }
         }
-        self.entry = None;
+        self.entry_point = None;
     }
 
     /// Each method is tried on a real instance, and failing that, on a stand-in for `self`.
-    fn enter_class(&mut self, on: Option<usize>, path: String, class: usize) {
+    fn enter_class(&mut self, on: Option<EntryPointId>, path: String, class: ClassId) {
         let scope = self.classes[class].scope;
-        for id in (0..self.functions.len()).filter(|&id| self.functions[id].scope == scope).collect::<Vec<_>>() {
+        for id in self.functions.ids().filter(|&id| self.functions[id].scope == scope).collect::<Vec<_>>() {
             let function = self.functions[id].clone();
             if function.node.is("lambda") {
                 continue;
@@ -64,12 +67,18 @@ impl<'a> Walker<'a> {
                 _ => self.enter(on, method, id, None),
             }
         }
-        for inner in (0..self.classes.len()).filter(|&id| self.classes[id].home == scope).collect::<Vec<_>>() {
+        for inner in self.classes.ids().filter(|&id| self.classes[id].home == scope).collect::<Vec<_>>() {
             self.enter_class(on, format!("{path}.{}", self.classes[inner].name), inner);
         }
     }
 
-    fn construct(&mut self, on: Option<usize>, path: &str, class: usize, method: Node<'a>) -> (usize, Symbol) {
+    fn construct(
+        &mut self,
+        on: Option<EntryPointId>,
+        path: &str,
+        class: ClassId,
+        method: Node<'a>,
+    ) -> (EntryPointId, Symbol) {
         let initializer = ["__init__", "__new__"].into_iter().find_map(|name| match self.inherited(class, name) {
             Some(Symbol::Function(id, _)) => Some(self.functions[id].clone()),
             _ => None,
@@ -79,41 +88,45 @@ impl<'a> Walker<'a> {
             None => (self.classes[class].node, self.fields(class)),
         };
         let runs = if method.text_of("name") == "__new__" { method } else { node };
-        let (entry, call) = self.add_entry(CallStyle::Call, on, path.to_owned(), runs, &parameters);
-        let extras = self.root(Root::Argument { entry, name: "self".to_owned() });
-        self.facts.entries[entry].extras = Some(extras);
+        let (entry_point, call) = self.add_entry_point(CallStyle::Call, on, path.to_owned(), runs, &parameters);
+        let extras = self.root(Root::Argument { entry_point, name: "self".to_owned() });
+        self.facts.entry_points[entry_point].extras = Some(extras);
         if initializer.is_none() {
-            self.facts.entries[entry].lines = node.line()..=node.line();
+            self.facts.entry_points[entry_point].lines = node.line()..=node.line();
         }
         let instance = self.instantiate(class, &call, Some(extras));
         if initializer.is_none() {
             for (field, value) in parameters.iter().zip(&call.positional) {
-                self.note(value, Use::Like(field.ty));
+                self.declare(value, &field.annotation.declared);
+                self.note(value, Use::Like(field.annotation.hint.clone()));
                 self.set_attribute(&instance, field.name, value);
             }
         }
-        (entry, instance)
+        (entry_point, instance)
     }
 
     /// An instance that no `__init__` has seen, so that the driver supplies all its attributes.
-    fn allocate(&mut self, path: &str, class: usize) -> (usize, Symbol) {
+    fn allocate(&mut self, path: &str, class: ClassId) -> (EntryPointId, Symbol) {
         let node = self.classes[class].node;
-        let (entry, _) = self.add_entry(CallStyle::Get, None, format!("{path}.__new__({path})"), node, &[]);
-        let extras = Some(self.root(Root::Argument { entry, name: "self".to_owned() }));
-        (self.facts.entries[entry].extras, self.facts.entries[entry].lines) = (extras, node.line()..=node.line());
-        (entry, self.blank_instance(class, extras))
+        let (entry_point, _) = self.add_entry_point(CallStyle::Allocate, None, path.to_owned(), node, &[]);
+        let extras = Some(self.root(Root::Argument { entry_point, name: "self".to_owned() }));
+        (self.facts.entry_points[entry_point].extras, self.facts.entry_points[entry_point].lines) =
+            (extras, node.line()..=node.line());
+        (entry_point, self.blank_instance(class, extras))
     }
 
     /// What a class with no `__init__` of its own takes: what its base in the library requires, or else the annotated
     /// names without a value in its body, as a dataclass or a named tuple does.
-    fn fields(&mut self, class: usize) -> Vec<Parameter<'a>> {
-        let parameter = |name, ty| Parameter { name, passing: Passing::Positional, default: None, ty };
+    fn fields(&mut self, class: ClassId) -> Vec<Parameter<'a>> {
+        let parameter = |name, annotation| Parameter { name, passing: Passing::Positional, default: None, annotation };
         let has_fields = |base: &str| base.starts_with("typing.") || base.starts_with("enum.");
         if let Some(Symbol::Library(base)) = self.classes[class].bases.first()
             && let Some(base) = library::lookup(base).filter(|base| !has_fields(base.name))
             && !base.required().is_empty()
         {
-            return base.required().into_iter().map(|it| parameter(it.name, it.ty)).collect();
+            // The table keeps one member of a union, so it declares nothing.
+            let hinting = |hint| Annotation { hint, ..Annotation::default() };
+            return base.required().into_iter().map(|it| parameter(it.name, hinting(it.ty))).collect();
         }
         let statements = self.classes[class].node.field("body").map(Node::children).unwrap_or_default();
         let assignments = statements.into_iter().filter_map(Node::first).filter(|it| it.field("right").is_none());
@@ -121,54 +134,61 @@ impl<'a> Walker<'a> {
         annotated.into_iter().map(|(name, ty)| parameter(name, self.annotation(ty))).collect()
     }
 
-    fn enter(&mut self, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {
+    fn enter(&mut self, on: Option<EntryPointId>, path: String, id: FunctionId, receiver: Option<Symbol>) {
         self.enter_as(style(&self.functions[id]), on, path, id, receiver);
     }
 
-    fn enter_as(&mut self, style: CallStyle, on: Option<usize>, path: String, id: usize, receiver: Option<Symbol>) {
+    fn enter_as(
+        &mut self,
+        style: CallStyle,
+        on: Option<EntryPointId>,
+        path: String,
+        id: FunctionId,
+        receiver: Option<Symbol>,
+    ) {
         let function = self.functions[id].clone();
         let takes_self = function.parameters.first().is_some_and(|first| first.passing == Passing::Positional);
         let parameters = &function.parameters[usize::from(receiver.is_some() && takes_self)..];
-        let (entry, call) = self.add_entry(style, on, path, function.node, parameters);
+        let (entry_point, call) = self.add_entry_point(style, on, path, function.node, parameters);
         if !function.bound.is(&Symbol::Function(id, None)) && receiver.is_none() {
             self.call(&function.bound, &call);
         }
         let result = self.follow(id, receiver.as_ref(), &call);
-        let chain = std::iter::successors(Some(entry), |&entry| self.facts.entries[entry].on).count();
+        let chain = self.facts.call_chain(entry_point).count();
         let inside = |node: Node| function.node.span().contains(node.span()) && node.span() != function.node.span();
         for made in result.alternatives().into_iter().filter(|_| chain < MAX_CHAIN && style == CallStyle::Call) {
             match *made {
                 Symbol::Function(inner, _) if inside(self.functions[inner].node) => {
-                    self.enter(Some(entry), String::new(), inner, None);
+                    self.enter(Some(entry_point), String::new(), inner, None);
                 }
                 Symbol::Class(inner, _) if inside(self.classes[inner].node) => {
-                    self.enter_class(Some(entry), String::new(), inner);
+                    self.enter_class(Some(entry_point), String::new(), inner);
                 }
                 _ => {}
             }
         }
     }
 
-    fn add_entry(
+    fn add_entry_point(
         &mut self,
         style: CallStyle,
-        on: Option<usize>,
+        on: Option<EntryPointId>,
         path: String,
         node: Node<'a>,
         parameters: &[Parameter],
-    ) -> (usize, Call<'a>) {
-        let entry = self.facts.entries.len();
-        (self.entry, self.line, self.route) = (Some(entry), node.line(), entry as u32 + 1);
+    ) -> (EntryPointId, Call<'a>) {
+        let entry_point = self.facts.entry_points.next_id();
+        (self.entry_point, self.line, self.route) = (Some(entry_point), node.line(), entry_point.0 + 1);
         let mut call = Call::new(node, Vec::new());
         let mut arguments = Vec::new();
         for &Parameter { name, passing, ref default, .. } in parameters {
-            let place = self.root(Root::Argument { entry, name: name.to_owned() });
+            let place = self.root(Root::Argument { entry_point, name: name.to_owned() });
             let value = Symbol::Place(place);
             match passing {
                 Passing::Positional => call.positional.push(value),
                 Passing::Keyword => call.keywords.push((name.to_owned(), value)),
                 Passing::Sequence => {
-                    self.note(&value, Use::Needs("list"));
+                    self.note(&value, Use::Needs(Type::List));
                     call.keywords.push(("*".to_owned(), value));
                 }
                 Passing::Mapping => {
@@ -179,8 +199,8 @@ impl<'a> Walker<'a> {
             arguments.push(Argument { place, name: name.to_owned(), passing, optional: default.is_some() });
         }
         let lines = node.line()..=node.span().end.0;
-        self.facts.entries.push(EntryPoint { on, path, arguments, style, lines, extras: None, is_offered: true });
-        (entry, call)
+        self.facts.entry_points.push(EntryPoint { on, path, arguments, style, lines, extras: None, is_offered: true });
+        (entry_point, call)
     }
 }
 

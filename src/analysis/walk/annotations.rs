@@ -1,0 +1,93 @@
+//! Annotations. What one declares is kept on a place as it stands, and only a hint from it steers the value.
+
+use super::Walker;
+use crate::analysis::library::{self, Role, STDLIB};
+use crate::analysis::{Symbol, Use, guess, third_party};
+use crate::python::Node;
+use crate::types::Type;
+
+#[derive(Clone, Default)]
+pub struct Annotation {
+    pub declared: Type,
+    /// The first library class that it evaluates: `list` for `Optional[List[Order]]`.
+    pub hint: Type,
+}
+
+impl<'a> Walker<'a> {
+    /// Evaluates an annotation, as Python does where it meets one.
+    pub(super) fn annotation(&mut self, node: Node<'a>) -> Annotation {
+        let first_site = self.facts.sites.len();
+        self.evaluate(node);
+        let symbols: Vec<Symbol> = self.facts.sites[first_site..].iter().map(|site| site.symbol.clone()).collect();
+        symbols.iter().for_each(|symbol| self.note(symbol, Use::Annotation));
+        Annotation { declared: self.declared_by(node), hint: symbols.iter().find_map(hint_from).unwrap_or_default() }
+    }
+
+    /// Reads an annotation and asks nothing of the prefix for it.
+    pub(super) fn declared_by(&self, annotation: Node) -> Type {
+        Type::from_annotation(annotation, &|name| self.class_named(name))
+    }
+
+    /// Records the declared type of every place that the symbol may be.
+    pub(super) fn declare(&mut self, symbol: &Symbol, ty: &Type) {
+        if !ty.is_unknown() {
+            symbol
+                .alternatives()
+                .into_iter()
+                .filter_map(Symbol::place)
+                .for_each(|id| self.facts.places.declare(id, ty));
+        }
+    }
+
+    fn class_named(&self, dotted: &str) -> Type {
+        let (first, rest) = dotted.split_at(dotted.find('.').unwrap_or(dotted.len()));
+        let real = match self.lookup(first) {
+            Some(Symbol::Library(real)) => Some(real.to_string()),
+            Some(Symbol::Class(_, name)) => return Type::Named(format!("{name}{rest}").into()),
+            Some(Symbol::Place(_) | Symbol::Unbound) => None,
+            // `T = TypeVar("T")`
+            Some(_) => return Type::Unknown,
+            None if self.top_level_classes.contains(&first) => None,
+            None => self.lost_import(first),
+        };
+        real.map_or_else(|| Type::Named(dotted.into()), |real| real_class(&(real + rest)))
+    }
+
+    /// The real thing that a name stands for, though nothing binds it.
+    fn lost_import(&self, name: &str) -> Option<String> {
+        let starred = || self.star_imports.iter().find_map(|module| library::lookup(&format!("{module}.{name}")));
+        let unused = guess::Mentions::default();
+        let guessed = || guess::import_for(name, self.mentions.get(name).unwrap_or(&unused));
+        let standard = library::builtin(name).or_else(starred).map(|item| item.name);
+        standard
+            .or_else(|| self.facts.installed.meanings.get(name).map(String::as_str))
+            .or_else(guessed)
+            .map(Into::into)
+    }
+}
+
+pub fn top_level_classes(module: Node<'_>) -> Vec<&str> {
+    let statements = module.children().into_iter().map(|it| it.field("definition").unwrap_or(it));
+    statements.filter(|it| it.is("class_definition")).map(|class| class.text_of("name")).collect()
+}
+
+fn real_class(name: &str) -> Type {
+    match library::lookup(name) {
+        Some(class) if class.role == Role::Class => class.ty(),
+        // To typeshed, `List` and `Optional` are values.
+        Some(form) if name.starts_with("typing.") || name.starts_with("collections.abc.") => Type::Library(form.name),
+        Some(_) => Type::Unknown,
+        None => third_party::table_class(name).map_or_else(|| Type::Named(name.into()), Type::Library),
+    }
+}
+
+fn hint_from(symbol: &Symbol) -> Option<Type> {
+    let Symbol::Library(name) = symbol else { return None };
+    if let Some(class) = third_party::table_class(name) {
+        return Some(Type::Library(class));
+    }
+    match STDLIB.annotation_hints.get(name.rsplit('.').next()?) {
+        Some(hint) => Some(hint.clone()).filter(|hint| !hint.is_unknown()),
+        None => library::lookup(name).filter(|item| item.role == Role::Class).map(|class| class.ty()),
+    }
+}
