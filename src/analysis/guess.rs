@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::library::{self, Item, Role, STDLIB};
+use super::library::{self, Role, STDLIB, StdlibItem};
 use crate::python::Node;
 
 /// How a name is used anywhere in the snippet.
@@ -69,15 +69,15 @@ pub fn import_for(name: &str, used: &Mentions) -> Option<&'static str> {
 
 /// Whether the name can mean nothing but the module. To stand in for that would only hide a wrong use of it.
 pub fn is_surely_module(name: &str, used: &Mentions) -> bool {
-    let is_known = |module: Item| module.role == Role::Module && is_used_as(module, used);
+    let is_known = |module: StdlibItem| module.role == Role::Module && is_used_as(module, used);
     library::lookup(name).is_some_and(is_known) && !STDLIB.rarely_modules.iter().any(|listed| listed == name)
 }
 
-fn is_used_as(module: Item, used: &Mentions) -> bool {
+fn is_used_as(module: StdlibItem, used: &Mentions) -> bool {
     !used.called && !used.attributes.is_empty() && used.attributes.iter().all(|attribute| has(module, attribute))
 }
 
-fn has(item: Item, attribute: &str) -> bool {
+fn has(item: StdlibItem, attribute: &str) -> bool {
     let path = format!("{}.{attribute}", item.name);
     library::lookup(&path).is_some()
         || STDLIB.moved.contains_key(&path)

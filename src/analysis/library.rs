@@ -44,7 +44,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Item {
+pub struct StdlibItem {
     pub name: &'static str,
     pub role: Role,
     /// In the table's notation, and read only when it is asked for.
@@ -53,12 +53,12 @@ pub struct Item {
 }
 
 #[derive(Clone, Debug)]
-pub struct Parameter {
+pub struct StdlibParameter {
     pub name: &'static str,
     pub ty: Type,
 }
 
-impl Item {
+impl StdlibItem {
     fn parse(row: &'static str) -> Self {
         let mut columns = row.split('\t');
         let mut next = || columns.next().unwrap_or_default();
@@ -83,12 +83,12 @@ impl Item {
     }
 
     /// The parameters that a call must give, in order.
-    pub fn required(self) -> Vec<Parameter> {
+    pub fn required(self) -> Vec<StdlibParameter> {
         let listed = self.signature().map_or("", |it| it.parameters).split_terminator(',');
         let parts = listed.map(|text| text.split_once(':').unwrap_or((text, "")));
         parts
             .take_while(|(name, _)| !name.contains(['*', '=', '?']))
-            .map(|(name, ty)| Parameter { name, ty: Type::from_table(ty) })
+            .map(|(name, ty)| StdlibParameter { name, ty: Type::from_table(ty) })
             .collect()
     }
 
@@ -100,7 +100,7 @@ impl Item {
     }
 
     /// The parameter that receives a keyword, or else the positional argument at `index`.
-    pub fn parameter(self, index: usize, keyword: Option<&str>) -> Option<Parameter> {
+    pub fn parameter(self, index: usize, keyword: Option<&str>) -> Option<StdlibParameter> {
         self.signature()?.parameters.split_terminator(',').enumerate().find_map(|(position, text)| {
             let (marked, ty) = text.split_once(':').unwrap_or((text, ""));
             let name = marked.trim_matches(['*', '=', '?']);
@@ -109,19 +109,19 @@ impl Item {
                 None if marked.starts_with("**") || marked.starts_with('=') => false,
                 None => position == index || marked.starts_with('*'),
             };
-            receives.then_some(Parameter { name, ty: Type::from_table(ty) })
+            receives.then_some(StdlibParameter { name, ty: Type::from_table(ty) })
         })
     }
 }
 
 /// Finds a dotted name by binary search in the sorted text, so that starting costs nothing.
-pub fn lookup(name: &str) -> Option<Item> {
+pub fn lookup(name: &str) -> Option<StdlibItem> {
     let mut rows = TABLE;
     while !rows.is_empty() {
         let start = rows.as_bytes()[..rows.len() / 2].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
         let (row, after) = rows[start..].split_once('\n')?;
         match row.split('\t').next()?.cmp(name) {
-            std::cmp::Ordering::Equal => return Some(Item::parse(row)),
+            std::cmp::Ordering::Equal => return Some(StdlibItem::parse(row)),
             std::cmp::Ordering::Less => rows = after,
             std::cmp::Ordering::Greater => rows = &rows[..start],
         }
@@ -133,13 +133,13 @@ pub fn is_module(name: &str) -> bool {
     lookup(name).is_some_and(|item| item.role == Role::Module)
 }
 
-pub fn builtin(name: &str) -> Option<Item> {
+pub fn builtin(name: &str) -> Option<StdlibItem> {
     lookup(name).filter(|item| item.role != Role::Module)
 }
 
 /// The type of a constant such as `os.sep`. That of a class or a function is unknown.
 pub fn type_of_value(name: &str) -> Type {
-    lookup(name).filter(|item| item.role == Role::Value).map_or(Type::Unknown, Item::ty)
+    lookup(name).filter(|item| item.role == Role::Value).map_or(Type::Unknown, StdlibItem::ty)
 }
 
 fn bases(class: &str) -> impl Iterator<Item = &'static str> + use<> {
@@ -147,12 +147,12 @@ fn bases(class: &str) -> impl Iterator<Item = &'static str> + use<> {
 }
 
 /// An attribute of a class, inherited or not.
-pub fn member(class: &str, name: &str) -> Option<Item> {
+pub fn member(class: &str, name: &str) -> Option<StdlibItem> {
     lookup(&format!("{class}.{name}")).or_else(|| bases(class).find_map(|base| member(base, name)))
 }
 
 /// An attribute that the values of a type have.
-pub fn attribute(ty: &Type, name: &str) -> Option<Item> {
+pub fn attribute(ty: &Type, name: &str) -> Option<StdlibItem> {
     match ty {
         Type::File => member("_io.TextIOWrapper", name),
         Type::FilePath => member("str", name),
@@ -182,7 +182,7 @@ mod tests {
     #[test]
     fn every_row_can_be_found() {
         for row in TABLE.lines().step_by(7).chain(TABLE.lines().last()) {
-            let name = Item::parse(row).name;
+            let name = StdlibItem::parse(row).name;
             assert_eq!(lookup(name).map(|item| item.name), Some(name));
         }
         assert!(lookup("os.no_such_thing").is_none());

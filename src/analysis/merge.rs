@@ -4,7 +4,7 @@ use super::ids::IdVec;
 use super::{EntryPointId, Facts, Operand, PlaceId, Root, Step, Use};
 
 /// Our place for each of the other version's, where we have one.
-type Twins = IdVec<PlaceId, Option<PlaceId>>;
+type Counterparts = IdVec<PlaceId, Option<PlaceId>>;
 
 impl Facts {
     /// Adds all that the other version asks of its places. Guards and sites stay this version's own.
@@ -15,14 +15,16 @@ impl Facts {
         }
 
         // Parents and operands come before the places that are reached by them.
-        let mut ours = Twins::default();
+        let mut ours = Counterparts::default();
         for id in other.places.ids() {
             let place = &other.places[id];
             let operand = |operand: &Operand| translated(operand, &ours);
             let step = match &place.step {
                 Step::Root(Root::Argument { entry_point, name }) => {
-                    let twin = own_routes.ids().find(|&own| own_routes[own] == other_routes[*entry_point]);
-                    ours.push(twin.and_then(|twin| self.argument_like(twin, other, *entry_point, name)));
+                    let counterpart = own_routes.ids().find(|&own| own_routes[own] == other_routes[*entry_point]);
+                    ours.push(
+                        counterpart.and_then(|counterpart| self.argument_like(counterpart, other, *entry_point, name)),
+                    );
                     continue;
                 }
                 Step::Root(Root::File { path, line }) => Step::Root(Root::File { path: operand(path), line: *line }),
@@ -34,23 +36,23 @@ impl Facts {
                 }
                 step => step.clone(),
             };
-            let twin = match (step, place.parent) {
+            let counterpart = match (step, place.parent) {
                 (Step::Root(root), _) => Some(self.places.root(root, 0)),
                 (step, parent) => parent.and_then(|parent| ours[parent]).and_then(|parent| {
                     self.same_call(parent, &step, &ours).or_else(|| self.places.child(parent, step, 0))
                 }),
             };
-            ours.push(twin);
+            ours.push(counterpart);
         }
-        for (id, twin) in ours.enumerate().filter_map(|(id, twin)| Some((id, (*twin)?))) {
-            self.places.declare(twin, &other.places[id].declared);
+        for (id, counterpart) in ours.enumerate().filter_map(|(id, counterpart)| Some((id, (*counterpart)?))) {
+            self.places.declare(counterpart, &other.places[id].declared);
             for usage in &other.places[id].uses {
                 let usage = match usage {
                     Use::Searched(part) => Use::Searched(translated(part, &ours)),
                     Use::ItemSet(key) => Use::ItemSet(translated(key, &ours)),
                     usage => usage.clone(),
                 };
-                self.places.note(twin, usage);
+                self.places.note(counterpart, usage);
             }
         }
         let links: Vec<_> = other.links.iter().filter(|link| !self.links.contains(link)).cloned().collect();
@@ -84,22 +86,22 @@ impl Facts {
         theirs: EntryPointId,
         name: &str,
     ) -> Option<PlaceId> {
-        let position = || other.entry_points[theirs].arguments.iter().position(|argument| argument.name == name);
+        let position = || other.entry_points[theirs].parameters.iter().position(|parameter| parameter.name == name);
         let named = self.places.find_root(Root::Argument { entry_point, name: name.to_owned() });
-        named.or_else(|| Some(self.entry_points[entry_point].arguments.get(position()?)?.place))
+        named.or_else(|| Some(self.entry_points[entry_point].parameters.get(position()?)?.place))
     }
 
     /// Calls are told apart by where they are written, which a change moves. So they pair off in order.
-    fn same_call(&self, callee: PlaceId, step: &Step, taken: &Twins) -> Option<PlaceId> {
+    fn same_call(&self, callee: PlaceId, step: &Step, taken: &Counterparts) -> Option<PlaceId> {
         let Step::Call { first, .. } = step else { return None };
         let is_alike =
             |call: &PlaceId| matches!(&self.places[*call].step, Step::Call { first: own, .. } if own == first);
         let mut alike = self.places[callee].children.iter().copied().filter(is_alike);
-        alike.clone().find(|call| taken.iter().all(|twin| *twin != Some(*call))).or(alike.next_back())
+        alike.clone().find(|call| taken.iter().all(|counterpart| *counterpart != Some(*call))).or(alike.next_back())
     }
 }
 
-fn translated(operand: &Operand, ours: &Twins) -> Operand {
+fn translated(operand: &Operand, ours: &Counterparts) -> Operand {
     match operand {
         Operand::Place(id) => ours.get(*id).copied().flatten().map_or(Operand::UNKNOWN, Operand::Place),
         other => other.clone(),

@@ -98,7 +98,7 @@ pub struct EntryPoint {
     pub on: Option<EntryPointId>,
     /// `f` or `Class.method`; after `on`, `.method` or nothing.
     pub path: String,
-    pub arguments: Vec<Argument>,
+    pub parameters: Vec<EntryPointParameter>,
     pub style: CallStyle,
     /// The definition that it runs.
     pub lines: RangeInclusive<u32>,
@@ -109,15 +109,15 @@ pub struct EntryPoint {
 }
 
 #[derive(Clone, Debug)]
-pub struct Argument {
+pub struct EntryPointParameter {
     pub place: PlaceId,
     pub name: String,
-    pub passing: Passing,
+    pub kind: ParameterKind,
     pub optional: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
+pub enum ParameterKind {
     Positional,
     Keyword,
     /// `*args`

@@ -35,7 +35,7 @@ pub struct Outline {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Position {
+struct Surroundings {
     after: Option<u32>,
     parent: Option<u32>,
     cut_off_by: Option<u32>,
@@ -45,7 +45,7 @@ impl Outline {
     pub fn read(source: &str) -> Self {
         let tree = Tree::parse(source);
         let mut outline = Self::default();
-        outline.block(tree.root(), Position::default());
+        outline.block(tree.root(), Surroundings::default());
         let mentions = super::guess::mentions(tree.root());
         outline.called = mentions.iter().filter(|(_, used)| used.called).map(|(name, _)| name.to_string()).collect();
         let mut not_variables = BTreeSet::new();
@@ -105,7 +105,7 @@ impl Outline {
         })
     }
 
-    fn block(&mut self, block: Node, mut at: Position) {
+    fn block(&mut self, block: Node, mut at: Surroundings) {
         for node in block.children() {
             let line = self.statement(node, at);
             if !is_text(node) {
@@ -117,11 +117,11 @@ impl Outline {
         }
     }
 
-    fn statement(&mut self, node: Node, at: Position) -> u32 {
+    fn statement(&mut self, node: Node, at: Surroundings) -> u32 {
         let opens = |part: Node| part.is("block") || CLAUSES.contains(&part.kind());
         let line = node.field("definition").unwrap_or(node).line();
         let own = node.descendants_where(|part| !opens(part));
-        let Position { after, parent, cut_off_by } = at;
+        let Surroundings { after, parent, cut_off_by } = at;
         let statement =
             self.statements.entry(line).or_insert(Statement { after, parent, cut_off_by, ..Default::default() });
         if matches!(node.kind(), "function_definition" | "class_definition") {
@@ -138,10 +138,10 @@ impl Outline {
         let constant = node.field("condition").and_then(Literal::of).map(|literal| literal.is_truthy());
         // `else` and `finally` are not statements, so what is under them follows what they belong to.
         let silent = matches!(node.kind(), "else_clause" | "finally_clause");
-        let inside = if silent { at } else { Position { after: Some(line), parent: Some(line), cut_off_by } };
+        let inside = if silent { at } else { Surroundings { after: Some(line), parent: Some(line), cut_off_by } };
         for part in parts {
             let ruled_out = constant == Some(!part.is("block"));
-            let inside = Position { cut_off_by: cut_off_by.or(ruled_out.then_some(line)), ..inside };
+            let inside = Surroundings { cut_off_by: cut_off_by.or(ruled_out.then_some(line)), ..inside };
             match part.kind() {
                 "block" if node.is("match_statement") => part.children().into_iter().for_each(|case| {
                     self.statement(case, inside);

@@ -1,6 +1,8 @@
 //! Each file in `fixtures/facts/` is read, and what was learned is compared with a snapshot.
 
-use super::{Argument, EntryPoint, Facts, Operand, Passing, PlaceId, Relation, Root, Step, Symbol, Use};
+use super::{
+    EntryPoint, EntryPointParameter, Facts, Operand, ParameterKind, PlaceId, Relation, Root, Step, Symbol, Use,
+};
 use crate::snapshots;
 
 #[test]
@@ -101,13 +103,13 @@ impl Facts {
     }
 
     fn entry_point_text(&self, entry_point: &EntryPoint) -> String {
-        let argument = |Argument { name, passing, optional, .. }: &Argument| match passing {
-            Passing::Sequence => format!("*{name}"),
-            Passing::Mapping => format!("**{name}"),
+        let argument = |EntryPointParameter { name, kind, optional, .. }: &EntryPointParameter| match kind {
+            ParameterKind::Sequence => format!("*{name}"),
+            ParameterKind::Mapping => format!("**{name}"),
             _ => format!("{name}{}", if *optional { "=" } else { "" }),
         };
         let receiver = entry_point.on.map(|on| self.entry_point_text(&self.entry_points[on])).unwrap_or_default();
-        let arguments: Vec<String> = entry_point.arguments.iter().map(argument).collect();
+        let arguments: Vec<String> = entry_point.parameters.iter().map(argument).collect();
         format!("{receiver}{}({})", entry_point.path, arguments.join(", "))
     }
 

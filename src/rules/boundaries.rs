@@ -50,7 +50,7 @@ fn failing(run: &PlanRun, changed: &BTreeSet<u32>) -> Vec<Plan> {
     let for_each_class = handlers.flat_map(|handler| {
         handler.exceptions.iter().map(|class| Handler { exceptions: vec![class.clone()], ..handler.clone() })
     });
-    let changes = for_each_class.flat_map(|handler| run.provocations(&handler).into_iter().take(TOGETHER));
+    let changes = for_each_class.flat_map(|handler| run.ways_to_raise(&handler).into_iter().take(TOGETHER));
     changes.map(|change| change.apply(plan, source)).collect()
 }
 

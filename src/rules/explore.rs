@@ -61,13 +61,13 @@ impl Arm {
 
 /// What the last action was for.
 enum Pending {
-    Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, origin: Option<(usize, Aim)>, branches_before: usize },
+    Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, made_by: Option<(usize, Aim)>, branches_before: usize },
     Probe { arm: usize, aim: Aim },
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
-    World,
+    Environment,
     Explore,
     Widen { runs_left: u32 },
 }
@@ -77,8 +77,8 @@ pub struct Explorer {
     arms: Vec<Arm>,
     pending: Option<Pending>,
     written: HashSet<Context>,
-    fruitless: HashMap<Aim, u32>,
-    drives: bool,
+    failed_tries: HashMap<Aim, u32>,
+    may_drive: bool,
     options: Rc<AnalysisOptions>,
     pub trust: Trust,
     random: Xoshiro256PlusPlus,
@@ -86,15 +86,15 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(settings: &Settings, options: AnalysisOptions) -> Self {
-        let (arms, written, fruitless) = Default::default();
+        let (arms, written, failed_tries) = Default::default();
         let random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
         Self {
             mode: None,
             arms,
             pending: None,
             written,
-            fruitless,
-            drives: settings.driver,
+            failed_tries,
+            may_drive: settings.driver,
             options: Rc::new(options),
             trust: Trust::Always,
             random,
@@ -118,15 +118,15 @@ impl Explorer {
             }
         };
         let opening = match (self.mode, stage) {
-            (None, Stage::Environment) => Some((Mode::World, blank())),
-            (None | Some(Mode::World), Stage::Refinement) => {
+            (None, Stage::Environment) => Some((Mode::Environment, blank())),
+            (None | Some(Mode::Environment), Stage::Refinement) => {
                 let world = self.best_arm(state).map(|arm| self.arms[arm].plan.clone());
-                Some((Mode::Explore, steer::opening(&world.unwrap_or_else(blank))))
+                Some((Mode::Explore, steer::initial_plan(&world.unwrap_or_else(blank))))
             }
             _ => None,
         };
         if let Some((mode, plan)) = opening {
-            (self.mode, self.arms, self.fruitless) = (Some(mode), Vec::new(), HashMap::new());
+            (self.mode, self.arms, self.failed_tries) = (Some(mode), Vec::new(), HashMap::new());
             self.written.clear();
             return self.write(plan, None, state);
         }
@@ -137,7 +137,7 @@ impl Explorer {
                 (Some(_), _) => {}
                 (None, Mode::Explore) => {
                     self.mode = Some(Mode::Widen { runs_left: WIDENING_RUNS });
-                    self.fruitless.clear();
+                    self.failed_tries.clear();
                     self.arms.iter_mut().for_each(|arm| arm.moves = None);
                 }
                 (None, _) => return None,
@@ -147,7 +147,7 @@ impl Explorer {
 
     fn best_arm(&self, state: &SearchState) -> Option<usize> {
         let rank = |&arm: &usize| {
-            (state[self.arms[arm].trial].merit(), self.mode == Some(Mode::World) && arm + 1 == self.arms.len())
+            (state[self.arms[arm].trial].merit(), self.mode == Some(Mode::Environment) && arm + 1 == self.arms.len())
         };
         (0..self.arms.len()).rev().max_by_key(rank)
     }
@@ -178,7 +178,7 @@ impl Explorer {
     fn moves_of(&self, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> VecDeque<Move> {
         let unobserved = Observed::new();
         let run = arm.run(state, &unobserved);
-        if self.mode == Some(Mode::World) {
+        if self.mode == Some(Mode::Environment) {
             return run.repairs(true).into();
         }
         let mut repairs = run.repairs(false);
@@ -190,7 +190,7 @@ impl Explorer {
             arm.plan.runs(Some(entry_point))
                 || arm.plan.facts.entry_points.get(entry_point).is_some_and(|it| it.is_offered)
         };
-        repairs.retain(|it| it.entry_point.is_none_or(|entry_point| self.drives && may_call(entry_point)));
+        repairs.retain(|it| it.entry_point.is_none_or(|entry_point| self.may_drive && may_call(entry_point)));
         repairs.into()
     }
 
@@ -219,7 +219,7 @@ impl Explorer {
     }
 
     fn is_worthwhile(&self, aim: Aim, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> bool {
-        let tries = self.fruitless.get(&aim).copied().unwrap_or(0);
+        let tries = self.failed_tries.get(&aim).copied().unwrap_or(0);
         let outline = &state.outline;
         let end_of = |line| outline.statements.get(&line).map_or(line, |statement| statement.end_line.max(line));
         let wants = |from: u32, to: u32| wanted.range(from..=to).next().is_some();
@@ -253,7 +253,7 @@ impl Explorer {
         }
     }
 
-    fn write(&mut self, plan: Plan, origin: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
+    fn write(&mut self, plan: Plan, made_by: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
         let Built { context, kinds } = values::build(&plan, &state.outline.variables, false);
         if !self.written.insert(context.clone()) {
             return None;
@@ -261,34 +261,34 @@ impl Explorer {
         if let Some(Mode::Widen { runs_left }) = &mut self.mode {
             *runs_left = runs_left.saturating_sub(1);
         }
-        self.pending = Some(Pending::Run { plan, kinds, origin, branches_before: state.branches.len() });
+        self.pending = Some(Pending::Run { plan, kinds, made_by, branches_before: state.branches.len() });
         Some(Action::Write(context))
     }
 
     fn learn(&mut self, state: &SearchState) {
         let Some(turn) = state.history.last() else { return };
         match (self.pending.take(), &turn.feedback) {
-            (Some(Pending::Run { plan, kinds, origin, branches_before }), &Feedback::Ran(trial)) => {
+            (Some(Pending::Run { plan, kinds, made_by, branches_before }), &Feedback::Ran(trial)) => {
                 let mut child =
                     Arm { plan, trial, kinds, observed: None, moves: None, wins: 3.0, losses: 1.0, stall: 0 };
                 let gained = turn.gained > 0 || state.branches.len() > branches_before;
-                if origin.is_none_or(|(parent, aim)| self.judge(parent, aim, gained, &mut child, state)) {
+                if made_by.is_none_or(|(parent, aim)| self.score_move(parent, aim, gained, &mut child, state)) {
                     self.arms.push(child);
                 }
             }
             (Some(Pending::Probe { arm, aim }), Feedback::Probed(observations)) => {
-                self.absorb(arm, aim, observations, state)
+                self.learn_from_probe(arm, aim, observations, state)
             }
             _ => {}
         }
     }
 
     /// Scores a move, and says whether its result is worth building on.
-    fn judge(&mut self, parent: usize, aim: Aim, gained: bool, child: &mut Arm, state: &SearchState) -> bool {
+    fn score_move(&mut self, parent: usize, aim: Aim, gained: bool, child: &mut Arm, state: &SearchState) -> bool {
         let parent = &mut self.arms[parent];
         let (before, after) = (&state[parent.trial], &state[child.trial]);
         let further = after.trace.covered.len() > before.trace.covered.len();
-        let tries = self.fruitless.entry(aim).or_default();
+        let tries = self.failed_tries.entry(aim).or_default();
         if gained || (further && matches!(self.mode, Some(Mode::Widen { .. }))) {
             (parent.wins, *tries) = (parent.wins + 1.0, 0);
             return true;
@@ -317,7 +317,7 @@ impl Explorer {
     }
 
     /// After a probe, the arm first tries what its placeholders were asked for, and solves with what was compared.
-    fn absorb(&mut self, index: usize, aim: Aim, observations: &[Observation], state: &SearchState) {
+    fn learn_from_probe(&mut self, index: usize, aim: Aim, observations: &[Observation], state: &SearchState) {
         let mut observed = Observed::new();
         for observation in observations {
             if let Observation::Compared { at, side: side @ (0 | 1), value } = observation {
@@ -326,7 +326,7 @@ impl Explorer {
         }
         let arm = &mut self.arms[index];
         arm.observed = Some(observed);
-        arm.plan = moves::informed(&arm.plan, observations);
+        arm.plan = moves::with_observations(&arm.plan, observations);
         let mut moves = self.moves_of(&self.arms[index], state, &self.wanted(state));
         moves.make_contiguous().sort_by_key(|it| it.aim != aim);
         moves.push_front(Move { aim, change: Change::Goals(Vec::new()), entry_point: None });

@@ -34,13 +34,13 @@ pub enum Change {
     /// Supply this name, though a real thing or the snippet seemed to.
     Distrust(String),
     /// Distrust this library function, and have it raise.
-    Sabotage(String, Operand),
+    PatchToRaise(String, Operand),
     /// Throw an exception of this class into the generator that this entry point makes.
     Interrupt(EntryPointId, Operand),
     /// Make this real module fail to import.
-    Block(String),
+    BlockImport(String),
     /// Add a place that reading missed, with a use or a goal.
-    Graft {
+    AddPlace {
         on: PlaceId,
         step: Option<Step>,
         usage: Option<Use>,
@@ -65,20 +65,20 @@ impl Change {
         match self {
             Self::Goals(goals) => return plan.with(goals),
             Self::Distrust(name) => plan.facts = Rc::new(plan.facts.distrusting(source, name)),
-            Self::Sabotage(name, error) => {
+            Self::PatchToRaise(name, error) => {
                 plan = Self::Distrust(name.clone()).apply(&plan, source);
                 let places = &plan.facts.places;
                 let calls = places.find_root(Root::Patch(name.clone())).map_or(&[][..], |it| &places[it].children);
                 return plan.with(&calls.iter().map(|&call| (call, Goal::Raises(error.clone()))).collect::<Goals>());
             }
             Self::Interrupt(entry_point, class) => _ = plan.interrupted.insert(*entry_point, class.clone()),
-            Self::Block(module) => {
+            Self::BlockImport(module) => {
                 let places = &mut Rc::make_mut(&mut plan.facts).places;
                 let place = places.root(Root::Module(module.clone()), 0);
                 places.note(place, Use::Imported(module.clone()));
                 return plan.with(&[(place, Goal::NONE)]);
             }
-            Self::Graft { on, step, usage, goal } => {
+            Self::AddPlace { on, step, usage, goal } => {
                 let places = &mut Rc::make_mut(&mut plan.facts).places;
                 let place = step.clone().and_then(|step| places.child(*on, step, 0)).unwrap_or(*on);
                 usage.iter().for_each(|usage| places.note(place, usage.clone()));
@@ -96,7 +96,7 @@ impl Change {
 }
 
 /// The plan with all that a probe run saw being asked of its placeholders, and with the paths that it computed.
-pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
+pub fn with_observations(plan: &Plan, observations: &[Observation]) -> Plan {
     let mut plan = plan.clone();
     for observation in observations {
         let Observation::Missed { line, path } = observation else { continue };

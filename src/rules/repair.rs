@@ -23,7 +23,7 @@ impl PlanRun<'_> {
         };
         for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
             let Some(position) = failure.frames.last() else { continue };
-            let mut changes = self.world_repairs(failure, span_of(position));
+            let mut changes = self.environment_repairs(failure, span_of(position));
             if !world_only {
                 changes.extend(self.value_repairs(failure, span_of(position)));
             }
@@ -46,7 +46,7 @@ impl PlanRun<'_> {
         Span { start: (start.min(span.start.0), 0), end: (end.max(span.end.0), u32::MAX) }
     }
 
-    fn world_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {
+    fn environment_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {
         let is = |class: &str| failure.kind == class || failure.bases.iter().any(|base| base == class);
         let quoted: Vec<&str> = failure.message.split('\'').skip(1).step_by(2).collect();
         let places = &self.plan.facts.places;
@@ -124,7 +124,7 @@ impl PlanRun<'_> {
                     .expectations
                     .iter()
                     .filter(|it| statement.has_line(it.line) && self.plan.runs(it.entry_point));
-                changes.extend(unmet.flat_map(|expectation| self.provocations(expectation)));
+                changes.extend(unmet.flat_map(|expectation| self.ways_to_raise(expectation)));
             }
             ("AssertionError", _) => {
                 let guards = self
@@ -150,13 +150,13 @@ impl PlanRun<'_> {
                 }
             }
             ("IndexError" | "StopIteration", _) => {
-                let longer = |id| Change::goal(id, Goal::Variant(self.shape(id).variant() + 1));
+                let longer = |id| Change::goal(id, Goal::Variant(self.spec(id).variant() + 1));
                 changes.extend(of_kind(&[Kind::List, Kind::Tuple, Kind::Iterator]).map(longer));
                 changes.extend(of_kind(&[Kind::Int]).map(|id| Change::goal(id, Goal::is(Literal::Int(0)))));
             }
             ("ValueError", _) if let Some(count) = expected_count(&failure.message) => {
                 for &on in &suspects {
-                    let unpacked = |step| Change::Graft { on, step, usage: Some(Use::Unpacked(count)), goal: None };
+                    let unpacked = |step| Change::AddPlace { on, step, usage: Some(Use::Unpacked(count)), goal: None };
                     changes.extend([unpacked(None), unpacked(Some(Step::Each))]);
                 }
             }
@@ -182,7 +182,7 @@ impl PlanRun<'_> {
         failure.kind == "AttributeError" || failure.message.contains("'Stub") || failure.message.contains("'Fake")
     }
 
-    pub fn shape(&self, id: PlaceId) -> ValueSpec<'_> {
+    pub fn spec(&self, id: PlaceId) -> ValueSpec<'_> {
         ValueSpec::new(self.plan, vec![id])
     }
 
@@ -210,8 +210,8 @@ impl PlanRun<'_> {
 
     /// Other values for a place: other kinds, those that the message names first; then others of the same kind.
     fn alternatives(&self, id: PlaceId, failure: &Failure) -> Vec<Change> {
-        let (shape, present) = (self.shape(id), self.kinds[&id]);
-        let mut kinds = shape.kinds();
+        let (spec, present) = (self.spec(id), self.kinds[&id]);
+        let mut kinds = spec.kinds();
         kinds.retain(|&kind| kind != present && !matches!(kind, Kind::None | Kind::Bool | Kind::DefaultDict));
         kinds.sort_by_key(|&kind| {
             !(mentions(&failure.message, kind) || (kind == Kind::Function && failure.message.contains("callable")))
@@ -225,9 +225,9 @@ impl PlanRun<'_> {
             Kind::Int | Kind::Float | Kind::Str | Kind::Bytes => {
                 (1..=4).map(|nth| Change::goal(id, Goal::Variant(nth))).collect()
             }
-            Kind::List | Kind::Tuple | Kind::Set if shape.each().is_opaque() => {
+            Kind::List | Kind::Tuple | Kind::Set if spec.each().is_opaque() => {
                 [Kind::Str, Kind::List, Kind::Dict, Kind::Int]
-                    .map(|kind| Change::Graft {
+                    .map(|kind| Change::AddPlace {
                         on: id,
                         step: Some(Step::Each),
                         usage: None,
@@ -243,7 +243,7 @@ impl PlanRun<'_> {
             interleave(if about_type { vec![other_kinds, same_kind] } else { vec![same_kind, other_kinds] });
         // An empty path is the working folder, which a pasted prefix must not hand to the snippet.
         if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str)
-            && !shape.used(&Use::Needs(Type::FilePath))
+            && !spec.used(&Use::Needs(Type::FilePath))
         {
             changes.push(Change::goal(id, Goal::Falsy));
         }

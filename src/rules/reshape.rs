@@ -96,7 +96,7 @@ impl PlanRun<'_> {
     /// The shapes that the message and the line's other arrays have, then this one with a number from the message.
     fn likely_extents(&self, id: PlaceId, failure: &Failure, neighbours: &[Neighbour]) -> Vec<Vec<usize>> {
         let (kind, message) = (self.kinds[&id], failure.message.as_str());
-        let own = self.shape(id).extents(kind);
+        let own = self.spec(id).extents(kind);
         let mut all: IndexSet<Vec<usize>> = SHAPE.find_iter(message).map(|shape| numbers(shape.as_str())).collect();
         all.extend(neighbours.iter().map(|it| it.extents.clone()));
         let is_index = message.contains("out of bounds") || message.contains("out-of-bounds");
@@ -131,11 +131,11 @@ impl PlanRun<'_> {
             .frames
             .last()
             .and_then(|at| self.state.outline.statements.get(&self.state.outline.start_of(at.line)));
-        let columns = self.shape(id).columns().into_keys().filter_map(|label| label.text());
+        let columns = self.spec(id).columns().into_keys().filter_map(|label| label.text());
         let on_the_line =
             columns.filter(|name| self.kinds[&id] == Kind::Frame && line.is_some_and(|it| it.words.contains(name)));
         let targets: Vec<Option<String>> = on_the_line.take(3).map(Some).chain([None]).collect();
-        hinted.flat_map(|(_, cell)| targets.iter().map(|target| Goal::Holding(target.clone(), *cell))).take(8).collect()
+        hinted.flat_map(|(_, cell)| targets.iter().map(|target| Goal::Cells(target.clone(), *cell))).take(8).collect()
     }
 
     /// With no word from the failure: other common shapes and cells, and the `other_kinds` of value.
@@ -143,8 +143,7 @@ impl PlanRun<'_> {
         let shapes: [&[usize]; 7] = [&[3, 3], &[20], &[3], &[20, 2], &[4, 4], &[2, 3, 4], &[2, 2]];
         let extents =
             shapes.into_iter().filter(|it| it.len() <= self.kinds[&id].most_axes()).map(|it| Goal::Extents(it.into()));
-        let cells =
-            [Cell::Real, Cell::Text, Cell::Label, Cell::Date, Cell::Whole].map(|cell| Goal::Holding(None, cell));
+        let cells = [Cell::Real, Cell::Text, Cell::Label, Cell::Date, Cell::Whole].map(|cell| Goal::Cells(None, cell));
         let change = |goal| Change::goal(id, goal);
         interleave(vec![extents.map(change).collect(), cells.map(change).into(), other_kinds])
     }

@@ -13,7 +13,7 @@ use crate::values::plan::{Goal, Goals, Plan};
 use crate::values::{Kind, ValueSpec};
 
 /// The plan that a refinement starts from: every name supplied, assertions holding and `while` loops ending.
-pub fn opening(plan: &Plan) -> Plan {
+pub fn initial_plan(plan: &Plan) -> Plan {
     let mut plan = Plan { with_names: true, ..plan.with(&leading_to_given_files(&plan.facts)) };
     let facts = plan.facts.clone();
     let first_way =
@@ -77,7 +77,7 @@ impl PlanRun<'_> {
         for handler in
             facts.handlers.iter().filter(|it| trace.covered.contains(&it.try_line) && !trace.covered.contains(&it.line))
         {
-            let changes = self.provocations(handler).into_iter();
+            let changes = self.ways_to_raise(handler).into_iter();
             groups.push(
                 changes
                     .map(|change| Move { aim: Aim::Clause(handler.line), change, entry_point: handler.entry_point })
@@ -154,8 +154,8 @@ impl PlanRun<'_> {
         let around: Vec<u32> = self.state.outline.enclosing(line).collect();
         let heads = facts.guards.iter().filter(|it| around.contains(&it.line) && self.plan.runs(it.entry_point));
         let walked = heads.flat_map(|head| head.condition.places(&facts.collections)).filter(|id| {
-            let shape = ValueSpec::new(self.plan, vec![*id]);
-            self.kinds.get(id) == Some(&Kind::List) && shape.variant() == 0 && !shape.any_element().is_empty()
+            let spec = ValueSpec::new(self.plan, vec![*id]);
+            self.kinds.get(id) == Some(&Kind::List) && spec.variant() == 0 && !spec.any_element().is_empty()
         });
         walked.take(2).map(|id| Change::goal(id, Goal::Variant(1))).collect()
     }
@@ -218,7 +218,7 @@ impl PlanRun<'_> {
     }
 
     /// Ways to make something under a `try` raise what the handler catches.
-    pub fn provocations(&self, handler: &Handler) -> Vec<Change> {
+    pub fn ways_to_raise(&self, handler: &Handler) -> Vec<Change> {
         let facts = &self.plan.facts;
         let within = || {
             facts
@@ -239,7 +239,7 @@ impl PlanRun<'_> {
             errors.iter().any(|it| matches!(it, Operand::Library(caught) if library::is_subclass(class, caught)))
         };
 
-        let natural = places.iter().flat_map(|&place| self.mishaps(place)).filter(|(class, _)| catches(class));
+        let natural = places.iter().flat_map(|&place| self.natural_errors(place)).filter(|(class, _)| catches(class));
         let natural: Vec<Change> = natural.map(|(_, change)| change).take(8).collect();
         let Some(error) = errors.first() else { return natural };
         let calls = places.iter().filter(|&&place| {
@@ -261,10 +261,10 @@ impl PlanRun<'_> {
             let is_called = facts.installed.parameters.contains_key(&**name).then_some(Role::Function);
             match (library::lookup(name).map(|item| item.role).or(is_installed).or(is_called), &site.guessed) {
                 (Some(Role::Module), None) if catches("ModuleNotFoundError") => {
-                    changes.push(Change::Block(name.to_string()))
+                    changes.push(Change::BlockImport(name.to_string()))
                 }
                 (Some(Role::Function), _) if name.contains('.') && **name != *"sys.exit" => {
-                    changes.push(Change::Sabotage(name.to_string(), error.clone()))
+                    changes.push(Change::PatchToRaise(name.to_string(), error.clone()))
                 }
                 _ => {}
             }
@@ -273,7 +273,7 @@ impl PlanRun<'_> {
     }
 
     /// What can go wrong with a place by itself, and the exception that then follows.
-    fn mishaps(&self, id: PlaceId) -> Vec<(&'static str, Change)> {
+    fn natural_errors(&self, id: PlaceId) -> Vec<(&'static str, Change)> {
         let places = &self.plan.facts.places;
         let (own, parent) = (|goal| Change::goal(id, goal), places[id].parent.unwrap_or(id));
         let on_parent = |goal| Change::goal(parent, goal);
@@ -291,7 +291,7 @@ impl PlanRun<'_> {
             Step::Root(Root::Module(_)) => vec![("ModuleNotFoundError", own(Goal::Absent))],
             Step::Root(Root::File { .. }) => {
                 let (step, goal) = (Some(Step::Through("is_folder")), Some(Goal::Truthy));
-                let in_the_way = Change::Graft { on: id, step, usage: None, goal };
+                let in_the_way = Change::AddPlace { on: id, step, usage: None, goal };
                 vec![("FileNotFoundError", own(Goal::Absent)), ("IsADirectoryError", in_the_way)]
             }
             Step::Attribute(_) if matches!(places.root_of(id), Root::Module(_)) => {
@@ -311,7 +311,7 @@ impl PlanRun<'_> {
                 vec![("AttributeError", own(Goal::Absent)), ("AttributeError", on_parent(Goal::NONE))]
             }
             Step::Item(Operand::Literal(index @ Literal::Int(1..))) => {
-                let shorter = Change::Graft {
+                let shorter = Change::AddPlace {
                     on: parent,
                     step: Some(Step::Through("len")),
                     usage: None,

@@ -5,7 +5,7 @@ use crate::analysis::{Operand, Step, Use};
 use crate::context::Value;
 use crate::python::Literal;
 use crate::types::Type;
-use crate::values::knowledge::Suggestion;
+use crate::values::knowledge::NameHint;
 use crate::values::plan::Goal;
 
 /// More elements than this are written as a repetition.
@@ -14,14 +14,13 @@ const KEYS: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 
 impl<'a> ValueSpec<'a> {
     fn as_sequence(&self) -> Self {
-        self.closure(|shape| shape.results(&["copy"]))
+        self.closure(|spec| spec.results(&["copy"]))
     }
 
     /// What is asked of every element, wherever it stands.
     pub fn any_element(&self) -> Self {
-        let parts = self.closure(|shape| {
-            shape
-                .via(|step| matches!(step, Step::Slice(..) | Step::Operator { name: "add" | "or" | "and" | "sub", .. }))
+        let parts = self.closure(|spec| {
+            spec.via(|step| matches!(step, Step::Slice(..) | Step::Operator { name: "add" | "or" | "and" | "sub", .. }))
         });
         let within = parts.via(|step| matches!(step, Step::Item(key) if !matches!(key, Operand::Literal(_))));
         let sliced = ValueSpec { ids: parts.ids[self.ids.len()..].to_vec(), ..self.none() }.items();
@@ -44,50 +43,50 @@ impl<'a> ValueSpec<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// The shape of each element of a sequence, which has `usual` of them unless its uses or goals say otherwise.
-    pub(super) fn slots(&mut self, shape: &ValueSpec<'a>, usual: usize) -> Vec<ValueSpec<'a>> {
-        let shape = &shape.as_sequence();
-        let reach = shape.branches().into_iter().map(|(step, _)| match *step {
+    /// The spec of each element of a sequence, which has `usual` of them unless its uses or goals say otherwise.
+    pub(super) fn element_specs(&mut self, spec: &ValueSpec<'a>, usual: usize) -> Vec<ValueSpec<'a>> {
+        let spec = &spec.as_sequence();
+        let reach = spec.branches().into_iter().map(|(step, _)| match *step {
             Step::Item(Operand::Literal(Literal::Int(index))) | Step::Slice(Some(index), _) if index >= 0 => {
                 index as usize + 1
             }
             Step::Item(Operand::Literal(Literal::Int(index))) => index.unsigned_abs() as usize,
             _ => 0,
         });
-        let usual = shape.unpacked().unwrap_or(usual.max(reach.max().unwrap_or(0)).min(200) << shape.variant().min(4));
-        let (length, any) = (self.length(shape, usual) as i64, shape.any_element());
-        (0..length).map(|index| shape.at(index).and(&shape.at(index - length)).and(&any)).collect()
+        let usual = spec.unpacked().unwrap_or(usual.max(reach.max().unwrap_or(0)).min(200) << spec.variant().min(4));
+        let (length, any) = (self.length(spec, usual) as i64, spec.any_element());
+        (0..length).map(|index| spec.at(index).and(&spec.at(index - length)).and(&any)).collect()
     }
 
-    pub(super) fn elements(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Vec<Value> {
-        let any = shape.as_sequence().any_element();
+    pub(super) fn elements(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Vec<Value> {
+        let any = spec.as_sequence().any_element();
         let usual = match () {
-            _ if shape.is_only_added_to() => 0,
-            _ if any.clone().and(&shape.items()).holds_stand_ins() || self.nesting > 3 => 1,
+            _ if spec.is_only_added_to() => 0,
+            _ if any.clone().and(&spec.items()).holds_stand_ins() || self.nesting > 3 => 1,
             // Numbers beside `[{'height': 20}]` would make a list that nobody has.
-            _ if any.is_opaque() && !shape.items().items().is_empty() && shape.items().kind() == Kind::Dict => 1,
+            _ if any.is_opaque() && !spec.items().items().is_empty() && spec.items().kind() == Kind::Dict => 1,
             _ => 3,
         };
-        let slots = self.slots(shape, usual);
-        let stride = slots.len().max(1);
+        let specs = self.element_specs(spec, usual);
+        let stride = specs.len().max(1);
         let mut elements = Vec::new();
-        for (index, slot) in slots.iter().enumerate() {
+        for (index, element) in specs.iter().enumerate() {
             let nth = if stride > MAX_WRITTEN { index % 3 } else { nth * stride + index };
-            elements.push(if slot.is_opaque() && !self.probing {
-                self.filler(shape, slot, nth)
+            elements.push(if element.is_opaque() && !self.probing {
+                self.filler(spec, element, nth)
             } else {
-                self.value(slot, nth)
+                self.value(element, nth)
             });
         }
-        let looked_up = shape.calls(&["index", "remove"]).into_iter().map(|(part, _)| part);
-        let wanted = shape.goals().filter_map(|goal| if let Goal::Has(part) = goal { Some(part) } else { None });
-        for part in wanted.chain(looked_up.filter(|part| !shape.wants(&Goal::Lacks((*part).clone())))) {
+        let looked_up = spec.calls(&["index", "remove"]).into_iter().map(|(part, _)| part);
+        let wanted = spec.goals().filter_map(|goal| if let Goal::Has(part) = goal { Some(part) } else { None });
+        for part in wanted.chain(looked_up.filter(|part| !spec.wants(&Goal::Lacks((*part).clone())))) {
             let part = self.operand(part, 0).filter(|part| !elements.iter().any(|own| own.same_as(part)));
-            match (part, slots.iter().position(|slot| slot.is_opaque())) {
+            match (part, specs.iter().position(|element| element.is_opaque())) {
                 (Some(part), Some(_))
                     if any.is_empty()
-                        && shape.items().is_empty()
-                        && shape.through(&["len"]).is_empty()
+                        && spec.items().is_empty()
+                        && spec.through(&["len"]).is_empty()
                         && part.literal().is_none_or(|it| it.number().is_none()) =>
                 {
                     elements.retain(|own| own.literal().is_none_or(|it| it.number().is_none()));
@@ -96,7 +95,7 @@ impl<'a> Builder<'a> {
                 (part, _) => elements.extend(part),
             }
         }
-        for goal in shape.goals() {
+        for goal in spec.goals() {
             if let Goal::Lacks(part) = goal
                 && let Some(part) = self.operand(part, 0)
             {
@@ -107,33 +106,35 @@ impl<'a> Builder<'a> {
     }
 
     /// An element of which nothing is asked: like what the container's name or examples suggest, or a number.
-    fn filler(&mut self, container: &ValueSpec<'a>, slot: &ValueSpec<'a>, nth: usize) -> Value {
+    fn filler(&mut self, container: &ValueSpec<'a>, element: &ValueSpec<'a>, nth: usize) -> Value {
         let example = container.examples().find_map(|example| match example {
             Literal::List(items) | Literal::Tuple(items) if !items.is_empty() => Some(items[nth % items.len()].clone()),
             _ => None,
         });
-        match (example, container.suggestion()) {
+        match (example, container.name_hint()) {
             (Some(example), _) => example.into(),
-            _ if slot.suggestion().is_some() => self.value(slot, nth),
-            (_, Some(Suggestion::Many(Some(hint)))) if hint.values().next().is_some() => {
+            _ if element.name_hint().is_some() => self.value(element, nth),
+            (_, Some(NameHint::Many(Some(hint)))) if hint.values().next().is_some() => {
                 hint.values().nth(nth % hint.values().count()).unwrap_or(Literal::None).into()
             }
-            (_, Some(Suggestion::One(hint))) if hint.ty.item() == Type::List => {
+            (_, Some(NameHint::One(hint))) if hint.ty.item() == Type::List => {
                 Literal::List((1..=3).map(|column| Literal::Int(nth as i64 * 3 + column)).collect()).into()
             }
             _ => {
                 let value = Value::from(Literal::Int(nth as i64 + 1));
-                for &id in &slot.ids {
+                for &id in &element.ids {
                     self.kinds.insert(id, Kind::Int);
-                    self.values.entry((id, if slot.is_generic(id) { nth } else { 0 })).or_insert_with(|| value.clone());
+                    self.values
+                        .entry((id, if element.is_repeated(id) { nth } else { 0 }))
+                        .or_insert_with(|| value.clone());
                 }
                 value
             }
         }
     }
 
-    pub(super) fn list(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let mut elements = self.elements(shape, nth);
+    pub(super) fn list(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let mut elements = self.elements(spec, nth);
         if elements.len() <= MAX_WRITTEN {
             return Value::list(elements);
         }
@@ -142,23 +143,23 @@ impl<'a> Builder<'a> {
         Value::template("$0 * $1", &[Value::list(elements), length])
     }
 
-    pub(super) fn set(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        Value::set(self.elements(shape, nth).into_iter().filter(Value::is_hashable).collect())
+    pub(super) fn set(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        Value::set(self.elements(spec, nth).into_iter().filter(Value::is_hashable).collect())
     }
 
-    pub(super) fn dictionary(&mut self, shape: &ValueSpec<'a>, nth: usize, with_default: bool) -> Value {
-        let shape = &shape.as_sequence();
-        let pairs = shape.results(&["items", "iteritems"]).each().and(&shape.results(&["popitem"]));
-        let any_key = shape.each().and(&shape.results(&["keys"]).each()).and(&pairs.at(0));
-        let mut any_value = shape.results(&["values"]).each().and(&pairs.at(1));
+    pub(super) fn dictionary(&mut self, spec: &ValueSpec<'a>, nth: usize, with_default: bool) -> Value {
+        let spec = &spec.as_sequence();
+        let pairs = spec.results(&["items", "iteritems"]).each().and(&spec.results(&["popitem"]));
+        let any_key = spec.each().and(&spec.results(&["keys"]).each()).and(&pairs.at(0));
+        let mut any_value = spec.results(&["values"]).each().and(&pairs.at(1));
         let mut named: Vec<(&Operand, ValueSpec)> = Vec::new();
-        let wanted = shape.goals().chain(shape.results(&["keys"]).goals().collect::<Vec<_>>());
-        let wanted = wanted.filter_map(|goal| if let Goal::Has(key) = goal { Some((key, shape.none())) } else { None });
+        let wanted = spec.goals().chain(spec.results(&["keys"]).goals().collect::<Vec<_>>());
+        let wanted = wanted.filter_map(|goal| if let Goal::Has(key) = goal { Some((key, spec.none())) } else { None });
         for (key, value) in
-            shape.items().keyed().into_iter().chain(shape.calls(&["get", "pop", "setdefault"])).chain(wanted)
+            spec.items().keyed().into_iter().chain(spec.calls(&["get", "pop", "setdefault"])).chain(wanted)
         {
             let computed = match key {
-                Operand::Place(id) => shape.leads_to(*id) || self.is_derived(*id),
+                Operand::Place(id) => spec.leads_to(*id) || self.is_derived(*id),
                 Operand::Typed(_) | Operand::Own(_) => true,
                 _ => false,
             };
@@ -168,34 +169,34 @@ impl<'a> Builder<'a> {
                 None => named.push((key, value)),
             }
         }
-        named.retain(|(key, value)| !value.wants(&Goal::Absent) && !shape.wants(&Goal::Lacks((*key).clone())));
+        named.retain(|(key, value)| !value.wants(&Goal::Absent) && !spec.wants(&Goal::Lacks((*key).clone())));
 
         let mut entries: Vec<(Value, Value)> = Vec::new();
         for (index, (key, value)) in named.into_iter().enumerate() {
-            let several = matches!(key, Operand::Place(id) if shape.is_generic(*id));
+            let several = matches!(key, Operand::Place(id) if spec.is_repeated(*id));
             for copy in 0..if several { 3 } else { 1 } {
                 let Some(key) = self.operand(key, copy).filter(Value::is_hashable) else { continue };
                 if !entries.iter().any(|(own, _)| own.same_as(&key)) && (copy == 0 || key.literal().is_some()) {
-                    entries.push((key, self.entry(&value.clone().and(&any_value), nth + index + copy)));
+                    entries.push((key, self.dictionary_value(&value.clone().and(&any_value), nth + index + copy)));
                 }
             }
         }
         let walked = !any_key.is_empty() || !pairs.is_empty() || !any_value.is_empty();
         let usual = match entries.len() {
-            0 if shape.used(&Use::Keywords) && !walked && !shape.wants(&Goal::Truthy) => 0,
+            0 if spec.used(&Use::Keywords) && !walked && !spec.wants(&Goal::Truthy) => 0,
             0 if any_value.holds_stand_ins() || any_key.holds_stand_ins() => 1,
-            0 if walked || shape.wants(&Goal::Truthy) || shape.branches().is_empty() => 2,
+            0 if walked || spec.wants(&Goal::Truthy) || spec.branches().is_empty() => 2,
             present => present + usize::from(any_key.has_goals_within()),
         };
-        let length = self.length(shape, usual).min(MAX_WRITTEN);
+        let length = self.length(spec, usual).min(MAX_WRITTEN);
         entries.truncate(length);
         for (copy, index) in (entries.len()..length).enumerate() {
             let suits =
-                |key: &Value| !shape.used(&Use::Keywords) || key.literal().is_none_or(|it| it.number().is_none());
+                |key: &Value| !spec.used(&Use::Keywords) || key.literal().is_none_or(|it| it.number().is_none());
             let key = (!any_key.is_opaque()).then(|| self.value(&any_key, copy)).filter(suits);
             let key = key.unwrap_or_else(|| KEYS[index % KEYS.len()].into());
             if key.is_hashable() && !entries.iter().any(|(own, _)| own.same_as(&key)) {
-                entries.push((key, self.entry(&any_value, nth + index)));
+                entries.push((key, self.dictionary_value(&any_value, nth + index)));
             }
         }
         if !with_default {
@@ -203,15 +204,15 @@ impl<'a> Builder<'a> {
         }
         Value::template(
             "${collections}.defaultdict(lambda: $0, $1)",
-            &[self.entry(&any_value, nth), Value::dict(entries)],
+            &[self.dictionary_value(&any_value, nth), Value::dict(entries)],
         )
     }
 
-    fn entry(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        if shape.is_opaque() && !self.probing && shape.suggestion().is_none() {
-            self.filler(&shape.none(), shape, nth)
+    fn dictionary_value(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        if spec.is_opaque() && !self.probing && spec.name_hint().is_none() {
+            self.filler(&spec.none(), spec, nth)
         } else {
-            self.value(shape, nth)
+            self.value(spec, nth)
         }
     }
 
@@ -222,7 +223,7 @@ impl<'a> Builder<'a> {
             (Step::Through(_) | Step::Regex { .. }, _) => true,
             (Step::Attribute(_) | Step::Operator { .. } | Step::Slice(..) | Step::Each, Some(parent)) => {
                 matches!(
-                    self.with_twins(parent).kind(),
+                    self.with_other_calls(parent).kind(),
                     Kind::Str | Kind::Bytes | Kind::Int | Kind::Float | Kind::Sample(_)
                 )
             }

@@ -1,7 +1,7 @@
 //! The driver: calls to what the snippet only defines.
 
 use super::Builder;
-use crate::analysis::{self, CallStyle, EntryPoint, Facts};
+use crate::analysis::{CallStyle, EntryPoint, EntryPointParameter, Facts, ParameterKind};
 use crate::context::{Argument, Item, Origin, Passing, RECEIVER, Value, Wrapper};
 use crate::python::{self, Literal};
 
@@ -10,13 +10,13 @@ const MAX_ITEMS: i64 = 20;
 
 /// A statement that runs an entry point, with `value` for each argument that has no default, passed by name.
 pub fn driver_call(facts: &Facts, entry_point: &EntryPoint, value: &Value) -> Item {
-    let is_required = |it: &&analysis::Argument| {
-        !it.optional && matches!(it.passing, analysis::Passing::Positional | analysis::Passing::Keyword)
+    let is_required = |it: &&EntryPointParameter| {
+        !it.optional && matches!(it.kind, ParameterKind::Positional | ParameterKind::Keyword)
     };
     let chain: Vec<_> =
         std::iter::successors(Some(entry_point), |entry_point| facts.entry_points.get(entry_point.on?)).collect();
     let arguments = |entry_point: &EntryPoint| -> Vec<_> {
-        entry_point.arguments.iter().filter(is_required).map(|it| Argument::keyword(&it.name, value.clone())).collect()
+        entry_point.parameters.iter().filter(is_required).map(|it| Argument::keyword(&it.name, value.clone())).collect()
     };
     let receiver = chain[1..].iter().rfold(None, |receiver, on| Some(expression(receiver, on, arguments(on))));
     statement(receiver, entry_point, arguments(entry_point), None)
@@ -80,7 +80,7 @@ impl Builder<'_> {
     /// An instance gets the attributes that its methods read and nothing sets.
     fn result_of(&mut self, entry_point: &EntryPoint) -> Value {
         let call = expression(self.receiver_of(entry_point), entry_point, self.arguments_of(entry_point));
-        let extras = entry_point.extras.map(|extras| self.fields(&self.shape(extras), 0)).unwrap_or_default();
+        let extras = entry_point.extras.map(|extras| self.fields(&self.spec(extras), 0)).unwrap_or_default();
         if extras.is_empty() {
             return call;
         }
@@ -94,23 +94,23 @@ impl Builder<'_> {
     /// A parameter with a default keeps it, until something is wanted of that parameter.
     fn arguments_of(&mut self, entry_point: &EntryPoint) -> Vec<Argument> {
         let (mut arguments, mut by_name) = (Vec::new(), false);
-        for argument in &entry_point.arguments {
-            let shape = self.shape(argument.place);
-            let collects = matches!(argument.passing, analysis::Passing::Sequence | analysis::Passing::Mapping);
-            let idle = argument.optional || (collects && shape.branches().is_empty());
-            let is_given = self.plan.facts.options.names.contains(&argument.name);
-            if idle && !is_given && !shape.has_goals_within() && !self.equals.contains_key(&argument.place) {
+        for parameter in &entry_point.parameters {
+            let spec = self.spec(parameter.place);
+            let collects = matches!(parameter.kind, ParameterKind::Sequence | ParameterKind::Mapping);
+            let idle = parameter.optional || (collects && spec.branches().is_empty());
+            let is_given = self.plan.facts.options.names.contains(&parameter.name);
+            if idle && !is_given && !spec.has_goals_within() && !self.equals.contains_key(&parameter.place) {
                 by_name = true;
                 continue;
             }
-            let passing = match argument.passing {
-                analysis::Passing::Positional if !by_name => Passing::Positional,
-                analysis::Passing::Positional | analysis::Passing::Keyword => Passing::Keyword(argument.name.clone()),
-                analysis::Passing::Sequence => Passing::Sequence,
-                analysis::Passing::Mapping => Passing::Mapping,
+            let passing = match parameter.kind {
+                ParameterKind::Positional if !by_name => Passing::Positional,
+                ParameterKind::Positional | ParameterKind::Keyword => Passing::Keyword(parameter.name.clone()),
+                ParameterKind::Sequence => Passing::Sequence,
+                ParameterKind::Mapping => Passing::Mapping,
             };
-            let given = is_given.then(|| Value::variable(&argument.name).with_origin(Origin::Given));
-            arguments.push(Argument { passing, value: given.unwrap_or_else(|| self.value(&shape, 0)) });
+            let given = is_given.then(|| Value::variable(&parameter.name).with_origin(Origin::Given));
+            arguments.push(Argument { passing, value: given.unwrap_or_else(|| self.value(&spec, 0)) });
         }
         arguments
     }

@@ -25,20 +25,20 @@ impl<'a> Builder<'a> {
             let is_open = |path: &String| !given.contains(path);
             let Some(path) = self.path(id, path).filter(is_open) else { continue };
             match files.iter_mut().find(|(own, _)| *own == path) {
-                Some((_, shape)) => shape.ids.push(id),
-                None => files.push((path, self.shape(id))),
+                Some((_, spec)) => spec.ids.push(id),
+                None => files.push((path, self.spec(id))),
             }
         }
-        files.into_iter().for_each(|(path, shape)| self.file(&path, &shape));
+        files.into_iter().for_each(|(path, spec)| self.file(&path, &spec));
     }
 
     /// A computed path is known only once a run has failed to find it, and then comes as a goal.
     fn path(&mut self, file: PlaceId, path: &Operand) -> Option<String> {
-        let learned = self.shape(file).exact().and_then(Literal::text);
+        let learned = self.spec(file).exact().and_then(Literal::text);
         let given = || match path {
             Operand::Place(id) if !self.plan.with_names || !self.is_supplied(*id) => None,
-            Operand::Place(id) if *self.with_twins(*id).kind().ty() == Type::PATH => {
-                Some(path_name(&self.with_twins(*id)).to_owned())
+            Operand::Place(id) if *self.with_other_calls(*id).kind().ty() == Type::PATH => {
+                Some(path_name(&self.with_other_calls(*id)).to_owned())
             }
             _ => self.operand(path, 0)?.literal()?.text(),
         };
@@ -69,20 +69,20 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn file(&mut self, path: &str, shape: &ValueSpec<'a>) {
-        let (exists, is_folder) = (shape.through(&["exists"]), shape.through(&["is_folder"]));
-        let listed = shape.through(&["list"]);
+    fn file(&mut self, path: &str, spec: &ValueSpec<'a>) {
+        let (exists, is_folder) = (spec.through(&["exists"]), spec.through(&["is_folder"]));
+        let listed = spec.through(&["list"]);
         let folder = is_folder.truth().unwrap_or(!listed.is_empty() || !is_folder.is_empty() || path.ends_with('/'));
-        let absent = shape.wants(&Goal::Absent) || exists.truth() == Some(false);
-        let unread = shape.used(&Use::Written) && exists.truth().is_none() && !shape.wants(&Goal::Present);
+        let absent = spec.wants(&Goal::Absent) || exists.truth() == Some(false);
+        let unread = spec.used(&Use::Written) && exists.truth().is_none() && !spec.wants(&Goal::Present);
         match () {
             _ if absent => {}
-            _ if !shape.through(&["sqlite"]).is_empty() && self.structured("sqlite", shape).is_none() => {
+            _ if !spec.through(&["sqlite"]).is_empty() && self.structured("sqlite", spec).is_none() => {
                 self.make_parent(path);
             }
-            _ if !shape.through(&["glob"]).is_empty() => {
-                if shape.through(&["glob"]).truth() != Some(false) {
-                    self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &shape.none());
+            _ if !spec.through(&["glob"]).is_empty() => {
+                if spec.through(&["glob"]).truth() != Some(false) {
+                    self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &spec.none());
                 }
             }
             _ if folder && listed.truth() == Some(false) => self.make_folder(path),
@@ -97,11 +97,11 @@ impl<'a> Builder<'a> {
                 let file = format!("{}/{name}", path.trim_end_matches('/'));
                 match path.starts_with('/') {
                     true => self.writer.set_up(Item::template(NEW_FOLDER, &[path.into(), file.as_str().into()])),
-                    false => self.write_file(&file, &shape.none()),
+                    false => self.write_file(&file, &spec.none()),
                 }
             }
             _ if unread => self.make_parent(path),
-            _ => self.write_file(path, shape),
+            _ => self.write_file(path, spec),
         }
     }
 
@@ -115,27 +115,25 @@ impl<'a> Builder<'a> {
         path.rsplit_once('/').into_iter().for_each(|(folder, _)| self.make_folder(folder));
     }
 
-    fn write_file(&mut self, path: &str, shape: &ValueSpec<'a>) {
+    fn write_file(&mut self, path: &str, spec: &ValueSpec<'a>) {
         let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-        let opened_as = shape.branches().into_iter().find_map(|(step, _)| match step {
+        let opened_as = spec.branches().into_iter().find_map(|(step, _)| match step {
             Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || matches!(*format, "xml" | "ini") => {
                 Some(*format)
             }
             _ => None,
         });
         let format = opened_as.unwrap_or(&extension);
-        let handles = shape.through(&["open", "gz", "bz2"]).closure(|handle| handle.via(|step| *step == Step::Enter));
+        let handles = spec.through(&["open", "gz", "bz2"]).closure(|handle| handle.via(|step| *step == Step::Enter));
         let pickled = !handles.through(&["pickle.load"]).is_empty();
-        let content = match (self.structured(format, shape), KNOWLEDGE.contents.get(format)) {
+        let content = match (self.structured(format, spec), KNOWLEDGE.contents.get(format)) {
             (Some(content), _) => content,
             (_, Some(usual)) if is_unexamined(&handles) => usual.as_str().into(),
             _ => self.content(&handles, pickled),
         };
-        let member = shape.first_texts(&["read", "open", "extract", "getinfo"]).into_iter().next();
-        let separator = shape
-            .via(|_| true)
-            .uses()
-            .find_map(|it| if let Use::Separated(it) = it { Some(it.as_str()) } else { None });
+        let member = spec.first_texts(&["read", "open", "extract", "getinfo"]).into_iter().next();
+        let separator =
+            spec.via(|_| true).uses().find_map(|it| if let Use::Separated(it) = it { Some(it.as_str()) } else { None });
         let member = separator.or(member.as_deref()).unwrap_or("data.txt").into();
         let create = match KNOWLEDGE.formats.get(format) {
             _ if pickled => "${pathlib}.Path($0).write_bytes($1)",

@@ -1,8 +1,8 @@
 //! Whether a real value of some type bears all that is done with a place, as far as the library table can tell.
 
 use super::plan::Goal;
-use super::shape::ValueSpec;
-use crate::analysis::library::{self, Item, Role};
+use super::spec::ValueSpec;
+use crate::analysis::library::{self, Role, StdlibItem};
 use crate::analysis::{Operand, Step, Use};
 use crate::types::Type;
 
@@ -137,7 +137,7 @@ impl FitCheck<'_> {
         self.has(&format!("__{name}__")) && takes_other && (!keeps_type || self.next_fits(result, ty))
     }
 
-    fn bears_member(&self, member: Item, attribute: &ValueSpec) -> bool {
+    fn bears_member(&self, member: StdlibItem, attribute: &ValueSpec) -> bool {
         let results = attribute.called();
         if member.role != Role::Function {
             return results.is_empty() && self.next_fits(attribute, &member.ty());

@@ -10,7 +10,7 @@ use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, Step};
 use crate::context::Value;
 use crate::python::{self, Literal};
-use crate::values::knowledge::{self, KNOWLEDGE, Suggestion};
+use crate::values::knowledge::{self, KNOWLEDGE, NameHint};
 
 const FINDERS: [&str; 6] = ["find", "findall", "iter", "iterfind", "findtext", "getElementsByTagName"];
 /// No one reads deeper into a made-up document.
@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 8;
 impl ValueSpec<'_> {
     /// The constant texts that are the first argument of these methods, on this value or any reached from it.
     pub(super) fn first_texts(&self, methods: &[&str]) -> Vec<String> {
-        let calls = self.closure(|shape| shape.via(|_| true)).calls(methods);
+        let calls = self.closure(|spec| spec.via(|_| true)).calls(methods);
         calls.into_iter().filter_map(|(first, _)| text_of(first)).collect()
     }
 }
@@ -32,7 +32,7 @@ impl<'a> Builder<'a> {
             _ if format.starts_with("frame.") || format.starts_with("array.") => return Some(self.value(&parsed, 0)),
             "ini" => self.sections(&parsed),
             "sqlite" => {
-                let calls = parsed.closure(|shape| shape.via(|_| true)).calls(&["execute", "executemany"]);
+                let calls = parsed.closure(|spec| spec.via(|_| true)).calls(&["execute", "executemany"]);
                 let sought = calls
                     .iter()
                     .flat_map(|(query, rows)| sought(&text_of(query).unwrap_or_default(), rows.examples().next()));
@@ -174,8 +174,8 @@ fn sought(query: &str, parameters: Option<&Literal>) -> Vec<(String, String)> {
 }
 
 fn cell(column: &str) -> Literal {
-    let usual = match knowledge::suggestion(column) {
-        Some(Suggestion::One(hint)) => hint.values().next(),
+    let usual = match knowledge::name_hint(column) {
+        Some(NameHint::One(hint)) => hint.values().next(),
         _ => None,
     };
     usual.unwrap_or(Literal::Int(1))

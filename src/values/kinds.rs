@@ -1,11 +1,11 @@
-//! Which kinds of value would bear a shape's uses, and which of those is most believable.
+//! Which kinds of value would bear a spec's uses, and which of those is most believable.
 
-use super::shape::ValueSpec;
+use super::spec::ValueSpec;
 use crate::analysis::library;
 use crate::analysis::{Operand, Root, Step, Use, third_party};
 use crate::python::Literal;
 use crate::types::Type;
-use crate::values::knowledge::{KNOWLEDGE, Suggestion};
+use crate::values::knowledge::{KNOWLEDGE, NameHint};
 use crate::values::plan::Goal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -271,12 +271,12 @@ impl ValueSpec<'_> {
                 evidence.push((kind, weight));
             }
         };
-        match self.suggestion() {
-            Some(Suggestion::One(hint)) => add(&hint.ty, if hint.weak { 0.3 } else { 3.0 }),
-            Some(Suggestion::Many(_)) => add(&Type::List, 2.5),
+        match self.name_hint() {
+            Some(NameHint::One(hint)) => add(&hint.ty, if hint.weak { 0.3 } else { 3.0 }),
+            Some(NameHint::Many(_)) => add(&Type::List, 2.5),
             None => {}
         }
-        let strong = matches!(self.suggestion(), Some(Suggestion::One(hint)) if !hint.weak);
+        let strong = matches!(self.name_hint(), Some(NameHint::One(hint)) if !hint.weak);
         let leaf = self.branches().is_empty();
         for usage in self.uses() {
             match usage {
@@ -317,7 +317,7 @@ impl ValueSpec<'_> {
         for (step, under) in self.branches() {
             match step {
                 Step::Operator { name: "add", other: Operand::Place(other), .. } => {
-                    if let Some(Suggestion::One(hint)) = self.of(*other).suggestion() {
+                    if let Some(NameHint::One(hint)) = self.of(*other).name_hint() {
                         add(&hint.ty, 1.0);
                     }
                     add(&Type::Int, 0.6);
@@ -366,7 +366,7 @@ impl ValueSpec<'_> {
     fn is_number(&self) -> bool {
         let numeric = |ty: &Type| matches!(ty, Type::Int | Type::Float);
         matches!(self.step(), Some(Step::Operator { .. } | Step::Through("len" | "int")))
-            || matches!(self.suggestion(), Some(Suggestion::One(hint)) if numeric(&hint.ty))
+            || matches!(self.name_hint(), Some(NameHint::One(hint)) if numeric(&hint.ty))
             || self.uses().any(|usage| matches!(usage, Use::Needs(ty) | Use::Like(ty) if numeric(ty)))
     }
 }

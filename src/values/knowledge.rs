@@ -57,7 +57,7 @@ static BY_WORD: LazyLock<HashMap<&str, &Hint>> = LazyLock::new(|| {
 
 /// What a name says about its value.
 #[derive(Clone, Copy)]
-pub enum Suggestion {
+pub enum NameHint {
     One(&'static Hint),
     /// A plural: a list, of such things if the singular is known.
     Many(Option<&'static Hint>),
@@ -78,7 +78,7 @@ impl Hint {
     }
 }
 
-pub fn suggestion(name: &str) -> Option<Suggestion> {
+pub fn name_hint(name: &str) -> Option<NameHint> {
     let words = python::words(name);
     let known = |word: &str| BY_WORD.get(word).copied();
     let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
@@ -88,7 +88,7 @@ pub fn suggestion(name: &str) -> Option<Suggestion> {
         && !(is_container && first == "num" && !last.ends_with('s'))
         && matches!(first, "is" | "has" | "can" | "should" | "use" | "allow" | "num" | "n" | "max" | "min")
     {
-        return known(first).map(Suggestion::One);
+        return known(first).map(NameHint::One);
     }
     let singular =
         last.strip_suffix('s').filter(|stem| stem.len() > 1 && !stem.ends_with(['s', 'u', 'i']) && *stem != "re");
@@ -97,24 +97,24 @@ pub fn suggestion(name: &str) -> Option<Suggestion> {
     const ENDINGS: [&str; 9] = ["string", "str", "list", "dict", "name", "file", "path", "text", "dir"];
     let ending = || ENDINGS.into_iter().find(|ending| last.ends_with(ending)).and_then(known);
     match (known(last), singular) {
-        (Some(hint), _) if hint.ty == Type::List => Some(Suggestion::Many(others().find(|it| !it.values.is_empty()))),
-        (Some(hint), _) if !(hint.weak && words.len() > 1) => Some(Suggestion::One(hint)),
-        (_, Some(stem)) => Some(Suggestion::Many(known(stem))),
+        (Some(hint), _) if hint.ty == Type::List => Some(NameHint::Many(others().find(|it| !it.values.is_empty()))),
+        (Some(hint), _) if !(hint.weak && words.len() > 1) => Some(NameHint::One(hint)),
+        (_, Some(stem)) => Some(NameHint::Many(known(stem))),
         // The `stream` of `stream_closed` says what the value is about, not that it is one.
         _ => match others().find(|hint| hint.is_plain()).or_else(ending)? {
-            hint if hint.ty == Type::List => Some(Suggestion::Many(None)),
-            hint => Some(Suggestion::One(hint)),
+            hint if hint.ty == Type::List => Some(NameHint::Many(None)),
+            hint => Some(NameHint::One(hint)),
         },
     }
 }
 
 /// What a phrase such as "The sorted list is" says about the value after it: that of its first telling word.
-pub fn described(phrase: &str) -> Option<Suggestion> {
+pub fn label_hint(phrase: &str) -> Option<NameHint> {
     let telling = |word: &String| {
         BY_WORD.get(word.as_str()).copied().filter(|hint| word.len() > 2 && hint.is_plain() && hint.ty != Type::OBJECT)
     };
     let hint = python::words(phrase).iter().find_map(telling)?;
-    Some(if hint.ty == Type::List { Suggestion::Many(None) } else { Suggestion::One(hint) })
+    Some(if hint.ty == Type::List { NameHint::Many(None) } else { NameHint::One(hint) })
 }
 
 #[cfg(test)]
@@ -122,9 +122,9 @@ mod tests {
     use super::*;
 
     fn suggested(name: &str) -> String {
-        match suggestion(name) {
-            Some(Suggestion::One(hint)) => hint.ty.to_string(),
-            Some(Suggestion::Many(hint)) => format!("list of {}", hint.map_or(&Type::Unknown, |hint| &hint.ty)),
+        match name_hint(name) {
+            Some(NameHint::One(hint)) => hint.ty.to_string(),
+            Some(NameHint::Many(hint)) => format!("list of {}", hint.map_or(&Type::Unknown, |hint| &hint.ty)),
             None => "nothing".to_owned(),
         }
     }

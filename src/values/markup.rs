@@ -74,16 +74,16 @@ impl<'a> Builder<'a> {
                 let mut outer: Vec<&str> = selector.split([' ', '>']).filter(|part| !part.is_empty()).collect();
                 let last = outer.pop().unwrap_or_default();
                 let is_one = matches!(name.as_str(), "find" | "select_one");
-                let slots = if is_one { vec![found.clone()] } else { self.slots(&found, 1) };
+                let specs = if is_one { vec![found.clone()] } else { self.element_specs(&found, 1) };
                 let mut inner = String::new();
-                for slot in slots.iter().filter(|_| found.truth() != Some(false)).take(12) {
+                for element in specs.iter().filter(|_| found.truth() != Some(false)).take(12) {
                     let mut tag = Tag::selected_by(last);
                     for usage in found.uses() {
                         if let Use::Filtered(name, value) = usage {
                             tag.set(name, value.clone());
                         }
                     }
-                    inner += &self.tag(tag, slot, depth);
+                    inner += &self.tag(tag, element, depth);
                 }
                 html += &outer.iter().rfold(inner, |inner, part| Tag::selected_by(part).around(&inner));
             }

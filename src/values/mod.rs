@@ -1,5 +1,7 @@
 //! Makes a plan concrete: for each place, the simplest real value that bears its uses and meets its goals.
 
+mod array_shapes;
+mod arrays;
 mod collections;
 mod driver;
 mod files;
@@ -12,20 +14,19 @@ mod numbers;
 mod open_ends;
 pub mod plan;
 mod regex;
-mod shape;
+mod spec;
 mod stand_ins;
-mod table_shapes;
-mod tables;
+
 mod text;
 mod world;
 
 use std::collections::{BTreeSet, HashMap};
 
+pub use arrays::Cell;
 pub use driver::driver_call;
 pub use kinds::Kind;
 pub use open_ends::{OpenEnd, open_ends};
-pub use shape::ValueSpec;
-pub use tables::Cell;
+pub use spec::ValueSpec;
 
 use crate::analysis::library;
 use crate::analysis::{Operand, PlaceId, Step, Use};
@@ -55,8 +56,9 @@ pub fn build(plan: &Plan, taken: &BTreeSet<String>, probing: bool) -> Built {
             }
         }
     }
-    let (values, kinds, open, writer) = Default::default();
-    let mut builder = Builder { plan, probing, equals, values, kinds, open, nesting: 0, data_only: false, writer };
+    let (values, kinds, in_progress, writer) = Default::default();
+    let mut builder =
+        Builder { plan, probing, equals, values, kinds, in_progress, nesting: 0, data_only: false, writer };
     builder.world();
     builder.driver();
     // A real library's own name is not a variable.
@@ -72,7 +74,7 @@ struct Builder<'a> {
     values: HashMap<(PlaceId, usize), Value>,
     kinds: HashMap<PlaceId, Kind>,
     /// The places being built, since a value cannot contain itself.
-    open: Vec<PlaceId>,
+    in_progress: Vec<PlaceId>,
     nesting: usize,
     /// Set inside a value that is to be serialised, which no stand-in can be.
     data_only: bool,
@@ -80,32 +82,32 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn shape(&self, id: PlaceId) -> ValueSpec<'a> {
+    fn spec(&self, id: PlaceId) -> ValueSpec<'a> {
         ValueSpec::new(self.plan, vec![id])
     }
 
-    /// A place with its twins: those that differ only in which call of the same function they come from.
-    fn with_twins(&self, id: PlaceId) -> ValueSpec<'a> {
+    /// A place together with those that differ only in which call of the same function they come from.
+    fn with_other_calls(&self, id: PlaceId) -> ValueSpec<'a> {
         let place = &self.plan.facts.places[id];
-        let Some(parent) = place.parent else { return self.shape(id) };
-        let parent = self.with_twins(parent);
+        let Some(parent) = place.parent else { return self.spec(id) };
+        let parent = self.with_other_calls(parent);
         match &place.step {
-            Step::Call { .. } if parent.called().is_torn() || parent.name() == "get" => self.shape(id),
-            Step::Call { .. } => self.shape(id).and(&parent.called()),
-            step => self.shape(id).and(&parent.via(|own| own == step)),
+            Step::Call { .. } if parent.called().is_contradictory() || parent.name() == "get" => self.spec(id),
+            Step::Call { .. } => self.spec(id).and(&parent.called()),
+            step => self.spec(id).and(&parent.via(|own| own == step)),
         }
     }
 
-    fn with_equals(&self, shape: &ValueSpec<'a>) -> ValueSpec<'a> {
-        let (mut all, mut next) = (shape.clone(), 0);
+    fn with_equals(&self, spec: &ValueSpec<'a>) -> ValueSpec<'a> {
+        let (mut all, mut next) = (spec.clone(), 0);
         while let Some(id) = all.ids.get(next) {
             for &other in self.equals.get(id).into_iter().flatten() {
                 // A value cannot equal a part of itself, and what real code computes cannot be set.
-                if !all.ids.iter().any(|&own| self.shape(other).leads_to(own))
+                if !all.ids.iter().any(|&own| self.spec(other).leads_to(own))
                     && !all.leads_to(other)
-                    && !self.open.contains(&other)
+                    && !self.in_progress.contains(&other)
                 {
-                    all = all.and(&self.with_twins(other));
+                    all = all.and(&self.with_other_calls(other));
                 }
             }
             next += 1;
@@ -113,41 +115,41 @@ impl<'a> Builder<'a> {
         all
     }
 
-    /// The value for a shape; the `nth` of several, where it is an element.
-    fn value(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let shape = self.with_equals(shape);
-        let keys: Vec<_> = shape.ids.iter().map(|&id| (id, if shape.is_generic(id) { nth } else { 0 })).collect();
+    /// The value for a spec; the `nth` of several, where it is an element.
+    fn value(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let spec = self.with_equals(spec);
+        let keys: Vec<_> = spec.ids.iter().map(|&id| (id, if spec.is_repeated(id) { nth } else { 0 })).collect();
         if let Some(value) = keys.iter().find_map(|key| self.values.get(key)) {
             return value.clone();
         }
-        if self.nesting > MAX_NESTING || shape.ids.iter().any(|id| self.open.contains(id)) {
+        if self.nesting > MAX_NESTING || spec.ids.iter().any(|id| self.in_progress.contains(id)) {
             return Literal::None.into();
         }
-        let (kind, opened) = (if self.data_only { shape.data_kind() } else { shape.kind() }, self.open.len());
-        self.open.extend(&shape.ids);
+        let (kind, opened) = (if self.data_only { spec.data_kind() } else { spec.kind() }, self.in_progress.len());
+        self.in_progress.extend(&spec.ids);
         self.nesting += 1;
-        let mut value = self.fixed(&shape).unwrap_or_else(|| self.of_kind(kind, &shape, nth));
+        let mut value = self.fixed(&spec).unwrap_or_else(|| self.of_kind(kind, &spec, nth));
         self.nesting -= 1;
-        self.open.truncate(opened);
-        if let (true, Some(id)) = (self.probing && (kind == Kind::Object || shape.is_opaque()), shape.ids.first()) {
+        self.in_progress.truncate(opened);
+        if let (true, Some(id)) = (self.probing && (kind == Kind::Object || spec.is_opaque()), spec.ids.first()) {
             value = Value::template("__probe__($0, $1)", &[Literal::Int(id.0.into()).into(), value]);
         }
-        self.kinds.extend(shape.ids.iter().map(|&id| (id, kind)));
+        self.kinds.extend(spec.ids.iter().map(|&id| (id, kind)));
         self.values.extend(keys.into_iter().map(|key| (key, value.clone())));
         value
     }
 
     /// A value of builtin types alone, to put in a file or a text.
-    fn data(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
+    fn data(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
         let outer = std::mem::replace(&mut self.data_only, true);
-        let value = self.value(shape, nth);
+        let value = self.value(spec, nth);
         self.data_only = outer;
         value
     }
 
     /// The value, where a goal names it outright.
-    fn fixed(&mut self, shape: &ValueSpec<'a>) -> Option<Value> {
-        shape.goals().find_map(|goal| match goal {
+    fn fixed(&mut self, spec: &ValueSpec<'a>) -> Option<Value> {
+        spec.goals().find_map(|goal| match goal {
             Goal::Is(Operand::Place(_)) => None,
             Goal::Is(operand) => self.operand(operand, 0),
             Goal::InstanceOf(class @ Operand::Own(_)) => Some(self.operand(class, 0)?.within("$0.__new__($0)")),
@@ -164,49 +166,49 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn of_kind(&mut self, kind: Kind, shape: &ValueSpec<'a>, nth: usize) -> Value {
+    fn of_kind(&mut self, kind: Kind, spec: &ValueSpec<'a>, nth: usize) -> Value {
         match kind {
             Kind::None => Literal::None.into(),
-            Kind::Bool => Literal::Bool(shape.admits(&Literal::Bool(true))).into(),
-            Kind::Int | Kind::Float => self.number(shape, nth, kind == Kind::Float).into(),
-            Kind::Str => self.string(shape, nth),
-            Kind::Bytes => self.bytes(shape, nth),
-            Kind::List => self.list(shape, nth),
-            Kind::Tuple => Value::tuple(self.elements(shape, nth)),
-            Kind::Set => self.set(shape, nth),
-            Kind::Iterator => self.list(shape, nth).within("iter($0)"),
-            Kind::Dict | Kind::DefaultDict => self.dictionary(shape, nth, kind == Kind::DefaultDict),
+            Kind::Bool => Literal::Bool(spec.admits(&Literal::Bool(true))).into(),
+            Kind::Int | Kind::Float => self.number(spec, nth, kind == Kind::Float).into(),
+            Kind::Str => self.string(spec, nth),
+            Kind::Bytes => self.bytes(spec, nth),
+            Kind::List => self.list(spec, nth),
+            Kind::Tuple => Value::tuple(self.elements(spec, nth)),
+            Kind::Set => self.set(spec, nth),
+            Kind::Iterator => self.list(spec, nth).within("iter($0)"),
+            Kind::Dict | Kind::DefaultDict => self.dictionary(spec, nth, kind == Kind::DefaultDict),
             Kind::Sample(index) => {
                 let sample = &KNOWLEDGE.samples[index];
                 let content = match sample.ty {
-                    Type::STRING_IO => self.content(shape, false),
-                    Type::BYTES_IO => self.content(shape, true),
-                    Type::PATH => self.path_of(shape),
-                    Type::DEQUE => self.list(shape, nth),
+                    Type::STRING_IO => self.content(spec, false),
+                    Type::BYTES_IO => self.content(spec, true),
+                    Type::PATH => self.path_of(spec),
+                    Type::DEQUE => self.list(spec, nth),
                     _ => Literal::None.into(),
                 };
                 content.within(&sample.code)
             }
-            Kind::Array | Kind::Series | Kind::Frame => self.table(kind, shape, nth),
-            Kind::Assertion => Value::code("${unittest}.TestCase()").attribute(shape.name()),
-            Kind::Function => self.function(shape, nth),
-            Kind::Manager => match shape.via(|step| *step == Step::Enter) {
+            Kind::Array | Kind::Series | Kind::Frame => self.table(kind, spec, nth),
+            Kind::Assertion => Value::code("${unittest}.TestCase()").attribute(spec.name()),
+            Kind::Function => self.function(spec, nth),
+            Kind::Manager => match spec.via(|step| *step == Step::Enter) {
                 entered if entered.used(&Use::Discarded) && entered.is_opaque() => {
                     Value::code("${contextlib}.nullcontext()")
                 }
                 entered => stand_ins::manager(self.value(&entered, nth)),
             },
-            Kind::Awaitable => stand_ins::awaitable(self.value(&shape.via(|step| *step == Step::Await), nth)),
-            Kind::Class => self.class(shape, nth),
-            Kind::Object => self.object(shape, nth),
+            Kind::Awaitable => stand_ins::awaitable(self.value(&spec.via(|step| *step == Step::Await), nth)),
+            Kind::Class => self.class(spec, nth),
+            Kind::Object => self.object(spec, nth),
         }
     }
 
     fn operand(&mut self, operand: &Operand, nth: usize) -> Option<Value> {
         match operand {
             Operand::Literal(literal) => Some(literal.clone().into()),
-            Operand::Place(id) if self.open.contains(id) => None,
-            Operand::Place(id) => Some(self.value(&self.with_twins(*id), nth)),
+            Operand::Place(id) if self.in_progress.contains(id) => None,
+            Operand::Place(id) => Some(self.value(&self.with_other_calls(*id), nth)),
             Operand::Library(name) => Some(self.library_value(name)),
             Operand::Own(name) => Some(Value::dotted(name)),
             Operand::Typed(_) => None,

@@ -3,7 +3,7 @@
 use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::python::Literal;
-use crate::values::knowledge::Suggestion;
+use crate::values::knowledge::NameHint;
 use crate::values::plan::Goal;
 
 const USUAL: [f64; 5] = [3.0, 1.0, 2.0, 5.0, 4.0];
@@ -11,38 +11,38 @@ const USUAL: [f64; 5] = [3.0, 1.0, 2.0, 5.0, 4.0];
 const UNUSUAL: [f64; 6] = [1.0, 0.0, 2.0, 10.0, -1.0, 100.0];
 
 impl<'a> Builder<'a> {
-    pub(super) fn number(&mut self, shape: &ValueSpec<'a>, nth: usize, fractional: bool) -> Literal {
-        let mut usual: Vec<f64> = match shape.suggestion() {
-            _ if shape.used(&Use::Key) => vec![0.0, 1.0, 2.0],
-            Some(Suggestion::One(hint)) => hint.values().filter_map(|value| value.number()).collect(),
+    pub(super) fn number(&mut self, spec: &ValueSpec<'a>, nth: usize, fractional: bool) -> Literal {
+        let mut usual: Vec<f64> = match spec.name_hint() {
+            _ if spec.used(&Use::Key) => vec![0.0, 1.0, 2.0],
+            Some(NameHint::One(hint)) => hint.values().filter_map(|value| value.number()).collect(),
             _ => Vec::new(),
         };
         if usual.is_empty() {
-            usual = shape.examples().filter_map(Literal::number).take(1).chain(USUAL).collect();
+            usual = spec.examples().filter_map(Literal::number).take(1).chain(USUAL).collect();
         }
         let turn = nth % usual.len();
         usual.rotate_left(turn);
-        if let Some(variant) = shape.variant().checked_sub(1) {
+        if let Some(variant) = spec.variant().checked_sub(1) {
             usual.insert(0, UNUSUAL[variant % UNUSUAL.len()]);
         }
-        let number = self.nearest(shape, &usual, |_| true);
+        let number = self.nearest(spec, &usual, |_| true);
         if fractional { Literal::Float(number) } else { Literal::from_number(number) }
     }
 
     /// The first number that meets the goals: a usual one, one beside a bound, or any small one.
-    pub(super) fn nearest(&mut self, shape: &ValueSpec<'a>, usual: &[f64], allowed: impl Fn(f64) -> bool) -> f64 {
-        let shape = &self.with_equals(shape);
-        if !shape.has_goals_within() {
+    pub(super) fn nearest(&mut self, spec: &ValueSpec<'a>, usual: &[f64], allowed: impl Fn(f64) -> bool) -> f64 {
+        let spec = &self.with_equals(spec);
+        if !spec.has_goals_within() {
             return usual[0];
         }
         let mut avoided = Vec::new();
-        for goal in shape.goals() {
+        for goal in spec.goals() {
             if let Goal::IsNot(other @ Operand::Place(_)) = goal {
                 avoided.extend(self.operand(other, 0).and_then(|value| value.literal()?.number()));
             }
         }
         let mut constants = Vec::new();
-        gather_constants(shape, &mut constants);
+        gather_constants(spec, &mut constants);
         constants.truncate(12);
         let pairs = || constants.iter().flat_map(|&a| constants.iter().map(move |&b| (a, b)));
         let derived = pairs().flat_map(|(a, b)| [a + b, a - b, a * b, a / b]);
@@ -57,27 +57,27 @@ impl<'a> Builder<'a> {
             .chain(constants.iter().copied())
             .chain(pairs().map(|(a, b)| a.midpoint(b)));
         let works =
-            |&number: &f64| number.is_finite() && allowed(number) && !avoided.contains(&number) && meets(shape, number);
+            |&number: &f64| number.is_finite() && allowed(number) && !avoided.contains(&number) && meets(spec, number);
         candidates.find(works).unwrap_or(usual[0])
     }
 
     /// A length, for a value that would have `usual` items if nothing were asked.
-    pub(super) fn length(&mut self, shape: &ValueSpec<'a>, usual: usize) -> usize {
-        if shape.wants(&Goal::Falsy) {
+    pub(super) fn length(&mut self, spec: &ValueSpec<'a>, usual: usize) -> usize {
+        if spec.wants(&Goal::Falsy) {
             return 0;
         }
-        let least = if shape.wants(&Goal::Truthy) { 1.0 } else { 0.0 };
-        self.nearest(&shape.through(&["len"]), &[usual as f64], |length| (least..=10_000.0).contains(&length)) as usize
+        let least = if spec.wants(&Goal::Truthy) { 1.0 } else { 0.0 };
+        self.nearest(&spec.through(&["len"]), &[usual as f64], |length| (least..=10_000.0).contains(&length)) as usize
     }
 }
 
-fn gather_constants(shape: &ValueSpec, found: &mut Vec<f64>) {
-    found.extend(shape.goals().filter_map(|goal| match goal {
+fn gather_constants(spec: &ValueSpec, found: &mut Vec<f64>) {
+    found.extend(spec.goals().filter_map(|goal| match goal {
         Goal::Above(bound, _) | Goal::Below(bound, _) => Some(*bound),
         Goal::Is(Operand::Literal(literal)) | Goal::IsNot(Operand::Literal(literal)) => literal.number(),
         _ => None,
     }));
-    for (step, under) in shape.branches() {
+    for (step, under) in spec.branches() {
         if let Step::Operator { other: Operand::Literal(other), .. } = step {
             found.extend(other.number());
         }
@@ -85,10 +85,10 @@ fn gather_constants(shape: &ValueSpec, found: &mut Vec<f64>) {
     }
 }
 
-/// Whether the number meets the shape's goals, and those on what is computed from it.
-fn meets(shape: &ValueSpec, number: f64) -> bool {
-    shape.admits(&Literal::from_number(number))
-        && shape.branches().iter().all(|(step, under)| apply(step, number).is_none_or(|result| meets(under, result)))
+/// Whether the number meets the spec's goals, and those on what is computed from it.
+fn meets(spec: &ValueSpec, number: f64) -> bool {
+    spec.admits(&Literal::from_number(number))
+        && spec.branches().iter().all(|(step, under)| apply(step, number).is_none_or(|result| meets(under, result)))
 }
 
 fn apply(step: &Step, number: f64) -> Option<f64> {

@@ -33,7 +33,7 @@ pub enum Goal {
     /// Of an array or a table: so many elements along each axis.
     Extents(Vec<usize>),
     /// Of the same: this in its cells, or with a name, in that column.
-    Holding(Option<String>, Cell),
+    Cells(Option<String>, Cell),
     /// Of the same: just these elements.
     Elements(Literal),
 }
@@ -81,8 +81,8 @@ impl Goal {
     fn rules_out(&self, other: &Self) -> bool {
         use Goal::*;
         match (self, other) {
-            (Extents(_) | Elements(_), Extents(_) | Elements(_)) | (Holding(None, _), Elements(_)) => true,
-            (Holding(a, _), Holding(b, _)) => a == b,
+            (Extents(_) | Elements(_), Extents(_) | Elements(_)) | (Cells(None, _), Elements(_)) => true,
+            (Cells(a, _), Cells(b, _)) => a == b,
             (Kind(_), Kind(_)) | (Variant(_), Variant(_)) => true,
             (Kind(_) | Variant(_), Is(Operand::Literal(_)) | InstanceOf(_)) => true,
             (Kind(_) | Variant(_), _) | (_, Kind(_) | Variant(_)) => false,

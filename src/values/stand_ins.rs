@@ -36,26 +36,30 @@ pub fn awaitable(result: Value) -> Value {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn function(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let results = shape.called();
-        if shape.used(&Use::Decorator) && results.is_opaque() {
+    pub(super) fn function(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let results = spec.called();
+        if spec.used(&Use::Decorator) && results.is_opaque() {
             return Value::code("lambda function: function");
         }
-        if shape.used(&Use::Decorator) && results.branches().iter().all(|(step, _)| matches!(step, Step::Attribute(_)))
-        {
-            return Value::object(shape.name(), Value::code("${adding}"), self.fields(&results, nth));
+        if spec.used(&Use::Decorator) && results.branches().iter().all(|(step, _)| matches!(step, Step::Attribute(_))) {
+            return Value::object(spec.name(), Value::code("${adding}"), self.fields(&results, nth));
         }
         let by_keyword =
-            results.is_empty() || shape.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
-        self.answering(shape.name(), &results, if by_keyword { Accepts::Keywords } else { Accepts::NoKeywords }, nth)
+            results.is_empty() || spec.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
+        self.function_returning(
+            spec.name(),
+            &results,
+            if by_keyword { Accepts::Keywords } else { Accepts::NoKeywords },
+            nth,
+        )
     }
 
     /// A function with one answer, or where its callers want different ones, an answer for each.
-    fn answering(&mut self, name: &str, results: &ValueSpec<'a>, accepts: Accepts, nth: usize) -> Value {
-        let raised = |shape: &ValueSpec<'a>| {
-            shape.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
+    fn function_returning(&mut self, name: &str, results: &ValueSpec<'a>, accepts: Accepts, nth: usize) -> Value {
+        let raised = |spec: &ValueSpec<'a>| {
+            spec.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
         };
-        if !results.is_torn() {
+        if !results.is_contradictory() {
             return match raised(results) {
                 Some(class) => Value::failing(name, self.error(class)),
                 None => returning(self.value(results, nth), accepts),
@@ -91,8 +95,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn object(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let required = shape.goals().find_map(|goal| match goal {
+    pub(super) fn object(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let required = spec.goals().find_map(|goal| match goal {
             Goal::InstanceOf(class @ Operand::Place(_)) => Some(class),
             _ => None,
         });
@@ -100,28 +104,27 @@ impl<'a> Builder<'a> {
             .and_then(|class| self.operand(class, 0))
             .filter(Value::is_class)
             .unwrap_or_else(|| Value::code(STUB));
-        let (fields, methods) = (self.fields(shape, nth), self.special_methods(shape, nth));
-        let class =
-            if methods.is_empty() { base } else { Value::class(&class_name(shape.name()), vec![base], methods) };
-        Value::object(shape.name(), class, fields)
+        let (fields, methods) = (self.fields(spec, nth), self.special_methods(spec, nth));
+        let class = if methods.is_empty() { base } else { Value::class(&class_name(spec.name()), vec![base], methods) };
+        Value::object(spec.name(), class, fields)
     }
 
     /// A class has its instances' attributes as its own, so that it needs no constructor.
-    pub(super) fn class(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let instances = shape.called();
+    pub(super) fn class(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let instances = spec.called();
         let parent =
-            shape.goals().find_map(|goal| if let Goal::SubclassOf(parent) = goal { Some(parent) } else { None });
-        let thrown = shape.used(&Use::Caught) || shape.used(&Use::Raised) || instances.used(&Use::Raised);
-        let by_keyword = shape.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
-        let name = shape.name();
+            spec.goals().find_map(|goal| if let Goal::SubclassOf(parent) = goal { Some(parent) } else { None });
+        let thrown = spec.used(&Use::Caught) || spec.used(&Use::Raised) || instances.used(&Use::Raised);
+        let by_keyword = spec.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
+        let name = spec.name();
         let bases = match parent.and_then(|parent| self.operand(parent, 0)) {
             Some(parent) => vec![parent],
             None if name.ends_with("Warning") => vec![Value::code("Warning")],
-            None if thrown && !by_keyword && !shape.used(&Use::Class) => vec![Value::code("Exception")],
+            None if thrown && !by_keyword && !spec.used(&Use::Class) => vec![Value::code("Exception")],
             None if thrown => vec![Value::code(STUB), Value::code("Exception")],
             None => vec![Value::code(STUB)],
         };
-        let mut members = self.fields(&shape.clone().and(&instances), nth);
+        let mut members = self.fields(&spec.clone().and(&instances), nth);
         members.retain(|(name, _)| {
             python::is_identifier(name) && !matches!(name.as_str(), "__name__" | "__qualname__" | "__module__")
         });
@@ -132,19 +135,19 @@ impl<'a> Builder<'a> {
         }
         members.extend(self.special_methods(&instances, nth));
         // The `stdout=PIPE` of a real constructor is no value for the attribute of that name.
-        if by_keyword && !members.is_empty() && matches!(shape.step(), Some(Step::Root(Root::Patch(_)))) {
+        if by_keyword && !members.is_empty() && matches!(spec.step(), Some(Step::Root(Root::Patch(_)))) {
             members.insert(0, ("__init__".to_owned(), Value::code("lambda *_, **__: None")));
         }
-        if !shape.items().is_empty() {
+        if !spec.items().is_empty() {
             members.push(("__class_getitem__".to_owned(), Value::code("classmethod(lambda cls, _: cls)")));
         }
         self.kinds.extend(instances.ids.iter().map(|&id| (id, Kind::Object)));
         Value::class(&class_name(name), bases, members)
     }
 
-    pub(super) fn fields(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Members {
+    pub(super) fn fields(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Members {
         let mut fields = Members::new();
-        for (step, under) in shape.branches() {
+        for (step, under) in spec.branches() {
             let name = match step {
                 _ if under.wants(&Goal::Absent) => None,
                 Step::Attribute(name) => Some(name.clone()),
@@ -158,7 +161,7 @@ impl<'a> Builder<'a> {
         fields
     }
 
-    fn special_methods(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Members {
+    fn special_methods(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Members {
         let mut methods = Members::new();
         let mut add = |name: &str, body: Value| {
             if methods.iter().all(|(own, _)| own.trim_matches('_') != name) {
@@ -170,32 +173,32 @@ impl<'a> Builder<'a> {
         let as_method = |function: Value| {
             if function.ignores_arguments() { function } else { function.within("staticmethod($0)") }
         };
-        let is_async = shape.used(&Use::Async);
+        let is_async = spec.used(&Use::Async);
 
-        if !shape.called().is_empty() || shape.used(&Use::Decorator) || shape.used(&Use::Needs(Type::Callable)) {
-            add("call", as_method(self.function(shape, nth)));
+        if !spec.called().is_empty() || spec.used(&Use::Decorator) || spec.used(&Use::Needs(Type::Callable)) {
+            add("call", as_method(self.function(spec, nth)));
         }
-        let parts = shape.via(|step| matches!(step, Step::Item(_) | Step::Slice(..)));
-        let unpacked_only = shape.unpacked().is_some_and(|count| {
+        let parts = spec.via(|step| matches!(step, Step::Item(_) | Step::Slice(..)));
+        let unpacked_only = spec.unpacked().is_some_and(|count| {
             parts
                 .keyed()
                 .iter()
                 .all(|(key, _)| matches!(key, Operand::Literal(Literal::Int(at)) if (0..count as i64).contains(at)))
         });
-        if !shape.each().is_empty() || shape.unpacked().is_some() {
-            let items = self.list(shape, nth);
+        if !spec.each().is_empty() || spec.unpacked().is_some() {
+            let items = self.list(spec, nth);
             add(
                 if is_async { "aiter" } else { "iter" },
                 returning(items.clone().within(if is_async { "${stream}($0)" } else { "iter($0)" })),
             );
-            if shape.used(&Use::Advanced) {
+            if spec.used(&Use::Advanced) {
                 add("next", returning(items.within("$0[0]")));
             }
         }
         if !parts.is_empty() && !unpacked_only {
-            add("getitem", as_method(self.answering("get_item", &parts, Accepts::NoKeywords, nth)));
+            add("getitem", as_method(self.function_returning("get_item", &parts, Accepts::NoKeywords, nth)));
         }
-        for (step, under) in shape.branches() {
+        for (step, under) in spec.branches() {
             match step {
                 Step::Enter if is_async => {
                     add("aenter", returning(awaitable(self.value(&under, nth))));
@@ -207,7 +210,7 @@ impl<'a> Builder<'a> {
                 }
                 Step::Await => add("await", returning(self.value(&under, nth).within("${ready}($0).__await__()"))),
                 Step::Operator { name, reflected, .. } => {
-                    let results = shape.via(|own| matches!(own, Step::Operator { name: a, reflected: b, .. } if a == name && b == reflected));
+                    let results = spec.via(|own| matches!(own, Step::Operator { name: a, reflected: b, .. } if a == name && b == reflected));
                     let result = returning(self.value(&results, nth));
                     match (*name, reflected) {
                         ("eq", _) => {
@@ -219,7 +222,7 @@ impl<'a> Builder<'a> {
                         (name, false) => add(name, result),
                     }
                 }
-                Step::Through("len") => add("len", constant(Literal::Int(self.length(shape, 1) as i64))),
+                Step::Through("len") => add("len", constant(Literal::Int(self.length(spec, 1) as i64))),
                 Step::Through(name @ ("int" | "float")) => {
                     add(name, constant(self.number(&under, nth, *name == "float")))
                 }
@@ -230,14 +233,14 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         }
-        let small = !shape.goals().any(|goal| matches!(goal, Goal::Above(..)));
-        for usage in shape.uses() {
+        let small = !spec.goals().any(|goal| matches!(goal, Goal::Above(..)));
+        for usage in spec.uses() {
             match usage {
                 Use::ItemSet(_) => {
                     ["setitem", "delitem"].into_iter().for_each(|name| add(name, constant(Literal::None)))
                 }
                 Use::Searched(_) => {
-                    add("contains", constant(Literal::Bool(shape.goals().any(|goal| matches!(goal, Goal::Has(_))))))
+                    add("contains", constant(Literal::Bool(spec.goals().any(|goal| matches!(goal, Goal::Has(_))))))
                 }
                 Use::Ordered => {
                     let (less, more) = (constant(Literal::Bool(small)), constant(Literal::Bool(!small)));
@@ -255,10 +258,10 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         }
-        if shape.used(&Use::Keywords) && shape.attribute("keys").is_empty() {
+        if spec.used(&Use::Keywords) && spec.attribute("keys").is_empty() {
             methods.push(("keys".to_owned(), constant(Literal::List(Vec::new()))));
         }
-        if shape.wants(&Goal::Falsy) {
+        if spec.wants(&Goal::Falsy) {
             methods.push(("__bool__".to_owned(), constant(Literal::Bool(false))));
         }
         methods

@@ -5,11 +5,11 @@ use crate::analysis::{Operand, Step, Use};
 use crate::context::Value;
 use crate::python::{self, Literal};
 use crate::types::Type;
-use crate::values::knowledge::{KNOWLEDGE, Suggestion};
+use crate::values::knowledge::{KNOWLEDGE, NameHint};
 use crate::values::plan::Goal;
 
 /// Methods whose result is near enough to the text itself that a goal on one is a goal on the other.
-const GENTLE: [&str; 12] = [
+const TEXT_PRESERVING: [&str; 12] = [
     "lower",
     "upper",
     "casefold",
@@ -29,24 +29,24 @@ const UNUSUAL: [&str; 7] = ["12", "a", "hello world 42, again", "1 2 3", "A", "1
 
 impl<'a> ValueSpec<'a> {
     pub(super) fn as_text(&self) -> Self {
-        self.closure(|shape| shape.results(&GENTLE).and(&shape.through(&["str"])))
+        self.closure(|spec| spec.results(&TEXT_PRESERVING).and(&spec.through(&["str"])))
     }
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn string(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let shape = shape.as_text();
-        let (json, code) = (shape.through(&["json.loads"]), shape.through(&["eval", "ast.literal_eval"]));
-        match shape.exact() {
+    pub(super) fn string(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let spec = spec.as_text();
+        let (json, code) = (spec.through(&["json.loads"]), spec.through(&["eval", "ast.literal_eval"]));
+        match spec.exact() {
             None if !json.is_empty() => self.json(&json, nth),
             None if !code.is_empty() => self.data(&code, nth).within("repr($0)"),
-            _ => Literal::Str(self.text(&shape, nth)).into(),
+            _ => Literal::Str(self.text(&spec, nth)).into(),
         }
     }
 
-    pub(super) fn bytes(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        match shape.through(&["pickle.loads"]) {
-            pickled if pickled.is_empty() => encoded(self.string(shape, nth)),
+    pub(super) fn bytes(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        match spec.through(&["pickle.loads"]) {
+            pickled if pickled.is_empty() => encoded(self.string(spec, nth)),
             pickled => self.data(&pickled, nth).within("${pickle}.dumps($0)"),
         }
     }
@@ -58,14 +58,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn text(&mut self, shape: &ValueSpec<'a>, nth: usize) -> String {
-        let shape = &self.with_equals(&shape.as_text());
-        if let Some(exact) = shape.exact() {
+    pub(super) fn text(&mut self, spec: &ValueSpec<'a>, nth: usize) -> String {
+        let spec = &self.with_equals(&spec.as_text());
+        if let Some(exact) = spec.exact() {
             return exact.text().unwrap_or_else(|| exact.to_string());
         }
-        let text = self.parsed(shape, nth).unwrap_or_else(|| self.plain(shape, nth));
-        let mut text = self.decorated(shape, text);
-        let length = self.length(shape, text.chars().count());
+        let text = self.parsed(spec, nth).unwrap_or_else(|| self.plain(spec, nth));
+        let mut text = self.with_required_parts(spec, text);
+        let length = self.length(spec, text.chars().count());
         if length != text.chars().count() {
             text = text.chars().chain("abcdefgh".chars().cycle()).take(length).collect();
         }
@@ -73,26 +73,26 @@ impl<'a> Builder<'a> {
     }
 
     /// A text for something that takes it apart.
-    fn parsed(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Option<String> {
-        if let Some(page) = self.page(shape) {
+    fn parsed(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Option<String> {
+        if let Some(page) = self.page(spec) {
             return Some(page);
         }
-        let (whole, real) = (shape.through(&["int"]), shape.through(&["float", "decimal.Decimal"]));
+        let (whole, real) = (spec.through(&["int"]), spec.through(&["float", "decimal.Decimal"]));
         if !whole.is_empty() || !real.is_empty() {
             return Some(self.number(&whole.clone().and(&real), nth, whole.is_empty()).to_string());
         }
-        if let Some(code) = Some(shape.through(&["ord"])).filter(|code| !code.is_empty()) {
+        if let Some(code) = Some(spec.through(&["ord"])).filter(|code| !code.is_empty()) {
             let code = self.nearest(&code, &[97.0 + (nth % 26) as f64], |code| code >= 0.0);
             return char::from_u32(code as u32).map(String::from);
         }
         let mut patterns: Vec<_> =
-            shape.branches().into_iter().filter(|(step, _)| matches!(step, Step::Regex { .. })).collect();
+            spec.branches().into_iter().filter(|(step, _)| matches!(step, Step::Regex { .. })).collect();
         patterns.sort_by_key(|(_, found)| found.goals().next().is_none());
         for (step, found) in patterns {
             match step {
                 _ if found.truth() == Some(false) => return Some("?".to_owned()),
                 Step::Regex { pattern, method }
-                    if shape.variant() == 0 && !matches!(method.as_str(), "sub" | "split") =>
+                    if spec.variant() == 0 && !matches!(method.as_str(), "sub" | "split") =>
                 {
                     if let Some(text) = regex::matching(pattern) {
                         return Some(text);
@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         }
-        for usage in shape.uses().filter(|_| shape.variant() == 0) {
+        for usage in spec.uses().filter(|_| spec.variant() == 0) {
             let Use::Passed { function, with } = usage else { continue };
             match (function.rsplit('.').next().unwrap_or(function), with) {
                 ("strptime", format) => return Some(date(format.as_deref().unwrap_or("%Y-%m-%d"))),
@@ -111,58 +111,58 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         }
-        let mut splits = shape.calls(&["split", "rsplit", "splitlines"]);
+        let mut splits = spec.calls(&["split", "rsplit", "splitlines"]);
         splits.retain(|(_, parts)| !parts.is_opaque());
         let (separator, _) = splits.first()?;
         let separator = match separator {
             Operand::Literal(literal) => literal.text(),
             other => self.operand(other, 0).and_then(|value| value.literal()?.text()),
         };
-        let by_line = !shape.results(&["splitlines"]).is_empty();
+        let by_line = !spec.results(&["splitlines"]).is_empty();
         let parts =
-            splits.iter().filter(|(own, _)| *own == splits[0].0).fold(shape.none(), |all, (_, parts)| all.and(parts));
+            splits.iter().filter(|(own, _)| *own == splits[0].0).fold(spec.none(), |all, (_, parts)| all.and(parts));
         Some(self.texts(&parts, nth).join(separator.as_deref().unwrap_or(if by_line { "\n" } else { " " })))
     }
 
     /// The elements of a list of strings.
     pub(super) fn texts(&mut self, list: &ValueSpec<'a>, nth: usize) -> Vec<String> {
-        let slots = self.slots(list, 3);
-        slots.iter().enumerate().map(|(index, slot)| self.text(slot, nth + index)).collect()
+        let specs = self.element_specs(list, 3);
+        specs.iter().enumerate().map(|(index, element)| self.text(element, nth + index)).collect()
     }
 
-    fn plain(&mut self, shape: &ValueSpec<'a>, nth: usize) -> String {
-        for (step, method) in shape.branches() {
+    fn plain(&mut self, spec: &ValueSpec<'a>, nth: usize) -> String {
+        for (step, method) in spec.branches() {
             if let (Step::Attribute(name), Some(truth)) = (step, method.called().truth())
                 && let Some(texts) = KNOWLEDGE.predicates.get(name)
             {
                 return texts[usize::from(!truth)].clone();
             }
         }
-        let mut usual: Vec<String> = match shape.suggestion() {
-            Some(Suggestion::One(hint)) => hint.values().filter_map(|value| value.text()).collect(),
+        let mut usual: Vec<String> = match spec.name_hint() {
+            Some(NameHint::One(hint)) => hint.values().filter_map(|value| value.text()).collect(),
             _ => Vec::new(),
         };
-        if shape.used(&Use::Needs(Type::FilePath))
+        if spec.used(&Use::Needs(Type::FilePath))
             && !usual.first().is_some_and(|text| text.starts_with(char::is_alphabetic) && !text.contains([' ', ':']))
         {
             usual = vec!["data.txt".to_owned(), "notes.txt".to_owned()];
         }
-        let name = python::words(shape.name()).join("_");
+        let name = python::words(spec.name()).join("_");
         if usual.is_empty()
-            || (shape.name().chars().all(|letter| !letter.is_lowercase())
-                && shape.branches().is_empty()
-                && !shape.uses().any(|it| matches!(it, Use::Needs(_))))
+            || (spec.name().chars().all(|letter| !letter.is_lowercase())
+                && spec.branches().is_empty()
+                && !spec.uses().any(|it| matches!(it, Use::Needs(_))))
         {
             let generic =
-                name.len() < 2 || name.starts_with("read") || shape.ids.first().is_none_or(|&id| shape.is_generic(id));
+                name.len() < 2 || name.starts_with("read") || spec.ids.first().is_none_or(|&id| spec.is_repeated(id));
             usual = if generic { USUAL.map(str::to_owned).into() } else { vec![name.clone()] };
         }
         let turn = nth % usual.len();
         usual.rotate_left(turn);
-        let example = shape.examples().find_map(Literal::text).filter(|text| !text.is_empty() && text.len() < 60);
-        let unusual = shape.variant().checked_sub(1).map(|variant| UNUSUAL[variant % UNUSUAL.len()].to_owned());
+        let example = spec.examples().find_map(Literal::text).filter(|text| !text.is_empty() && text.len() < 60);
+        let unusual = spec.variant().checked_sub(1).map(|variant| UNUSUAL[variant % UNUSUAL.len()].to_owned());
         let mut avoided = Vec::new();
-        for goal in shape.goals() {
+        for goal in spec.goals() {
             if let Goal::IsNot(other @ Operand::Place(_)) = goal {
                 avoided.extend(self.operand(other, 0).and_then(|value| value.literal()?.text()));
             }
@@ -173,14 +173,14 @@ impl<'a> Builder<'a> {
             let refuses = |goal: &Goal| {
                 matches!(goal, Goal::IsNot(_) | Goal::Lacks(_)) && goal.admits(&text.as_str().into()) == Some(false)
             };
-            !avoided.contains(text) && !shape.goals().any(refuses)
+            !avoided.contains(text) && !spec.goals().any(refuses)
         };
         candidates.find(meets).unwrap_or_default()
     }
 
     /// Adds what the goals want found in the text, or at its ends.
-    fn decorated(&mut self, shape: &ValueSpec<'a>, mut text: String) -> String {
-        let mut wanted: Vec<(&Operand, &str)> = shape
+    fn with_required_parts(&mut self, spec: &ValueSpec<'a>, mut text: String) -> String {
+        let mut wanted: Vec<(&Operand, &str)> = spec
             .goals()
             .filter_map(|goal| if let Goal::Has(part) = goal { Some((part, "in")) } else { None })
             .collect();
@@ -192,7 +192,7 @@ impl<'a> Builder<'a> {
                 _ => !result.admits(&absent),
             };
             wanted.extend(
-                shape.calls(&[method]).into_iter().filter(|(_, result)| found(result)).map(|(part, _)| (part, method)),
+                spec.calls(&[method]).into_iter().filter(|(_, result)| found(result)).map(|(part, _)| (part, method)),
             );
         }
         for (part, method) in wanted {
@@ -207,7 +207,7 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         }
-        for (step, piece) in shape
+        for (step, piece) in spec
             .branches()
             .into_iter()
             .filter(|(_, piece)| piece.has_goals_within() || !piece.through(&["int"]).is_empty())

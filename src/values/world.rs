@@ -22,32 +22,32 @@ impl<'a> Builder<'a> {
             self.module(id);
         }
         for (id, root) in facts.places.roots() {
-            let shape = self.shape(id);
-            let dormant = !shape.has_goals_within();
+            let spec = self.spec(id);
+            let dormant = !spec.has_goals_within();
             match root {
-                _ if shape.wants(&Goal::Absent) => {}
+                _ if spec.wants(&Goal::Absent) => {}
                 Root::Patch(path) if dormant && STDLIB.platform.contains(path) => {}
                 Root::Patch(path) => {
-                    let value = self.value(&shape, 0);
+                    let value = self.value(&spec, 0);
                     self.patch(path, value);
                 }
                 Root::Name(name) if !self.plan.with_names || (dormant && name == "__name__") => {}
                 Root::Name(name) if facts.options.names.contains(name) => {}
                 Root::Name(name) => {
-                    let value = self.value(&shape, 0);
+                    let value = self.value(&spec, 0);
                     self.writer.bind(name, value);
                 }
-                Root::Input => self.input(&shape),
+                Root::Input => self.input(&spec),
                 Root::Stdin => {
-                    let content = self.content(&shape, false);
+                    let content = self.content(&spec, false);
                     self.writer.set_up(Item::template("${sys}.stdin = ${io}.StringIO($0)", &[content]));
-                    if !shape.attribute("fileno").is_empty() {
+                    if !spec.attribute("fileno").is_empty() {
                         self.writer.set_up(Item::template("${sys}.stdin.fileno = lambda: 0", &[]));
                     }
                 }
-                Root::Argv => self.arguments(&shape),
-                Root::CommandLine => self.options(&shape),
-                Root::Environ => self.environment(&shape),
+                Root::Argv => self.arguments(&spec),
+                Root::CommandLine => self.options(&spec),
+                Root::Environ => self.environment(&spec),
                 Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
             }
         }
@@ -56,13 +56,13 @@ impl<'a> Builder<'a> {
     }
 
     fn module(&mut self, id: PlaceId) {
-        let shape = self.shape(id);
-        if self.plan.facts.places.lineage(id).any(|id| self.shape(id).wants(&Goal::Absent)) {
+        let spec = self.spec(id);
+        if self.plan.facts.places.lineage(id).any(|id| self.spec(id).wants(&Goal::Absent)) {
             return;
         }
-        for usage in shape.uses() {
+        for usage in spec.uses() {
             if let Use::Imported(path) = usage {
-                let module = self.value(&shape, 0);
+                let module = self.value(&spec, 0);
                 self.install(path, module);
             }
         }
@@ -93,10 +93,10 @@ impl<'a> Builder<'a> {
     }
 
     /// Typed lines where their order is plain; otherwise `input` itself is replaced.
-    fn input(&mut self, shape: &ValueSpec<'a>) {
-        let mut answers = shape.called().keyed();
+    fn input(&mut self, spec: &ValueSpec<'a>) {
+        let mut answers = spec.called().keyed();
         if answers.is_empty() {
-            let value = self.value(shape, 0);
+            let value = self.value(spec, 0);
             return self.writer.bind("input", value);
         }
         let places = &self.plan.facts.places;
@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
         let raised = |answer: &ValueSpec<'a>| {
             answer.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
         };
-        if answers.iter().any(|(_, answer)| raised(answer).is_some()) || shape.wants(&Goal::Kind(Kind::Function)) {
+        if answers.iter().any(|(_, answer)| raised(answer).is_some()) || spec.wants(&Goal::Kind(Kind::Function)) {
             let replies: Vec<_> = (answers.iter())
                 .map(|(_, answer)| {
                     raised(answer).map(|class| self.error(class)).unwrap_or_else(|| self.string(answer, 0))
@@ -120,13 +120,13 @@ impl<'a> Builder<'a> {
         for (prompt, answer) in &answers {
             let site = (line_of(answer), *prompt);
             let repeats = seen.last() == Some(&site) && !matches!(prompt, Operand::Typed(Type::None));
-            if !repeats || steered.contains(&site.0) || shape.variant() == 1 {
+            if !repeats || steered.contains(&site.0) || spec.variant() == 1 {
                 typed += &(self.text(answer, 0) + "\n");
             }
             self.kinds.extend(answer.ids.iter().map(|&id| (id, Kind::Str)));
             seen.push(site);
         }
-        let again = if shape.variant() > 1 {
+        let again = if spec.variant() > 1 {
             "${sys}.stdin = ${io}.StringIO($0 * 20)"
         } else {
             "${sys}.stdin = ${io}.StringIO($0)"
@@ -139,12 +139,12 @@ impl<'a> Builder<'a> {
         self.plan.facts.sites.iter().find(|site| site.symbol.place() == Some(id))?.entry_point
     }
 
-    fn arguments(&mut self, shape: &ValueSpec<'a>) {
-        if shape.branches().is_empty() {
+    fn arguments(&mut self, spec: &ValueSpec<'a>) {
+        if spec.branches().is_empty() {
             return;
         }
-        let mut texts = self.texts(shape, 0).into_iter().skip(1).map(Literal::Str).collect::<Vec<_>>();
-        for goal in shape.goals() {
+        let mut texts = self.texts(spec, 0).into_iter().skip(1).map(Literal::Str).collect::<Vec<_>>();
+        for goal in spec.goals() {
             if let Goal::Has(Operand::Literal(flag)) = goal {
                 texts.push(flag.clone());
             }
@@ -152,9 +152,9 @@ impl<'a> Builder<'a> {
         self.writer.set_up(Item::template("${sys}.argv[1:] = $0", &[Literal::List(texts).into()]));
     }
 
-    fn options(&mut self, shape: &ValueSpec<'a>) {
+    fn options(&mut self, spec: &ValueSpec<'a>) {
         let mut words = Vec::new();
-        for (_, option) in shape.branches() {
+        for (_, option) in spec.branches() {
             let Some(Use::Option { flag, switch, required }) =
                 option.uses().find(|it| matches!(it, Use::Option { .. }))
             else {
@@ -179,14 +179,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn environment(&mut self, shape: &ValueSpec<'a>) {
+    fn environment(&mut self, spec: &ValueSpec<'a>) {
         let wanted =
-            shape.goals().filter_map(|goal| if let Goal::Has(name) = goal { Some((name, shape.none())) } else { None });
-        let required = shape.via(|step| matches!(step, Step::Item(_))).keyed();
-        let asked = shape.calls(&["get", "pop"]).into_iter().filter(|(_, value)| !value.is_opaque());
+            spec.goals().filter_map(|goal| if let Goal::Has(name) = goal { Some((name, spec.none())) } else { None });
+        let required = spec.via(|step| matches!(step, Step::Item(_))).keyed();
+        let asked = spec.calls(&["get", "pop"]).into_iter().filter(|(_, value)| !value.is_opaque());
         for (name, value) in wanted.chain(required).chain(asked) {
             let unset =
-                value.wants(&Goal::Absent) || value.truth() == Some(false) || shape.wants(&Goal::Lacks(name.clone()));
+                value.wants(&Goal::Absent) || value.truth() == Some(false) || spec.wants(&Goal::Lacks(name.clone()));
             let name = self
                 .operand(name, 0)
                 .filter(|name| name.literal().and_then(Literal::text).is_some_and(|it| !python::words(&it).is_empty()));

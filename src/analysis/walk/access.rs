@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Walker;
 use crate::analysis::ids::{ClassId, CollectionId};
-use crate::analysis::library::{self, Item, Role};
+use crate::analysis::library::{self, Role, StdlibItem};
 use crate::analysis::{Operand, PlaceId, Step, Symbol, Use};
 use crate::python::{Literal, Node};
 use crate::types::Type;
@@ -36,8 +36,8 @@ impl<'a> Walker<'a> {
             Symbol::Place(id) => {
                 walker.recall(&part_key(*id, name), &mut |walker| walker.step(*id, Step::Attribute(name.to_owned())))
             }
-            Symbol::Function(id, _) if let Some(decorator) = walker.functions[*id].adorned_by => {
-                walker.adornment(decorator, name)
+            Symbol::Function(id, _) if let Some(decorator) = walker.functions[*id].decorated_by => {
+                walker.decorator_attribute(decorator, name)
             }
             Symbol::Library(owner) => walker.library_attribute(owner, name),
             Symbol::ThirdParty(route, sources) => walker.installed_attribute(route, name, sources),
@@ -49,7 +49,7 @@ impl<'a> Walker<'a> {
             Symbol::Unknown | Symbol::Unbound | Symbol::Literal(Literal::None) => Symbol::Unknown,
             _ => match library::attribute(&walker.ty(object), name) {
                 Some(member) if member.role == Role::Function => Symbol::Method(Rc::new(object.clone()), name.into()),
-                member => walker.computed(member.map_or(Type::Unknown, Item::ty), [object]),
+                member => walker.computed(member.map_or(Type::Unknown, StdlibItem::ty), [object]),
             },
         })
     }
@@ -142,7 +142,7 @@ impl<'a> Walker<'a> {
         };
         self.note(key, Use::Key);
         match collection.keys.first() {
-            Some(example) if position.is_none() => self.liken(key, example),
+            Some(example) if position.is_none() => self.note_similar(key, example),
             None if matches!(collection.ty, Type::List | Type::Tuple) => self.note(key, Use::Needs(Type::Int)),
             _ => {}
         }

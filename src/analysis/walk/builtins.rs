@@ -177,7 +177,7 @@ impl<'a> Walker<'a> {
         match (function, call.positional.get(2)) {
             ("hasattr", _) => exists,
             (_, Some(default)) => {
-                self.liken(&found, default);
+                self.note_similar(&found, default);
                 Symbol::choice(exists, found, default.clone())
             }
             _ => found,

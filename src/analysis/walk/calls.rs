@@ -98,7 +98,9 @@ impl<'a> Walker<'a> {
         if let Step::Root(Root::Patch(path)) = &self.facts.places[callee].step {
             match STDLIB.outside.get(path) {
                 None | Some(Type::Unknown) => {}
-                _ if STDLIB.exit_statuses.contains(path) => self.liken(&result, &Symbol::Literal(Literal::Int(0))),
+                _ if STDLIB.exit_statuses.contains(path) => {
+                    self.note_similar(&result, &Symbol::Literal(Literal::Int(0)))
+                }
                 Some(reply) => self.note(&result, Use::Like(reply.clone())),
             }
         }
@@ -108,7 +110,7 @@ impl<'a> Walker<'a> {
         self.call_page_method(callee, &result, call);
         // The callee may turn out to be the method of a real value, for which these are known.
         match (self.facts.places.name(callee), &call.positional[..]) {
-            ("get" | "pop" | "setdefault", [_, default]) => self.liken(&result, default),
+            ("get" | "pop" | "setdefault", [_, default]) => self.note_similar(&result, default),
             ("join", [items]) if matches!(self.facts.places[callee].step, Step::Attribute(_)) => {
                 self.note(items, Use::Like(Type::List));
             }

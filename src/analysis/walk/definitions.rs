@@ -7,7 +7,7 @@ use super::calls::Call;
 use super::scopes::Variables;
 use super::{Frame, Walker};
 use crate::analysis::ids::{ClassId, FunctionId, ScopeId};
-use crate::analysis::{Collection, Operand, Passing, PlaceId, Step, Symbol, Use, library};
+use crate::analysis::{Collection, Operand, ParameterKind, PlaceId, Step, Symbol, Use, library};
 use crate::python::{self, Node};
 use crate::types::Type;
 
@@ -24,13 +24,13 @@ pub struct Function<'a> {
     pub decorators: Vec<&'a str>,
     /// What its name is bound to, after the decorators.
     pub bound: Symbol,
-    pub adorned_by: Option<PlaceId>,
+    pub decorated_by: Option<PlaceId>,
 }
 
 #[derive(Clone)]
 pub struct Parameter<'a> {
     pub name: &'a str,
-    pub passing: Passing,
+    pub kind: ParameterKind,
     pub default: Option<Symbol>,
     pub annotation: Annotation,
 }
@@ -42,7 +42,7 @@ pub struct Class<'a> {
     pub scope: ScopeId,
     /// The scope of the `class` statement.
     pub home: ScopeId,
-    pub adorned_by: Option<PlaceId>,
+    pub decorated_by: Option<PlaceId>,
 }
 
 pub struct Instance {
@@ -55,11 +55,11 @@ pub struct Instance {
 impl Parameter<'_> {
     /// The type of its variable. The annotation of `*args` or `**kwargs` is that of one argument.
     fn declared(&self) -> Type {
-        match (self.annotation.declared.clone(), self.passing) {
+        match (self.annotation.declared.clone(), self.kind) {
             (Type::Unknown, _) => Type::Unknown,
-            (each, Passing::Sequence) => Type::TupleOf(each.into()),
-            (each, Passing::Mapping) => Type::generic(Type::Dict, vec![Type::Str, each]),
-            (whole, Passing::Positional | Passing::Keyword) => whole,
+            (each, ParameterKind::Sequence) => Type::TupleOf(each.into()),
+            (each, ParameterKind::Mapping) => Type::generic(Type::Dict, vec![Type::Str, each]),
+            (whole, ParameterKind::Positional | ParameterKind::Keyword) => whole,
         }
     }
 }
@@ -88,8 +88,8 @@ impl<'a> Walker<'a> {
                 self.functions[id].decorators.extend(head.text().rsplit('.').next());
             }
             match (&defined, decorator.place()) {
-                (Symbol::Function(id, _), unknown @ Some(_)) => self.functions[*id].adorned_by = unknown,
-                (Symbol::Class(id, _), unknown @ Some(_)) => self.classes[*id].adorned_by = unknown,
+                (Symbol::Function(id, _), unknown @ Some(_)) => self.functions[*id].decorated_by = unknown,
+                (Symbol::Class(id, _), unknown @ Some(_)) => self.classes[*id].decorated_by = unknown,
                 _ => {}
             }
             // Any decorator but the snippet's own is taken to hand back what it was given.
@@ -108,23 +108,23 @@ impl<'a> Walker<'a> {
 
     pub(super) fn function(&mut self, node: Node<'a>) -> Symbol {
         let mut parameters = Vec::new();
-        let mut passing = Passing::Positional;
+        let mut kind = ParameterKind::Positional;
         for part in node.field("parameters").map(Node::children).unwrap_or_default() {
             let head = part.field("name").or(part.first().filter(|_| part.is("typed_parameter"))).unwrap_or(part);
             let own = match head.kind() {
-                "identifier" => Some(passing),
-                "list_splat_pattern" => Some(Passing::Sequence),
-                "dictionary_splat_pattern" => Some(Passing::Mapping),
+                "identifier" => Some(kind),
+                "list_splat_pattern" => Some(ParameterKind::Sequence),
+                "dictionary_splat_pattern" => Some(ParameterKind::Mapping),
                 _ => None,
             };
             if matches!(head.kind(), "list_splat_pattern" | "keyword_separator") {
-                passing = Passing::Keyword;
+                kind = ParameterKind::Keyword;
             }
             let default = part.field("value").map(|value| self.evaluate(value));
             let annotation = part.field("type").map(|ty| self.annotation(ty)).unwrap_or_default();
-            parameters.extend(own.map(|passing| Parameter {
+            parameters.extend(own.map(|kind| Parameter {
                 name: head.text().trim_start_matches('*'),
-                passing,
+                kind,
                 default,
                 annotation,
             }));
@@ -135,7 +135,7 @@ impl<'a> Walker<'a> {
         let (scope, class) = (self.frame.scope, self.frame.class);
         let symbol = Symbol::Function(self.functions.next_id(), None);
         let (decorators, bound) = (Vec::new(), symbol.clone());
-        self.functions.push(Function { node, parameters, scope, class, decorators, bound, adorned_by: None });
+        self.functions.push(Function { node, parameters, scope, class, decorators, bound, decorated_by: None });
         symbol
     }
 
@@ -153,7 +153,7 @@ impl<'a> Walker<'a> {
             bases: head.positional,
             scope,
             home,
-            adorned_by: None,
+            decorated_by: None,
         });
         let outer = std::mem::replace(&mut self.frame, Frame { scope, class: Some(id), ..Frame::default() });
         self.body(node);
@@ -202,14 +202,14 @@ impl<'a> Walker<'a> {
     fn bind_parameters(&mut self, function: &Function<'a>, receiver: Option<&Symbol>, call: &Call<'a>) {
         let mut positional = receiver.into_iter().chain(&call.positional).cloned();
         for parameter in &function.parameters {
-            let value = match parameter.passing {
-                Passing::Sequence => match call.keyword("*") {
+            let value = match parameter.kind {
+                ParameterKind::Sequence => match call.keyword("*") {
                     Some(whole) => whole.clone(),
                     None => self.sequence(Type::Tuple, positional.by_ref().collect()),
                 },
-                Passing::Mapping => call.mapping.clone().unwrap_or_else(|| Symbol::of_type(Type::Dict)),
-                passing => {
-                    let given = (passing == Passing::Positional).then(|| positional.next()).flatten();
+                ParameterKind::Mapping => call.mapping.clone().unwrap_or_else(|| Symbol::of_type(Type::Dict)),
+                kind => {
+                    let given = (kind == ParameterKind::Positional).then(|| positional.next()).flatten();
                     let spread = call.positional.last().filter(|_| call.starred);
                     let named = call.keyword(parameter.name).or(parameter.default.as_ref()).or(spread);
                     given.or(named.cloned()).unwrap_or_default()
@@ -217,10 +217,10 @@ impl<'a> Walker<'a> {
             };
             self.declare(&value, &parameter.declared());
             let hint = &parameter.annotation.hint;
-            if !hint.is_unknown() && parameter.passing != Passing::Sequence {
+            if !hint.is_unknown() && parameter.kind != ParameterKind::Sequence {
                 self.note(&value, Use::Like(hint.clone()));
             }
-            parameter.default.iter().for_each(|default| self.liken(&value, default));
+            parameter.default.iter().for_each(|default| self.note_similar(&value, default));
             self.bind(parameter.name, value);
         }
     }
@@ -298,15 +298,15 @@ impl<'a> Walker<'a> {
                 _ => {}
             }
         }
-        match (extras, self.classes[class].adorned_by) {
+        match (extras, self.classes[class].decorated_by) {
             (Some(extras), _) => self.attribute(&Symbol::Place(extras), name),
-            (None, Some(decorator)) => self.adornment(decorator, name),
+            (None, Some(decorator)) => self.decorator_attribute(decorator, name),
             (None, None) => Symbol::Unknown,
         }
     }
 
     /// An attribute that a definition lacks, and that its unknown decorator may have given it.
-    pub(super) fn adornment(&mut self, decorator: PlaceId, name: &str) -> Symbol {
+    pub(super) fn decorator_attribute(&mut self, decorator: PlaceId, name: &str) -> Symbol {
         if python::is_dunder(name) {
             return Symbol::Unknown;
         }

@@ -5,7 +5,7 @@ use super::annotations::Annotation;
 use super::calls::Call;
 use super::definitions::{Function, Parameter};
 use crate::analysis::ids::{ClassId, EntryPointId, FunctionId, ScopeId};
-use crate::analysis::{Argument, CallStyle, EntryPoint, Passing, Root, Symbol, Use, library};
+use crate::analysis::{CallStyle, EntryPoint, EntryPointParameter, ParameterKind, Root, Symbol, Use, library};
 use crate::python::Node;
 use crate::types::Type;
 
@@ -118,7 +118,8 @@ impl<'a> Walker<'a> {
     /// What a class with no `__init__` of its own takes: what its base in the library requires, or else the annotated
     /// names without a value in its body, as a dataclass or a named tuple does.
     fn fields(&mut self, class: ClassId) -> Vec<Parameter<'a>> {
-        let parameter = |name, annotation| Parameter { name, passing: Passing::Positional, default: None, annotation };
+        let parameter =
+            |name, annotation| Parameter { name, kind: ParameterKind::Positional, default: None, annotation };
         let has_fields = |base: &str| base.starts_with("typing.") || base.starts_with("enum.");
         if let Some(Symbol::Library(base)) = self.classes[class].bases.first()
             && let Some(base) = library::lookup(base).filter(|base| !has_fields(base.name))
@@ -147,7 +148,7 @@ impl<'a> Walker<'a> {
         receiver: Option<Symbol>,
     ) {
         let function = self.functions[id].clone();
-        let takes_self = function.parameters.first().is_some_and(|first| first.passing == Passing::Positional);
+        let takes_self = function.parameters.first().is_some_and(|first| first.kind == ParameterKind::Positional);
         let parameters = &function.parameters[usize::from(receiver.is_some() && takes_self)..];
         let (entry_point, call) = self.add_entry_point(style, on, path, function.node, parameters);
         if !function.bound.is(&Symbol::Function(id, None)) && receiver.is_none() {
@@ -180,26 +181,34 @@ impl<'a> Walker<'a> {
         let entry_point = self.facts.entry_points.next_id();
         (self.entry_point, self.line, self.route) = (Some(entry_point), node.line(), entry_point.0 + 1);
         let mut call = Call::new(node, Vec::new());
-        let mut arguments = Vec::new();
-        for &Parameter { name, passing, ref default, .. } in parameters {
+        let mut listed = Vec::new();
+        for &Parameter { name, kind, ref default, .. } in parameters {
             let place = self.root(Root::Argument { entry_point, name: name.to_owned() });
             let value = Symbol::Place(place);
-            match passing {
-                Passing::Positional => call.positional.push(value),
-                Passing::Keyword => call.keywords.push((name.to_owned(), value)),
-                Passing::Sequence => {
+            match kind {
+                ParameterKind::Positional => call.positional.push(value),
+                ParameterKind::Keyword => call.keywords.push((name.to_owned(), value)),
+                ParameterKind::Sequence => {
                     self.note(&value, Use::Needs(Type::List));
                     call.keywords.push(("*".to_owned(), value));
                 }
-                Passing::Mapping => {
+                ParameterKind::Mapping => {
                     self.note(&value, Use::Keywords);
                     call.mapping = Some(value);
                 }
             }
-            arguments.push(Argument { place, name: name.to_owned(), passing, optional: default.is_some() });
+            listed.push(EntryPointParameter { place, name: name.to_owned(), kind, optional: default.is_some() });
         }
         let lines = node.line()..=node.span().end.0;
-        self.facts.entry_points.push(EntryPoint { on, path, arguments, style, lines, extras: None, is_offered: true });
+        self.facts.entry_points.push(EntryPoint {
+            on,
+            path,
+            parameters: listed,
+            style,
+            lines,
+            extras: None,
+            is_offered: true,
+        });
         (entry_point, call)
     }
 }

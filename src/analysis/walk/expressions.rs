@@ -85,7 +85,7 @@ impl<'a> Walker<'a> {
                 if node.text_of("operator") == "and" {
                     return left.and(right);
                 }
-                self.liken(&left, &right);
+                self.note_similar(&left, &right);
                 left.or(right)
             }
             ("conditional_expression", [then, test, otherwise]) => {

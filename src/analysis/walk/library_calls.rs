@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::calls::Call;
-use crate::analysis::library::{self, Item, Role, STDLIB};
+use crate::analysis::library::{self, Role, STDLIB, StdlibItem};
 use crate::analysis::{Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::Literal;
 use crate::types::Type;
@@ -46,7 +46,7 @@ impl<'a> Walker<'a> {
             };
             return self.computed(item.ty(), [&result]);
         }
-        self.demand(item, call);
+        self.note_parameters(item, call);
         if STDLIB.settings.iter().any(|class| class == name) {
             return Symbol::Settings(self.line);
         }
@@ -97,19 +97,19 @@ impl<'a> Walker<'a> {
         };
         special.unwrap_or_else(|| {
             let method = library::attribute(&self.ty(receiver), name);
-            method.into_iter().for_each(|method| self.demand(method, call));
+            method.into_iter().for_each(|method| self.note_parameters(method, call));
             if let ("add_argument", Symbol::Literal(Literal::Str(flag))) = (name, call.argument(0)) {
                 return self.declare_option(&flag, call);
             }
             match (name, self.facts.places.find_root(Root::CommandLine)) {
                 ("parse_args", Some(options)) if call.positional.is_empty() => Symbol::Place(options),
-                _ => self.computed(method.map_or(Type::Unknown, Item::ty), call.values().chain([receiver])),
+                _ => self.computed(method.map_or(Type::Unknown, StdlibItem::ty), call.values().chain([receiver])),
             }
         })
     }
 
     /// Notes what the signature says about each argument.
-    fn demand(&mut self, callee: Item, call: &Call<'a>) {
+    fn note_parameters(&mut self, callee: StdlibItem, call: &Call<'a>) {
         let positional =
             call.positional.iter().enumerate().map(|(index, value)| (callee.parameter(index, None), value));
         let keywords = call.keywords.iter().map(|(name, value)| (callee.parameter(0, Some(name)), value));
@@ -156,7 +156,7 @@ impl<'a> Walker<'a> {
             self.call(replacement, &Call::new(call.node, vec![Symbol::of_type(Type::MATCH)]));
         }
         let text = arguments.get(usize::from(method == "sub")).cloned().unwrap_or_default();
-        let ty = library::attribute(&Type::PATTERN, method).map_or(Type::Unknown, Item::ty);
+        let ty = library::attribute(&Type::PATTERN, method).map_or(Type::Unknown, StdlibItem::ty);
         self.map(&text, &mut |walker, text| match text {
             Symbol::Place(id) => {
                 walker.step(*id, Step::Regex { pattern: pattern.to_owned(), method: method.to_owned() })

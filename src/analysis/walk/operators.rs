@@ -141,14 +141,14 @@ impl<'a> Walker<'a> {
             match right {
                 Symbol::Collection(_) => {
                     let example = self.each(right);
-                    self.liken(left, example.alternatives()[0]);
+                    self.note_similar(left, example.alternatives()[0]);
                 }
                 _ if self.ty(right) == Type::Str => self.note(left, Use::Needs(Type::Str)),
                 _ => {}
             }
         } else {
-            self.liken(left, right);
-            self.liken(right, left);
+            self.note_similar(left, right);
+            self.note_similar(right, left);
         }
         if let "<" | ">" | "<=" | ">=" = sign {
             self.note(left, Use::Ordered);
@@ -193,7 +193,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Notes that `value` is probably of the same type as `other`.
-    pub(super) fn liken(&mut self, value: &Symbol, other: &Symbol) {
+    pub(super) fn note_similar(&mut self, value: &Symbol, other: &Symbol) {
         let ty = self.ty(other);
         if ty.is_informative() {
             self.note(value, Use::Like(ty.origin().clone()));

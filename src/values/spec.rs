@@ -2,7 +2,7 @@
 
 use crate::analysis::{Operand, PlaceId, Step, Use};
 use crate::python::Literal;
-use crate::values::knowledge::{self, Suggestion};
+use crate::values::knowledge::{self, NameHint};
 use crate::values::plan::{Goal, Plan};
 
 /// Places fall together when one value must serve them all: the results of two calls, or `d["k"]` and `d.get("k")`.
@@ -79,7 +79,7 @@ impl<'a> ValueSpec<'a> {
     }
 
     /// Whether two of the places, or of those under them, are wanted in ways that one value cannot be.
-    pub fn is_torn(&self) -> bool {
+    pub fn is_contradictory(&self) -> bool {
         let raises = self.goals().any(|goal| matches!(goal, Goal::Raises(_)));
         let (nothing, something): (Vec<Self>, Vec<Self>) =
             self.ids.iter().map(|&id| self.of(id)).partition(|one| one.wants(&Goal::NONE));
@@ -89,7 +89,10 @@ impl<'a> ValueSpec<'a> {
                 || (!nothing.is_empty() && something.iter().any(|one| !one.branches().is_empty()))
                 || self.goals().any(|goal| self.goals().any(|other| goal.conflicts_with(other)))
                 || self.goals().any(|goal| matches!(goal, Goal::IsNot(Operand::Place(id)) if self.ids.contains(id)))
-                || self.branches().iter().any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_torn()))
+                || self
+                    .branches()
+                    .iter()
+                    .any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_contradictory()))
     }
 
     /// The places one step on, by step.
@@ -151,7 +154,7 @@ impl<'a> ValueSpec<'a> {
         self.via(|step| matches!(step, Step::Through(function) if functions.contains(function)))
     }
 
-    /// This shape with all that is reached from it by steps that leave a value much as it was.
+    /// This spec with all that is reached from it by steps that leave a value much as it was.
     pub fn closure(&self, alike: impl Fn(&Self) -> Self) -> Self {
         let (mut all, mut fresh) = (self.clone(), alike(self));
         while !fresh.is_empty() {
@@ -191,34 +194,34 @@ impl<'a> ValueSpec<'a> {
     }
 
     /// What the first telling name suggests: its own, its variable's, its function's, its parameter's or its list's.
-    pub fn suggestion(&self) -> Option<Suggestion> {
+    pub fn name_hint(&self) -> Option<NameHint> {
         let places = &self.plan.facts.places;
         let parameters =
             self.uses().filter_map(|usage| if let Use::Parameter(name) = usage { Some(*name) } else { None });
         let inherited = || {
             let id = *self.ids.first()?;
-            match (&places[id].step, knowledge::suggestion(places.name(id))?) {
-                (Step::Call { .. } | Step::Await, suggestion) => Some(suggestion),
-                (Step::Each | Step::Item(_), Suggestion::Many(one)) => one.map(Suggestion::One),
+            match (&places[id].step, knowledge::name_hint(places.name(id))?) {
+                (Step::Call { .. } | Step::Await, name_hint) => Some(name_hint),
+                (Step::Each | Step::Item(_), NameHint::Many(one)) => one.map(NameHint::One),
                 _ => None,
             }
         };
-        let telling = |suggestion: &Suggestion| !matches!(suggestion, Suggestion::One(hint) if hint.weak);
-        let mut named = self.names().filter_map(knowledge::suggestion).peekable();
+        let telling = |name_hint: &NameHint| !matches!(name_hint, NameHint::One(hint) if hint.weak);
+        let mut named = self.names().filter_map(knowledge::name_hint).peekable();
         let weak = named.peek().copied();
         named
             .find(telling)
             .or_else(inherited)
             .or_else(|| {
                 self.uses()
-                    .find_map(|usage| if let Use::Labelled(text) = usage { knowledge::described(text) } else { None })
+                    .find_map(|usage| if let Use::Labelled(text) = usage { knowledge::label_hint(text) } else { None })
             })
             .or(weak)
-            .or_else(|| parameters.filter(|name| name.len() > 2).find_map(knowledge::suggestion))
+            .or_else(|| parameters.filter(|name| name.len() > 2).find_map(knowledge::name_hint))
     }
 
     /// Whether the value is one of many, such as an element, so that a prefix may write several.
-    pub fn is_generic(&self, id: PlaceId) -> bool {
+    pub fn is_repeated(&self, id: PlaceId) -> bool {
         let places = &self.plan.facts.places;
         places.lineage(id).any(|id| matches!(places[id].step, Step::Each | Step::Item(Operand::Typed(_))))
     }

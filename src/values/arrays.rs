@@ -5,7 +5,7 @@ use crate::analysis::{Operand, Step, Use};
 use crate::context::{Argument, Value};
 use crate::python::{self, Literal};
 use crate::types::Type;
-use crate::values::knowledge::{self, Suggestion};
+use crate::values::knowledge::{self, NameHint};
 use crate::values::plan::Goal;
 
 /// More elements than this are written as an expression.
@@ -31,7 +31,7 @@ pub enum Cell {
 }
 
 /// A run of cells: an array's, or one column's.
-struct Cells<'a, 'b> {
+struct CellRun<'a, 'b> {
     name: &'b str,
     /// What is done with them as a whole.
     uses: ValueSpec<'a>,
@@ -42,28 +42,28 @@ struct Cells<'a, 'b> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn table(&mut self, kind: Kind, shape: &ValueSpec<'a>, nth: usize) -> Value {
+    pub(super) fn table(&mut self, kind: Kind, spec: &ValueSpec<'a>, nth: usize) -> Value {
         let class = Value::code(match kind {
             Kind::Array => "${numpy}.array",
             Kind::Series => "${pandas}.Series",
             _ => "${pandas}.DataFrame",
         });
         if let Some(elements) =
-            shape.goals().find_map(|goal| if let Goal::Elements(it) = goal { Some(it) } else { None })
+            spec.goals().find_map(|goal| if let Goal::Elements(it) = goal { Some(it) } else { None })
         {
             return class.call([Value::from(elements.clone())]);
         }
-        let mut labels = if kind == Kind::Array { Vec::new() } else { shape.row_labels(kind) };
-        let extents = self.steered_extents(kind, shape, labels.len());
+        let mut labels = if kind == Kind::Array { Vec::new() } else { spec.row_labels(kind) };
+        let extents = self.steered_extents(kind, spec, labels.len());
         let nth = nth + self.kinds.values().filter(|kind| kind.is_table()).count();
         let count = extents.iter().product();
-        let cells = Cells { name: shape.name(), uses: shape.alike(), wanted: holding(shape, None), count, nth };
+        let cells = CellRun { name: spec.name(), uses: spec.alike(), wanted: wanted_cells(spec, None), count, nth };
         let data = match kind {
             Kind::Array => return self.array(&cells, &extents),
             Kind::Series => self.column(&cells),
-            _ => self.frame(shape, &extents, nth),
+            _ => self.frame(spec, &extents, nth),
         };
-        let is_timed = !shape.attribute("resample").is_empty() || !shape.attribute("asfreq").is_empty();
+        let is_timed = !spec.attribute("resample").is_empty() || !spec.attribute("asfreq").is_empty();
         let index = match extents[0] {
             rows if is_timed => dates(rows),
             rows if !labels.is_empty() && rows <= MAX_WRITTEN => {
@@ -76,17 +76,17 @@ impl<'a> Builder<'a> {
     }
 
     /// The extents, as guards on `len`, `shape`, `size` and `empty` would have them.
-    fn steered_extents(&mut self, kind: Kind, shape: &ValueSpec<'a>, least_rows: usize) -> Vec<usize> {
-        let mut extents = shape.extents(kind);
-        if let Some(Literal::Tuple(exact)) = shape.attribute("shape").exact().filter(|it| it.length() > Some(0)) {
+    fn steered_extents(&mut self, kind: Kind, spec: &ValueSpec<'a>, least_rows: usize) -> Vec<usize> {
+        let mut extents = spec.extents(kind);
+        if let Some(Literal::Tuple(exact)) = spec.attribute("shape").exact().filter(|it| it.length() > Some(0)) {
             extents = exact.iter().take(kind.most_axes()).map(|it| it.number().map_or(1, |it| it as usize)).collect();
         }
         let mut room = 1 << 20;
         for (axis, extent) in extents.iter_mut().enumerate() {
-            let mut measured = shape.attribute("shape").at(axis as i64);
+            let mut measured = spec.attribute("shape").at(axis as i64);
             if axis == 0 {
                 *extent = least_rows.max(*extent);
-                measured = measured.and(&shape.through(&["len"])).and(&shape.attribute("size"));
+                measured = measured.and(&spec.through(&["len"])).and(&spec.attribute("size"));
             }
             if measured.has_goals_within() {
                 *extent = self.nearest(&measured, &[*extent as f64], |it| (0.0..=1000.0).contains(&it)) as usize;
@@ -94,13 +94,13 @@ impl<'a> Builder<'a> {
             *extent = room.min(*extent);
             room /= (*extent).max(1);
         }
-        if shape.attribute("empty").truth() == Some(true) || shape.wants(&Goal::Falsy) {
+        if spec.attribute("empty").truth() == Some(true) || spec.wants(&Goal::Falsy) {
             extents[0] = 0;
         }
         extents
     }
 
-    fn array(&mut self, cells: &Cells<'a, '_>, extents: &[usize]) -> Value {
+    fn array(&mut self, cells: &CellRun<'a, '_>, extents: &[usize]) -> Value {
         let size = Value::from(Literal::Int(cells.count as i64));
         let lengths = || extents.iter().map(|&extent| Value::from(Literal::Int(extent as i64)));
         let shape = Value::tuple(lengths().collect());
@@ -116,7 +116,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn column(&mut self, cells: &Cells<'a, '_>) -> Value {
+    fn column(&mut self, cells: &CellRun<'a, '_>) -> Value {
         match self.cells(cells) {
             (Cell::Date, _) => dates(cells.count),
             (_, literals) if cells.count <= MAX_WRITTEN => Literal::List(literals).into(),
@@ -124,8 +124,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn frame(&mut self, shape: &ValueSpec<'a>, extents: &[usize], nth: usize) -> Value {
-        let mut columns = shape.columns();
+    fn frame(&mut self, spec: &ValueSpec<'a>, extents: &[usize], nth: usize) -> Value {
+        let mut columns = spec.columns();
         let least = extents.get(1).copied().unwrap_or(if columns.is_empty() { 2 } else { 0 }).min(50);
         // Two tables that are put side by side must not have columns of the same name.
         let mut spare = ('a'..='z').cycle().skip(2 * nth).zip(0..).map(|(letter, count)| match count {
@@ -133,16 +133,16 @@ impl<'a> Builder<'a> {
             _ => format!("{letter}{count}"),
         });
         while let Some(name) = spare.next().filter(|_| columns.len() < least) {
-            columns.entry(Literal::Str(name)).or_insert_with(|| shape.none());
+            columns.entry(Literal::Str(name)).or_insert_with(|| spec.none());
         }
-        let keys: Vec<&Operand> = shape.calls(&["groupby"]).into_iter().map(|(key, _)| key).collect();
+        let keys: Vec<&Operand> = spec.calls(&["groupby"]).into_iter().map(|(key, _)| key).collect();
         let mut entries = Vec::new();
         for (position, (label, uses)) in columns.into_iter().enumerate() {
             let name = label.text().unwrap_or_default();
-            let wanted = holding(shape, Some(&name)).or(holding(shape, None));
+            let wanted = wanted_cells(spec, Some(&name)).or(wanted_cells(spec, None));
             // Tables that are joined on a column need the same values in it.
             let nth = if name.len() > 1 { name.bytes().map(usize::from).sum() } else { position + nth };
-            let cells = Cells { name: &name, uses: uses.alike(), wanted, count: extents[0], nth };
+            let cells = CellRun { name: &name, uses: uses.alike(), wanted, count: extents[0], nth };
             let is_key = wanted.is_none() && uses.is_opaque() && keys.contains(&&Operand::Literal(label.clone()));
             let values = match is_key && cells.count <= MAX_WRITTEN {
                 true => self.groups(cells),
@@ -154,15 +154,15 @@ impl<'a> Builder<'a> {
     }
 
     /// Two values in turn, so that each group has several rows.
-    fn groups(&mut self, cells: Cells<'a, '_>) -> Value {
+    fn groups(&mut self, cells: CellRun<'a, '_>) -> Value {
         let wanted = hinted(cells.name).is_empty().then_some(Cell::Text);
-        let (_, keys) = self.cells(&Cells { count: 2, wanted, ..cells });
+        let (_, keys) = self.cells(&CellRun { count: 2, wanted, ..cells });
         Literal::List(keys.into_iter().cycle().take(cells.count).collect()).into()
     }
 
     /// What the cells are, and as many of their values as can be written out.
-    fn cells(&mut self, cells: &Cells<'a, '_>) -> (Cell, Vec<Literal>) {
-        let Cells { name, uses, wanted, count, nth } = cells;
+    fn cells(&mut self, cells: &CellRun<'a, '_>) -> (Cell, Vec<Literal>) {
+        let CellRun { name, uses, wanted, count, nth } = cells;
         let element = uses.each().and(&uses.items()).and(&uses.attribute("str"));
         let element = element.closure(|it| it.via(|step| matches!(step, Step::Each)).and(&it.items()));
         let examples: Vec<Literal> =
@@ -226,17 +226,17 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn holding(shape: &ValueSpec, column: Option<&str>) -> Option<Cell> {
-    shape.goals().find_map(|goal| match goal {
-        Goal::Holding(own, cell) if own.as_deref() == column => Some(*cell),
+fn wanted_cells(spec: &ValueSpec, column: Option<&str>) -> Option<Cell> {
+    spec.goals().find_map(|goal| match goal {
+        Goal::Cells(own, cell) if own.as_deref() == column => Some(*cell),
         _ => None,
     })
 }
 
 /// The values that a name suggests. A single letter says nothing of what an array holds.
 fn hinted(name: &str) -> Vec<Literal> {
-    match knowledge::suggestion(name).filter(|_| name.len() > 1) {
-        Some(Suggestion::One(hint) | Suggestion::Many(Some(hint))) if !hint.weak => hint.values().collect(),
+    match knowledge::name_hint(name).filter(|_| name.len() > 1) {
+        Some(NameHint::One(hint) | NameHint::Many(Some(hint))) if !hint.weak => hint.values().collect(),
         _ => Vec::new(),
     }
 }

@@ -7,7 +7,7 @@ use crate::analysis::third_party::{FRAME, SERIES};
 use crate::analysis::{Operand, Root, Step, Use, library};
 use crate::python::{self, Literal};
 use crate::types::Type;
-use crate::values::knowledge::{KNOWLEDGE, Suggestion};
+use crate::values::knowledge::{KNOWLEDGE, NameHint};
 use crate::values::plan::Goal;
 
 /// Attributes of a table under which a subscript is no column.
@@ -41,7 +41,7 @@ impl<'a> ValueSpec<'a> {
         let members = &self.plan.facts.installed.members;
         let offered =
             Kind::TABLES.into_iter().filter(|kind| members.contains_key(kind.class_name()) && self.fits_table(*kind));
-        offered.map(|kind| (kind, self.ambience(kind) + self.signs(kind))).collect()
+        offered.map(|kind| (kind, self.prior_among_arrays(kind) + self.signs(kind))).collect()
     }
 
     fn fits_table(&self, kind: Kind) -> bool {
@@ -72,7 +72,7 @@ impl<'a> ValueSpec<'a> {
     }
 
     /// In code about arrays, a variable that nothing else explains is likelier an array than a number or a list.
-    fn ambience(&self, kind: Kind) -> f64 {
+    fn prior_among_arrays(&self, kind: Kind) -> f64 {
         let is_variable = matches!(self.step(), Some(Step::Root(Root::Name(_) | Root::Argument { .. })));
         let has_tables = self.plan.facts.installed.members.contains_key(FRAME);
         let usual = match kind {
@@ -83,11 +83,11 @@ impl<'a> ValueSpec<'a> {
         };
         let is_computed_with = self.branches().iter().any(|(step, _)| matches!(step, Step::Operator { .. }));
         let is_indexed = !self.via(|step| matches!(step, Step::Item(_) | Step::Slice(..))).is_empty();
-        let is_many = match self.suggestion() {
-            Some(Suggestion::Many(_)) => {
+        let is_many = match self.name_hint() {
+            Some(NameHint::Many(_)) => {
                 !python::words(self.name()).iter().any(|word| matches!(word.as_str(), "list" | "lst"))
             }
-            Some(Suggestion::One(hint)) => *hint.ty.origin() == Type::List,
+            Some(NameHint::One(hint)) => *hint.ty.origin() == Type::List,
             None => false,
         };
         let is_for_arrays = kind == Kind::Array && (is_indexed || is_computed_with);
@@ -129,12 +129,12 @@ impl<'a> ValueSpec<'a> {
 
     /// The value with what is computed from it element by element, and so has its shape.
     pub(super) fn alike(&self) -> Self {
-        self.closure(|shape| {
-            let operated = shape.via(|step| matches!(step, Step::Operator { .. } | Step::Through("abs")));
+        self.closure(|spec| {
+            let operated = spec.via(|step| matches!(step, Step::Operator { .. } | Step::Through("abs")));
             operated
-                .and(&shape.results(&["astype", "copy", "round"]))
-                .and(&shape.attribute("iloc"))
-                .and(&shape.attribute("iat"))
+                .and(&spec.results(&["astype", "copy", "round"]))
+                .and(&spec.attribute("iloc"))
+                .and(&spec.attribute("iat"))
         })
     }
 
