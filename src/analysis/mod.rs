@@ -183,6 +183,11 @@ impl Facts {
         self.installed.members.contains_key(third_party::ARRAY)
     }
 
+    /// Whether the snippet uses a real library that fits models to data.
+    pub fn fits_models(&self) -> bool {
+        third_party::THIRD_PARTY.learning_libraries.iter().any(|library| self.installed.modules.contains(library))
+    }
+
     /// Splits a dotted name after the longest real module in it. A builtin has an empty module.
     pub fn split_module<'a>(&self, name: &'a str) -> (&'a str, &'a str) {
         self.installed.split(name).unwrap_or_else(|| library::split_module(name))

@@ -26,6 +26,7 @@ pub struct ThirdParty {
     pub date_parsers: Names,
     pub new_axes: Names,
     pub finders: Names,
+    pub single_finders: Names,
     pub expectations: Names,
     pub learning_libraries: Names,
     table_libraries: Names,

@@ -1,11 +1,11 @@
 //! Real arrays, Series and DataFrames, with the cells that their uses call for.
 
-use super::{Builder, Kind, ValueSpec};
+use super::{Builder, Cell, Kind, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::{Argument, Value};
 use crate::python::{self, Literal};
 use crate::types::Type;
-use crate::values::knowledge::{self, NameHint};
+use crate::values::knowledge::{self, ARRAYS, NameHint, Words};
 use crate::values::plan::Goal;
 
 /// More elements than this are written as an expression.
@@ -13,22 +13,6 @@ const MAX_WRITTEN: usize = 24;
 /// In no order, and such that the square matrices made from them have inverses.
 const NUMBERS: [i64; 17] = [4, 7, 2, 9, 1, 5, 3, 8, 6, 12, 10, 15, 11, 17, 14, 13, 16];
 const TEXTS: [&str; 3] = ["apple", "banana", "cherry"];
-const ARITHMETIC: [&str; 12] =
-    ["abs", "clip", "cumsum", "diff", "interpolate", "mean", "median", "quantile", "rolling", "round", "std", "sum"];
-
-/// What an array or a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cell {
-    Whole,
-    Real,
-    Truth,
-    Text,
-    Date,
-    /// A date that has yet to be parsed.
-    DateText,
-    /// One of two classes.
-    Label,
-}
 
 /// A run of cells: an array's, or one column's.
 struct CellRun<'a, 'b> {
@@ -43,11 +27,7 @@ struct CellRun<'a, 'b> {
 
 impl<'a> Builder<'a> {
     pub(super) fn table(&mut self, kind: Kind, spec: &ValueSpec<'a>, nth: usize) -> Value {
-        let class = Value::code(match kind {
-            Kind::Array => "${numpy}.array",
-            Kind::Series => "${pandas}.Series",
-            _ => "${pandas}.DataFrame",
-        });
+        let class = constructor(kind);
         if let Some(elements) =
             spec.goals().find_map(|goal| if let Goal::Elements(it) = goal { Some(it) } else { None })
         {
@@ -63,7 +43,7 @@ impl<'a> Builder<'a> {
             Kind::Series => self.column(&cells),
             _ => self.frame(spec, &extents, nth),
         };
-        let is_timed = !spec.attribute("resample").is_empty() || !spec.attribute("asfreq").is_empty();
+        let is_timed = !spec.attributes(&ARRAYS.time_series_methods).is_empty();
         let index = match extents[0] {
             rows if is_timed => dates(rows),
             rows if !labels.is_empty() && rows <= MAX_WRITTEN => {
@@ -104,15 +84,15 @@ impl<'a> Builder<'a> {
         let size = Value::from(Literal::Int(cells.count as i64));
         let lengths = || extents.iter().map(|&extent| Value::from(Literal::Int(extent as i64)));
         let shape = Value::tuple(lengths().collect());
-        let counted = || size.clone().within("${numpy}.arange($0).reshape").call(lengths());
+        let counted = || size.clone().within(&ARRAYS.code.reshaped).call(lengths());
         let (cell, literals) = self.cells(cells);
         match (cell, extents) {
-            _ if cells.count == 0 => shape.within("${numpy}.zeros($0)"),
-            (Cell::Date, _) => counted().within("${numpy}.datetime64('2024-01-15') + $0"),
-            _ if cells.count <= MAX_WRITTEN => Value::from(nested(&literals, extents)).within("${numpy}.array($0)"),
-            (Cell::Whole, [_]) => size.within("${numpy}.arange($0)"),
+            _ if cells.count == 0 => shape.within(&ARRAYS.code.empty),
+            (Cell::Date, _) => counted().within(&ARRAYS.code.dates),
+            _ if cells.count <= MAX_WRITTEN => constructor(Kind::Array).call([Value::from(nested(&literals, extents))]),
+            (Cell::Whole, [_]) => size.within(&ARRAYS.code.counted),
             (Cell::Whole, _) => counted(),
-            _ => Value::template("${numpy}.resize($0, $1)", &[Literal::List(literals).into(), shape]),
+            _ => Value::template(&ARRAYS.code.repeated, &[Literal::List(literals).into(), shape]),
         }
     }
 
@@ -135,7 +115,7 @@ impl<'a> Builder<'a> {
         while let Some(name) = spare.next().filter(|_| columns.len() < least) {
             columns.entry(Literal::Str(name)).or_insert_with(|| spec.none());
         }
-        let keys: Vec<&Operand> = spec.calls(&["groupby"]).into_iter().map(|(key, _)| key).collect();
+        let keys: Vec<&Operand> = spec.calls(&ARRAYS.grouping_methods).into_iter().map(|(key, _)| key).collect();
         let mut entries = Vec::new();
         for (position, (label, uses)) in columns.into_iter().enumerate() {
             let name = label.text().unwrap_or_default();
@@ -197,13 +177,13 @@ impl<'a> Builder<'a> {
 
     fn cell_for(&self, name: &str, uses: &ValueSpec<'a>, element: &ValueSpec<'a>, examples: &[Literal]) -> Cell {
         let (words, methods) = (python::words(name), uses.attribute_names());
-        let is_called = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
-        let is_for_learning = self.plan.facts.installed.modules.contains("sklearn");
+        let is_called = |telling: &Words| words.iter().any(|word| telling.contains(word));
+
         let mut operators = uses.branches().into_iter().filter_map(|(step, _)| {
             if let Step::Operator { name, other, .. } = step { Some((*name, other)) } else { None }
         });
         let is_computed = operators.any(|(name, other)| !matches!(name, "eq" | "lt") && other.ty() != Type::Str)
-            || methods.iter().any(|method| ARITHMETIC.contains(method));
+            || methods.iter().any(|method| ARRAYS.arithmetic_methods.contains(method));
         let of_literal = |literal: &Literal| match literal {
             Literal::Str(_) => Cell::Text,
             Literal::Bool(_) => Cell::Truth,
@@ -213,17 +193,19 @@ impl<'a> Builder<'a> {
         match hinted(name).first() {
             _ if methods.contains(&"dt") => Cell::Date,
             _ if uses.used(&Use::Like(Type::DATE)) => Cell::DateText,
-            _ if methods.contains(&"str") || (!element.branches().is_empty() && element.kind() == Kind::Str) => {
-                Cell::Text
-            }
+            _ if methods.contains(&"str") || (!element.is_leaf() && element.kind() == Kind::Str) => Cell::Text,
             _ if let Some(example) = examples.first() => of_literal(example),
-            _ if is_for_learning && is_called(&["y", "label", "labels", "target", "class"]) => Cell::Label,
-            _ if is_called(&["date", "dates", "datetime", "timestamp"]) => Cell::Date,
-            _ if is_called(&["mask"]) => Cell::Truth,
+            _ if self.plan.facts.fits_models() && is_called(&ARRAYS.label_words) => Cell::Label,
+            _ if is_called(&ARRAYS.date_words) => Cell::Date,
+            _ if is_called(&ARRAYS.mask_words) => Cell::Truth,
             Some(hint) if !is_computed || hint.number().is_some() => of_literal(hint),
             _ => Cell::Whole,
         }
     }
+}
+
+fn constructor(kind: Kind) -> Value {
+    Value::code(&ARRAYS.classes[kind.class_name()].constructor)
 }
 
 fn wanted_cells(spec: &ValueSpec, column: Option<&str>) -> Option<Cell> {
@@ -242,7 +224,7 @@ fn hinted(name: &str) -> Vec<Literal> {
 }
 
 fn dates(count: usize) -> Value {
-    Value::from(Literal::Int(count as i64)).within("${pandas}.date_range('2024-01-15', periods=$0)")
+    Value::from(Literal::Int(count as i64)).within(&ARRAYS.code.date_range)
 }
 
 fn nested(elements: &[Literal], extents: &[usize]) -> Literal {

@@ -147,7 +147,20 @@ impl<'a> Builder<'a> {
         Value::set(self.elements(spec, nth).into_iter().filter(Value::is_hashable).collect())
     }
 
-    pub(super) fn dictionary(&mut self, spec: &ValueSpec<'a>, nth: usize, with_default: bool) -> Value {
+    pub(super) fn dictionary(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        self.dictionary_and_any_value(spec, nth).0
+    }
+
+    pub(super) fn default_dictionary(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let (dictionary, any_value) = self.dictionary_and_any_value(spec, nth);
+        Value::template(
+            "${collections}.defaultdict(lambda: $0, $1)",
+            &[self.dictionary_value(&any_value, nth), dictionary],
+        )
+    }
+
+    /// A dictionary, and what is asked of every value in it, whatever the key.
+    fn dictionary_and_any_value(&mut self, spec: &ValueSpec<'a>, nth: usize) -> (Value, ValueSpec<'a>) {
         let spec = &spec.as_sequence();
         let pairs = spec.results(&["items", "iteritems"]).each().and(&spec.results(&["popitem"]));
         let any_key = spec.each().and(&spec.results(&["keys"]).each()).and(&pairs.at(0));
@@ -185,7 +198,7 @@ impl<'a> Builder<'a> {
         let usual = match entries.len() {
             0 if spec.used(&Use::Keywords) && !walked && !spec.wants(&Goal::Truthy) => 0,
             0 if any_value.holds_stand_ins() || any_key.holds_stand_ins() => 1,
-            0 if walked || spec.wants(&Goal::Truthy) || spec.branches().is_empty() => 2,
+            0 if walked || spec.wants(&Goal::Truthy) || spec.is_leaf() => 2,
             present => present + usize::from(any_key.has_goals_within()),
         };
         let length = self.length(spec, usual).min(MAX_WRITTEN);
@@ -199,13 +212,7 @@ impl<'a> Builder<'a> {
                 entries.push((key, self.dictionary_value(&any_value, nth + index)));
             }
         }
-        if !with_default {
-            return Value::dict(entries);
-        }
-        Value::template(
-            "${collections}.defaultdict(lambda: $0, $1)",
-            &[self.dictionary_value(&any_value, nth), Value::dict(entries)],
-        )
+        (Value::dict(entries), any_value)
     }
 
     fn dictionary_value(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {

@@ -97,7 +97,7 @@ impl Builder<'_> {
         for parameter in &entry_point.parameters {
             let spec = self.spec(parameter.place);
             let collects = matches!(parameter.kind, ParameterKind::Sequence | ParameterKind::Mapping);
-            let idle = parameter.optional || (collects && spec.branches().is_empty());
+            let idle = parameter.optional || (collects && spec.is_leaf());
             let is_given = self.plan.facts.options.names.contains(&parameter.name);
             if idle && !is_given && !spec.has_goals_within() && !self.equals.contains_key(&parameter.place) {
                 by_name = true;

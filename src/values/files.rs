@@ -12,10 +12,6 @@ use crate::values::plan::Goal;
 const NEW_FOLDER: &str =
     "if not ${pathlib}.Path($0).exists():\n    ${os}.makedirs($0)\n    ${pathlib}.Path($1).touch()";
 
-/// The methods of a `Path` that look at what is there.
-const NEEDS_FILE: [&str; 8] = ["exists", "is_file", "open", "read_bytes", "read_text", "rename", "stat", "unlink"];
-const NEEDS_FOLDER: [&str; 5] = ["glob", "is_dir", "iterdir", "rglob", "rmdir"];
-
 impl<'a> Builder<'a> {
     pub(super) fn files(&mut self) {
         let mut files: Vec<(String, ValueSpec)> = Vec::new();
@@ -52,7 +48,10 @@ impl<'a> Builder<'a> {
         let name = path_name(path);
         let is_there = path.results(&["exists", "is_file", "is_dir"]).truth() != Some(false);
         if is_there
-            && path.attribute_names().iter().any(|method| NEEDS_FILE.contains(method) || NEEDS_FOLDER.contains(method))
+            && path
+                .attribute_names()
+                .iter()
+                .any(|method| KNOWLEDGE.file_methods.contains(method) || KNOWLEDGE.folder_methods.contains(method))
         {
             match name {
                 "data" => self.write_file("data/data.txt", &path.none()),
@@ -124,12 +123,12 @@ impl<'a> Builder<'a> {
             _ => None,
         });
         let format = opened_as.unwrap_or(&extension);
-        let handles = spec.through(&["open", "gz", "bz2"]).closure(|handle| handle.via(|step| *step == Step::Enter));
+        let handles = entered(&spec.through(&["open", "gz", "bz2"]));
         let pickled = !handles.through(&["pickle.load"]).is_empty();
         let content = match (self.structured(format, spec), KNOWLEDGE.contents.get(format)) {
             (Some(content), _) => content,
             (_, Some(usual)) if is_unexamined(&handles) => usual.as_str().into(),
-            _ => self.content(&handles, pickled),
+            _ => self.content(&handles),
         };
         let member = spec.first_texts(&["read", "open", "extract", "getinfo"]).into_iter().next();
         let separator =
@@ -145,9 +144,15 @@ impl<'a> Builder<'a> {
         self.writer.set_up(Item::template(&statement, &[path.into(), content, member]));
     }
 
-    /// What a stream should hold.
-    pub(super) fn content(&mut self, handle: &ValueSpec<'a>, binary: bool) -> Value {
-        let handle = handle.closure(|handle| handle.via(|step| *step == Step::Enter));
+    /// What a stream of bytes should hold.
+    pub(super) fn binary_content(&mut self, handle: &ValueSpec<'a>) -> Value {
+        let content = self.content(handle);
+        if entered(handle).through(&["pickle.load"]).is_empty() { encoded(content) } else { content }
+    }
+
+    /// What a stream should hold: text, unless it is unpickled.
+    pub(super) fn content(&mut self, handle: &ValueSpec<'a>) -> Value {
+        let handle = entered(handle);
         let (whole, pickled) = (handle.results(&["read", "getvalue"]), handle.through(&["pickle.load"]));
         if !pickled.is_empty() {
             return self.data(&pickled, 0).within("${pickle}.dumps($0)");
@@ -156,7 +161,7 @@ impl<'a> Builder<'a> {
         let records = handle.through(&["csv.DictReader"]);
         let lines = handle.clone().and(&handle.results(&["readlines"]));
         let line = lines.any_element().and(&lines.items()).and(&handle.results(&["readline"]));
-        let text = match () {
+        match () {
             _ if let Some(exact) = handle.exact().and_then(Literal::text) => exact.as_str().into(),
             _ if lines.clone().and(&rows).and(&records).wants(&Goal::Falsy) => "".into(),
             _ if let Some(page) = self.page(&handle) => page.as_str().into(),
@@ -166,8 +171,7 @@ impl<'a> Builder<'a> {
             _ if !whole.is_opaque() => self.string(&whole, 0),
             _ if !line.as_text().through(&["json.loads"]).is_empty() => self.string(&line, 0),
             _ => self.lines(|builder, nth| builder.text(&line, nth)),
-        };
-        if binary { encoded(text) } else { text }
+        }
     }
 
     fn lines(&mut self, mut line: impl FnMut(&mut Self, usize) -> String) -> Value {
@@ -191,10 +195,15 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// A stream with what `with` gives for it, which is itself.
+fn entered<'a>(handle: &ValueSpec<'a>) -> ValueSpec<'a> {
+    handle.closure(|handle| handle.via(|step| *step == Step::Enter))
+}
+
 fn path_name(path: &ValueSpec) -> &'static str {
     let is_joined =
         !path.via(|step| matches!(step, Step::Operator { name: "truediv", reflected: false, .. })).is_empty();
-    let is_folder = is_joined || path.attribute_names().iter().any(|method| NEEDS_FOLDER.contains(method));
+    let is_folder = is_joined || path.attribute_names().iter().any(|method| KNOWLEDGE.folder_methods.contains(method));
     if is_folder && path.results(&["is_file"]).truth() != Some(true) { "data" } else { "data.txt" }
 }
 

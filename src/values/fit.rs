@@ -1,5 +1,7 @@
 //! Whether a real value of some type bears all that is done with a place, as far as the library table can tell.
 
+use super::kind::Kind;
+use super::knowledge::KNOWLEDGE;
 use super::plan::Goal;
 use super::spec::ValueSpec;
 use crate::analysis::library::{self, Role, StdlibItem};
@@ -10,11 +12,39 @@ use crate::types::Type;
 const MAX_DEPTH: u8 = 3;
 
 impl ValueSpec<'_> {
-    pub fn fits(&self, ty: &Type) -> bool {
-        self.fits_at(ty, 0)
+    /// Whether the real code that the value is passed to would take this kind.
+    pub fn is_accepted_as(&self, kind: Kind) -> bool {
+        self.uses().all(|usage| match usage {
+            Use::Needs(Type::Float) => matches!(kind, Kind::Int | Kind::Float),
+            Use::Needs(ty) => Kind::of(ty).is_none_or(|needed| needed == kind),
+            _ => true,
+        })
     }
 
-    fn fits_at(&self, ty: &Type, depth: u8) -> bool {
+    /// Whether a real value of this kind would do: it fits, and no goal rules it out.
+    pub fn can_be(&self, kind: Kind) -> bool {
+        let is_always_true = matches!(kind, Kind::Sample(_) | Kind::Iterator) && *kind.ty() != Type::DEQUE;
+        let rules_out = |goal: &Goal| match goal {
+            Goal::NotInstanceOf(Operand::Library(class)) => Kind::of_class(class) == Some(kind),
+            Goal::Falsy => is_always_true,
+            _ => false,
+        };
+        !self.goals().any(rules_out) && self.fits(kind.ty(), 0)
+    }
+
+    /// Whether it is at most called.
+    pub fn can_be_function(&self) -> bool {
+        self.needs_only(|step| matches!(step, Step::Call { .. }))
+    }
+
+    /// Whether a value that allows these steps, and has no other special method, would do.
+    pub fn needs_only(&self, is_allowed: impl Fn(&Step) -> bool) -> bool {
+        let needs_more =
+            |usage: &Use| matches!(usage, Use::ItemSet(_) | Use::Searched(_) | Use::Ordered | Use::Imported(_));
+        self.steps().all(is_allowed) && !self.uses().any(needs_more)
+    }
+
+    fn fits(&self, ty: &Type, depth: u8) -> bool {
         if ty.is_unknown() || depth > MAX_DEPTH {
             return true;
         }
@@ -49,7 +79,7 @@ impl FitCheck<'_> {
 
     /// Whether a place one step on fits the type that the step gives.
     fn next_fits(&self, under: &ValueSpec, ty: &Type) -> bool {
-        under.fits_at(ty, self.depth + 1)
+        under.fits(ty, self.depth + 1)
     }
 
     fn bears_use(&self, usage: &Use) -> bool {
@@ -96,7 +126,9 @@ impl FitCheck<'_> {
             Step::Through("int" | "float" | "decimal.Decimal") => ty.is_number() || ty.is_text(),
             Step::Through("str") => true,
             Step::Through("repr") => under.exact().is_none(),
-            Step::Through("json.load" | "pickle.load" | "csv.reader" | "csv.DictReader") => ty.is_stream(),
+            Step::Through(parser) if KNOWLEDGE.parser_inputs.get(*parser).is_some_and(Type::is_stream) => {
+                ty.is_stream()
+            }
             Step::Through(_) | Step::Regex { .. } => ty.is_text(),
             Step::Call { .. } | Step::Await | Step::NamedBy(_) | Step::Root(_) => false,
         }
@@ -110,7 +142,7 @@ impl FitCheck<'_> {
             Type::List | Type::Dict | Type::Set => false,
             // `grid[i, j] * 2` is meant for an array.
             Type::Tuple if matches!(key, Operand::Typed(_)) => {
-                self.is_dict() && self.spec.items().via(is_operator).is_empty()
+                self.is_dict() && !self.spec.items().steps().any(is_operator)
             }
             _ => self.is_dict(),
         }
@@ -149,11 +181,11 @@ impl FitCheck<'_> {
             }
             _ => true,
         });
-        let is_only_called = attribute.via(|step| !matches!(step, Step::Call { .. })).is_empty();
+        let is_only_called = attribute.steps().all(|step| matches!(step, Step::Call { .. }));
         // A method that is merely read is far more likely a field of the same name.
         let is_invoked = !results.is_empty() || attribute.used(&Use::Needs(Type::Callable));
         let gives_what_is_used = || match member.ty() {
-            Type::None => results.branches().is_empty(),
+            Type::None => results.is_leaf(),
             // The table knows too little of what `keys` and `items` give.
             Type::Library(view) if view.contains("dict_") => true,
             result => self.next_fits(&results, &result),

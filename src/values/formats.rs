@@ -12,7 +12,6 @@ use crate::context::Value;
 use crate::python::{self, Literal};
 use crate::values::knowledge::{self, KNOWLEDGE, NameHint};
 
-const FINDERS: [&str; 6] = ["find", "findall", "iter", "iterfind", "findtext", "getElementsByTagName"];
 /// No one reads deeper into a made-up document.
 const MAX_DEPTH: usize = 8;
 
@@ -80,7 +79,7 @@ impl<'a> Builder<'a> {
         }
         text.push('>');
         let content = element.attribute("text");
-        let mut children = self.named(element.calls(&FINDERS));
+        let mut children = self.named(element.calls(&KNOWLEDGE.xml_finders));
         let any_child = element.each().and(&element.items());
         if !any_child.is_empty() && children.is_empty() {
             children.insert("item".to_owned(), any_child.none());
@@ -116,7 +115,7 @@ pub(super) fn escaped(text: &str) -> String {
 
 /// SQL that makes the tables that these statements use and do not make, each with one row.
 fn schema(statements: &[String], sought: &HashMap<String, String>) -> String {
-    let is_keyword = |word: &str| KNOWLEDGE.sql_keywords.split_whitespace().any(|it| it.eq_ignore_ascii_case(word));
+    let is_keyword = |word: &str| KNOWLEDGE.sql_keywords.iter().any(|it| it.eq_ignore_ascii_case(word));
     let (mut tables, mut made) = (IndexMap::<&str, IndexSet<String>>::new(), Vec::new());
     for statement in statements {
         let unquoted = statement.split('\'').step_by(2);

@@ -1,6 +1,7 @@
-//! The table of believable values, and what a name suggests.
+//! The tables of believable values, and what a name suggests. See the tables' own comments.
 
 use std::collections::HashMap;
+use std::ops::Deref;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -13,7 +14,14 @@ use crate::types::Type;
 pub struct Knowledge {
     hints: Vec<Hint>,
     pub samples: Vec<Sample>,
-    pub sql_keywords: String,
+    pub sql_keywords: Words,
+    pub text_preserving_methods: Words,
+    pub file_methods: Words,
+    pub folder_methods: Words,
+    pub xml_finders: Words,
+    pub html_tags: Words,
+    pub assertions: AssertionHelpers,
+    pub parser_inputs: HashMap<String, Type>,
     #[serde(rename = "abstract")]
     pub abstract_types: HashMap<String, Type>,
     pub accepted: HashMap<String, String>,
@@ -22,13 +30,12 @@ pub struct Knowledge {
     pub errors: HashMap<String, String>,
     pub contents: HashMap<String, String>,
     pub formats: HashMap<String, String>,
-    pub tables: HashMap<String, String>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hint {
-    words: String,
+    words: Words,
     #[serde(rename = "type")]
     pub ty: Type,
     #[serde(default)]
@@ -45,14 +52,87 @@ pub struct Sample {
     pub ty: Type,
     pub code: String,
     #[serde(default)]
-    pub signs: String,
+    pub signs: Words,
 }
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AssertionHelpers {
+    pub class: String,
+    pub instance: String,
+    pub expecting: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArrayKnowledge {
+    pub elementwise_methods: Words,
+    pub arithmetic_methods: Words,
+    pub time_series_methods: Words,
+    pub grouping_methods: Words,
+    pub position_indexers: Words,
+    pub label_indexers: Words,
+    pub not_columns: Words,
+    pub list_words: Words,
+    pub matrix_words: Words,
+    pub label_words: Words,
+    pub date_words: Words,
+    pub mask_words: Words,
+    pub classes: HashMap<String, ArrayClass>,
+    pub code: ArrayCode,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArrayClass {
+    pub constructor: String,
+    pub words: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArrayCode {
+    pub empty: String,
+    pub counted: String,
+    pub reshaped: String,
+    pub date_range: String,
+    pub dates: String,
+    pub repeated: String,
+}
+
+/// A list that a table writes as one text, with spaces between.
+#[derive(Default, Deserialize)]
+#[serde(from = "String")]
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn contains(&self, word: &str) -> bool {
+        self.0.iter().any(|own| own == word)
+    }
+}
+
+impl From<String> for Words {
+    fn from(text: String) -> Self {
+        Self(text.split_whitespace().map(str::to_owned).collect())
+    }
+}
+
+impl Deref for Words {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+pub static ARRAYS: LazyLock<ArrayKnowledge> =
+    LazyLock::new(|| toml::from_str(include_str!("tables/arrays.toml")).expect("the bundled table is valid"));
 
 pub static KNOWLEDGE: LazyLock<Knowledge> =
     LazyLock::new(|| toml::from_str(include_str!("tables/values.toml")).expect("the bundled table is valid"));
 
 static BY_WORD: LazyLock<HashMap<&str, &Hint>> = LazyLock::new(|| {
-    KNOWLEDGE.hints.iter().flat_map(|hint| hint.words.split(' ').map(move |word| (word, hint))).collect()
+    KNOWLEDGE.hints.iter().flat_map(|hint| hint.words.iter().map(move |word| (word.as_str(), hint))).collect()
 });
 
 /// What a name says about its value.
@@ -137,7 +217,13 @@ mod tests {
     }
 
     #[test]
+    fn each_class_of_array_has_its_row() {
+        use crate::analysis::third_party::{ARRAY, FRAME, SERIES};
+        assert!([ARRAY, FRAME, SERIES].iter().all(|class| ARRAYS.classes.contains_key(*class)));
+    }
+
+    #[test]
     fn no_word_has_two_meanings() {
-        assert_eq!(KNOWLEDGE.hints.iter().map(|hint| hint.words.split(' ').count()).sum::<usize>(), BY_WORD.len());
+        assert_eq!(KNOWLEDGE.hints.iter().map(|hint| hint.words.len()).sum::<usize>(), BY_WORD.len());
     }
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::formats::escaped;
+use super::knowledge::KNOWLEDGE;
 use super::{Builder, ValueSpec};
 use crate::analysis::third_party::THIRD_PARTY;
 use crate::analysis::{Operand, Step, Use};
@@ -12,10 +13,6 @@ use crate::python::Literal;
 
 /// No one reads deeper into a made-up page.
 const MAX_DEPTH: usize = 8;
-
-/// Tags that are reached as attributes: `soup.title`.
-const TAGS: [&str; 16] =
-    ["a", "b", "body", "div", "h1", "h2", "h3", "head", "img", "li", "p", "span", "table", "td", "title", "tr"];
 
 /// One piece of a CSS selector: a tag, `.class`, `#id` or `[name=value]`.
 static PIECE: LazyLock<Regex> =
@@ -66,14 +63,14 @@ impl<'a> Builder<'a> {
         let mut html = String::new();
         for (step, under) in parent.branches().into_iter().filter(|_| depth > 0) {
             let Step::Attribute(name) = step else { continue };
-            if TAGS.contains(&name.as_str()) {
+            if KNOWLEDGE.html_tags.contains(name) {
                 html += &self.tag(Tag::selected_by(name), &under, depth);
             }
             for (first, found) in under.called().keyed().into_iter().filter(|_| THIRD_PARTY.finders.contains(name)) {
                 let selector = if let Operand::Literal(Literal::Str(selector)) = first { selector } else { "" };
                 let mut outer: Vec<&str> = selector.split([' ', '>']).filter(|part| !part.is_empty()).collect();
                 let last = outer.pop().unwrap_or_default();
-                let is_one = matches!(name.as_str(), "find" | "select_one");
+                let is_one = THIRD_PARTY.single_finders.contains(name);
                 let specs = if is_one { vec![found.clone()] } else { self.element_specs(&found, 1) };
                 let mut inner = String::new();
                 for element in specs.iter().filter(|_| found.truth() != Some(false)).take(12) {

@@ -1,38 +1,43 @@
 //! Makes a plan concrete: for each place, the simplest real value that bears its uses and meets its goals.
+//!
+//! A [`ValueSpec`] is all that is done to one value and wanted of it. Each of the `sources` offers candidates for it,
+//! scored by the `evidence`, and the best is built. The values inside that one are chosen in the same way.
 
 mod array_shapes;
 mod arrays;
 mod collections;
 mod driver;
+mod evidence;
 mod files;
 mod fit;
 mod formats;
-mod kinds;
+mod kind;
 mod knowledge;
 mod markup;
 mod numbers;
 mod open_ends;
 pub mod plan;
 mod regex;
+mod sources;
 mod spec;
 mod stand_ins;
 
 mod text;
+mod weights;
 mod world;
 
 use std::collections::{BTreeSet, HashMap};
 
-pub use arrays::Cell;
 pub use driver::driver_call;
-pub use kinds::Kind;
+pub use kind::{Cell, Kind};
 pub use open_ends::{OpenEnd, open_ends};
 pub use spec::ValueSpec;
 
 use crate::analysis::library;
-use crate::analysis::{Operand, PlaceId, Step, Use};
+use crate::analysis::{Operand, PlaceId, Step};
 use crate::context::{Context, Value, Writer};
 use crate::python::Literal;
-use crate::types::Type;
+
 use knowledge::KNOWLEDGE;
 use plan::{Goal, Plan};
 
@@ -125,12 +130,13 @@ impl<'a> Builder<'a> {
         if self.nesting > MAX_NESTING || spec.ids.iter().any(|id| self.in_progress.contains(id)) {
             return Literal::None.into();
         }
-        let (kind, opened) = (if self.data_only { spec.data_kind() } else { spec.kind() }, self.in_progress.len());
+        let candidate = if self.data_only { spec.best_data_candidate() } else { spec.best_candidate() };
+        let (kind, outer) = (candidate.kind, self.in_progress.len());
         self.in_progress.extend(&spec.ids);
         self.nesting += 1;
-        let mut value = self.fixed(&spec).unwrap_or_else(|| self.of_kind(kind, &spec, nth));
+        let mut value = self.fixed(&spec).unwrap_or_else(|| candidate.build(self, &spec, nth));
         self.nesting -= 1;
-        self.in_progress.truncate(opened);
+        self.in_progress.truncate(outer);
         if let (true, Some(id)) = (self.probing && (kind == Kind::Object || spec.is_opaque()), spec.ids.first()) {
             value = Value::template("__probe__($0, $1)", &[Literal::Int(id.0.into()).into(), value]);
         }
@@ -164,44 +170,6 @@ impl<'a> Builder<'a> {
             }
             _ => None,
         })
-    }
-
-    fn of_kind(&mut self, kind: Kind, spec: &ValueSpec<'a>, nth: usize) -> Value {
-        match kind {
-            Kind::None => Literal::None.into(),
-            Kind::Bool => Literal::Bool(spec.admits(&Literal::Bool(true))).into(),
-            Kind::Int | Kind::Float => self.number(spec, nth, kind == Kind::Float).into(),
-            Kind::Str => self.string(spec, nth),
-            Kind::Bytes => self.bytes(spec, nth),
-            Kind::List => self.list(spec, nth),
-            Kind::Tuple => Value::tuple(self.elements(spec, nth)),
-            Kind::Set => self.set(spec, nth),
-            Kind::Iterator => self.list(spec, nth).within("iter($0)"),
-            Kind::Dict | Kind::DefaultDict => self.dictionary(spec, nth, kind == Kind::DefaultDict),
-            Kind::Sample(index) => {
-                let sample = &KNOWLEDGE.samples[index];
-                let content = match sample.ty {
-                    Type::STRING_IO => self.content(spec, false),
-                    Type::BYTES_IO => self.content(spec, true),
-                    Type::PATH => self.path_of(spec),
-                    Type::DEQUE => self.list(spec, nth),
-                    _ => Literal::None.into(),
-                };
-                content.within(&sample.code)
-            }
-            Kind::Array | Kind::Series | Kind::Frame => self.table(kind, spec, nth),
-            Kind::Assertion => Value::code("${unittest}.TestCase()").attribute(spec.name()),
-            Kind::Function => self.function(spec, nth),
-            Kind::Manager => match spec.via(|step| *step == Step::Enter) {
-                entered if entered.used(&Use::Discarded) && entered.is_opaque() => {
-                    Value::code("${contextlib}.nullcontext()")
-                }
-                entered => stand_ins::manager(self.value(&entered, nth)),
-            },
-            Kind::Awaitable => stand_ins::awaitable(self.value(&spec.via(|step| *step == Step::Await), nth)),
-            Kind::Class => self.class(spec, nth),
-            Kind::Object => self.object(spec, nth),
-        }
     }
 
     fn operand(&mut self, operand: &Operand, nth: usize) -> Option<Value> {

@@ -11,7 +11,16 @@ const USUAL: [f64; 5] = [3.0, 1.0, 2.0, 5.0, 4.0];
 const UNUSUAL: [f64; 6] = [1.0, 0.0, 2.0, 10.0, -1.0, 100.0];
 
 impl<'a> Builder<'a> {
-    pub(super) fn number(&mut self, spec: &ValueSpec<'a>, nth: usize, fractional: bool) -> Literal {
+    /// A `float` after all, if only a fraction meets the goals: `0 < x < 1`.
+    pub(super) fn integer(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Literal {
+        Literal::from_number(self.number(spec, nth))
+    }
+
+    pub(super) fn float(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Literal {
+        Literal::Float(self.number(spec, nth))
+    }
+
+    fn number(&mut self, spec: &ValueSpec<'a>, nth: usize) -> f64 {
         let mut usual: Vec<f64> = match spec.name_hint() {
             _ if spec.used(&Use::Key) => vec![0.0, 1.0, 2.0],
             Some(NameHint::One(hint)) => hint.values().filter_map(|value| value.number()).collect(),
@@ -25,8 +34,7 @@ impl<'a> Builder<'a> {
         if let Some(variant) = spec.variant().checked_sub(1) {
             usual.insert(0, UNUSUAL[variant % UNUSUAL.len()]);
         }
-        let number = self.nearest(spec, &usual, |_| true);
-        if fractional { Literal::Float(number) } else { Literal::from_number(number) }
+        self.nearest(spec, &usual, |_| true)
     }
 
     /// The first number that meets the goals: a usual one, one beside a bound, or any small one.

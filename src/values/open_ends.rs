@@ -66,7 +66,7 @@ fn descend(spec: &ValueSpec, root: &Root, links: &mut Vec<Link>, found: &mut Vec
             accepted: kinds.iter().copied().filter(|&kind| spec.is_accepted_as(kind)).collect(),
             kinds,
             uses: spec.uses().cloned().collect(),
-            is_examined: !spec.branches().is_empty(),
+            is_examined: !spec.is_leaf(),
             line: spec.ids.iter().map(|&id| spec.plan.facts.places[id].line).min().unwrap_or_default(),
         });
     }

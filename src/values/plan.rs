@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Cell, Kind};
+use super::kind::{Cell, Kind};
 use crate::analysis::{EntryPointId, Facts, Operand, PlaceId};
 use crate::python::Literal;
 use crate::types::Type;

@@ -73,6 +73,23 @@ impl<'a> ValueSpec<'a> {
         self.goals().find_map(|goal| if let Goal::Variant(nth) = goal { Some(*nth) } else { None }).unwrap_or(0)
     }
 
+    /// Whether nothing at all is asked of the value.
+    pub fn is_opaque(&self) -> bool {
+        let idle = |usage: &Use| {
+            matches!(
+                usage,
+                Use::Named(_)
+                    | Use::Labelled(_)
+                    | Use::Discarded
+                    | Use::Parameter(_)
+                    | Use::Passed { .. }
+                    | Use::Column(_)
+                    | Use::Axes(_)
+            )
+        };
+        self.uses().all(idle) && self.is_leaf() && self.goals().next().is_none()
+    }
+
     pub fn has_goals_within(&self) -> bool {
         let places = &self.plan.facts.places;
         self.plan.goals.keys().any(|&place| places.lineage(place).any(|id| self.ids.contains(&id)))
@@ -86,13 +103,24 @@ impl<'a> ValueSpec<'a> {
         self.ids.len() > 1
             && self.has_goals_within()
             && (raises
-                || (!nothing.is_empty() && something.iter().any(|one| !one.branches().is_empty()))
+                || (!nothing.is_empty() && something.iter().any(|one| !one.is_leaf()))
                 || self.goals().any(|goal| self.goals().any(|other| goal.conflicts_with(other)))
                 || self.goals().any(|goal| matches!(goal, Goal::IsNot(Operand::Place(id)) if self.ids.contains(id)))
                 || self
                     .branches()
                     .iter()
                     .any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_contradictory()))
+    }
+
+    /// The steps that the snippet takes from it, with repeats.
+    pub fn steps(&self) -> impl Iterator<Item = &'a Step> {
+        let places = &self.plan.facts.places;
+        self.ids.iter().flat_map(|&id| &places[id].children).map(|&child| &places[child].step)
+    }
+
+    /// Whether the snippet goes on to nothing from it.
+    pub fn is_leaf(&self) -> bool {
+        self.steps().next().is_none()
     }
 
     /// The places one step on, by step.
@@ -111,8 +139,19 @@ impl<'a> ValueSpec<'a> {
         Self::new(self.plan, children.copied().filter(|&child| wanted(&places[child].step)).collect())
     }
 
+    pub fn attribute_names(&self) -> Vec<&str> {
+        self.steps()
+            .filter_map(|step| if let Step::Attribute(name) = step { Some(name.as_str()) } else { None })
+            .collect()
+    }
+
     pub fn attribute(&self, name: &str) -> Self {
         self.via(|step| matches!(step, Step::Attribute(own) if own == name))
+    }
+
+    /// Each of these attributes in turn.
+    pub fn attributes(&self, names: &[String]) -> Self {
+        names.iter().fold(self.none(), |all, name| all.and(&self.attribute(name)))
     }
 
     pub fn called(&self) -> Self {
@@ -120,12 +159,12 @@ impl<'a> ValueSpec<'a> {
     }
 
     /// The results of any of these methods.
-    pub fn results(&self, methods: &[&str]) -> Self {
-        self.via(|step| matches!(step, Step::Attribute(name) if methods.contains(&name.as_str()))).called()
+    pub fn results(&self, methods: &[impl AsRef<str>]) -> Self {
+        self.via(|step| matches!(step, Step::Attribute(name) if methods.iter().any(|it| it.as_ref() == name))).called()
     }
 
     /// Each call of these methods, with its first argument.
-    pub fn calls(&self, methods: &[&str]) -> Vec<(&'a Operand, Self)> {
+    pub fn calls(&self, methods: &[impl AsRef<str>]) -> Vec<(&'a Operand, Self)> {
         self.results(methods).keyed()
     }
 

@@ -54,6 +54,15 @@ impl<'a> Builder<'a> {
         )
     }
 
+    pub(super) fn manager(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        match spec.via(|step| *step == Step::Enter) {
+            entered if entered.used(&Use::Discarded) && entered.is_opaque() => {
+                Value::code("${contextlib}.nullcontext()")
+            }
+            entered => manager(self.value(&entered, nth)),
+        }
+    }
+
     /// A function with one answer, or where its callers want different ones, an answer for each.
     fn function_returning(&mut self, name: &str, results: &ValueSpec<'a>, accepts: Accepts, nth: usize) -> Value {
         let raised = |spec: &ValueSpec<'a>| {
@@ -223,9 +232,10 @@ impl<'a> Builder<'a> {
                     }
                 }
                 Step::Through("len") => add("len", constant(Literal::Int(self.length(spec, 1) as i64))),
-                Step::Through(name @ ("int" | "float")) => {
-                    add(name, constant(self.number(&under, nth, *name == "float")))
-                }
+                Step::Through(name @ ("int" | "float")) => add(
+                    name,
+                    constant(if *name == "int" { self.integer(&under, nth) } else { self.float(&under, nth) }),
+                ),
                 Step::Through(name @ ("abs" | "round")) => add(name, returning(self.value(&under, nth))),
                 Step::Through(name @ ("str" | "repr")) if under.has_goals_within() => {
                     add(name, returning(self.string(&under, nth)))

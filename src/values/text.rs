@@ -8,28 +8,13 @@ use crate::types::Type;
 use crate::values::knowledge::{KNOWLEDGE, NameHint};
 use crate::values::plan::Goal;
 
-/// Methods whose result is near enough to the text itself that a goal on one is a goal on the other.
-const TEXT_PRESERVING: [&str; 12] = [
-    "lower",
-    "upper",
-    "casefold",
-    "title",
-    "capitalize",
-    "strip",
-    "lstrip",
-    "rstrip",
-    "decode",
-    "encode",
-    "replace",
-    "expandtabs",
-];
 const USUAL: [&str; 3] = ["apple", "banana", "cherry"];
 /// What to try when the usual text made a line fail.
 const UNUSUAL: [&str; 7] = ["12", "a", "hello world 42, again", "1 2 3", "A", "1,2,3", ""];
 
 impl<'a> ValueSpec<'a> {
     pub(super) fn as_text(&self) -> Self {
-        self.closure(|spec| spec.results(&TEXT_PRESERVING).and(&spec.through(&["str"])))
+        self.closure(|spec| spec.results(&KNOWLEDGE.text_preserving_methods).and(&spec.through(&["str"])))
     }
 }
 
@@ -79,7 +64,8 @@ impl<'a> Builder<'a> {
         }
         let (whole, real) = (spec.through(&["int"]), spec.through(&["float", "decimal.Decimal"]));
         if !whole.is_empty() || !real.is_empty() {
-            return Some(self.number(&whole.clone().and(&real), nth, whole.is_empty()).to_string());
+            let number = if whole.is_empty() { self.float(&real, nth) } else { self.integer(&whole.and(&real), nth) };
+            return Some(number.to_string());
         }
         if let Some(code) = Some(spec.through(&["ord"])).filter(|code| !code.is_empty()) {
             let code = self.nearest(&code, &[97.0 + (nth % 26) as f64], |code| code >= 0.0);
@@ -150,7 +136,7 @@ impl<'a> Builder<'a> {
         let name = python::words(spec.name()).join("_");
         if usual.is_empty()
             || (spec.name().chars().all(|letter| !letter.is_lowercase())
-                && spec.branches().is_empty()
+                && spec.is_leaf()
                 && !spec.uses().any(|it| matches!(it, Use::Needs(_))))
         {
             let generic =

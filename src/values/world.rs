@@ -39,7 +39,7 @@ impl<'a> Builder<'a> {
                 }
                 Root::Input => self.input(&spec),
                 Root::Stdin => {
-                    let content = self.content(&spec, false);
+                    let content = self.content(&spec);
                     self.writer.set_up(Item::template("${sys}.stdin = ${io}.StringIO($0)", &[content]));
                     if !spec.attribute("fileno").is_empty() {
                         self.writer.set_up(Item::template("${sys}.stdin.fileno = lambda: 0", &[]));
@@ -140,7 +140,7 @@ impl<'a> Builder<'a> {
     }
 
     fn arguments(&mut self, spec: &ValueSpec<'a>) {
-        if spec.branches().is_empty() {
+        if spec.is_leaf() {
             return;
         }
         let mut texts = self.texts(spec, 0).into_iter().skip(1).map(Literal::Str).collect::<Vec<_>>();
@@ -160,13 +160,12 @@ impl<'a> Builder<'a> {
             else {
                 continue;
             };
-            let examined =
-                !option.branches().is_empty() || option.has_goals_within() || option.used(&Use::Needs(Type::FilePath));
+            let examined = !option.is_leaf() || option.has_goals_within() || option.used(&Use::Needs(Type::FilePath));
             if *required || (examined && option.truth() != Some(false)) {
                 words.extend(flag.starts_with('-').then(|| flag.clone()));
                 match option.used(&Use::Needs(Type::Int)) {
                     _ if *switch => {}
-                    true => words.push(self.number(&option, 0, false).to_string()),
+                    true => words.push(self.integer(&option, 0).to_string()),
                     false => words.push(self.text(&option, 0)),
                 }
             }
