@@ -92,5 +92,8 @@ fn every_uncovered_line_has_its_reason() {
     let reasons = |report: &Report| report.uncovered.iter().map(|it| (it.line, it.reason)).collect::<Vec<_>>();
     let found: Vec<_> = group("reasons").iter().map(reasons).collect();
     let real_bug = vec![(3, Reason::Raises), (4, Reason::Blocked)];
-    assert_eq!(found, [real_bug, vec![(3, Reason::Unreachable), (5, Reason::Unreachable)]]);
+    assert_eq!(
+        found,
+        [real_bug, vec![(2, Reason::Unreachable)], vec![(3, Reason::Unreachable), (5, Reason::Unreachable)]]
+    );
 }

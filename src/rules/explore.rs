@@ -329,7 +329,7 @@ impl Explorer {
         arm.plan = moves::with_observations(&arm.plan, observations);
         let mut moves = self.moves_of(&self.arms[index], state, &self.wanted(state));
         moves.make_contiguous().sort_by_key(|it| it.aim != aim);
-        moves.push_front(Move { aim, change: Change::Goals(Vec::new()), entry_point: None });
+        moves.push_front(Move { aim, change: Change::NONE, entry_point: None });
         self.arms[index].moves = Some(moves);
     }
 }

@@ -56,6 +56,9 @@ pub enum Change {
 }
 
 impl Change {
+    /// For a move that only adds a call, or only builds again.
+    pub const NONE: Self = Self::Goals(Vec::new());
+
     pub fn goal(place: PlaceId, goal: Goal) -> Self {
         Self::Goals(vec![(place, goal)])
     }

@@ -1,13 +1,12 @@
 //! Moves towards lines that a run did not reach: flip a guard, provoke a handler, call a definition.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use super::explore::PlanRun;
 use super::moves::{Aim, Change, Move};
 use super::solve::{self, Observed};
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Facts, Guard, GuardKind, Handler, Operand, PlaceId, Root, Step, Symbol, Use};
+use crate::analysis::{EntryPointId, Facts, Guard, GuardKind, Handler, Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Literal, Span};
 use crate::values::plan::{Goal, Goals, Plan};
 use crate::values::{Kind, ValueSpec};
@@ -84,46 +83,23 @@ impl PlanRun<'_> {
                     .collect(),
             );
         }
-        for (id, entry_point) in facts.entry_points.enumerate() {
-            let outermost = &facts.entry_points[facts.call_chain(id).last().unwrap_or(id)];
-            let defined =
-                self.state.outline.enclosing(*outermost.lines.start()).last().filter(|_| outermost.extras.is_some());
-            // A definition with its body on the same line has run, though the line is not covered yet.
-            let defined = trace.line_fuel.contains_key(&defined.unwrap_or(*outermost.lines.start()));
-            if defined && !self.plan.calls.contains(&id) && wanted.range(entry_point.lines.clone()).next().is_some() {
-                let redefined = self.state.outline.redefinition(*outermost.lines.start()).map(|(line, _)| line);
-                let changes = match redefined.filter(|line| trace.covered.contains(line)) {
-                    Some(line) => self.interruptions(*outermost.lines.end()..line),
-                    None => vec![Change::Goals(Goals::new())],
-                };
-                groups.push(
-                    changes
-                        .into_iter()
-                        .map(|change| Move { aim: Aim::Enter(id), change, entry_point: Some(id) })
-                        .collect(),
-                );
-            }
-        }
+        let calls = facts.entry_points.ids().filter(|&id| self.is_worth_calling(id, wanted));
+        groups.extend(calls.map(|id| vec![Move { aim: Aim::Enter(id), change: Change::NONE, entry_point: Some(id) }]));
         groups
     }
 
-    /// Ways for the snippet to stop between two definitions of a name, which leaves the first for the driver to call.
-    fn interruptions(&self, between: Range<u32>) -> Vec<Change> {
-        let facts = &self.plan.facts;
-        let sites = facts
-            .sites
-            .iter()
-            .filter(|it| it.entry_point.is_none() && between.start < it.span.start.0 && it.span.start.0 < between.end);
-        let failing = |place: PlaceId| match &facts.places[place].step {
-            Step::Call { .. } if self.kinds.contains_key(&place) => {
-                Some(Change::goal(place, Goal::Raises(Operand::Library("RuntimeError".to_owned()))))
-            }
-            Step::Root(Root::Module(_)) if between.contains(&facts.places[place].line) => {
-                Some(Change::goal(place, Goal::Absent))
-            }
-            _ => None,
-        };
-        sites.filter_map(|site| failing(site.symbol.place()?)).take(2).collect()
+    /// Whether a call that the driver does not make yet would get to a definition with a wanted line in it.
+    fn is_worth_calling(&self, id: EntryPointId, wanted: &BTreeSet<u32>) -> bool {
+        let (facts, outline, trace) = (&self.plan.facts, &self.state.outline, &self.trial.trace);
+        if self.plan.calls.contains(&id) || wanted.range(facts.entry_points[id].lines.clone()).next().is_none() {
+            return false;
+        }
+        let outermost = &facts.entry_points[facts.call_chain(id).last().unwrap_or(id)];
+        let line = *outermost.lines.start();
+        let class = outline.enclosing(line).last().filter(|_| outermost.extras.is_some());
+        // A definition with its body on the same line has run, though the line is not covered yet.
+        let is_defined = trace.line_fuel.contains_key(&class.unwrap_or(line));
+        is_defined && !outline.redefinition(line).is_some_and(|(again, _)| trace.covered.contains(&again))
     }
 
     fn flips(&self, line: u32, way: bool) -> Vec<Move> {
