@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::explore::PlanRun;
+use super::plan_run::PlanRun;
 use super::solve::{self, Observed};
 use crate::agents::SearchState;
 use crate::analysis::{Facts, Handler, Relation, Symbol};

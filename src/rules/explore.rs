@@ -10,10 +10,11 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Beta, Distribution};
 
-use super::moves::{self, Aim, Change, Move};
-use super::repair::span_of;
+use super::initial::initial_plan;
+use super::moves::{self, Aim, Change, Move, interleave};
+use super::plan_run::{PlanRun, span_of};
 use super::solve::Observed;
-use super::steer::{self, interleave};
+
 use crate::agents::{Action, Feedback, SearchState, Settings, Trial, TrialId};
 use crate::analysis::{AnalysisOptions, EntryPointId, Facts, PlaceId};
 use crate::context::Context;
@@ -23,20 +24,34 @@ use crate::trace::{Observation, Phase};
 use crate::values::plan::{Plan, Trust};
 use crate::values::{self, Built, Kind};
 
-/// How many repairs in a row may leave the coverage as it was.
-const MAX_STALL: u32 = 6;
 /// How many moves may go to one aim without a gain.
 const PATIENCE: u32 = 14;
 const REPAIR_PATIENCE: u32 = 45;
 const WIDENING_RUNS: u32 = 30;
 
-/// A plan with what came of it: all that steering and repair look at.
-pub struct PlanRun<'a> {
-    pub state: &'a SearchState<'a>,
-    pub plan: &'a Plan,
-    pub trial: &'a Trial,
-    pub kinds: &'a HashMap<PlaceId, Kind>,
-    pub observed: &'a Observed,
+/// The wins and losses that an arm starts with. Its chance of a gain is drawn from the beta distribution with those.
+mod prior {
+    /// The wins of a first plan, or of one that gained a line or a branch.
+    pub const WINS: f64 = 3.0;
+    /// Those of one that only moved a failure, before they are scaled down by its [`stall`](super::stall).
+    pub const WINS_WITHOUT_GAIN: f64 = 2.0;
+    pub const LOSSES: f64 = 1.0;
+}
+
+/// What a move that gains nothing adds to an arm's stall, by what it did achieve.
+mod stall {
+    /// A repair let more lines run, though other plans had covered them.
+    pub const FURTHER: u32 = 0;
+    /// A repair moved the failure, or a new call was made.
+    pub const MOVED: u32 = 1;
+    /// The branch or clause that it aimed at was taken.
+    pub const AIM_REACHED: u32 = 2;
+    /// The move may be right, with a failure now in its way.
+    pub const NEW_FAILURE: u32 = 3;
+    /// A repair changed only the message.
+    pub const NEW_MESSAGE: u32 = 4;
+    /// An arm with more than this is dropped.
+    pub const MAX: u32 = 6;
 }
 
 struct Arm {
@@ -121,7 +136,7 @@ impl Explorer {
             (None, Stage::Environment) => Some((Mode::Environment, blank())),
             (None | Some(Mode::Environment), Stage::Refinement) => {
                 let world = self.best_arm(state).map(|arm| self.arms[arm].plan.clone());
-                Some((Mode::Explore, steer::initial_plan(&world.unwrap_or_else(blank))))
+                Some((Mode::Explore, initial_plan(&world.unwrap_or_else(blank))))
             }
             _ => None,
         };
@@ -269,8 +284,16 @@ impl Explorer {
         let Some(turn) = state.history.last() else { return };
         match (self.pending.take(), &turn.feedback) {
             (Some(Pending::Run { plan, kinds, made_by, branches_before }), &Feedback::Ran(trial)) => {
-                let mut child =
-                    Arm { plan, trial, kinds, observed: None, moves: None, wins: 3.0, losses: 1.0, stall: 0 };
+                let mut child = Arm {
+                    plan,
+                    trial,
+                    kinds,
+                    observed: None,
+                    moves: None,
+                    wins: prior::WINS,
+                    losses: prior::LOSSES,
+                    stall: 0,
+                };
                 let gained = turn.gained > 0 || state.branches.len() > branches_before;
                 if made_by.is_none_or(|(parent, aim)| self.score_move(parent, aim, gained, &mut child, state)) {
                     self.arms.push(child);
@@ -302,18 +325,19 @@ impl Explorer {
         let message = |trial: &Trial| trial.accident().map(|failure| failure.message.clone());
         let no_worse = after.trace.covered.is_superset(&before.trace.covered);
         let setback = match aim {
-            Aim::Repair(_) if further => 0,
-            Aim::Repair(_) if no_worse && place(after) != place(before) => 1,
-            Aim::Repair(_) if no_worse && message(after) != message(before) => 4,
-            Aim::Branch(line, way) if after.trace.branches.contains(&(line, way)) => 2,
-            Aim::Clause(line) if after.trace.covered.contains(&line) => 2,
-            // The move may be right, with a failure now in its way.
-            Aim::Branch(..) | Aim::Clause(_) if after.accident().is_some() && place(after) != place(before) => 3,
-            Aim::Enter(_) => 1,
+            Aim::Repair(_) if further => stall::FURTHER,
+            Aim::Repair(_) if no_worse && place(after) != place(before) => stall::MOVED,
+            Aim::Repair(_) if no_worse && message(after) != message(before) => stall::NEW_MESSAGE,
+            Aim::Branch(line, way) if after.trace.branches.contains(&(line, way)) => stall::AIM_REACHED,
+            Aim::Clause(line) if after.trace.covered.contains(&line) => stall::AIM_REACHED,
+            Aim::Branch(..) | Aim::Clause(_) if after.accident().is_some() && place(after) != place(before) => {
+                stall::NEW_FAILURE
+            }
+            Aim::Enter(_) => stall::MOVED,
             _ => return false,
         };
-        (child.stall, child.wins) = (parent.stall + setback, 2.0 / f64::from(1 + setback).sqrt());
-        child.stall <= MAX_STALL
+        (child.stall, child.wins) = (parent.stall + setback, prior::WINS_WITHOUT_GAIN / f64::from(1 + setback).sqrt());
+        child.stall <= stall::MAX
     }
 
     /// After a probe, the arm first tries what its placeholders were asked for, and solves with what was compared.

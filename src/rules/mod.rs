@@ -3,7 +3,10 @@
 mod boundaries;
 mod evolve;
 mod explore;
+mod initial;
 mod moves;
+mod plan_run;
+mod raise;
 mod repair;
 mod reshape;
 mod solve;

@@ -98,6 +98,13 @@ impl Change {
     }
 }
 
+/// The first of each, then the second of each, and so on.
+pub fn interleave<T>(groups: Vec<Vec<T>>) -> Vec<T> {
+    let mut ranked: Vec<(usize, T)> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, item)| item).collect()
+}
+
 /// The plan with all that a probe run saw being asked of its placeholders, and with the paths that it computed.
 pub fn with_observations(plan: &Plan, observations: &[Observation]) -> Plan {
     let mut plan = plan.clone();

@@ -1,15 +1,14 @@
 //! Moves that get a run past its failure: first by the kind of error, then by trying other values where it struck.
 
-use super::explore::PlanRun;
-use super::moves::{Aim, Change, Move};
-use super::steer::interleave;
+use super::moves::{Aim, Change, Move, interleave};
+use super::plan_run::{PlanRun, span_of};
 use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
-use crate::trace::{Failure, Position};
+use crate::trace::Failure;
 use crate::types::Type;
+use crate::values::Kind;
 use crate::values::plan::{Goal, Trust};
-use crate::values::{Kind, ValueSpec};
 
 const MAX_SUSPECTS: usize = 8;
 
@@ -33,11 +32,6 @@ impl PlanRun<'_> {
             groups.push(aimed(line, self.loop_endings(line)));
         }
         interleave(groups)
-    }
-
-    /// The expressions within a span that are part of this plan's run.
-    pub fn sites(&self, span: Span) -> impl Iterator<Item = &Site> {
-        self.plan.facts.sites.iter().filter(move |site| span.contains(site.span) && self.plan.runs(site.entry_point))
     }
 
     fn statement_around(&self, span: Span) -> Span {
@@ -182,10 +176,6 @@ impl PlanRun<'_> {
         failure.kind == "AttributeError" || failure.message.contains("'Stub") || failure.message.contains("'Fake")
     }
 
-    pub fn spec(&self, id: PlaceId) -> ValueSpec<'_> {
-        ValueSpec::new(self.plan, vec![id])
-    }
-
     /// The built values behind a failure: those in the failing expression, in its statement, then in its callers.
     fn suspects(&self, failure: &Failure, statement: Span) -> Vec<PlaceId> {
         let facts = &self.plan.facts;
@@ -263,10 +253,6 @@ impl PlanRun<'_> {
                 .collect(),
         )
     }
-}
-
-pub fn span_of(position: &Position) -> Span {
-    Span { start: (position.line, position.column), end: (position.end_line, position.end_column) }
 }
 
 /// Whether an error message speaks of this kind of value.

@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 use indexmap::IndexSet;
 use regex::Regex;
 
-use super::explore::PlanRun;
-use super::moves::Change;
-use super::steer::interleave;
+use super::moves::{Change, interleave};
+use super::plan_run::PlanRun;
 use crate::analysis::{Operand, PlaceId};
 use crate::python::{self, Literal};
 use crate::trace::Failure;

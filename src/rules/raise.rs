@@ -1,0 +1,172 @@
+//! Ways to make a block raise, for the handler that follows it or the `pytest.raises` around it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::moves::{Change, interleave};
+use super::plan_run::PlanRun;
+use crate::analysis::library::{self, Role};
+use crate::analysis::{Handler, Operand, PlaceId, Root, Step, Symbol};
+use crate::python::Literal;
+use crate::values::plan::Goal;
+
+/// See the table's own comments.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ErrorTable {
+    never_patched: Vec<String>,
+    methods: HashMap<String, Vec<KnownError>>,
+    functions: HashMap<String, Vec<KnownError>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KnownError {
+    raises: String,
+    on: BadInput,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum BadInput {
+    Absent,
+    Empty,
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+static ERRORS: LazyLock<ErrorTable> =
+    LazyLock::new(|| toml::from_str(include_str!("tables/errors.toml")).expect("the bundled table is valid"));
+
+impl BadInput {
+    fn goal(&self) -> Goal {
+        match self {
+            Self::Absent => Goal::Absent,
+            Self::Empty => Goal::Falsy,
+            Self::Text(text) => Goal::is(text.as_str()),
+            Self::Bytes(bytes) => Goal::is(Literal::Bytes(bytes.clone())),
+        }
+    }
+}
+
+impl PlanRun<'_> {
+    /// Ways to make something under a `try` raise what the handler catches.
+    pub fn ways_to_raise(&self, handler: &Handler) -> Vec<Change> {
+        let facts = &self.plan.facts;
+        let within = || {
+            facts
+                .sites
+                .iter()
+                .filter(|site| handler.guarded.contains(site.span) && site.entry_point == handler.entry_point)
+        };
+        let mut places: Vec<PlaceId> = within().flat_map(|site| site.symbol.places(&facts.collections)).collect();
+        let mut seen = BTreeSet::new();
+        places.retain(|&place| seen.insert(place));
+        let mut errors: Vec<Operand> =
+            handler.exceptions.iter().map(|class| class.operand(&facts.collections)).collect();
+        errors.retain(|error| !matches!(error, Operand::Typed(_) | Operand::Literal(_)));
+        if handler.exceptions.is_empty() {
+            errors.push(Operand::Library("Exception".to_owned()));
+        }
+        let catches = |class: &str| {
+            errors.iter().any(|it| matches!(it, Operand::Library(caught) if library::is_subclass(class, caught)))
+        };
+
+        let natural = places.iter().flat_map(|&place| self.natural_errors(place)).filter(|(class, _)| catches(class));
+        let natural: Vec<Change> = natural.map(|(_, change)| change).take(8).collect();
+        let Some(error) = errors.first() else { return natural };
+        let calls = places.iter().filter(|&&place| {
+            matches!(facts.places[place].step, Step::Call { .. }) && handler.guarded.has_line(facts.places[place].line)
+        });
+        let raising = calls.take(4).map(|&call| {
+            let goals = vec![(call, Goal::Raises(error.clone()))];
+            let is_input = *facts.places.root_of(call) == Root::Input;
+            Change::Goals(self.with_objects(&goals).filter(|_| !is_input).unwrap_or(goals))
+        });
+        let (start, end) = (handler.guarded.start.0 as usize, handler.guarded.end.0 as usize);
+        let yields = self.state.source.lines().take(end).skip(start - 1).any(|line| line.contains("yield"));
+        let thrown =
+            handler.entry_point.filter(|_| yields).map(|entry_point| Change::Interrupt(entry_point, error.clone()));
+        let mut changes = interleave(vec![natural, raising.collect(), thrown.into_iter().collect()]);
+        for site in within() {
+            let Symbol::Library(name) = &site.symbol else { continue };
+            let is_installed = facts.installed.modules.contains(&**name).then_some(Role::Module);
+            let is_called = facts.installed.parameters.contains_key(&**name).then_some(Role::Function);
+            match (library::lookup(name).map(|item| item.role).or(is_installed).or(is_called), &site.guessed) {
+                (Some(Role::Module), None) if catches("ModuleNotFoundError") => {
+                    changes.push(Change::BlockImport(name.to_string()))
+                }
+                (Some(Role::Function), _)
+                    if name.contains('.') && !ERRORS.never_patched.iter().any(|it| *it == **name) =>
+                {
+                    changes.push(Change::PatchToRaise(name.to_string(), error.clone()))
+                }
+                _ => {}
+            }
+        }
+        changes
+    }
+
+    /// What can go wrong with a place by itself, and the exception that then follows.
+    fn natural_errors(&self, id: PlaceId) -> Vec<(&'static str, Change)> {
+        let places = &self.plan.facts.places;
+        let (own, parent) = (|goal| Change::goal(id, goal), places[id].parent.unwrap_or(id));
+        let on_parent = |goal| Change::goal(parent, goal);
+        let known = |errors: &'static [KnownError]| {
+            errors.iter().map(|it| (it.raises.as_str(), on_parent(it.on.goal()))).collect()
+        };
+        match &places[id].step {
+            Step::Root(Root::Name(_)) => vec![
+                ("NameError", own(Goal::Absent)),
+                ("ZeroDivisionError", own(Goal::Falsy)),
+                ("TypeError", own(Goal::NONE)),
+            ],
+            Step::Root(Root::Argument { .. }) => vec![
+                ("ZeroDivisionError", own(Goal::Falsy)),
+                ("TypeError", own(Goal::NONE)),
+                ("StopIteration", own(Goal::Falsy)),
+            ],
+            Step::Root(Root::Module(_)) => vec![("ModuleNotFoundError", own(Goal::Absent))],
+            Step::Root(Root::File { .. }) => {
+                let (step, goal) = (Some(Step::Through("is_folder")), Some(Goal::Truthy));
+                let in_the_way = Change::AddPlace { on: id, step, usage: None, goal };
+                vec![("FileNotFoundError", own(Goal::Absent)), ("IsADirectoryError", in_the_way)]
+            }
+            Step::Attribute(_) if matches!(places.root_of(id), Root::Module(_)) => {
+                vec![("ImportError", own(Goal::Absent)), ("AttributeError", own(Goal::Absent))]
+            }
+            Step::Attribute(method) if let Some(errors) = ERRORS.methods.get(method) => known(errors),
+            Step::Attribute(_) | Step::NamedBy(_) => {
+                vec![("AttributeError", own(Goal::Absent)), ("AttributeError", on_parent(Goal::NONE))]
+            }
+            Step::Item(Operand::Literal(index @ Literal::Int(1..))) => {
+                let shorter = Change::AddPlace {
+                    on: parent,
+                    step: Some(Step::Through("len")),
+                    usage: None,
+                    goal: Some(Goal::is(index.clone())),
+                };
+                vec![("IndexError", shorter), ("KeyError", own(Goal::Absent)), ("TypeError", on_parent(Goal::NONE))]
+            }
+            Step::Item(_) => vec![
+                ("KeyError", own(Goal::Absent)),
+                ("KeyError", on_parent(Goal::Falsy)),
+                ("IndexError", on_parent(Goal::Falsy)),
+                ("TypeError", on_parent(Goal::NONE)),
+            ],
+            Step::Each => vec![("StopIteration", on_parent(Goal::Falsy)), ("TypeError", on_parent(Goal::NONE))],
+            Step::Operator { .. } => {
+                vec![("ZeroDivisionError", on_parent(Goal::Falsy)), ("TypeError", on_parent(Goal::NONE))]
+            }
+            Step::Through(function) if let Some(errors) = ERRORS.functions.get(*function) => known(errors),
+            Step::Through(_) => vec![
+                ("ValueError", on_parent(Goal::is("abc"))),
+                ("ZeroDivisionError", own(Goal::Falsy)),
+                ("TypeError", on_parent(Goal::NONE)),
+            ],
+            _ => vec![("ValueError", own(Goal::is("?"))), ("TypeError", own(Goal::NONE))],
+        }
+    }
+}
