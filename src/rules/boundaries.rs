@@ -11,13 +11,14 @@ use crate::agents::SearchState;
 use crate::analysis::{Facts, Handler, Relation, Symbol};
 use crate::context::Context;
 use crate::values;
-use crate::values::plan::{Goals, Plan};
+use crate::values::plan::{Goal, Goals, Plan};
 
 /// How many plans are varied.
 const BASES: usize = 4;
 /// How many conditions of one statement are varied together.
 const TOGETHER: usize = 4;
 const MAX_COMBINATIONS: usize = 40;
+const MAX_CONTEXTS: usize = 400;
 
 /// `plan_runs` come best first.
 pub fn around(plan_runs: &[PlanRun], state: &SearchState, changed: &BTreeSet<u32>) -> Vec<Context> {
@@ -40,7 +41,11 @@ pub fn around(plan_runs: &[PlanRun], state: &SearchState, changed: &BTreeSet<u32
             far.extend(choices.iter().flatten().map(|goals| plan.with(goals)));
         }
     }
-    near.iter().chain(&far).take(400).map(|plan| values::build(plan, &state.outline.variables, false).context).collect()
+    near.iter()
+        .chain(&far)
+        .take(MAX_CONTEXTS)
+        .map(|plan| values::build(plan, &state.outline.variables).context)
+        .collect()
 }
 
 /// One way into a handler says nothing of the other exceptions that it catches, or used to.
@@ -85,14 +90,15 @@ fn is_same(one: &Symbol, other: &Symbol) -> bool {
 
 /// Goals that put a condition on its boundary, make it true, and make it false.
 fn ways_to_fall(facts: &Facts, condition: &Symbol) -> Vec<Goals> {
-    let ways =
-        |symbol: &Symbol, truth, count| solve::ways(facts, &Observed::new(), symbol, truth).into_iter().take(count);
+    let ways = |symbol: &Symbol, truth: &Goal, count| {
+        solve::ways(facts, &Observed::new(), symbol, truth).into_iter().take(count)
+    };
     let boundary = match condition {
         Symbol::Compare(Relation::Less, sides, span) => Some(Symbol::Compare(Relation::Equal, Rc::clone(sides), *span)),
         _ => None,
     };
-    let on_boundary = boundary.iter().flat_map(|equal| ways(equal, true, 1));
-    on_boundary.chain(ways(condition, true, 2)).chain(ways(condition, false, 2)).collect()
+    let on_boundary = boundary.iter().flat_map(|equal| ways(equal, &Goal::Truthy, 1));
+    on_boundary.chain(ways(condition, &Goal::Truthy, 2)).chain(ways(condition, &Goal::Falsy, 2)).collect()
 }
 
 fn combinations(plan: &Plan, choices: &[Vec<Goals>]) -> Vec<Plan> {

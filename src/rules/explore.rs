@@ -194,9 +194,9 @@ impl Explorer {
         let unobserved = Observed::new();
         let run = arm.run(state, &unobserved);
         if self.mode == Some(Mode::Environment) {
-            return run.repairs(true).into();
+            return run.repairs(Stage::Environment).into();
         }
-        let mut repairs = run.repairs(false);
+        let mut repairs = run.repairs(Stage::Refinement);
         let later = repairs.split_off(repairs.len().min(4));
         let mut groups = run.steering(wanted);
         groups.insert(0, later);
@@ -220,8 +220,7 @@ impl Explorer {
             return None;
         }
         if change == Change::Probe {
-            let context =
-                arm.observed.is_none().then(|| values::build(&arm.plan, &state.outline.variables, true).context)?;
+            let context = arm.observed.is_none().then(|| values::build_probe(&arm.plan, &state.outline.variables))?;
             self.pending = Some(Pending::Probe { arm: index, aim });
             return Some(Action::Probe(context));
         }
@@ -269,7 +268,7 @@ impl Explorer {
     }
 
     fn write(&mut self, plan: Plan, made_by: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
-        let Built { context, kinds } = values::build(&plan, &state.outline.variables, false);
+        let Built { context, kinds } = values::build(&plan, &state.outline.variables);
         if !self.written.insert(context.clone()) {
             return None;
         }

@@ -9,15 +9,15 @@ pub fn initial_plan(plan: &Plan) -> Plan {
     let mut plan = Plan { with_names: true, ..plan.with(&leading_to_given_files(&plan.facts)) };
     let facts = plan.facts.clone();
     let first_way =
-        |guard: &Guard, truth| solve::ways(&facts, &Observed::new(), &guard.condition, truth).into_iter().next();
+        |guard: &Guard, truth: &Goal| solve::ways(&facts, &Observed::new(), &guard.condition, truth).into_iter().next();
     for (index, guard) in facts.guards.iter().enumerate() {
         let is_pass = |other: &&Guard| {
             other.kind == GuardKind::While && (other.line, other.entry_point) == (guard.line, guard.entry_point)
         };
         let ways = match guard.kind {
-            GuardKind::Assertion => vec![first_way(guard, true)],
+            GuardKind::Assertion => vec![first_way(guard, &Goal::Truthy)],
             GuardKind::While if let Some(again) = facts.guards[index + 1..].iter().find(is_pass) => {
-                vec![first_way(guard, true), first_way(again, false)]
+                vec![first_way(guard, &Goal::Truthy), first_way(again, &Goal::Falsy)]
             }
             _ => continue,
         };

@@ -5,6 +5,7 @@ use super::plan_run::{PlanRun, span_of};
 use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
+use crate::schema::Stage;
 use crate::trace::Failure;
 use crate::types::Type;
 use crate::values::Kind;
@@ -13,9 +14,9 @@ use crate::values::plan::{Goal, Trust};
 const MAX_SUSPECTS: usize = 8;
 
 impl PlanRun<'_> {
-    /// With `world_only`, just the repairs that are the environment agent's: modules, files, input, outside calls.
-    pub fn repairs(&self, world_only: bool) -> Vec<Move> {
-        let trace = &self.trial.trace;
+    /// The environment stage repairs only modules, files, input and outside calls.
+    pub fn repairs(&self, stage: Stage) -> Vec<Move> {
+        let (trace, may_change_values) = (&self.trial.trace, stage != Stage::Environment);
         let mut groups = Vec::new();
         let aimed = |line, changes: Vec<Change>| {
             changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry_point: None }).collect()
@@ -23,12 +24,12 @@ impl PlanRun<'_> {
         for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
             let Some(position) = failure.frames.last() else { continue };
             let mut changes = self.environment_repairs(failure, span_of(position));
-            if !world_only {
+            if may_change_values {
                 changes.extend(self.value_repairs(failure, span_of(position)));
             }
             groups.push(aimed(position.line, changes));
         }
-        if let (Some(line), true) = (trace.last_line, self.trial.hit_a_limit() && !world_only) {
+        if let (Some(line), true) = (trace.last_line, self.trial.hit_a_limit() && may_change_values) {
             groups.push(aimed(line, self.loop_endings(line)));
         }
         interleave(groups)
@@ -128,7 +129,7 @@ impl PlanRun<'_> {
                     .iter()
                     .filter(|it| it.kind == GuardKind::Assertion && self.plan.runs(it.entry_point));
                 let failed = guards.filter(|guard| statement.has_line(guard.line)).take(3);
-                changes.extend(failed.flat_map(|guard| self.satisfying(guard, true)));
+                changes.extend(failed.flat_map(|guard| self.satisfying(guard, &Goal::Truthy)));
                 let helpers = of_kind(&[Kind::Assertion]).map(|id| Change::goal(id, Goal::Kind(Kind::Function)));
                 changes.splice(changes.len().min(4)..changes.len().min(4), helpers);
             }
@@ -249,7 +250,7 @@ impl PlanRun<'_> {
             loops
                 .filter(|guard| self.plan.runs(guard.entry_point))
                 .take(4)
-                .map(|guard| self.satisfying(guard, false))
+                .map(|guard| self.satisfying(guard, &Goal::Falsy))
                 .collect(),
         )
     }

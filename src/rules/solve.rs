@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use crate::analysis::{Collection, Facts, Operand, Relation, Symbol};
 use crate::python::{Literal, Span};
-use crate::values::plan::{Goal, Goals};
+use crate::values::plan::{Bound, Goal, Goals};
 
 /// How many ways are kept for one condition.
 const MAX_WAYS: usize = 6;
 const MAX_DEPTH: u32 = 12;
+const MAX_STEPS: u32 = 2000;
+/// The numbers to put between two unknowns: first small ones, then one beyond most computed values.
+const PIVOTS: [f64; 3] = [2.0, 0.0, 100.0];
 
 /// The two sides of each comparison, as a probe run last saw them.
 pub type Observed = HashMap<Span, [Option<Literal>; 2]>;
@@ -17,16 +20,16 @@ pub type Observed = HashMap<Span, [Option<Literal>; 2]>;
 /// nothing known to do.
 type Ways = Vec<Goals>;
 
-pub struct Solver<'a> {
+struct Solver<'a> {
     facts: &'a Facts,
     observed: &'a Observed,
     depth: u32,
     steps: u32,
 }
 
-/// Ways to give a condition this truth, most direct first.
-pub fn ways(facts: &Facts, observed: &Observed, condition: &Symbol, truth: bool) -> Ways {
-    let mut ways = Solver { facts, observed, depth: 0, steps: 0 }.solve(condition, &Goal::truth(truth));
+/// Ways for a condition to meet a goal, most direct first.
+pub fn ways(facts: &Facts, observed: &Observed, condition: &Symbol, goal: &Goal) -> Ways {
+    let mut ways = Solver { facts, observed, depth: 0, steps: 0 }.solve(condition, goal);
     ways.retain(|way| !way.is_empty());
     ways
 }
@@ -59,7 +62,7 @@ fn both(first: Ways, second: Ways) -> Ways {
 impl Solver<'_> {
     fn solve(&mut self, symbol: &Symbol, goal: &Goal) -> Ways {
         self.steps += 1;
-        if self.depth > MAX_DEPTH || self.steps > 2000 {
+        if self.depth > MAX_DEPTH || self.steps > MAX_STEPS {
             return nothing_to_do();
         }
         self.depth += 1;
@@ -68,8 +71,12 @@ impl Solver<'_> {
         ways
     }
 
-    fn truth(&mut self, symbol: &Symbol, truth: bool) -> Ways {
-        self.solve(symbol, &Goal::truth(truth))
+    fn make_true(&mut self, symbol: &Symbol) -> Ways {
+        self.solve(symbol, &Goal::Truthy)
+    }
+
+    fn make_false(&mut self, symbol: &Symbol) -> Ways {
+        self.solve(symbol, &Goal::Falsy)
     }
 
     fn by_symbol(&mut self, symbol: &Symbol, goal: &Goal) -> Ways {
@@ -82,24 +89,24 @@ impl Solver<'_> {
         match (symbol, wanted) {
             (Symbol::Place(id), _) => vec![vec![(*id, goal.clone())]],
             (Symbol::Literal(value), _) => decided(goal.admits(value)),
-            (Symbol::Not(inner), Some(wanted)) => self.truth(inner, !wanted),
+            (Symbol::Not(inner), Some(wanted)) => self.solve(inner, &Goal::truth(!wanted)),
             (Symbol::Exists(id), Some(wanted)) => vec![vec![(*id, if wanted { Goal::Present } else { Goal::Absent })]],
             (Symbol::Compare(relation, sides, span), Some(wanted)) => self.compare(*relation, sides, *span, wanted),
-            (Symbol::And(parts), _) if *goal == Goal::Falsy => either(self.truth(&parts[0], false), {
-                both(self.truth(&parts[0], true), self.truth(&parts[1], false))
-            }),
-            (Symbol::And(parts), _) => both(self.truth(&parts[0], true), self.solve(&parts[1], goal)),
+            (Symbol::And(parts), _) if *goal == Goal::Falsy => {
+                either(self.make_false(&parts[0]), both(self.make_true(&parts[0]), self.make_false(&parts[1])))
+            }
+            (Symbol::And(parts), _) => both(self.make_true(&parts[0]), self.solve(&parts[1], goal)),
             (Symbol::Or(parts), _) => {
                 let first = if *goal == Goal::Falsy {
                     Vec::new()
                 } else {
-                    both(self.truth(&parts[0], true), self.solve(&parts[0], goal))
+                    both(self.make_true(&parts[0]), self.solve(&parts[0], goal))
                 };
-                either(first, both(self.truth(&parts[0], false), self.solve(&parts[1], goal)))
+                either(first, both(self.make_false(&parts[0]), self.solve(&parts[1], goal)))
             }
             (Symbol::If(parts), _) => {
-                let then = both(self.truth(&parts[0], true), self.solve(&parts[1], goal));
-                either(then, both(self.truth(&parts[0], false), self.solve(&parts[2], goal)))
+                let then = both(self.make_true(&parts[0]), self.solve(&parts[1], goal));
+                either(then, both(self.make_false(&parts[0]), self.solve(&parts[2], goal)))
             }
             (Symbol::Collection(id), _) => self.collection(&self.facts.collections[*id], goal),
             (Symbol::Function(..) | Symbol::Class(..) | Symbol::Instance(_), _) => decided(Some(*goal != Goal::NONE)),
@@ -120,7 +127,7 @@ impl Solver<'_> {
             Goal::Has(part) => {
                 let found = members.iter().take(MAX_WAYS).map(|item| self.solve(item, &Goal::Is(part.clone())));
                 let found = found.fold(Vec::new(), either);
-                both(self.truth(&collection.filled, true), found)
+                both(self.make_true(&collection.filled), found)
             }
             Goal::Is(_) | Goal::Lacks(_) if let Some(source) = &collection.source => {
                 either(nothing_to_do(), self.solve(source, goal))
@@ -156,8 +163,8 @@ impl Solver<'_> {
         let known =
             |symbol: &Symbol| Some(symbol.operand(&facts.collections)).filter(|it| !matches!(it, Operand::Typed(_)));
         if let Symbol::If(parts) = right {
-            let then = both(self.truth(&parts[0], true), self.related(relation, left, &parts[1], wanted));
-            return either(then, both(self.truth(&parts[0], false), self.related(relation, left, &parts[2], wanted)));
+            let then = both(self.make_true(&parts[0]), self.related(relation, left, &parts[1], wanted));
+            return either(then, both(self.make_false(&parts[0]), self.related(relation, left, &parts[2], wanted)));
         }
         match (relation, known(left), known(right)) {
             (Relation::InstanceOf, _, Some(class)) => {
@@ -189,7 +196,7 @@ impl Solver<'_> {
                 sources.iter().take(2).map(|it| vec![(id, Goal::Is(Operand::Place(*it)))]).collect(),
             ),
             (Symbol::Collection(_), _) if wanted => {
-                either(nothing_to_do(), both(self.truth(place, false), self.truth(other, false)))
+                either(nothing_to_do(), both(self.make_false(place), self.make_false(other)))
             }
             _ => nothing_to_do(),
         }
@@ -198,21 +205,24 @@ impl Solver<'_> {
     fn less(&mut self, left: &Symbol, right: &Symbol, wanted: bool) -> Ways {
         let constant = |symbol: &Symbol| symbol.constant(&self.facts.collections);
         let number = |symbol: &Symbol| constant(symbol).and_then(|literal| literal.number());
-        let below = |bound| if wanted { Goal::Below(bound, false) } else { Goal::Above(bound, true) };
-        let above = |bound| if wanted { Goal::Above(bound, false) } else { Goal::Below(bound, true) };
+        let below =
+            |bound| if wanted { Goal::Below(bound, Bound::Exclusive) } else { Goal::Above(bound, Bound::Inclusive) };
+        let above =
+            |bound| if wanted { Goal::Above(bound, Bound::Exclusive) } else { Goal::Below(bound, Bound::Inclusive) };
         match (number(left), number(right), constant(left), constant(right)) {
             (_, Some(bound), ..) => self.solve(left, &below(bound)),
             (Some(bound), ..) => self.solve(right, &above(bound)),
-            (_, _, _, Some(bound)) if wanted => self.solve(left, &Goal::is(shifted(bound, false))),
-            (_, _, Some(bound), _) if wanted => self.solve(right, &Goal::is(shifted(bound, true))),
+            (_, _, _, Some(bound)) if wanted => self.solve(left, &Goal::is(sorting_before(bound))),
+            (_, _, Some(bound), _) if wanted => self.solve(right, &Goal::is(sorting_after(bound))),
             // The bound itself is on the right side, and `"A" <= grade <= "C"` needs one value for both.
             (_, _, _, Some(bound)) => either(self.solve(left, &Goal::is(bound)), nothing_to_do()),
             (_, _, Some(bound), _) => either(self.solve(right, &Goal::is(bound)), nothing_to_do()),
-            // Two unknowns: put a number between them, first a small one, then one beyond most computed values.
-            _ => [2.0, 0.0, 100.0].into_iter().fold(Vec::new(), |ways, pivot| {
+            _ => PIVOTS.into_iter().fold(Vec::new(), |ways, pivot| {
                 let (low, high) = if wanted { (left, right) } else { (right, left) };
-                let apart =
-                    both(self.solve(low, &Goal::Below(pivot, true)), self.solve(high, &Goal::Above(pivot, false)));
+                let apart = both(
+                    self.solve(low, &Goal::Below(pivot, Bound::Inclusive)),
+                    self.solve(high, &Goal::Above(pivot, Bound::Exclusive)),
+                );
                 ways.into_iter().chain(apart.into_iter().take(2)).collect()
             }),
         }
@@ -242,21 +252,27 @@ impl Solver<'_> {
             members.iter().take(12).map(|member| self.related(Relation::Equal, item, member, wanted)).collect();
         if wanted {
             let found = each.into_iter().flat_map(|ways| ways.into_iter().take(2)).take(MAX_WAYS).collect();
-            both(self.truth(&filled, true), found)
+            both(self.make_true(&filled), found)
         } else {
-            either(each.into_iter().fold(nothing_to_do(), both), self.truth(&filled, false))
+            either(each.into_iter().fold(nothing_to_do(), both), self.make_false(&filled))
         }
     }
 }
 
-/// A text or tuple that sorts just after or before this one.
-fn shifted(bound: Literal, up: bool) -> Literal {
-    match (bound, up) {
-        (Literal::Str(text), true) => Literal::Str(text + "z"),
-        (Literal::Str(_), false) => Literal::from(" "),
-        (Literal::Tuple(items), _) => {
-            Literal::Tuple(items.iter().map(|_| Literal::Int(if up { 99 } else { 0 })).collect())
-        }
-        (other, _) => other,
+/// A text or tuple that is less than this one.
+fn sorting_before(bound: Literal) -> Literal {
+    match bound {
+        Literal::Str(_) => Literal::from(" "),
+        Literal::Tuple(items) => Literal::Tuple(vec![Literal::Int(0); items.len()]),
+        other => other,
+    }
+}
+
+/// One that is greater.
+fn sorting_after(bound: Literal) -> Literal {
+    match bound {
+        Literal::Str(text) => Literal::Str(text + "z"),
+        Literal::Tuple(items) => Literal::Tuple(vec![Literal::Int(99); items.len()]),
+        other => other,
     }
 }

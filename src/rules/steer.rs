@@ -26,7 +26,7 @@ impl PlanRun<'_> {
         for guard in facts.guards.iter().filter(|guard| guard.kind == GuardKind::Case && wanted.contains(&guard.line)) {
             if self.state.outline.enclosing(guard.line).next().is_some_and(|line| trace.covered.contains(&line)) {
                 groups.push(
-                    self.satisfying(guard, true)
+                    self.satisfying(guard, &Goal::Truthy)
                         .into_iter()
                         .map(|change| Move { aim: Aim::Clause(guard.line), change, entry_point: guard.entry_point })
                         .collect(),
@@ -73,7 +73,7 @@ impl PlanRun<'_> {
         let (own, others): (Vec<_>, Vec<_>) = guards.partition(|guard| self.plan.runs(guard.entry_point));
         let aim = Aim::Branch(line, way);
         let each = own.iter().take(6).chain(others.iter().take(2)).map(|guard| {
-            self.satisfying(guard, way)
+            self.satisfying(guard, &Goal::truth(way))
                 .into_iter()
                 .map(|change| Move { aim, change, entry_point: guard.entry_point })
                 .collect()
@@ -97,7 +97,7 @@ impl PlanRun<'_> {
     }
 
     /// Changes that might give a guard this truth, most likely first.
-    pub fn satisfying(&self, guard: &Guard, truth: bool) -> Vec<Change> {
+    pub fn satisfying(&self, guard: &Guard, truth: &Goal) -> Vec<Change> {
         let ways = solve::ways(&self.plan.facts, self.observed, &guard.condition, truth);
         let forced: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.with_objects(goals)).collect();
         let held: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.staying_on_the_path(guard, goals)).collect();
@@ -127,7 +127,11 @@ impl PlanRun<'_> {
         let mut all = goals.clone();
         for earlier in earlier.rev().take(8) {
             let [no, yes] = [false, true].map(|way| branches.contains(&(earlier.line, way)));
-            let ways = if no == yes { Vec::new() } else { solve::ways(facts, self.observed, &earlier.condition, yes) };
+            let ways = if no == yes {
+                Vec::new()
+            } else {
+                solve::ways(facts, self.observed, &earlier.condition, &Goal::truth(yes))
+            };
             let agrees = |way: &Goals| {
                 !way.iter().any(|(place, goal)| all.iter().any(|(own, it)| own == place && it.conflicts_with(goal)))
             };

@@ -50,30 +50,20 @@ pub struct Built {
     pub kinds: HashMap<PlaceId, Kind>,
 }
 
-/// With `probing`, stand-ins report what is asked of them instead of failing; see the guest's `probe` module.
-pub fn build(plan: &Plan, taken: &BTreeSet<String>, probing: bool) -> Built {
-    let mut equals: HashMap<PlaceId, Vec<PlaceId>> = HashMap::new();
-    for (&place, goals) in &plan.goals {
-        for goal in goals {
-            if let Goal::Is(Operand::Place(other)) = *goal {
-                equals.entry(place).or_default().push(other);
-                equals.entry(other).or_default().push(place);
-            }
-        }
-    }
-    let (values, kinds, in_progress, writer) = Default::default();
-    let mut builder =
-        Builder { plan, probing, equals, values, kinds, in_progress, nesting: 0, data_only: false, writer };
-    builder.world();
-    builder.driver();
-    // A real library's own name is not a variable.
-    let taken = taken - &plan.facts.installed.modules;
-    Built { context: builder.writer.finish(&taken), kinds: builder.kinds }
+/// `taken` are the snippet's own names, which the context may not use for anything else.
+pub fn build(plan: &Plan, taken: &BTreeSet<String>) -> Built {
+    Builder::new(plan).finish(taken)
+}
+
+/// A context whose stand-ins report what is asked of them instead of failing; see the guest's `probe` module.
+pub fn build_probe(plan: &Plan, taken: &BTreeSet<String>) -> Context {
+    Builder { probing: true, ..Builder::new(plan) }.finish(taken).context
 }
 
 struct Builder<'a> {
     plan: &'a Plan,
     probing: bool,
+    /// The places that goals want equal to each place.
     equals: HashMap<PlaceId, Vec<PlaceId>>,
     /// By place and by which of its several values, where it is an element.
     values: HashMap<(PlaceId, usize), Value>,
@@ -87,6 +77,28 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        let mut equals: HashMap<PlaceId, Vec<PlaceId>> = HashMap::new();
+        for (&place, goals) in &plan.goals {
+            for goal in goals {
+                if let Goal::Is(Operand::Place(other)) = *goal {
+                    equals.entry(place).or_default().push(other);
+                    equals.entry(other).or_default().push(place);
+                }
+            }
+        }
+        let (values, kinds, in_progress, writer) = Default::default();
+        Self { plan, probing: false, equals, values, kinds, in_progress, nesting: 0, data_only: false, writer }
+    }
+
+    fn finish(mut self, taken: &BTreeSet<String>) -> Built {
+        self.world();
+        self.driver();
+        // A real library's own name is not a variable.
+        let taken = taken - &self.plan.facts.installed.modules;
+        Built { context: self.writer.finish(&taken), kinds: self.kinds }
+    }
+
     fn spec(&self, id: PlaceId) -> ValueSpec<'a> {
         ValueSpec::new(self.plan, vec![id])
     }

@@ -14,9 +14,8 @@ pub enum Goal {
     Falsy,
     Is(Operand),
     IsNot(Operand),
-    /// A bound, and whether it is itself allowed.
-    Above(f64, bool),
-    Below(f64, bool),
+    Above(f64, Bound),
+    Below(f64, Bound),
     InstanceOf(Operand),
     NotInstanceOf(Operand),
     SubclassOf(Operand),
@@ -36,6 +35,13 @@ pub enum Goal {
     Cells(Option<String>, Cell),
     /// Of the same: just these elements.
     Elements(Literal),
+}
+
+/// Whether a limit is itself allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    Inclusive,
+    Exclusive,
 }
 
 impl Goal {
@@ -62,8 +68,10 @@ impl Goal {
             Self::Falsy => !value.is_truthy(),
             Self::Is(Operand::Literal(other)) => equals(other),
             Self::IsNot(Operand::Literal(other)) => !equals(other),
-            Self::Above(bound, closed) => value.number().is_some_and(|it| it > *bound || (*closed && it == *bound)),
-            Self::Below(bound, closed) => value.number().is_some_and(|it| it < *bound || (*closed && it == *bound)),
+            Self::Above(limit, Bound::Inclusive) => value.number().is_some_and(|it| it >= *limit),
+            Self::Above(limit, Bound::Exclusive) => value.number().is_some_and(|it| it > *limit),
+            Self::Below(limit, Bound::Inclusive) => value.number().is_some_and(|it| it <= *limit),
+            Self::Below(limit, Bound::Exclusive) => value.number().is_some_and(|it| it < *limit),
             Self::InstanceOf(Operand::Library(class)) if !class.contains('.') => is_a(class),
             Self::NotInstanceOf(Operand::Library(class)) if !class.contains('.') => !is_a(class),
             Self::InstanceOf(Operand::Place(_) | Operand::Own(_)) | Self::SubclassOf(_) => false,
@@ -91,7 +99,8 @@ impl Goal {
             (Is(a), IsNot(b)) | (InstanceOf(a), NotInstanceOf(b)) | (Has(a), Lacks(b)) => a == b,
             (Is(Operand::Literal(value)), other) => other.admits(value) == Some(false),
             (Is(_), Above(..) | Below(..) | Falsy) => true,
-            (Above(low, closed), Below(high, also)) => low > high || (low == high && !(*closed && *also)),
+            (Above(low, Bound::Inclusive), Below(high, Bound::Inclusive)) => low > high,
+            (Above(low, _), Below(high, _)) => low >= high,
             (Falsy, Above(..) | Below(..)) => other.admits(&Literal::Int(0)) == Some(false),
             _ => false,
         }
