@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::solve::Observed;
-use crate::agents::{SearchState, Trial};
 use crate::analysis::{PlaceId, Site};
 use crate::python::Span;
+use crate::search::{SearchState, Trial};
 use crate::trace::Position;
 use crate::values::plan::Plan;
 use crate::values::{Kind, ValueSpec};

@@ -21,7 +21,6 @@ mod regex;
 mod sources;
 mod spec;
 mod stand_ins;
-
 mod text;
 mod weights;
 mod world;
