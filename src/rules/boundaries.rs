@@ -5,19 +5,20 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::explore::PlanRun;
+use super::plan_run::PlanRun;
 use super::solve::{self, Observed};
 use crate::analysis::{Facts, Handler, Relation, Symbol};
 use crate::context::Context;
 use crate::search::SearchState;
 use crate::values;
-use crate::values::plan::{Goals, Plan};
+use crate::values::plan::{Goal, Goals, Plan};
 
 /// How many plans are varied.
 const BASES: usize = 4;
 /// How many conditions of one statement are varied together.
 const TOGETHER: usize = 4;
 const MAX_COMBINATIONS: usize = 40;
+const MAX_CONTEXTS: usize = 400;
 
 /// `plan_runs` come best first.
 pub fn around(plan_runs: &[PlanRun], state: &SearchState, changed: &BTreeSet<u32>) -> Vec<Context> {
@@ -40,25 +41,30 @@ pub fn around(plan_runs: &[PlanRun], state: &SearchState, changed: &BTreeSet<u32
             far.extend(choices.iter().flatten().map(|goals| plan.with(goals)));
         }
     }
-    near.iter().chain(&far).take(400).map(|plan| values::build(plan, &state.outline.variables, false).context).collect()
+    near.iter()
+        .chain(&far)
+        .take(MAX_CONTEXTS)
+        .map(|plan| values::build(plan, &state.outline.variables).context)
+        .collect()
 }
 
 /// One way into a handler says nothing of the other exceptions that it catches, or used to.
 fn failing(run: &PlanRun, changed: &BTreeSet<u32>) -> Vec<Plan> {
     let (plan, source) = (run.plan, run.state.source);
-    let handlers = plan.facts.handlers.iter().filter(|it| changed.contains(&it.line) && plan.runs(it.entry));
+    let handlers = plan.facts.handlers.iter().filter(|it| changed.contains(&it.line) && plan.runs(it.entry_point));
     let for_each_class = handlers.flat_map(|handler| {
         handler.exceptions.iter().map(|class| Handler { exceptions: vec![class.clone()], ..handler.clone() })
     });
-    let changes = for_each_class.flat_map(|handler| run.provocations(&handler).into_iter().take(TOGETHER));
+    let changes = for_each_class.flat_map(|handler| run.ways_to_raise(&handler).into_iter().take(TOGETHER));
     changes.map(|change| change.apply(plan, source)).collect()
 }
 
 /// The simple conditions in a statement: comparisons, and values whose truth is tested.
 fn conditions(plan: &Plan, state: &SearchState, line: u32) -> Vec<Symbol> {
     let facts = &plan.facts;
-    let guards = facts.guards.iter().filter(|it| it.line == line && plan.runs(it.entry)).map(|it| &it.condition);
-    let sites = facts.sites.iter().filter(|it| state.outline.start_of(it.span.start.0) == line && plan.runs(it.entry));
+    let guards = facts.guards.iter().filter(|it| it.line == line && plan.runs(it.entry_point)).map(|it| &it.condition);
+    let sites =
+        facts.sites.iter().filter(|it| state.outline.start_of(it.span.start.0) == line && plan.runs(it.entry_point));
     let logical = sites.map(|site| &site.symbol).filter(|it| {
         matches!(it, Symbol::Compare(..) | Symbol::Not(_) | Symbol::And(_) | Symbol::Or(_) | Symbol::If(_))
     });
@@ -84,14 +90,15 @@ fn is_same(one: &Symbol, other: &Symbol) -> bool {
 
 /// Goals that put a condition on its boundary, make it true, and make it false.
 fn ways_to_fall(facts: &Facts, condition: &Symbol) -> Vec<Goals> {
-    let ways =
-        |symbol: &Symbol, truth, count| solve::ways(facts, &Observed::new(), symbol, truth).into_iter().take(count);
+    let ways = |symbol: &Symbol, truth: &Goal, count| {
+        solve::ways(facts, &Observed::new(), symbol, truth).into_iter().take(count)
+    };
     let boundary = match condition {
         Symbol::Compare(Relation::Less, sides, span) => Some(Symbol::Compare(Relation::Equal, Rc::clone(sides), *span)),
         _ => None,
     };
-    let on_boundary = boundary.iter().flat_map(|equal| ways(equal, true, 1));
-    on_boundary.chain(ways(condition, true, 2)).chain(ways(condition, false, 2)).collect()
+    let on_boundary = boundary.iter().flat_map(|equal| ways(equal, &Goal::Truthy, 1));
+    on_boundary.chain(ways(condition, &Goal::Truthy, 2)).chain(ways(condition, &Goal::Falsy, 2)).collect()
 }
 
 fn combinations(plan: &Plan, choices: &[Vec<Goals>]) -> Vec<Plan> {

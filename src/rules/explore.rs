@@ -10,12 +10,12 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Beta, Distribution};
 
-use super::moves::{self, Aim, Change, Move};
-use super::repair::span_of;
+use super::initial::initial_plan;
+use super::moves::{self, Aim, Change, Move, interleave};
+use super::plan_run::{PlanRun, span_of};
 use super::solve::Observed;
-use super::steer::{self, interleave};
 use crate::agents::{Action, Feedback, Turn};
-use crate::analysis::{AnalysisOptions, Facts, PlaceId};
+use crate::analysis::{AnalysisOptions, EntryPointId, Facts, PlaceId};
 use crate::context::Context;
 use crate::python::Literal;
 use crate::schema::{OutcomeKind, Stage};
@@ -24,20 +24,34 @@ use crate::trace::{Failure, Observation, Phase};
 use crate::values::plan::{Plan, Trust};
 use crate::values::{self, Built, Kind};
 
-/// How many repairs in a row may leave the coverage as it was.
-const MAX_STALL: u32 = 6;
 /// How many moves may go to one aim without a gain.
 const PATIENCE: u32 = 14;
 const REPAIR_PATIENCE: u32 = 45;
 const WIDENING_RUNS: u32 = 30;
 
-/// A plan with what came of it: all that steering and repair look at.
-pub struct PlanRun<'a> {
-    pub state: &'a SearchState<'a>,
-    pub plan: &'a Plan,
-    pub trial: &'a Trial,
-    pub kinds: &'a HashMap<PlaceId, Kind>,
-    pub observed: &'a Observed,
+/// The wins and losses that an arm starts with. Its chance of a gain is drawn from the beta distribution with those.
+mod prior {
+    /// The wins of a first plan, or of one that gained a line or a branch.
+    pub const WINS: f64 = 3.0;
+    /// Those of one that only moved a failure, before they are scaled down by its [`stall`](super::stall).
+    pub const WINS_WITHOUT_GAIN: f64 = 2.0;
+    pub const LOSSES: f64 = 1.0;
+}
+
+/// What a move that gains nothing adds to an arm's stall, by what it did achieve.
+mod stall {
+    /// A repair let more lines run, though other plans had covered them.
+    pub const FURTHER: u32 = 0;
+    /// A repair moved the failure, or a new call was made.
+    pub const MOVED: u32 = 1;
+    /// The branch or clause that it aimed at was taken.
+    pub const AIM_REACHED: u32 = 2;
+    /// The move may be right, with a failure now in its way.
+    pub const NEW_FAILURE: u32 = 3;
+    /// A repair changed only the message.
+    pub const NEW_MESSAGE: u32 = 4;
+    /// An arm with more than this is dropped.
+    pub const MAX: u32 = 6;
 }
 
 struct Arm {
@@ -62,13 +76,13 @@ impl Arm {
 
 /// What the last action was for.
 enum Pending {
-    Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, origin: Option<(usize, Aim)>, branches_before: usize },
+    Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, made_by: Option<(usize, Aim)>, branches_before: usize },
     Probe { arm: usize, aim: Aim },
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
-    World,
+    Environment,
     Explore,
     Widen { runs_left: u32 },
 }
@@ -78,8 +92,8 @@ pub struct Explorer {
     arms: Vec<Arm>,
     pending: Option<Pending>,
     written: HashSet<Context>,
-    fruitless: HashMap<Aim, u32>,
-    drives: bool,
+    failed_tries: HashMap<Aim, u32>,
+    may_drive: bool,
     options: Rc<AnalysisOptions>,
     pub trust: Trust,
     random: Xoshiro256PlusPlus,
@@ -87,15 +101,15 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(settings: &Settings, options: AnalysisOptions) -> Self {
-        let (arms, written, fruitless) = Default::default();
+        let (arms, written, failed_tries) = Default::default();
         let random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
         Self {
             mode: None,
             arms,
             pending: None,
             written,
-            fruitless,
-            drives: settings.driver,
+            failed_tries,
+            may_drive: settings.driver,
             options: Rc::new(options),
             trust: Trust::Always,
             random,
@@ -117,19 +131,19 @@ impl Explorer {
             let installed = if self.trust == Trust::Never { Default::default() } else { state.installed.clone() };
             Plan {
                 trust: self.trust,
-                ..Plan::new(Rc::new(Facts::with_options(state.source, Rc::clone(&self.options), installed)))
+                ..Plan::new(Rc::new(Facts::read_with_options(state.source, installed, Rc::clone(&self.options))))
             }
         };
         let opening = match (self.mode, stage) {
-            (None, Stage::Environment) => Some((Mode::World, blank())),
-            (None | Some(Mode::World), Stage::Refinement) => {
+            (None, Stage::Environment) => Some((Mode::Environment, blank())),
+            (None | Some(Mode::Environment), Stage::Refinement) => {
                 let world = self.best_arm(state).map(|arm| self.arms[arm].plan.clone());
-                Some((Mode::Explore, steer::opening(&world.unwrap_or_else(blank))))
+                Some((Mode::Explore, initial_plan(&world.unwrap_or_else(blank))))
             }
             _ => None,
         };
         if let Some((mode, plan)) = opening {
-            (self.mode, self.arms, self.fruitless) = (Some(mode), Vec::new(), HashMap::new());
+            (self.mode, self.arms, self.failed_tries) = (Some(mode), Vec::new(), HashMap::new());
             self.written.clear();
             return self.write(plan, None, state);
         }
@@ -140,7 +154,7 @@ impl Explorer {
                 (Some(_), _) => {}
                 (None, Mode::Explore) => {
                     self.mode = Some(Mode::Widen { runs_left: WIDENING_RUNS });
-                    self.fruitless.clear();
+                    self.failed_tries.clear();
                     self.arms.iter_mut().for_each(|arm| arm.moves = None);
                 }
                 (None, _) => return None,
@@ -150,7 +164,7 @@ impl Explorer {
 
     fn best_arm(&self, state: &SearchState) -> Option<usize> {
         let rank = |&arm: &usize| {
-            (state[self.arms[arm].trial].merit(), self.mode == Some(Mode::World) && arm + 1 == self.arms.len())
+            (state[self.arms[arm].trial].merit(), self.mode == Some(Mode::Environment) && arm + 1 == self.arms.len())
         };
         (0..self.arms.len()).rev().max_by_key(rank)
     }
@@ -181,18 +195,19 @@ impl Explorer {
     fn moves_of(&self, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> VecDeque<Move> {
         let unobserved = Observed::new();
         let run = arm.run(state, &unobserved);
-        if self.mode == Some(Mode::World) {
-            return run.repairs(true).into();
+        if self.mode == Some(Mode::Environment) {
+            return run.repairs(Stage::Environment).into();
         }
-        let mut repairs = run.repairs(false);
+        let mut repairs = run.repairs(Stage::Refinement);
         let later = repairs.split_off(repairs.len().min(4));
         let mut groups = run.steering(wanted);
         groups.insert(0, later);
         repairs.extend(interleave(groups));
-        let may_call = |entry: usize| {
-            arm.plan.runs(Some(entry)) || arm.plan.facts.entries.get(entry).is_some_and(|it| it.is_offered)
+        let may_call = |entry_point: EntryPointId| {
+            arm.plan.runs(Some(entry_point))
+                || arm.plan.facts.entry_points.get(entry_point).is_some_and(|it| it.is_offered)
         };
-        repairs.retain(|it| it.entry.is_none_or(|entry| self.drives && may_call(entry)));
+        repairs.retain(|it| it.entry_point.is_none_or(|entry_point| self.may_drive && may_call(entry_point)));
         repairs.into()
     }
 
@@ -201,14 +216,13 @@ impl Explorer {
         if self.arms[index].moves.is_none() {
             self.arms[index].moves = Some(self.moves_of(&self.arms[index], state, wanted));
         }
-        let Move { aim, change, entry } = self.arms[index].moves.as_mut()?.pop_front()?;
+        let Move { aim, change, entry_point } = self.arms[index].moves.as_mut()?.pop_front()?;
         let arm = &self.arms[index];
         if !self.is_worthwhile(aim, arm, state, wanted) {
             return None;
         }
         if change == Change::Probe {
-            let context =
-                arm.observed.is_none().then(|| values::build(&arm.plan, &state.outline.variables, true).context)?;
+            let context = arm.observed.is_none().then(|| values::build_probe(&arm.plan, &state.outline.variables))?;
             self.pending = Some(Pending::Probe { arm: index, aim });
             return Some(Action::Probe(context));
         }
@@ -216,12 +230,12 @@ impl Explorer {
         let trace = &state[arm.trial].trace;
         let first =
             trace.failures.iter().any(|it| it.phase == Phase::Driver) || trace.outcome.kind != OutcomeKind::Finished;
-        let plan = change.apply(&arm.plan, state.source).calling(entry, first);
+        let plan = change.apply(&arm.plan, state.source).calling(entry_point, first);
         self.write(plan, Some((index, aim)), state)
     }
 
     fn is_worthwhile(&self, aim: Aim, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> bool {
-        let tries = self.fruitless.get(&aim).copied().unwrap_or(0);
+        let tries = self.failed_tries.get(&aim).copied().unwrap_or(0);
         let outline = &state.outline;
         let end_of = |line| outline.statements.get(&line).map_or(line, |statement| statement.end_line.max(line));
         let wants = |from: u32, to: u32| wanted.range(from..=to).next().is_some();
@@ -243,48 +257,61 @@ impl Explorer {
                 tries < PATIENCE / 2 && wants(line, if stops_here { u32::MAX } else { end_of(line) })
             }
             Aim::Clause(line) => tries < PATIENCE && (wants(line, end_of(line)) || !state.covered.contains(&line)),
-            Aim::Enter(entry) => {
+            Aim::Enter(entry_point) => {
                 tries < 2
-                    && arm.plan.facts.entries.get(entry).is_some_and(|it| wants(*it.lines.start(), *it.lines.end()))
+                    && arm
+                        .plan
+                        .facts
+                        .entry_points
+                        .get(entry_point)
+                        .is_some_and(|it| wants(*it.lines.start(), *it.lines.end()))
             }
         }
     }
 
-    fn write(&mut self, plan: Plan, origin: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
-        let Built { context, kinds } = values::build(&plan, &state.outline.variables, false);
+    fn write(&mut self, plan: Plan, made_by: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
+        let Built { context, kinds } = values::build(&plan, &state.outline.variables);
         if !self.written.insert(context.clone()) {
             return None;
         }
         if let Some(Mode::Widen { runs_left }) = &mut self.mode {
             *runs_left = runs_left.saturating_sub(1);
         }
-        self.pending = Some(Pending::Run { plan, kinds, origin, branches_before: state.branches.len() });
+        self.pending = Some(Pending::Run { plan, kinds, made_by, branches_before: state.branches.len() });
         Some(Action::Write(context))
     }
 
     fn learn(&mut self, state: &SearchState, turn: &Turn) {
         match (self.pending.take(), &turn.feedback) {
-            (Some(Pending::Run { plan, kinds, origin, branches_before }), &Feedback::Ran(trial)) => {
-                let mut child =
-                    Arm { plan, trial, kinds, observed: None, moves: None, wins: 3.0, losses: 1.0, stall: 0 };
+            (Some(Pending::Run { plan, kinds, made_by, branches_before }), &Feedback::Ran(trial)) => {
+                let mut child = Arm {
+                    plan,
+                    trial,
+                    kinds,
+                    observed: None,
+                    moves: None,
+                    wins: prior::WINS,
+                    losses: prior::LOSSES,
+                    stall: 0,
+                };
                 let gained = turn.gained > 0 || state.branches.len() > branches_before;
-                if origin.is_none_or(|(parent, aim)| self.judge(parent, aim, gained, &mut child, state)) {
+                if made_by.is_none_or(|(parent, aim)| self.score_move(parent, aim, gained, &mut child, state)) {
                     self.arms.push(child);
                 }
             }
             (Some(Pending::Probe { arm, aim }), Feedback::Probed(observations)) => {
-                self.absorb(arm, aim, observations, state)
+                self.learn_from_probe(arm, aim, observations, state)
             }
             _ => {}
         }
     }
 
     /// Scores a move, and says whether its result is worth building on.
-    fn judge(&mut self, parent: usize, aim: Aim, gained: bool, child: &mut Arm, state: &SearchState) -> bool {
+    fn score_move(&mut self, parent: usize, aim: Aim, gained: bool, child: &mut Arm, state: &SearchState) -> bool {
         let parent = &mut self.arms[parent];
         let (before, after) = (&state[parent.trial], &state[child.trial]);
         let further = after.trace.covered.len() > before.trace.covered.len();
-        let tries = self.fruitless.entry(aim).or_default();
+        let tries = self.failed_tries.entry(aim).or_default();
         if gained || (further && matches!(self.mode, Some(Mode::Widen { .. }))) {
             (parent.wins, *tries) = (parent.wins + 1.0, 0);
             return true;
@@ -298,22 +325,23 @@ impl Explorer {
         let message = |trial: &Trial| trial.accident().map(|failure| failure.message.clone());
         let no_worse = after.trace.covered.is_superset(&before.trace.covered);
         let setback = match aim {
-            Aim::Repair(_) if further => 0,
-            Aim::Repair(_) if no_worse && place(after) != place(before) => 1,
-            Aim::Repair(_) if no_worse && message(after) != message(before) => 4,
-            Aim::Branch(line, way) if after.trace.branches.contains(&(line, way)) => 2,
-            Aim::Clause(line) if after.trace.covered.contains(&line) => 2,
-            // The move may be right, with a failure now in its way.
-            Aim::Branch(..) | Aim::Clause(_) if after.accident().is_some() && place(after) != place(before) => 3,
-            Aim::Enter(_) => 1,
+            Aim::Repair(_) if further => stall::FURTHER,
+            Aim::Repair(_) if no_worse && place(after) != place(before) => stall::MOVED,
+            Aim::Repair(_) if no_worse && message(after) != message(before) => stall::NEW_MESSAGE,
+            Aim::Branch(line, way) if after.trace.branches.contains(&(line, way)) => stall::AIM_REACHED,
+            Aim::Clause(line) if after.trace.covered.contains(&line) => stall::AIM_REACHED,
+            Aim::Branch(..) | Aim::Clause(_) if after.accident().is_some() && place(after) != place(before) => {
+                stall::NEW_FAILURE
+            }
+            Aim::Enter(_) => stall::MOVED,
             _ => return false,
         };
-        (child.stall, child.wins) = (parent.stall + setback, 2.0 / f64::from(1 + setback).sqrt());
-        child.stall <= MAX_STALL
+        (child.stall, child.wins) = (parent.stall + setback, prior::WINS_WITHOUT_GAIN / f64::from(1 + setback).sqrt());
+        child.stall <= stall::MAX
     }
 
     /// After a probe, the arm first tries what its placeholders were asked for, and solves with what was compared.
-    fn absorb(&mut self, index: usize, aim: Aim, observations: &[Observation], state: &SearchState) {
+    fn learn_from_probe(&mut self, index: usize, aim: Aim, observations: &[Observation], state: &SearchState) {
         let mut observed = Observed::new();
         for observation in observations {
             if let Observation::Compared { at, side: side @ (0 | 1), value } = observation {
@@ -322,10 +350,10 @@ impl Explorer {
         }
         let arm = &mut self.arms[index];
         arm.observed = Some(observed);
-        arm.plan = moves::informed(&arm.plan, observations);
+        arm.plan = moves::with_observations(&arm.plan, observations);
         let mut moves = self.moves_of(&self.arms[index], state, &self.wanted(state));
         moves.make_contiguous().sort_by_key(|it| it.aim != aim);
-        moves.push_front(Move { aim, change: Change::Goals(Vec::new()), entry: None });
+        moves.push_front(Move { aim, change: Change::NONE, entry_point: None });
         self.arms[index].moves = Some(moves);
     }
 }

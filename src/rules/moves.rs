@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::analysis::{Operand, PlaceId, Root, Step, Use};
+use crate::analysis::{EntryPointId, Operand, PlaceId, Root, Step, Use};
 use crate::python::Literal;
 use crate::trace::{Access, Observation};
+use crate::types::Type;
 use crate::values::plan::{Goal, Goals, Plan};
 
 #[derive(Clone, Debug)]
@@ -12,7 +13,7 @@ pub struct Move {
     pub aim: Aim,
     pub change: Change,
     /// The driver call that it takes.
-    pub entry: Option<usize>,
+    pub entry_point: Option<EntryPointId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,8 +24,8 @@ pub enum Aim {
     Branch(u32, bool),
     /// To reach this `except` or `case`.
     Clause(u32),
-    /// To run this entry's definition.
-    Enter(usize),
+    /// To run this entry point's definition.
+    Enter(EntryPointId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,13 +34,13 @@ pub enum Change {
     /// Supply this name, though a real thing or the snippet seemed to.
     Distrust(String),
     /// Distrust this library function, and have it raise.
-    Sabotage(String, Operand),
-    /// Throw an exception of this class into the generator that this entry makes.
-    Interrupt(usize, Operand),
+    PatchToRaise(String, Operand),
+    /// Throw an exception of this class into the generator that this entry point makes.
+    Interrupt(EntryPointId, Operand),
     /// Make this real module fail to import.
-    Block(String),
+    BlockImport(String),
     /// Add a place that reading missed, with a use or a goal.
-    Graft {
+    AddPlace {
         on: PlaceId,
         step: Option<Step>,
         usage: Option<Use>,
@@ -55,6 +56,9 @@ pub enum Change {
 }
 
 impl Change {
+    /// For a move that only adds a call, or only builds again.
+    pub const NONE: Self = Self::Goals(Vec::new());
+
     pub fn goal(place: PlaceId, goal: Goal) -> Self {
         Self::Goals(vec![(place, goal)])
     }
@@ -64,20 +68,20 @@ impl Change {
         match self {
             Self::Goals(goals) => return plan.with(goals),
             Self::Distrust(name) => plan.facts = Rc::new(plan.facts.distrusting(source, name)),
-            Self::Sabotage(name, error) => {
+            Self::PatchToRaise(name, error) => {
                 plan = Self::Distrust(name.clone()).apply(&plan, source);
                 let places = &plan.facts.places;
                 let calls = places.find_root(Root::Patch(name.clone())).map_or(&[][..], |it| &places[it].children);
                 return plan.with(&calls.iter().map(|&call| (call, Goal::Raises(error.clone()))).collect::<Goals>());
             }
-            Self::Interrupt(entry, class) => _ = plan.interrupted.insert(*entry, class.clone()),
-            Self::Block(module) => {
+            Self::Interrupt(entry_point, class) => _ = plan.interrupted.insert(*entry_point, class.clone()),
+            Self::BlockImport(module) => {
                 let places = &mut Rc::make_mut(&mut plan.facts).places;
                 let place = places.root(Root::Module(module.clone()), 0);
                 places.note(place, Use::Imported(module.clone()));
                 return plan.with(&[(place, Goal::NONE)]);
             }
-            Self::Graft { on, step, usage, goal } => {
+            Self::AddPlace { on, step, usage, goal } => {
                 let places = &mut Rc::make_mut(&mut plan.facts).places;
                 let place = step.clone().and_then(|step| places.child(*on, step, 0)).unwrap_or(*on);
                 usage.iter().for_each(|usage| places.note(place, usage.clone()));
@@ -94,12 +98,19 @@ impl Change {
     }
 }
 
+/// The first of each, then the second of each, and so on.
+pub fn interleave<T>(groups: Vec<Vec<T>>) -> Vec<T> {
+    let mut ranked: Vec<(usize, T)> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, item)| item).collect()
+}
+
 /// The plan with all that a probe run saw being asked of its placeholders, and with the paths that it computed.
-pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
+pub fn with_observations(plan: &Plan, observations: &[Observation]) -> Plan {
     let mut plan = plan.clone();
     for observation in observations {
         let Observation::Missed { line, path } = observation else { continue };
-        let is_here = |root: &Root| matches!(root, Root::File { path: Operand::Some(_), line: own } if own == line);
+        let is_here = |root: &Root| matches!(root, Root::File { path: Operand::Typed(_), line: own } if own == line);
         let file = plan.facts.places.roots().find(|(id, root)| is_here(root) && plan.goals_of(*id).is_empty());
         if let Some((file, _)) = file {
             plan = plan.with(&[(file, Goal::is(path.strip_prefix("/sandbox/").unwrap_or(path)))]);
@@ -112,12 +123,12 @@ pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
         let mut place = Some(PlaceId(*mark)).filter(|_| (*mark as usize) < count);
         for access in path {
             let Some(here) = place else { break };
-            let key = |text: &str| Literal::parse(text).map_or(Operand::Some(""), Operand::Literal);
+            let key = |text: &str| Literal::parse(text).map_or(Operand::UNKNOWN, Operand::Literal);
             let step = match access {
                 Access::Attribute(name) => Step::Attribute(name.clone()),
                 Access::Call => {
                     places.note(here, Use::Arguments { positional: None, keywords: true });
-                    Step::Call { site: 0, first: Operand::Some("") }
+                    Step::Call { site: 0, first: Operand::UNKNOWN }
                 }
                 Access::Item(text) => Step::Item(key(text)),
                 Access::Each => Step::Each,
@@ -129,10 +140,10 @@ pub fn informed(plan: &Plan, observations: &[Observation]) -> Plan {
                 },
                 Access::SetItem | Access::Search | Access::Order | Access::Index => {
                     let usage = match access {
-                        Access::SetItem => Use::ItemSet(Operand::Some("")),
-                        Access::Search => Use::Searched(Operand::Some("")),
+                        Access::SetItem => Use::ItemSet(Operand::UNKNOWN),
+                        Access::Search => Use::Searched(Operand::UNKNOWN),
                         Access::Order => Use::Ordered,
-                        _ => Use::Needs("int"),
+                        _ => Use::Needs(Type::Int),
                     };
                     places.note(here, usage);
                     break;

@@ -1,43 +1,39 @@
 //! Moves that get a run past its failure: first by the kind of error, then by trying other values where it struck.
 
-use super::explore::PlanRun;
-use super::moves::{Aim, Change, Move};
-use super::steer::interleave;
+use super::moves::{Aim, Change, Move, interleave};
+use super::plan_run::{PlanRun, span_of};
 use crate::analysis::library::{self, Role};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
+use crate::schema::Stage;
 use crate::search::{Owner, blame};
-use crate::trace::{Failure, Position};
+use crate::trace::Failure;
+use crate::types::Type;
+use crate::values::Kind;
 use crate::values::plan::{Goal, Trust};
-use crate::values::{Kind, ValueSpec};
 
 const MAX_SUSPECTS: usize = 8;
 
 impl PlanRun<'_> {
-    /// With `world_only`, just the repairs that are the environment agent's: modules, files, input, outside calls.
-    pub fn repairs(&self, world_only: bool) -> Vec<Move> {
-        let trace = &self.trial.trace;
+    /// The environment stage repairs only modules, files, input and outside calls.
+    pub fn repairs(&self, stage: Stage) -> Vec<Move> {
+        let (trace, may_change_values) = (&self.trial.trace, stage != Stage::Environment);
         let mut groups = Vec::new();
         let aimed = |line, changes: Vec<Change>| {
-            changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry: None }).collect()
+            changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry_point: None }).collect()
         };
         for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
             let Some(position) = failure.position() else { continue };
-            let mut changes = self.world_repairs(failure, span_of(position));
-            if !world_only {
+            let mut changes = self.environment_repairs(failure, span_of(position));
+            if may_change_values {
                 changes.extend(self.value_repairs(failure, span_of(position)));
             }
             groups.push(aimed(position.line, changes));
         }
-        if let (Some(line), true) = (trace.last_line, self.trial.hit_a_limit() && !world_only) {
+        if let (Some(line), true) = (trace.last_line, self.trial.hit_a_limit() && may_change_values) {
             groups.push(aimed(line, self.loop_endings(line)));
         }
         interleave(groups)
-    }
-
-    /// The expressions within a span that are part of this plan's run.
-    pub fn sites(&self, span: Span) -> impl Iterator<Item = &Site> {
-        self.plan.facts.sites.iter().filter(move |site| span.contains(site.span) && self.plan.runs(site.entry))
     }
 
     fn statement_around(&self, span: Span) -> Span {
@@ -46,7 +42,7 @@ impl PlanRun<'_> {
         Span { start: (start.min(span.start.0), 0), end: (end.max(span.end.0), u32::MAX) }
     }
 
-    fn world_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {
+    fn environment_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {
         let is = |class: &str| failure.is(class);
         let quoted: Vec<&str> = failure.message.split('\'').skip(1).step_by(2).collect();
         let places = &self.plan.facts.places;
@@ -120,8 +116,8 @@ impl PlanRun<'_> {
                     .facts
                     .expectations
                     .iter()
-                    .filter(|it| statement.has_line(it.line) && self.plan.runs(it.entry));
-                changes.extend(unmet.flat_map(|expectation| self.provocations(expectation)));
+                    .filter(|it| statement.has_line(it.line) && self.plan.runs(it.entry_point));
+                changes.extend(unmet.flat_map(|expectation| self.ways_to_raise(expectation)));
             }
             ("AssertionError", _) => {
                 let guards = self
@@ -129,9 +125,9 @@ impl PlanRun<'_> {
                     .facts
                     .guards
                     .iter()
-                    .filter(|it| it.kind == GuardKind::Assertion && self.plan.runs(it.entry));
+                    .filter(|it| it.kind == GuardKind::Assertion && self.plan.runs(it.entry_point));
                 let failed = guards.filter(|guard| statement.has_line(guard.line)).take(3);
-                changes.extend(failed.flat_map(|guard| self.satisfying(guard, true)));
+                changes.extend(failed.flat_map(|guard| self.satisfying(guard, &Goal::Truthy)));
                 let helpers = of_kind(&[Kind::Assertion]).map(|id| Change::goal(id, Goal::Kind(Kind::Function)));
                 changes.splice(changes.len().min(4)..changes.len().min(4), helpers);
             }
@@ -147,13 +143,13 @@ impl PlanRun<'_> {
                 }
             }
             ("IndexError" | "StopIteration", _) => {
-                let longer = |id| Change::goal(id, Goal::Variant(self.shape(id).variant() + 1));
+                let longer = |id| Change::goal(id, Goal::Variant(self.spec(id).variant() + 1));
                 changes.extend(of_kind(&[Kind::List, Kind::Tuple, Kind::Iterator]).map(longer));
                 changes.extend(of_kind(&[Kind::Int]).map(|id| Change::goal(id, Goal::is(Literal::Int(0)))));
             }
             ("ValueError", _) if let Some(count) = expected_count(&failure.message) => {
                 for &on in &suspects {
-                    let unpacked = |step| Change::Graft { on, step, usage: Some(Use::Unpacked(count)), goal: None };
+                    let unpacked = |step| Change::AddPlace { on, step, usage: Some(Use::Unpacked(count)), goal: None };
                     changes.extend([unpacked(None), unpacked(Some(Step::Each))]);
                 }
             }
@@ -178,10 +174,6 @@ impl PlanRun<'_> {
 
     fn is_about_a_stand_in(&self, failure: &Failure) -> bool {
         blame(failure, &self.trial.context, &self.plan.facts) == Owner::StandIn
-    }
-
-    pub fn shape(&self, id: PlaceId) -> ValueSpec<'_> {
-        ValueSpec::new(self.plan, vec![id])
     }
 
     /// The built values behind a failure: those in the failing expression, in its statement, then in its callers.
@@ -212,8 +204,8 @@ impl PlanRun<'_> {
 
     /// Other values for a place: other kinds, those that the message names first; then others of the same kind.
     fn alternatives(&self, id: PlaceId, failure: &Failure) -> Vec<Change> {
-        let (shape, present) = (self.shape(id), self.kinds[&id]);
-        let mut kinds = shape.kinds();
+        let (spec, present) = (self.spec(id), self.kinds[&id]);
+        let mut kinds = spec.kinds();
         kinds.retain(|&kind| kind != present && !matches!(kind, Kind::None | Kind::Bool | Kind::DefaultDict));
         kinds.sort_by_key(|&kind| {
             !(mentions(&failure.message, kind) || (kind == Kind::Function && failure.message.contains("callable")))
@@ -227,9 +219,9 @@ impl PlanRun<'_> {
             Kind::Int | Kind::Float | Kind::Str | Kind::Bytes => {
                 (1..=4).map(|nth| Change::goal(id, Goal::Variant(nth))).collect()
             }
-            Kind::List | Kind::Tuple | Kind::Set if shape.each().is_opaque() => {
+            Kind::List | Kind::Tuple | Kind::Set if spec.each().is_opaque() => {
                 [Kind::Str, Kind::List, Kind::Dict, Kind::Int]
-                    .map(|kind| Change::Graft {
+                    .map(|kind| Change::AddPlace {
                         on: id,
                         step: Some(Step::Each),
                         usage: None,
@@ -243,7 +235,9 @@ impl PlanRun<'_> {
         let mut changes: Vec<Change> =
             interleave(if failure.is_mismatch() { vec![other_kinds, same_kind] } else { vec![same_kind, other_kinds] });
         // An empty path is the working folder, which a pasted prefix must not hand to the snippet.
-        if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str) && !shape.used(&Use::Needs("path")) {
+        if matches!(present, Kind::List | Kind::Tuple | Kind::Dict | Kind::Str)
+            && !spec.used(&Use::Needs(Type::FilePath))
+        {
             changes.push(Change::goal(id, Goal::Falsy));
         }
         changes
@@ -256,16 +250,12 @@ impl PlanRun<'_> {
             self.plan.facts.guards.iter().rev().filter(|it| it.kind == GuardKind::While && around.contains(&it.line));
         interleave(
             loops
-                .filter(|guard| self.plan.runs(guard.entry))
+                .filter(|guard| self.plan.runs(guard.entry_point))
                 .take(4)
-                .map(|guard| self.satisfying(guard, false))
+                .map(|guard| self.satisfying(guard, &Goal::Falsy))
                 .collect(),
         )
     }
-}
-
-pub fn span_of(position: &Position) -> Span {
-    Span { start: (position.line, position.column), end: (position.end_line, position.end_column) }
 }
 
 /// Whether an error message speaks of this kind of value.
@@ -278,7 +268,8 @@ fn mentions(message: &str, kind: Kind) -> bool {
         Kind::Function => &["function"],
         Kind::Class => &["type", "class"],
         Kind::None => &["NoneType"],
-        _ => &[kind.ty()],
+        Kind::Iterator => &["iterator"],
+        _ => &[kind.class_name()],
     };
     message
         .split(|letter: char| !letter.is_alphanumeric() && letter != '.')

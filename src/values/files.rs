@@ -5,15 +5,12 @@ use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::context::{Item, Value};
 use crate::python::Literal;
+use crate::types::Type;
 use crate::values::knowledge::KNOWLEDGE;
 use crate::values::plan::Goal;
 
 const NEW_FOLDER: &str =
     "if not ${pathlib}.Path($0).exists():\n    ${os}.makedirs($0)\n    ${pathlib}.Path($1).touch()";
-
-/// The methods of a `Path` that look at what is there.
-const NEEDS_FILE: [&str; 8] = ["exists", "is_file", "open", "read_bytes", "read_text", "rename", "stat", "unlink"];
-const NEEDS_FOLDER: [&str; 5] = ["glob", "is_dir", "iterdir", "rglob", "rmdir"];
 
 impl<'a> Builder<'a> {
     pub(super) fn files(&mut self) {
@@ -24,20 +21,20 @@ impl<'a> Builder<'a> {
             let is_open = |path: &String| !given.contains(path);
             let Some(path) = self.path(id, path).filter(is_open) else { continue };
             match files.iter_mut().find(|(own, _)| *own == path) {
-                Some((_, shape)) => shape.ids.push(id),
-                None => files.push((path, self.shape(id))),
+                Some((_, spec)) => spec.ids.push(id),
+                None => files.push((path, self.spec(id))),
             }
         }
-        files.into_iter().for_each(|(path, shape)| self.file(&path, &shape));
+        files.into_iter().for_each(|(path, spec)| self.file(&path, &spec));
     }
 
     /// A computed path is known only once a run has failed to find it, and then comes as a goal.
     fn path(&mut self, file: PlaceId, path: &Operand) -> Option<String> {
-        let learned = self.shape(file).exact().and_then(Literal::text);
+        let learned = self.spec(file).exact().and_then(Literal::text);
         let given = || match path {
             Operand::Place(id) if !self.plan.with_names || !self.is_supplied(*id) => None,
-            Operand::Place(id) if self.with_twins(*id).kind().ty() == "pathlib.Path" => {
-                Some(path_name(&self.with_twins(*id)).to_owned())
+            Operand::Place(id) if *self.with_other_calls(*id).kind().ty() == Type::PATH => {
+                Some(path_name(&self.with_other_calls(*id)).to_owned())
             }
             _ => self.operand(path, 0)?.literal()?.text(),
         };
@@ -51,7 +48,10 @@ impl<'a> Builder<'a> {
         let name = path_name(path);
         let is_there = path.results(&["exists", "is_file", "is_dir"]).truth() != Some(false);
         if is_there
-            && path.attribute_names().iter().any(|method| NEEDS_FILE.contains(method) || NEEDS_FOLDER.contains(method))
+            && path
+                .attribute_names()
+                .iter()
+                .any(|method| KNOWLEDGE.file_methods.contains(method) || KNOWLEDGE.folder_methods.contains(method))
         {
             match name {
                 "data" => self.write_file("data/data.txt", &path.none()),
@@ -63,25 +63,25 @@ impl<'a> Builder<'a> {
 
     fn is_supplied(&self, id: PlaceId) -> bool {
         match self.plan.facts.places.root_of(id) {
-            Root::Argument { entry, .. } => self.plan.runs(Some(*entry)),
+            Root::Argument { entry_point, .. } => self.plan.runs(Some(*entry_point)),
             _ => true,
         }
     }
 
-    fn file(&mut self, path: &str, shape: &ValueSpec<'a>) {
-        let (exists, is_folder) = (shape.through(&["exists"]), shape.through(&["is_folder"]));
-        let listed = shape.through(&["list"]);
+    fn file(&mut self, path: &str, spec: &ValueSpec<'a>) {
+        let (exists, is_folder) = (spec.through(&["exists"]), spec.through(&["is_folder"]));
+        let listed = spec.through(&["list"]);
         let folder = is_folder.truth().unwrap_or(!listed.is_empty() || !is_folder.is_empty() || path.ends_with('/'));
-        let absent = shape.wants(&Goal::Absent) || exists.truth() == Some(false);
-        let unread = shape.used(&Use::Written) && exists.truth().is_none() && !shape.wants(&Goal::Present);
+        let absent = spec.wants(&Goal::Absent) || exists.truth() == Some(false);
+        let unread = spec.used(&Use::Written) && exists.truth().is_none() && !spec.wants(&Goal::Present);
         match () {
             _ if absent => {}
-            _ if !shape.through(&["sqlite"]).is_empty() && self.structured("sqlite", shape).is_none() => {
+            _ if !spec.through(&["sqlite"]).is_empty() && self.structured("sqlite", spec).is_none() => {
                 self.make_parent(path);
             }
-            _ if !shape.through(&["glob"]).is_empty() => {
-                if shape.through(&["glob"]).truth() != Some(false) {
-                    self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &shape.none());
+            _ if !spec.through(&["glob"]).is_empty() => {
+                if spec.through(&["glob"]).truth() != Some(false) {
+                    self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &spec.none());
                 }
             }
             _ if folder && listed.truth() == Some(false) => self.make_folder(path),
@@ -96,11 +96,11 @@ impl<'a> Builder<'a> {
                 let file = format!("{}/{name}", path.trim_end_matches('/'));
                 match path.starts_with('/') {
                     true => self.writer.set_up(Item::template(NEW_FOLDER, &[path.into(), file.as_str().into()])),
-                    false => self.write_file(&file, &shape.none()),
+                    false => self.write_file(&file, &spec.none()),
                 }
             }
             _ if unread => self.make_parent(path),
-            _ => self.write_file(path, shape),
+            _ => self.write_file(path, spec),
         }
     }
 
@@ -114,27 +114,25 @@ impl<'a> Builder<'a> {
         path.rsplit_once('/').into_iter().for_each(|(folder, _)| self.make_folder(folder));
     }
 
-    fn write_file(&mut self, path: &str, shape: &ValueSpec<'a>) {
+    fn write_file(&mut self, path: &str, spec: &ValueSpec<'a>) {
         let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-        let opened_as = shape.branches().into_iter().find_map(|(step, _)| match step {
+        let opened_as = spec.branches().into_iter().find_map(|(step, _)| match step {
             Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || matches!(*format, "xml" | "ini") => {
                 Some(*format)
             }
             _ => None,
         });
         let format = opened_as.unwrap_or(&extension);
-        let handles = shape.through(&["open", "gz", "bz2"]).closure(|handle| handle.via(|step| *step == Step::Enter));
+        let handles = entered(&spec.through(&["open", "gz", "bz2"]));
         let pickled = !handles.through(&["pickle.load"]).is_empty();
-        let content = match (self.structured(format, shape), KNOWLEDGE.contents.get(format)) {
+        let content = match (self.structured(format, spec), KNOWLEDGE.contents.get(format)) {
             (Some(content), _) => content,
             (_, Some(usual)) if is_unexamined(&handles) => usual.as_str().into(),
-            _ => self.content(&handles, pickled),
+            _ => self.content(&handles),
         };
-        let member = shape.first_texts(&["read", "open", "extract", "getinfo"]).into_iter().next();
-        let separator = shape
-            .via(|_| true)
-            .uses()
-            .find_map(|it| if let Use::Separated(it) = it { Some(it.as_str()) } else { None });
+        let member = spec.first_texts(&["read", "open", "extract", "getinfo"]).into_iter().next();
+        let separator =
+            spec.via(|_| true).uses().find_map(|it| if let Use::Separated(it) = it { Some(it.as_str()) } else { None });
         let member = separator.or(member.as_deref()).unwrap_or("data.txt").into();
         let create = match KNOWLEDGE.formats.get(format) {
             _ if pickled => "${pathlib}.Path($0).write_bytes($1)",
@@ -146,9 +144,15 @@ impl<'a> Builder<'a> {
         self.writer.set_up(Item::template(&statement, &[path.into(), content, member]));
     }
 
-    /// What a stream should hold.
-    pub(super) fn content(&mut self, handle: &ValueSpec<'a>, binary: bool) -> Value {
-        let handle = handle.closure(|handle| handle.via(|step| *step == Step::Enter));
+    /// What a stream of bytes should hold.
+    pub(super) fn binary_content(&mut self, handle: &ValueSpec<'a>) -> Value {
+        let content = self.content(handle);
+        if entered(handle).through(&["pickle.load"]).is_empty() { encoded(content) } else { content }
+    }
+
+    /// What a stream should hold: text, unless it is unpickled.
+    pub(super) fn content(&mut self, handle: &ValueSpec<'a>) -> Value {
+        let handle = entered(handle);
         let (whole, pickled) = (handle.results(&["read", "getvalue"]), handle.through(&["pickle.load"]));
         if !pickled.is_empty() {
             return self.data(&pickled, 0).within("${pickle}.dumps($0)");
@@ -157,7 +161,7 @@ impl<'a> Builder<'a> {
         let records = handle.through(&["csv.DictReader"]);
         let lines = handle.clone().and(&handle.results(&["readlines"]));
         let line = lines.any_element().and(&lines.items()).and(&handle.results(&["readline"]));
-        let text = match () {
+        match () {
             _ if let Some(exact) = handle.exact().and_then(Literal::text) => exact.as_str().into(),
             _ if lines.clone().and(&rows).and(&records).wants(&Goal::Falsy) => "".into(),
             _ if let Some(page) = self.page(&handle) => page.as_str().into(),
@@ -167,8 +171,7 @@ impl<'a> Builder<'a> {
             _ if !whole.is_opaque() => self.string(&whole, 0),
             _ if !line.as_text().through(&["json.loads"]).is_empty() => self.string(&line, 0),
             _ => self.lines(|builder, nth| builder.text(&line, nth)),
-        };
-        if binary { encoded(text) } else { text }
+        }
     }
 
     fn lines(&mut self, mut line: impl FnMut(&mut Self, usize) -> String) -> Value {
@@ -192,10 +195,15 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// A stream with what `with` gives for it, which is itself.
+fn entered<'a>(handle: &ValueSpec<'a>) -> ValueSpec<'a> {
+    handle.closure(|handle| handle.via(|step| *step == Step::Enter))
+}
+
 fn path_name(path: &ValueSpec) -> &'static str {
     let is_joined =
         !path.via(|step| matches!(step, Step::Operator { name: "truediv", reflected: false, .. })).is_empty();
-    let is_folder = is_joined || path.attribute_names().iter().any(|method| NEEDS_FOLDER.contains(method));
+    let is_folder = is_joined || path.attribute_names().iter().any(|method| KNOWLEDGE.folder_methods.contains(method));
     if is_folder && path.results(&["is_file"]).truth() != Some(true) { "data" } else { "data.txt" }
 }
 

@@ -1,35 +1,42 @@
 //! Makes a plan concrete: for each place, the simplest real value that bears its uses and meets its goals.
+//!
+//! A [`ValueSpec`] is all that is done to one value and wanted of it. Each of the `sources` offers candidates for it,
+//! scored by the `evidence`, and the best is built. The values inside that one are chosen in the same way.
 
+mod array_shapes;
+mod arrays;
 mod collections;
 mod driver;
+mod evidence;
 mod files;
+mod fit;
 mod formats;
-mod kinds;
+mod kind;
 mod knowledge;
 mod markup;
 mod numbers;
 mod open_ends;
 pub mod plan;
 mod regex;
-mod shape;
+mod sources;
+mod spec;
 mod stand_ins;
-mod table_shapes;
-mod tables;
 mod text;
+mod weights;
 mod world;
 
 use std::collections::{BTreeSet, HashMap};
 
 pub use driver::driver_call;
-pub use kinds::Kind;
+pub use kind::{Cell, Kind};
 pub use open_ends::{OpenEnd, open_ends};
-pub use shape::ValueSpec;
-pub use tables::Cell;
+pub use spec::ValueSpec;
 
 use crate::analysis::library;
-use crate::analysis::{Operand, PlaceId, Step, Use};
+use crate::analysis::{Operand, PlaceId, Step};
 use crate::context::{Context, Value, Writer};
 use crate::python::Literal;
+
 use knowledge::KNOWLEDGE;
 use plan::{Goal, Plan};
 
@@ -42,35 +49,26 @@ pub struct Built {
     pub kinds: HashMap<PlaceId, Kind>,
 }
 
-/// With `probing`, stand-ins report what is asked of them instead of failing; see the guest's `probe` module.
-pub fn build(plan: &Plan, taken: &BTreeSet<String>, probing: bool) -> Built {
-    let mut equals: HashMap<PlaceId, Vec<PlaceId>> = HashMap::new();
-    for (&place, goals) in &plan.goals {
-        for goal in goals {
-            if let Goal::Is(Operand::Place(other)) = *goal {
-                equals.entry(place).or_default().push(other);
-                equals.entry(other).or_default().push(place);
-            }
-        }
-    }
-    let (values, kinds, open, writer) = Default::default();
-    let mut builder = Builder { plan, probing, equals, values, kinds, open, nesting: 0, data_only: false, writer };
-    builder.world();
-    builder.driver();
-    // A real library's own name is not a variable.
-    let taken = taken - &plan.facts.installed.modules;
-    Built { context: builder.writer.finish(&taken), kinds: builder.kinds }
+/// `taken` are the snippet's own names, which the context may not use for anything else.
+pub fn build(plan: &Plan, taken: &BTreeSet<String>) -> Built {
+    Builder::new(plan).finish(taken)
+}
+
+/// A context whose stand-ins report what is asked of them instead of failing; see the guest's `probe` module.
+pub fn build_probe(plan: &Plan, taken: &BTreeSet<String>) -> Context {
+    Builder { probing: true, ..Builder::new(plan) }.finish(taken).context
 }
 
 struct Builder<'a> {
     plan: &'a Plan,
     probing: bool,
+    /// The places that goals want equal to each place.
     equals: HashMap<PlaceId, Vec<PlaceId>>,
     /// By place and by which of its several values, where it is an element.
     values: HashMap<(PlaceId, usize), Value>,
     kinds: HashMap<PlaceId, Kind>,
     /// The places being built, since a value cannot contain itself.
-    open: Vec<PlaceId>,
+    in_progress: Vec<PlaceId>,
     nesting: usize,
     /// Set inside a value that is to be serialised, which no stand-in can be.
     data_only: bool,
@@ -78,32 +76,54 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn shape(&self, id: PlaceId) -> ValueSpec<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        let mut equals: HashMap<PlaceId, Vec<PlaceId>> = HashMap::new();
+        for (&place, goals) in &plan.goals {
+            for goal in goals {
+                if let Goal::Is(Operand::Place(other)) = *goal {
+                    equals.entry(place).or_default().push(other);
+                    equals.entry(other).or_default().push(place);
+                }
+            }
+        }
+        let (values, kinds, in_progress, writer) = Default::default();
+        Self { plan, probing: false, equals, values, kinds, in_progress, nesting: 0, data_only: false, writer }
+    }
+
+    fn finish(mut self, taken: &BTreeSet<String>) -> Built {
+        self.world();
+        self.driver();
+        // A real library's own name is not a variable.
+        let taken = taken - &self.plan.facts.installed.modules;
+        Built { context: self.writer.finish(&taken), kinds: self.kinds }
+    }
+
+    fn spec(&self, id: PlaceId) -> ValueSpec<'a> {
         ValueSpec::new(self.plan, vec![id])
     }
 
-    /// A place with its twins: those that differ only in which call of the same function they come from.
-    fn with_twins(&self, id: PlaceId) -> ValueSpec<'a> {
+    /// A place together with those that differ only in which call of the same function they come from.
+    fn with_other_calls(&self, id: PlaceId) -> ValueSpec<'a> {
         let place = &self.plan.facts.places[id];
-        let Some(parent) = place.parent else { return self.shape(id) };
-        let parent = self.with_twins(parent);
+        let Some(parent) = place.parent else { return self.spec(id) };
+        let parent = self.with_other_calls(parent);
         match &place.step {
-            Step::Call { .. } if parent.called().is_torn() || parent.name() == "get" => self.shape(id),
-            Step::Call { .. } => self.shape(id).and(&parent.called()),
-            step => self.shape(id).and(&parent.via(|own| own == step)),
+            Step::Call { .. } if parent.called().is_contradictory() || parent.name() == "get" => self.spec(id),
+            Step::Call { .. } => self.spec(id).and(&parent.called()),
+            step => self.spec(id).and(&parent.via(|own| own == step)),
         }
     }
 
-    fn with_equals(&self, shape: &ValueSpec<'a>) -> ValueSpec<'a> {
-        let (mut all, mut next) = (shape.clone(), 0);
+    fn with_equals(&self, spec: &ValueSpec<'a>) -> ValueSpec<'a> {
+        let (mut all, mut next) = (spec.clone(), 0);
         while let Some(id) = all.ids.get(next) {
             for &other in self.equals.get(id).into_iter().flatten() {
                 // A value cannot equal a part of itself, and what real code computes cannot be set.
-                if !all.ids.iter().any(|&own| self.shape(other).leads_to(own))
+                if !all.ids.iter().any(|&own| self.spec(other).leads_to(own))
                     && !all.leads_to(other)
-                    && !self.open.contains(&other)
+                    && !self.in_progress.contains(&other)
                 {
-                    all = all.and(&self.with_twins(other));
+                    all = all.and(&self.with_other_calls(other));
                 }
             }
             next += 1;
@@ -111,48 +131,49 @@ impl<'a> Builder<'a> {
         all
     }
 
-    /// The value for a shape; the `nth` of several, where it is an element.
-    fn value(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let shape = self.with_equals(shape);
-        let keys: Vec<_> = shape.ids.iter().map(|&id| (id, if shape.is_generic(id) { nth } else { 0 })).collect();
+    /// The value for a spec; the `nth` of several, where it is an element.
+    fn value(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let spec = self.with_equals(spec);
+        let keys: Vec<_> = spec.ids.iter().map(|&id| (id, if spec.is_repeated(id) { nth } else { 0 })).collect();
         if let Some(value) = keys.iter().find_map(|key| self.values.get(key)) {
             return value.clone();
         }
-        if self.nesting > MAX_NESTING || shape.ids.iter().any(|id| self.open.contains(id)) {
+        if self.nesting > MAX_NESTING || spec.ids.iter().any(|id| self.in_progress.contains(id)) {
             return Literal::None.into();
         }
-        let (kind, opened) = (if self.data_only { shape.data_kind() } else { shape.kind() }, self.open.len());
-        self.open.extend(&shape.ids);
+        let candidate = if self.data_only { spec.best_data_candidate() } else { spec.best_candidate() };
+        let (kind, outer) = (candidate.kind, self.in_progress.len());
+        self.in_progress.extend(&spec.ids);
         self.nesting += 1;
-        let mut value = self.fixed(&shape).unwrap_or_else(|| self.of_kind(kind, &shape, nth));
+        let mut value = self.fixed(&spec).unwrap_or_else(|| candidate.build(self, &spec, nth));
         self.nesting -= 1;
-        self.open.truncate(opened);
-        if let (true, Some(id)) = (self.probing && (kind == Kind::Object || shape.is_opaque()), shape.ids.first()) {
+        self.in_progress.truncate(outer);
+        if let (true, Some(id)) = (self.probing && (kind == Kind::Object || spec.is_opaque()), spec.ids.first()) {
             value = Value::template("__probe__($0, $1)", &[Literal::Int(id.0.into()).into(), value]);
         }
-        self.kinds.extend(shape.ids.iter().map(|&id| (id, kind)));
+        self.kinds.extend(spec.ids.iter().map(|&id| (id, kind)));
         self.values.extend(keys.into_iter().map(|key| (key, value.clone())));
         value
     }
 
     /// A value of builtin types alone, to put in a file or a text.
-    fn data(&mut self, shape: &ValueSpec<'a>, nth: usize) -> Value {
+    fn data(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
         let outer = std::mem::replace(&mut self.data_only, true);
-        let value = self.value(shape, nth);
+        let value = self.value(spec, nth);
         self.data_only = outer;
         value
     }
 
     /// The value, where a goal names it outright.
-    fn fixed(&mut self, shape: &ValueSpec<'a>) -> Option<Value> {
-        shape.goals().find_map(|goal| match goal {
+    fn fixed(&mut self, spec: &ValueSpec<'a>) -> Option<Value> {
+        spec.goals().find_map(|goal| match goal {
             Goal::Is(Operand::Place(_)) => None,
             Goal::Is(operand) => self.operand(operand, 0),
             Goal::InstanceOf(class @ Operand::Own(_)) => Some(self.operand(class, 0)?.within("$0.__new__($0)")),
             Goal::InstanceOf(class @ Operand::Library(name)) if library::is_subclass(name, "BaseException") => {
                 Some(self.error(class))
             }
-            Goal::InstanceOf(class @ Operand::Library(name)) if Kind::of(name).is_none() => {
+            Goal::InstanceOf(class @ Operand::Library(name)) if Kind::of_class(name).is_none() => {
                 if self.plan.facts.installed.split(name).is_some() {
                     return Some(self.operand(class, 0)?.within("$0.__new__($0)"));
                 }
@@ -162,52 +183,14 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn of_kind(&mut self, kind: Kind, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        match kind {
-            Kind::None => Literal::None.into(),
-            Kind::Bool => Literal::Bool(shape.admits(&Literal::Bool(true))).into(),
-            Kind::Int | Kind::Float => self.number(shape, nth, kind == Kind::Float).into(),
-            Kind::Str => self.string(shape, nth),
-            Kind::Bytes => self.bytes(shape, nth),
-            Kind::List => self.list(shape, nth),
-            Kind::Tuple => Value::tuple(self.elements(shape, nth)),
-            Kind::Set => self.set(shape, nth),
-            Kind::Iterator => self.list(shape, nth).within("iter($0)"),
-            Kind::Dict | Kind::DefaultDict => self.dictionary(shape, nth, kind == Kind::DefaultDict),
-            Kind::Sample(index) => {
-                let sample = &KNOWLEDGE.samples[index];
-                let content = match sample.ty.as_str() {
-                    "_io.StringIO" => self.content(shape, false),
-                    "_io.BytesIO" => self.content(shape, true),
-                    "pathlib.Path" => self.path_of(shape),
-                    "collections.deque" => self.list(shape, nth),
-                    _ => Literal::None.into(),
-                };
-                content.within(&sample.code)
-            }
-            Kind::Array | Kind::Series | Kind::Frame => self.table(kind, shape, nth),
-            Kind::Assertion => Value::code("${unittest}.TestCase()").attribute(shape.name()),
-            Kind::Function => self.function(shape, nth),
-            Kind::Manager => match shape.via(|step| *step == Step::Enter) {
-                entered if entered.used(&Use::Discarded) && entered.is_opaque() => {
-                    Value::code("${contextlib}.nullcontext()")
-                }
-                entered => stand_ins::manager(self.value(&entered, nth)),
-            },
-            Kind::Awaitable => stand_ins::awaitable(self.value(&shape.via(|step| *step == Step::Await), nth)),
-            Kind::Class => self.class(shape, nth),
-            Kind::Object => self.object(shape, nth),
-        }
-    }
-
     fn operand(&mut self, operand: &Operand, nth: usize) -> Option<Value> {
         match operand {
             Operand::Literal(literal) => Some(literal.clone().into()),
-            Operand::Place(id) if self.open.contains(id) => None,
-            Operand::Place(id) => Some(self.value(&self.with_twins(*id), nth)),
+            Operand::Place(id) if self.in_progress.contains(id) => None,
+            Operand::Place(id) => Some(self.value(&self.with_other_calls(*id), nth)),
             Operand::Library(name) => Some(self.library_value(name)),
             Operand::Own(name) => Some(Value::dotted(name)),
-            Operand::Some(_) => None,
+            Operand::Typed(_) => None,
         }
     }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Cell, Kind};
-use crate::analysis::{Facts, Operand, PlaceId};
+use super::kind::{Cell, Kind};
+use crate::analysis::{EntryPointId, Facts, Operand, PlaceId};
 use crate::python::Literal;
+use crate::types::Type;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
@@ -13,9 +14,8 @@ pub enum Goal {
     Falsy,
     Is(Operand),
     IsNot(Operand),
-    /// A bound, and whether it is itself allowed.
-    Above(f64, bool),
-    Below(f64, bool),
+    Above(f64, Bound),
+    Below(f64, Bound),
     InstanceOf(Operand),
     NotInstanceOf(Operand),
     SubclassOf(Operand),
@@ -32,9 +32,16 @@ pub enum Goal {
     /// Of an array or a table: so many elements along each axis.
     Extents(Vec<usize>),
     /// Of the same: this in its cells, or with a name, in that column.
-    Holding(Option<String>, Cell),
+    Cells(Option<String>, Cell),
     /// Of the same: just these elements.
     Elements(Literal),
+}
+
+/// Whether a limit is itself allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    Inclusive,
+    Exclusive,
 }
 
 impl Goal {
@@ -51,16 +58,20 @@ impl Goal {
     /// Whether a constant meets the goal; `None` where that cannot be told.
     pub fn admits(&self, value: &Literal) -> Option<bool> {
         let equals = |other: &Literal| other == value || (value.number().is_some() && other.number() == value.number());
-        let is_a = |class: &str| {
-            class == value.type_name() || class == "object" || (class == "int" && value.type_name() == "bool")
+        let is_a = |class: &str| match (Type::builtin(class), Type::of(value)) {
+            (Some(Type::Int), Type::Bool) => true,
+            (Some(class), own) => class == own,
+            (None, _) => class == "object",
         };
         Some(match self {
             Self::Truthy => value.is_truthy(),
             Self::Falsy => !value.is_truthy(),
             Self::Is(Operand::Literal(other)) => equals(other),
             Self::IsNot(Operand::Literal(other)) => !equals(other),
-            Self::Above(bound, closed) => value.number().is_some_and(|it| it > *bound || (*closed && it == *bound)),
-            Self::Below(bound, closed) => value.number().is_some_and(|it| it < *bound || (*closed && it == *bound)),
+            Self::Above(limit, Bound::Inclusive) => value.number().is_some_and(|it| it >= *limit),
+            Self::Above(limit, Bound::Exclusive) => value.number().is_some_and(|it| it > *limit),
+            Self::Below(limit, Bound::Inclusive) => value.number().is_some_and(|it| it <= *limit),
+            Self::Below(limit, Bound::Exclusive) => value.number().is_some_and(|it| it < *limit),
             Self::InstanceOf(Operand::Library(class)) if !class.contains('.') => is_a(class),
             Self::NotInstanceOf(Operand::Library(class)) if !class.contains('.') => !is_a(class),
             Self::InstanceOf(Operand::Place(_) | Operand::Own(_)) | Self::SubclassOf(_) => false,
@@ -78,8 +89,8 @@ impl Goal {
     fn rules_out(&self, other: &Self) -> bool {
         use Goal::*;
         match (self, other) {
-            (Extents(_) | Elements(_), Extents(_) | Elements(_)) | (Holding(None, _), Elements(_)) => true,
-            (Holding(a, _), Holding(b, _)) => a == b,
+            (Extents(_) | Elements(_), Extents(_) | Elements(_)) | (Cells(None, _), Elements(_)) => true,
+            (Cells(a, _), Cells(b, _)) => a == b,
             (Kind(_), Kind(_)) | (Variant(_), Variant(_)) => true,
             (Kind(_) | Variant(_), Is(Operand::Literal(_)) | InstanceOf(_)) => true,
             (Kind(_) | Variant(_), _) | (_, Kind(_) | Variant(_)) => false,
@@ -88,7 +99,8 @@ impl Goal {
             (Is(a), IsNot(b)) | (InstanceOf(a), NotInstanceOf(b)) | (Has(a), Lacks(b)) => a == b,
             (Is(Operand::Literal(value)), other) => other.admits(value) == Some(false),
             (Is(_), Above(..) | Below(..) | Falsy) => true,
-            (Above(low, closed), Below(high, also)) => low > high || (low == high && !(*closed && *also)),
+            (Above(low, Bound::Inclusive), Below(high, Bound::Inclusive)) => low > high,
+            (Above(low, _), Below(high, _)) => low >= high,
             (Falsy, Above(..) | Below(..)) => other.admits(&Literal::Int(0)) == Some(false),
             _ => false,
         }
@@ -125,10 +137,10 @@ pub enum Trust {
 pub struct Plan {
     pub facts: Rc<Facts>,
     pub goals: BTreeMap<PlaceId, Vec<Goal>>,
-    /// The entries that the driver calls, in order.
-    pub calls: Vec<usize>,
+    /// The entry points that the driver calls, in order.
+    pub calls: Vec<EntryPointId>,
     /// Those of them that are stopped at their first `yield`, each by an exception of this class.
-    pub interrupted: BTreeMap<usize, Operand>,
+    pub interrupted: BTreeMap<EntryPointId, Operand>,
     /// Whether to supply the unresolved names too, or only the world: modules, files and input.
     pub with_names: bool,
     pub trust: Trust,
@@ -178,17 +190,17 @@ impl Plan {
     }
 
     /// The plan with a further driver call, made first or last.
-    pub fn calling(&self, entry: Option<usize>, first: bool) -> Self {
+    pub fn calling(&self, entry_point: Option<EntryPointId>, first: bool) -> Self {
         let mut plan = self.clone();
-        if let Some(entry) = entry.filter(|entry| !self.runs(Some(*entry))) {
-            plan.calls.insert(if first { 0 } else { self.calls.len() }, entry);
+        if let Some(entry_point) = entry_point.filter(|entry_point| !self.runs(Some(*entry_point))) {
+            plan.calls.insert(if first { 0 } else { self.calls.len() }, entry_point);
         }
         plan
     }
 
-    /// Whether what was read through this entry is part of the plan's run.
-    pub fn runs(&self, entry: Option<usize>) -> bool {
-        let chain = |call: &usize| std::iter::successors(Some(*call), |&call| self.facts.entries.get(call)?.on);
-        entry.is_none_or(|entry| self.calls.iter().flat_map(chain).any(|call| call == entry))
+    /// Whether what was read through this entry point is part of the plan's run.
+    pub fn runs(&self, entry_point: Option<EntryPointId>) -> bool {
+        let chain = |call: &EntryPointId| self.facts.call_chain(*call);
+        entry_point.is_none_or(|entry_point| self.calls.iter().flat_map(chain).any(|call| call == entry_point))
     }
 }

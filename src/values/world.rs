@@ -2,9 +2,10 @@
 
 use super::{Builder, Kind, ValueSpec};
 use crate::analysis::library::STDLIB;
-use crate::analysis::{Operand, PlaceId, Root, Step, Use};
+use crate::analysis::{EntryPointId, Operand, PlaceId, Root, Step, Use};
 use crate::context::{Import, Item, Value};
 use crate::python::{self, Literal};
+use crate::types::Type;
 use crate::values::plan::Goal;
 
 impl<'a> Builder<'a> {
@@ -21,32 +22,32 @@ impl<'a> Builder<'a> {
             self.module(id);
         }
         for (id, root) in facts.places.roots() {
-            let shape = self.shape(id);
-            let dormant = !shape.has_goals_within();
+            let spec = self.spec(id);
+            let dormant = !spec.has_goals_within();
             match root {
-                _ if shape.wants(&Goal::Absent) => {}
+                _ if spec.wants(&Goal::Absent) => {}
                 Root::Patch(path) if dormant && STDLIB.platform.contains(path) => {}
                 Root::Patch(path) => {
-                    let value = self.value(&shape, 0);
+                    let value = self.value(&spec, 0);
                     self.patch(path, value);
                 }
                 Root::Name(name) if !self.plan.with_names || (dormant && name == "__name__") => {}
                 Root::Name(name) if facts.options.names.contains(name) => {}
                 Root::Name(name) => {
-                    let value = self.value(&shape, 0);
+                    let value = self.value(&spec, 0);
                     self.writer.bind(name, value);
                 }
-                Root::Input => self.input(&shape),
+                Root::Input => self.input(&spec),
                 Root::Stdin => {
-                    let content = self.content(&shape, false);
+                    let content = self.content(&spec);
                     self.writer.set_up(Item::template("${sys}.stdin = ${io}.StringIO($0)", &[content]));
-                    if !shape.attribute("fileno").is_empty() {
+                    if !spec.attribute("fileno").is_empty() {
                         self.writer.set_up(Item::template("${sys}.stdin.fileno = lambda: 0", &[]));
                     }
                 }
-                Root::Argv => self.arguments(&shape),
-                Root::CommandLine => self.options(&shape),
-                Root::Environ => self.environment(&shape),
+                Root::Argv => self.arguments(&spec),
+                Root::CommandLine => self.options(&spec),
+                Root::Environ => self.environment(&spec),
                 Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
             }
         }
@@ -55,13 +56,13 @@ impl<'a> Builder<'a> {
     }
 
     fn module(&mut self, id: PlaceId) {
-        let shape = self.shape(id);
-        if self.plan.facts.places.lineage(id).any(|id| self.shape(id).wants(&Goal::Absent)) {
+        let spec = self.spec(id);
+        if self.plan.facts.places.lineage(id).any(|id| self.spec(id).wants(&Goal::Absent)) {
             return;
         }
-        for usage in shape.uses() {
+        for usage in spec.uses() {
             if let Use::Imported(path) = usage {
-                let module = self.value(&shape, 0);
+                let module = self.value(&spec, 0);
                 self.install(path, module);
             }
         }
@@ -92,18 +93,18 @@ impl<'a> Builder<'a> {
     }
 
     /// Typed lines where their order is plain; otherwise `input` itself is replaced.
-    fn input(&mut self, shape: &ValueSpec<'a>) {
-        let mut answers = shape.called().keyed();
+    fn input(&mut self, spec: &ValueSpec<'a>) {
+        let mut answers = spec.called().keyed();
         if answers.is_empty() {
-            let value = self.value(shape, 0);
+            let value = self.value(spec, 0);
             return self.writer.bind("input", value);
         }
         let places = &self.plan.facts.places;
-        answers.retain(|(_, answer)| answer.ids.iter().all(|&id| self.plan.runs(self.entry_of(id))));
+        answers.retain(|(_, answer)| answer.ids.iter().all(|&id| self.plan.runs(self.entry_point_of(id))));
         let raised = |answer: &ValueSpec<'a>| {
             answer.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
         };
-        if answers.iter().any(|(_, answer)| raised(answer).is_some()) || shape.wants(&Goal::Kind(Kind::Function)) {
+        if answers.iter().any(|(_, answer)| raised(answer).is_some()) || spec.wants(&Goal::Kind(Kind::Function)) {
             let replies: Vec<_> = (answers.iter())
                 .map(|(_, answer)| {
                     raised(answer).map(|class| self.error(class)).unwrap_or_else(|| self.string(answer, 0))
@@ -118,14 +119,14 @@ impl<'a> Builder<'a> {
         let (mut typed, mut seen) = (String::new(), Vec::new());
         for (prompt, answer) in &answers {
             let site = (line_of(answer), *prompt);
-            let repeats = seen.last() == Some(&site) && !matches!(prompt, Operand::Some("None"));
-            if !repeats || steered.contains(&site.0) || shape.variant() == 1 {
+            let repeats = seen.last() == Some(&site) && !matches!(prompt, Operand::Typed(Type::None));
+            if !repeats || steered.contains(&site.0) || spec.variant() == 1 {
                 typed += &(self.text(answer, 0) + "\n");
             }
             self.kinds.extend(answer.ids.iter().map(|&id| (id, Kind::Str)));
             seen.push(site);
         }
-        let again = if shape.variant() > 1 {
+        let again = if spec.variant() > 1 {
             "${sys}.stdin = ${io}.StringIO($0 * 20)"
         } else {
             "${sys}.stdin = ${io}.StringIO($0)"
@@ -134,16 +135,16 @@ impl<'a> Builder<'a> {
     }
 
     /// The driver call through which a place was first reached.
-    fn entry_of(&self, id: PlaceId) -> Option<usize> {
-        self.plan.facts.sites.iter().find(|site| site.symbol.place() == Some(id))?.entry
+    fn entry_point_of(&self, id: PlaceId) -> Option<EntryPointId> {
+        self.plan.facts.sites.iter().find(|site| site.symbol.place() == Some(id))?.entry_point
     }
 
-    fn arguments(&mut self, shape: &ValueSpec<'a>) {
-        if shape.branches().is_empty() {
+    fn arguments(&mut self, spec: &ValueSpec<'a>) {
+        if spec.is_leaf() {
             return;
         }
-        let mut texts = self.texts(shape, 0).into_iter().skip(1).map(Literal::Str).collect::<Vec<_>>();
-        for goal in shape.goals() {
+        let mut texts = self.texts(spec, 0).into_iter().skip(1).map(Literal::Str).collect::<Vec<_>>();
+        for goal in spec.goals() {
             if let Goal::Has(Operand::Literal(flag)) = goal {
                 texts.push(flag.clone());
             }
@@ -151,21 +152,20 @@ impl<'a> Builder<'a> {
         self.writer.set_up(Item::template("${sys}.argv[1:] = $0", &[Literal::List(texts).into()]));
     }
 
-    fn options(&mut self, shape: &ValueSpec<'a>) {
+    fn options(&mut self, spec: &ValueSpec<'a>) {
         let mut words = Vec::new();
-        for (_, option) in shape.branches() {
+        for (_, option) in spec.branches() {
             let Some(Use::Option { flag, switch, required }) =
                 option.uses().find(|it| matches!(it, Use::Option { .. }))
             else {
                 continue;
             };
-            let examined =
-                !option.branches().is_empty() || option.has_goals_within() || option.used(&Use::Needs("path"));
+            let examined = !option.is_leaf() || option.has_goals_within() || option.used(&Use::Needs(Type::FilePath));
             if *required || (examined && option.truth() != Some(false)) {
                 words.extend(flag.starts_with('-').then(|| flag.clone()));
-                match option.used(&Use::Needs("int")) {
+                match option.used(&Use::Needs(Type::Int)) {
                     _ if *switch => {}
-                    true => words.push(self.number(&option, 0, false).to_string()),
+                    true => words.push(self.integer(&option, 0).to_string()),
                     false => words.push(self.text(&option, 0)),
                 }
             }
@@ -178,14 +178,14 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn environment(&mut self, shape: &ValueSpec<'a>) {
+    fn environment(&mut self, spec: &ValueSpec<'a>) {
         let wanted =
-            shape.goals().filter_map(|goal| if let Goal::Has(name) = goal { Some((name, shape.none())) } else { None });
-        let required = shape.via(|step| matches!(step, Step::Item(_))).keyed();
-        let asked = shape.calls(&["get", "pop"]).into_iter().filter(|(_, value)| !value.is_opaque());
+            spec.goals().filter_map(|goal| if let Goal::Has(name) = goal { Some((name, spec.none())) } else { None });
+        let required = spec.via(|step| matches!(step, Step::Item(_))).keyed();
+        let asked = spec.calls(&["get", "pop"]).into_iter().filter(|(_, value)| !value.is_opaque());
         for (name, value) in wanted.chain(required).chain(asked) {
             let unset =
-                value.wants(&Goal::Absent) || value.truth() == Some(false) || shape.wants(&Goal::Lacks(name.clone()));
+                value.wants(&Goal::Absent) || value.truth() == Some(false) || spec.wants(&Goal::Lacks(name.clone()));
             let name = self
                 .operand(name, 0)
                 .filter(|name| name.literal().and_then(Literal::text).is_some_and(|it| !python::words(&it).is_empty()));

@@ -1,10 +1,11 @@
 //! Real arrays, Series and DataFrames, with the cells that their uses call for.
 
-use super::{Builder, Kind, ValueSpec};
+use super::{Builder, Cell, Kind, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::context::{Argument, Value};
 use crate::python::{self, Literal};
-use crate::values::knowledge::{self, Suggestion};
+use crate::types::Type;
+use crate::values::knowledge::{self, ARRAYS, NameHint, Words};
 use crate::values::plan::Goal;
 
 /// More elements than this are written as an expression.
@@ -12,25 +13,9 @@ const MAX_WRITTEN: usize = 24;
 /// In no order, and such that the square matrices made from them have inverses.
 const NUMBERS: [i64; 17] = [4, 7, 2, 9, 1, 5, 3, 8, 6, 12, 10, 15, 11, 17, 14, 13, 16];
 const TEXTS: [&str; 3] = ["apple", "banana", "cherry"];
-const ARITHMETIC: [&str; 12] =
-    ["abs", "clip", "cumsum", "diff", "interpolate", "mean", "median", "quantile", "rolling", "round", "std", "sum"];
-
-/// What an array or a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cell {
-    Whole,
-    Real,
-    Truth,
-    Text,
-    Date,
-    /// A date that has yet to be parsed.
-    DateText,
-    /// One of two classes.
-    Label,
-}
 
 /// A run of cells: an array's, or one column's.
-struct Cells<'a, 'b> {
+struct CellRun<'a, 'b> {
     name: &'b str,
     /// What is done with them as a whole.
     uses: ValueSpec<'a>,
@@ -41,28 +26,24 @@ struct Cells<'a, 'b> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn table(&mut self, kind: Kind, shape: &ValueSpec<'a>, nth: usize) -> Value {
-        let class = Value::code(match kind {
-            Kind::Array => "${numpy}.array",
-            Kind::Series => "${pandas}.Series",
-            _ => "${pandas}.DataFrame",
-        });
+    pub(super) fn table(&mut self, kind: Kind, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let class = constructor(kind);
         if let Some(elements) =
-            shape.goals().find_map(|goal| if let Goal::Elements(it) = goal { Some(it) } else { None })
+            spec.goals().find_map(|goal| if let Goal::Elements(it) = goal { Some(it) } else { None })
         {
             return class.call([Value::from(elements.clone())]);
         }
-        let mut labels = if kind == Kind::Array { Vec::new() } else { shape.row_labels(kind) };
-        let extents = self.steered_extents(kind, shape, labels.len());
+        let mut labels = if kind == Kind::Array { Vec::new() } else { spec.row_labels(kind) };
+        let extents = self.steered_extents(kind, spec, labels.len());
         let nth = nth + self.kinds.values().filter(|kind| kind.is_table()).count();
         let count = extents.iter().product();
-        let cells = Cells { name: shape.name(), uses: shape.alike(), wanted: holding(shape, None), count, nth };
+        let cells = CellRun { name: spec.name(), uses: spec.alike(), wanted: wanted_cells(spec, None), count, nth };
         let data = match kind {
             Kind::Array => return self.array(&cells, &extents),
             Kind::Series => self.column(&cells),
-            _ => self.frame(shape, &extents, nth),
+            _ => self.frame(spec, &extents, nth),
         };
-        let is_timed = !shape.attribute("resample").is_empty() || !shape.attribute("asfreq").is_empty();
+        let is_timed = !spec.attributes(&ARRAYS.time_series_methods).is_empty();
         let index = match extents[0] {
             rows if is_timed => dates(rows),
             rows if !labels.is_empty() && rows <= MAX_WRITTEN => {
@@ -75,17 +56,17 @@ impl<'a> Builder<'a> {
     }
 
     /// The extents, as guards on `len`, `shape`, `size` and `empty` would have them.
-    fn steered_extents(&mut self, kind: Kind, shape: &ValueSpec<'a>, least_rows: usize) -> Vec<usize> {
-        let mut extents = shape.extents(kind);
-        if let Some(Literal::Tuple(exact)) = shape.attribute("shape").exact().filter(|it| it.length() > Some(0)) {
+    fn steered_extents(&mut self, kind: Kind, spec: &ValueSpec<'a>, least_rows: usize) -> Vec<usize> {
+        let mut extents = spec.extents(kind);
+        if let Some(Literal::Tuple(exact)) = spec.attribute("shape").exact().filter(|it| it.length() > Some(0)) {
             extents = exact.iter().take(kind.most_axes()).map(|it| it.number().map_or(1, |it| it as usize)).collect();
         }
         let mut room = 1 << 20;
         for (axis, extent) in extents.iter_mut().enumerate() {
-            let mut measured = shape.attribute("shape").at(axis as i64);
+            let mut measured = spec.attribute("shape").at(axis as i64);
             if axis == 0 {
                 *extent = least_rows.max(*extent);
-                measured = measured.and(&shape.through(&["len"])).and(&shape.attribute("size"));
+                measured = measured.and(&spec.through(&["len"])).and(&spec.attribute("size"));
             }
             if measured.has_goals_within() {
                 *extent = self.nearest(&measured, &[*extent as f64], |it| (0.0..=1000.0).contains(&it)) as usize;
@@ -93,29 +74,29 @@ impl<'a> Builder<'a> {
             *extent = room.min(*extent);
             room /= (*extent).max(1);
         }
-        if shape.attribute("empty").truth() == Some(true) || shape.wants(&Goal::Falsy) {
+        if spec.attribute("empty").truth() == Some(true) || spec.wants(&Goal::Falsy) {
             extents[0] = 0;
         }
         extents
     }
 
-    fn array(&mut self, cells: &Cells<'a, '_>, extents: &[usize]) -> Value {
+    fn array(&mut self, cells: &CellRun<'a, '_>, extents: &[usize]) -> Value {
         let size = Value::from(Literal::Int(cells.count as i64));
         let lengths = || extents.iter().map(|&extent| Value::from(Literal::Int(extent as i64)));
         let shape = Value::tuple(lengths().collect());
-        let counted = || size.clone().within("${numpy}.arange($0).reshape").call(lengths());
+        let counted = || size.clone().within(&ARRAYS.code.reshaped).call(lengths());
         let (cell, literals) = self.cells(cells);
         match (cell, extents) {
-            _ if cells.count == 0 => shape.within("${numpy}.zeros($0)"),
-            (Cell::Date, _) => counted().within("${numpy}.datetime64('2024-01-15') + $0"),
-            _ if cells.count <= MAX_WRITTEN => Value::from(nested(&literals, extents)).within("${numpy}.array($0)"),
-            (Cell::Whole, [_]) => size.within("${numpy}.arange($0)"),
+            _ if cells.count == 0 => shape.within(&ARRAYS.code.empty),
+            (Cell::Date, _) => counted().within(&ARRAYS.code.dates),
+            _ if cells.count <= MAX_WRITTEN => constructor(Kind::Array).call([Value::from(nested(&literals, extents))]),
+            (Cell::Whole, [_]) => size.within(&ARRAYS.code.counted),
             (Cell::Whole, _) => counted(),
-            _ => Value::template("${numpy}.resize($0, $1)", &[Literal::List(literals).into(), shape]),
+            _ => Value::template(&ARRAYS.code.repeated, &[Literal::List(literals).into(), shape]),
         }
     }
 
-    fn column(&mut self, cells: &Cells<'a, '_>) -> Value {
+    fn column(&mut self, cells: &CellRun<'a, '_>) -> Value {
         match self.cells(cells) {
             (Cell::Date, _) => dates(cells.count),
             (_, literals) if cells.count <= MAX_WRITTEN => Literal::List(literals).into(),
@@ -123,8 +104,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn frame(&mut self, shape: &ValueSpec<'a>, extents: &[usize], nth: usize) -> Value {
-        let mut columns = shape.columns();
+    fn frame(&mut self, spec: &ValueSpec<'a>, extents: &[usize], nth: usize) -> Value {
+        let mut columns = spec.columns();
         let least = extents.get(1).copied().unwrap_or(if columns.is_empty() { 2 } else { 0 }).min(50);
         // Two tables that are put side by side must not have columns of the same name.
         let mut spare = ('a'..='z').cycle().skip(2 * nth).zip(0..).map(|(letter, count)| match count {
@@ -132,16 +113,16 @@ impl<'a> Builder<'a> {
             _ => format!("{letter}{count}"),
         });
         while let Some(name) = spare.next().filter(|_| columns.len() < least) {
-            columns.entry(Literal::Str(name)).or_insert_with(|| shape.none());
+            columns.entry(Literal::Str(name)).or_insert_with(|| spec.none());
         }
-        let keys: Vec<&Operand> = shape.calls(&["groupby"]).into_iter().map(|(key, _)| key).collect();
+        let keys: Vec<&Operand> = spec.calls(&ARRAYS.grouping_methods).into_iter().map(|(key, _)| key).collect();
         let mut entries = Vec::new();
         for (position, (label, uses)) in columns.into_iter().enumerate() {
             let name = label.text().unwrap_or_default();
-            let wanted = holding(shape, Some(&name)).or(holding(shape, None));
+            let wanted = wanted_cells(spec, Some(&name)).or(wanted_cells(spec, None));
             // Tables that are joined on a column need the same values in it.
             let nth = if name.len() > 1 { name.bytes().map(usize::from).sum() } else { position + nth };
-            let cells = Cells { name: &name, uses: uses.alike(), wanted, count: extents[0], nth };
+            let cells = CellRun { name: &name, uses: uses.alike(), wanted, count: extents[0], nth };
             let is_key = wanted.is_none() && uses.is_opaque() && keys.contains(&&Operand::Literal(label.clone()));
             let values = match is_key && cells.count <= MAX_WRITTEN {
                 true => self.groups(cells),
@@ -153,15 +134,15 @@ impl<'a> Builder<'a> {
     }
 
     /// Two values in turn, so that each group has several rows.
-    fn groups(&mut self, cells: Cells<'a, '_>) -> Value {
+    fn groups(&mut self, cells: CellRun<'a, '_>) -> Value {
         let wanted = hinted(cells.name).is_empty().then_some(Cell::Text);
-        let (_, keys) = self.cells(&Cells { count: 2, wanted, ..cells });
+        let (_, keys) = self.cells(&CellRun { count: 2, wanted, ..cells });
         Literal::List(keys.into_iter().cycle().take(cells.count).collect()).into()
     }
 
     /// What the cells are, and as many of their values as can be written out.
-    fn cells(&mut self, cells: &Cells<'a, '_>) -> (Cell, Vec<Literal>) {
-        let Cells { name, uses, wanted, count, nth } = cells;
+    fn cells(&mut self, cells: &CellRun<'a, '_>) -> (Cell, Vec<Literal>) {
+        let CellRun { name, uses, wanted, count, nth } = cells;
         let element = uses.each().and(&uses.items()).and(&uses.attribute("str"));
         let element = element.closure(|it| it.via(|step| matches!(step, Step::Each)).and(&it.items()));
         let examples: Vec<Literal> =
@@ -196,14 +177,13 @@ impl<'a> Builder<'a> {
 
     fn cell_for(&self, name: &str, uses: &ValueSpec<'a>, element: &ValueSpec<'a>, examples: &[Literal]) -> Cell {
         let (words, methods) = (python::words(name), uses.attribute_names());
-        let is_called = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
-        let is_for_learning = self.plan.facts.installed.modules.contains("sklearn");
+        let is_called = |telling: &Words| words.iter().any(|word| telling.contains(word));
+
         let mut operators = uses.branches().into_iter().filter_map(|(step, _)| {
             if let Step::Operator { name, other, .. } = step { Some((*name, other)) } else { None }
         });
-        let is_computed = operators
-            .any(|(name, other)| !matches!(name, "eq" | "lt") && super::kinds::operand_type(other) != "str")
-            || methods.iter().any(|method| ARITHMETIC.contains(method));
+        let is_computed = operators.any(|(name, other)| !matches!(name, "eq" | "lt") && other.ty() != Type::Str)
+            || methods.iter().any(|method| ARRAYS.arithmetic_methods.contains(method));
         let of_literal = |literal: &Literal| match literal {
             Literal::Str(_) => Cell::Text,
             Literal::Bool(_) => Cell::Truth,
@@ -212,37 +192,39 @@ impl<'a> Builder<'a> {
         };
         match hinted(name).first() {
             _ if methods.contains(&"dt") => Cell::Date,
-            _ if uses.used(&Use::Like("datetime.date")) => Cell::DateText,
-            _ if methods.contains(&"str") || (!element.branches().is_empty() && element.kind() == Kind::Str) => {
-                Cell::Text
-            }
+            _ if uses.used(&Use::Like(Type::DATE)) => Cell::DateText,
+            _ if methods.contains(&"str") || (!element.is_leaf() && element.kind() == Kind::Str) => Cell::Text,
             _ if let Some(example) = examples.first() => of_literal(example),
-            _ if is_for_learning && is_called(&["y", "label", "labels", "target", "class"]) => Cell::Label,
-            _ if is_called(&["date", "dates", "datetime", "timestamp"]) => Cell::Date,
-            _ if is_called(&["mask"]) => Cell::Truth,
+            _ if self.plan.facts.fits_models() && is_called(&ARRAYS.label_words) => Cell::Label,
+            _ if is_called(&ARRAYS.date_words) => Cell::Date,
+            _ if is_called(&ARRAYS.mask_words) => Cell::Truth,
             Some(hint) if !is_computed || hint.number().is_some() => of_literal(hint),
             _ => Cell::Whole,
         }
     }
 }
 
-fn holding(shape: &ValueSpec, column: Option<&str>) -> Option<Cell> {
-    shape.goals().find_map(|goal| match goal {
-        Goal::Holding(own, cell) if own.as_deref() == column => Some(*cell),
+fn constructor(kind: Kind) -> Value {
+    Value::code(&ARRAYS.classes[kind.class_name()].constructor)
+}
+
+fn wanted_cells(spec: &ValueSpec, column: Option<&str>) -> Option<Cell> {
+    spec.goals().find_map(|goal| match goal {
+        Goal::Cells(own, cell) if own.as_deref() == column => Some(*cell),
         _ => None,
     })
 }
 
 /// The values that a name suggests. A single letter says nothing of what an array holds.
 fn hinted(name: &str) -> Vec<Literal> {
-    match knowledge::suggestion(name).filter(|_| name.len() > 1) {
-        Some(Suggestion::One(hint) | Suggestion::Many(Some(hint))) if !hint.weak => hint.values().collect(),
+    match knowledge::name_hint(name).filter(|_| name.len() > 1) {
+        Some(NameHint::One(hint) | NameHint::Many(Some(hint))) if !hint.weak => hint.values().collect(),
         _ => Vec::new(),
     }
 }
 
 fn dates(count: usize) -> Value {
-    Value::from(Literal::Int(count as i64)).within("${pandas}.date_range('2024-01-15', periods=$0)")
+    Value::from(Literal::Int(count as i64)).within(&ARRAYS.code.date_range)
 }
 
 fn nested(elements: &[Literal], extents: &[usize]) -> Literal {

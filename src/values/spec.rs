@@ -2,7 +2,7 @@
 
 use crate::analysis::{Operand, PlaceId, Step, Use};
 use crate::python::Literal;
-use crate::values::knowledge::{self, Suggestion};
+use crate::values::knowledge::{self, NameHint};
 use crate::values::plan::{Goal, Plan};
 
 /// Places fall together when one value must serve them all: the results of two calls, or `d["k"]` and `d.get("k")`.
@@ -73,23 +73,54 @@ impl<'a> ValueSpec<'a> {
         self.goals().find_map(|goal| if let Goal::Variant(nth) = goal { Some(*nth) } else { None }).unwrap_or(0)
     }
 
+    /// Whether nothing at all is asked of the value.
+    pub fn is_opaque(&self) -> bool {
+        let idle = |usage: &Use| {
+            matches!(
+                usage,
+                Use::Named(_)
+                    | Use::Labelled(_)
+                    | Use::Discarded
+                    | Use::Parameter(_)
+                    | Use::Passed { .. }
+                    | Use::Column(_)
+                    | Use::Axes(_)
+            )
+        };
+        self.uses().all(idle) && self.is_leaf() && self.goals().next().is_none()
+    }
+
     pub fn has_goals_within(&self) -> bool {
         let places = &self.plan.facts.places;
         self.plan.goals.keys().any(|&place| places.lineage(place).any(|id| self.ids.contains(&id)))
     }
 
     /// Whether two of the places, or of those under them, are wanted in ways that one value cannot be.
-    pub fn is_torn(&self) -> bool {
+    pub fn is_contradictory(&self) -> bool {
         let raises = self.goals().any(|goal| matches!(goal, Goal::Raises(_)));
         let (nothing, something): (Vec<Self>, Vec<Self>) =
             self.ids.iter().map(|&id| self.of(id)).partition(|one| one.wants(&Goal::NONE));
         self.ids.len() > 1
             && self.has_goals_within()
             && (raises
-                || (!nothing.is_empty() && something.iter().any(|one| !one.branches().is_empty()))
+                || (!nothing.is_empty() && something.iter().any(|one| !one.is_leaf()))
                 || self.goals().any(|goal| self.goals().any(|other| goal.conflicts_with(other)))
                 || self.goals().any(|goal| matches!(goal, Goal::IsNot(Operand::Place(id)) if self.ids.contains(id)))
-                || self.branches().iter().any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_torn()))
+                || self
+                    .branches()
+                    .iter()
+                    .any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_contradictory()))
+    }
+
+    /// The steps that the snippet takes from it, with repeats.
+    pub fn steps(&self) -> impl Iterator<Item = &'a Step> {
+        let places = &self.plan.facts.places;
+        self.ids.iter().flat_map(|&id| &places[id].children).map(|&child| &places[child].step)
+    }
+
+    /// Whether the snippet goes on to nothing from it.
+    pub fn is_leaf(&self) -> bool {
+        self.steps().next().is_none()
     }
 
     /// The places one step on, by step.
@@ -108,8 +139,19 @@ impl<'a> ValueSpec<'a> {
         Self::new(self.plan, children.copied().filter(|&child| wanted(&places[child].step)).collect())
     }
 
+    pub fn attribute_names(&self) -> Vec<&str> {
+        self.steps()
+            .filter_map(|step| if let Step::Attribute(name) = step { Some(name.as_str()) } else { None })
+            .collect()
+    }
+
     pub fn attribute(&self, name: &str) -> Self {
         self.via(|step| matches!(step, Step::Attribute(own) if own == name))
+    }
+
+    /// Each of these attributes in turn.
+    pub fn attributes(&self, names: &[String]) -> Self {
+        names.iter().fold(self.none(), |all, name| all.and(&self.attribute(name)))
     }
 
     pub fn called(&self) -> Self {
@@ -117,12 +159,12 @@ impl<'a> ValueSpec<'a> {
     }
 
     /// The results of any of these methods.
-    pub fn results(&self, methods: &[&str]) -> Self {
-        self.via(|step| matches!(step, Step::Attribute(name) if methods.contains(&name.as_str()))).called()
+    pub fn results(&self, methods: &[impl AsRef<str>]) -> Self {
+        self.via(|step| matches!(step, Step::Attribute(name) if methods.iter().any(|it| it.as_ref() == name))).called()
     }
 
     /// Each call of these methods, with its first argument.
-    pub fn calls(&self, methods: &[&str]) -> Vec<(&'a Operand, Self)> {
+    pub fn calls(&self, methods: &[impl AsRef<str>]) -> Vec<(&'a Operand, Self)> {
         self.results(methods).keyed()
     }
 
@@ -130,7 +172,7 @@ impl<'a> ValueSpec<'a> {
     pub fn keyed(&self) -> Vec<(&'a Operand, Self)> {
         let keyed = self.ids.iter().map(|&id| match &self.plan.facts.places[id].step {
             Step::Call { first: key, .. } | Step::Item(key) => (key, Self::new(self.plan, vec![id])),
-            _ => (&Operand::Some(""), Self::new(self.plan, vec![id])),
+            _ => (&Operand::UNKNOWN, Self::new(self.plan, vec![id])),
         });
         keyed.collect()
     }
@@ -151,7 +193,7 @@ impl<'a> ValueSpec<'a> {
         self.via(|step| matches!(step, Step::Through(function) if functions.contains(function)))
     }
 
-    /// This shape with all that is reached from it by steps that leave a value much as it was.
+    /// This spec with all that is reached from it by steps that leave a value much as it was.
     pub fn closure(&self, alike: impl Fn(&Self) -> Self) -> Self {
         let (mut all, mut fresh) = (self.clone(), alike(self));
         while !fresh.is_empty() {
@@ -191,36 +233,36 @@ impl<'a> ValueSpec<'a> {
     }
 
     /// What the first telling name suggests: its own, its variable's, its function's, its parameter's or its list's.
-    pub fn suggestion(&self) -> Option<Suggestion> {
+    pub fn name_hint(&self) -> Option<NameHint> {
         let places = &self.plan.facts.places;
         let parameters =
             self.uses().filter_map(|usage| if let Use::Parameter(name) = usage { Some(*name) } else { None });
         let inherited = || {
             let id = *self.ids.first()?;
-            match (&places[id].step, knowledge::suggestion(places.name(id))?) {
-                (Step::Call { .. } | Step::Await, suggestion) => Some(suggestion),
-                (Step::Each | Step::Item(_), Suggestion::Many(one)) => one.map(Suggestion::One),
+            match (&places[id].step, knowledge::name_hint(places.name(id))?) {
+                (Step::Call { .. } | Step::Await, name_hint) => Some(name_hint),
+                (Step::Each | Step::Item(_), NameHint::Many(one)) => one.map(NameHint::One),
                 _ => None,
             }
         };
-        let telling = |suggestion: &Suggestion| !matches!(suggestion, Suggestion::One(hint) if hint.weak);
-        let mut named = self.names().filter_map(knowledge::suggestion).peekable();
+        let telling = |name_hint: &NameHint| !matches!(name_hint, NameHint::One(hint) if hint.weak);
+        let mut named = self.names().filter_map(knowledge::name_hint).peekable();
         let weak = named.peek().copied();
         named
             .find(telling)
             .or_else(inherited)
             .or_else(|| {
                 self.uses()
-                    .find_map(|usage| if let Use::Labelled(text) = usage { knowledge::described(text) } else { None })
+                    .find_map(|usage| if let Use::Labelled(text) = usage { knowledge::label_hint(text) } else { None })
             })
             .or(weak)
-            .or_else(|| parameters.filter(|name| name.len() > 2).find_map(knowledge::suggestion))
+            .or_else(|| parameters.filter(|name| name.len() > 2).find_map(knowledge::name_hint))
     }
 
     /// Whether the value is one of many, such as an element, so that a prefix may write several.
-    pub fn is_generic(&self, id: PlaceId) -> bool {
+    pub fn is_repeated(&self, id: PlaceId) -> bool {
         let places = &self.plan.facts.places;
-        places.lineage(id).any(|id| matches!(places[id].step, Step::Each | Step::Item(Operand::Some(_))))
+        places.lineage(id).any(|id| matches!(places[id].step, Step::Each | Step::Item(Operand::Typed(_))))
     }
 
     pub fn of(&self, id: PlaceId) -> Self {
