@@ -11,6 +11,8 @@ mod repair;
 mod reshape;
 mod solve;
 mod steer;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 

@@ -5,6 +5,8 @@ mod assertions;
 mod builtins;
 mod samples;
 mod stand_ins;
+#[cfg(test)]
+mod tests;
 
 use super::Builder;
 use super::evidence::Evidence;
