@@ -25,6 +25,17 @@ fn an_annotation_that_python_skips_asks_nothing_of_the_prefix() {
     assert_eq!(facts.places[facts.place("total(orders)[0]")].declared.to_string(), "Line");
 }
 
+#[test]
+fn an_annotation_is_read_only_so_deep() {
+    let declared = |depth: usize| {
+        let facts = Facts::read(&format!("def f(a: '{}int{}'): ...", "list[".repeat(depth), "]".repeat(depth)));
+        facts.places[facts.place("f(a)")].declared.to_string()
+    };
+    assert_eq!(declared(2), "list[list[int]]");
+    assert!(declared(300).contains("list[Any]"));
+    assert_eq!(declared(100_000), "Any");
+}
+
 /// Facts written much as Python, for the tests here and of what is built from them.
 impl Facts {
     /// The first place with this [`path`](Self::path).

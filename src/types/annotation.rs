@@ -5,6 +5,10 @@ use std::sync::Arc;
 use super::{Signature, Type};
 use crate::python::{Literal, Node, Tree};
 
+/// An annotation that is longer, and a part that is nested deeper, is unknown. CPython sets no limit on a quoted one.
+const MAX_BYTES: usize = 2000;
+const MAX_DEPTH: u32 = 50;
+
 /// The other names that `typing` has for a type.
 const ALIASES: [(&str, Type); 17] = [
     ("collections.abc.Callable", Type::Callable),
@@ -59,17 +63,27 @@ impl Type {
     /// `resolve` says what a dotted name refers to where the annotation is. It gives what `typing` exports as if each
     /// were a class: `Library("typing.Optional")`.
     pub fn from_annotation(annotation: Node, resolve: &dyn Fn(&str) -> Self) -> Self {
-        AnnotationReader { resolve }.read(annotation)
+        if annotation.text().len() > MAX_BYTES {
+            return Self::Unknown;
+        }
+        AnnotationReader { resolve, depth: 0 }.read(annotation)
     }
 }
 
 struct AnnotationReader<'a> {
     resolve: &'a dyn Fn(&str) -> Type,
+    depth: u32,
 }
 
 impl AnnotationReader<'_> {
     fn read(&self, node: Node) -> Type {
-        let node = unwrapped(node);
+        match self.depth {
+            MAX_DEPTH.. => Type::Unknown,
+            depth => Self { depth: depth + 1, ..*self }.by_syntax(unwrapped(node)),
+        }
+    }
+
+    fn by_syntax(&self, node: Node) -> Type {
         match (node.kind(), &node.children()[..]) {
             ("none", _) => Type::None,
             ("identifier" | "attribute" | "member_type", _) => class_of(self.named(node)),
