@@ -55,6 +55,13 @@ pub enum Change {
     Probe,
 }
 
+impl Aim {
+    /// A move for each of these changes, each with the driver call that it takes.
+    pub fn by(self, changes: Vec<Change>, entry_point: Option<EntryPointId>) -> Vec<Move> {
+        changes.into_iter().map(|change| Move { aim: self, change, entry_point }).collect()
+    }
+}
+
 impl Change {
     /// For a move that only adds a call, or only builds again.
     pub const NONE: Self = Self::Goals(Vec::new());

@@ -1,14 +1,15 @@
 //! Ways to make a block raise, for the handler that follows it or the `pytest.raises` around it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 
 use super::moves::{Change, interleave};
 use super::plan_run::PlanRun;
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Handler, Operand, PlaceId, Root, Step, Symbol};
+use crate::analysis::{Facts, Handler, Operand, PlaceId, Root, Site, Step, Symbol};
 use crate::python::Literal;
 use crate::values::plan::Goal;
 
@@ -51,62 +52,74 @@ impl BadInput {
     }
 }
 
+/// The classes that a handler catches, as far as reading can name them.
+struct Caught(Vec<Operand>);
+
+impl Caught {
+    fn by(handler: &Handler, facts: &Facts) -> Self {
+        if handler.exceptions.is_empty() {
+            return Self(vec![Operand::Library("Exception".to_owned())]);
+        }
+        let classes = handler.exceptions.iter().map(|class| class.operand(&facts.collections));
+        Self(classes.filter(|class| !matches!(class, Operand::Typed(_) | Operand::Literal(_))).collect())
+    }
+
+    fn includes(&self, class: &str) -> bool {
+        self.0.iter().any(|it| matches!(it, Operand::Library(caught) if library::is_subclass(class, caught)))
+    }
+}
+
 impl PlanRun<'_> {
-    /// Ways to make something under a `try` raise what the handler catches.
+    /// Ways to make something under a `try` raise what the handler catches. Bad values come before replaced functions.
     pub fn ways_to_raise(&self, handler: &Handler) -> Vec<Change> {
         let facts = &self.plan.facts;
-        let within = || {
-            facts
-                .sites
-                .iter()
-                .filter(|site| handler.guarded.contains(site.span) && site.entry_point == handler.entry_point)
-        };
-        let mut places: Vec<PlaceId> = within().flat_map(|site| site.symbol.places(&facts.collections)).collect();
-        let mut seen = BTreeSet::new();
-        places.retain(|&place| seen.insert(place));
-        let mut errors: Vec<Operand> =
-            handler.exceptions.iter().map(|class| class.operand(&facts.collections)).collect();
-        errors.retain(|error| !matches!(error, Operand::Typed(_) | Operand::Literal(_)));
-        if handler.exceptions.is_empty() {
-            errors.push(Operand::Library("Exception".to_owned()));
-        }
-        let catches = |class: &str| {
-            errors.iter().any(|it| matches!(it, Operand::Library(caught) if library::is_subclass(class, caught)))
-        };
+        let is_guarded = |site: &&Site| handler.guarded.contains(site.span) && site.entry_point == handler.entry_point;
+        let sites: Vec<&Site> = facts.sites.iter().filter(is_guarded).collect();
+        let places: IndexSet<PlaceId> = sites.iter().flat_map(|site| site.symbol.places(&facts.collections)).collect();
+        let caught = Caught::by(handler, facts);
 
-        let natural = places.iter().flat_map(|&place| self.natural_errors(place)).filter(|(class, _)| catches(class));
+        let natural =
+            places.iter().flat_map(|&place| self.natural_errors(place)).filter(|(class, _)| caught.includes(class));
         let natural: Vec<Change> = natural.map(|(_, change)| change).take(8).collect();
-        let Some(error) = errors.first() else { return natural };
-        let calls = places.iter().filter(|&&place| {
-            matches!(facts.places[place].step, Step::Call { .. }) && handler.guarded.has_line(facts.places[place].line)
-        });
-        let raising = calls.take(4).map(|&call| {
-            let goals = vec![(call, Goal::Raises(error.clone()))];
-            let is_input = *facts.places.root_of(call) == Root::Input;
-            Change::Goals(self.with_objects(&goals).filter(|_| !is_input).unwrap_or(goals))
-        });
+        let Some(error) = caught.0.first() else { return natural };
+        let is_guarded_call = |place: &PlaceId| {
+            matches!(facts.places[*place].step, Step::Call { .. })
+                && handler.guarded.has_line(facts.places[*place].line)
+        };
+        let raising = places.into_iter().filter(is_guarded_call).take(4).map(|call| self.raising_from(call, error));
+        let mut changes = interleave(vec![natural, raising.collect(), Vec::from_iter(self.thrown_in(handler, error))]);
+        changes.extend(sites.into_iter().filter_map(|site| self.breaking_library(site, &caught)));
+        changes
+    }
+
+    /// Has a call raise. A real value's method cannot be told to, so its owner becomes a stand-in.
+    fn raising_from(&self, call: PlaceId, error: &Operand) -> Change {
+        let goals = vec![(call, Goal::Raises(error.clone()))];
+        let is_input = *self.plan.facts.places.root_of(call) == Root::Input;
+        Change::Goals(self.with_objects(&goals).filter(|_| !is_input).unwrap_or(goals))
+    }
+
+    /// Has the driver throw the error in, if the block yields.
+    fn thrown_in(&self, handler: &Handler, error: &Operand) -> Option<Change> {
         let (start, end) = (handler.guarded.start.0 as usize, handler.guarded.end.0 as usize);
         let yields = self.state.source.lines().take(end).skip(start - 1).any(|line| line.contains("yield"));
-        let thrown =
-            handler.entry_point.filter(|_| yields).map(|entry_point| Change::Interrupt(entry_point, error.clone()));
-        let mut changes = interleave(vec![natural, raising.collect(), thrown.into_iter().collect()]);
-        for site in within() {
-            let Symbol::Library(name) = &site.symbol else { continue };
-            let is_installed = facts.installed.modules.contains(&**name).then_some(Role::Module);
-            let is_called = facts.installed.parameters.contains_key(&**name).then_some(Role::Function);
-            match (library::lookup(name).map(|item| item.role).or(is_installed).or(is_called), &site.guessed) {
-                (Some(Role::Module), None) if catches("ModuleNotFoundError") => {
-                    changes.push(Change::BlockImport(name.to_string()))
-                }
-                (Some(Role::Function), _)
-                    if name.contains('.') && !ERRORS.never_patched.iter().any(|it| *it == **name) =>
-                {
-                    changes.push(Change::PatchToRaise(name.to_string(), error.clone()))
-                }
-                _ => {}
+        handler.entry_point.filter(|_| yields).map(|entry_point| Change::Interrupt(entry_point, error.clone()))
+    }
+
+    /// Has a real module fail to import, or replaces a real function with one that raises.
+    fn breaking_library(&self, site: &Site, caught: &Caught) -> Option<Change> {
+        let (Symbol::Library(name), installed) = (&site.symbol, &self.plan.facts.installed) else { return None };
+        let role = (library::lookup(name).map(|item| item.role))
+            .or(installed.modules.contains(&**name).then_some(Role::Module))
+            .or(installed.parameters.contains_key(&**name).then_some(Role::Function));
+        let can_be_patched = name.contains('.') && !ERRORS.never_patched.iter().any(|it| *it == **name);
+        match role? {
+            Role::Module if site.guessed.is_none() && caught.includes("ModuleNotFoundError") => {
+                Some(Change::BlockImport(name.to_string()))
             }
+            Role::Function if can_be_patched => Some(Change::PatchToRaise(name.to_string(), caught.0.first()?.clone())),
+            _ => None,
         }
-        changes
     }
 
     /// What can go wrong with a place by itself, and the exception that then follows.

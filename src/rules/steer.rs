@@ -6,46 +6,29 @@ use super::moves::{Aim, Change, Move, interleave};
 use super::plan_run::PlanRun;
 use super::solve;
 use crate::analysis::{EntryPointId, Guard, GuardKind, Operand, PlaceId, Root, Symbol};
+use crate::trace::Trace;
 use crate::values::Kind;
 use crate::values::plan::{Goal, Goals};
 
 impl PlanRun<'_> {
-    /// Everything that might lead from this run to one of the `wanted` lines.
+    /// Everything that might lead from this run to one of the `wanted` lines: a group of moves for each aim.
     pub fn steering(&self, wanted: &BTreeSet<u32>) -> Vec<Vec<Move>> {
-        let (facts, trace) = (&self.plan.facts, &self.trial.trace);
-        let mut groups = Vec::new();
-        let branches: BTreeSet<u32> = trace.branches.iter().map(|&(line, _)| line).collect();
-        for line in branches {
-            groups.extend(
-                [true, false]
-                    .into_iter()
-                    .filter(|&way| !trace.branches.contains(&(line, way)))
-                    .map(|way| self.flips(line, way)),
-            );
-        }
-        for guard in facts.guards.iter().filter(|guard| guard.kind == GuardKind::Case && wanted.contains(&guard.line)) {
-            if self.state.outline.enclosing(guard.line).next().is_some_and(|line| trace.covered.contains(&line)) {
-                groups.push(
-                    self.satisfying(guard, &Goal::Truthy)
-                        .into_iter()
-                        .map(|change| Move { aim: Aim::Clause(guard.line), change, entry_point: guard.entry_point })
-                        .collect(),
-                );
-            }
-        }
-        for handler in
-            facts.handlers.iter().filter(|it| trace.covered.contains(&it.try_line) && !trace.covered.contains(&it.line))
-        {
-            let changes = self.ways_to_raise(handler).into_iter();
-            groups.push(
-                changes
-                    .map(|change| Move { aim: Aim::Clause(handler.line), change, entry_point: handler.entry_point })
-                    .collect(),
-            );
-        }
-        let calls = facts.entry_points.ids().filter(|&id| self.is_worth_calling(id, wanted));
-        groups.extend(calls.map(|id| vec![Move { aim: Aim::Enter(id), change: Change::NONE, entry_point: Some(id) }]));
-        groups
+        let (facts, Trace { covered, branches, .. }) = (&self.plan.facts, &self.trial.trace);
+        let untaken = branches.iter().map(|&(line, way)| (line, !way)).filter(|other| !branches.contains(other));
+        let flips = untaken.map(|(line, way)| self.flips(line, way));
+
+        let is_match_reached =
+            |case: u32| self.state.outline.enclosing(case).next().is_some_and(|it| covered.contains(&it));
+        let cases = (facts.guards.iter())
+            .filter(|it| it.kind == GuardKind::Case && wanted.contains(&it.line) && is_match_reached(it.line))
+            .map(|case| Aim::Clause(case.line).by(self.satisfying(case, &Goal::Truthy), case.entry_point));
+        let handlers = (facts.handlers.iter())
+            .filter(|it| covered.contains(&it.try_line) && !covered.contains(&it.line))
+            .map(|handler| Aim::Clause(handler.line).by(self.ways_to_raise(handler), handler.entry_point));
+        let calls = (facts.entry_points.ids())
+            .filter(|&id| self.is_worth_calling(id, wanted))
+            .map(|id| Aim::Enter(id).by(vec![Change::NONE], Some(id)));
+        flips.chain(cases).chain(handlers).chain(calls).collect()
     }
 
     /// Whether a call that the driver does not make yet would get to a definition with a wanted line in it.
@@ -72,14 +55,9 @@ impl PlanRun<'_> {
         // Those that this run went through come before those that need a further call.
         let (own, others): (Vec<_>, Vec<_>) = guards.partition(|guard| self.plan.runs(guard.entry_point));
         let aim = Aim::Branch(line, way);
-        let each = own.iter().take(6).chain(others.iter().take(2)).map(|guard| {
-            self.satisfying(guard, &Goal::truth(way))
-                .into_iter()
-                .map(|change| Move { aim, change, entry_point: guard.entry_point })
-                .collect()
-        });
-        let mut moves = interleave(each.collect());
-        let longer = self.more_passes(line).into_iter().map(|change| Move { aim, change, entry_point: None });
+        let (guards, truth) = (own.iter().take(6).chain(others.iter().take(2)), Goal::truth(way));
+        let mut moves = interleave(guards.map(|it| aim.by(self.satisfying(it, &truth), it.entry_point)).collect());
+        let longer = aim.by(self.more_passes(line), None);
         moves.splice(moves.len().min(3)..moves.len().min(3), longer);
         moves
     }
