@@ -29,6 +29,8 @@ mod compare;
 mod context;
 mod engine;
 mod home;
+#[cfg(test)]
+mod layers;
 mod libraries;
 mod limits;
 mod model;
