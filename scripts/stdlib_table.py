@@ -146,7 +146,9 @@ def module_rows(module: str) -> Iterator[Row]:
     listed = stub.get_dunder_all(RESOLVER)
     for name, info in stub.names.items():
         for_checkers = "type_check_only" in map(ast.unparse, getattr(info.ast, "decorator_list", ()))
-        if (info.is_exported or name in (listed or ())) and not for_checkers and (found := resolve(module, name)):
+        # No `import *` brings a builtin such as `__import__`, but any code can call it.
+        is_public = info.is_exported or name in (listed or ()) or (module == "builtins" and name.startswith("__"))
+        if is_public and not for_checkers and (found := resolve(module, name)):
             yield describe(qualified(module, name), *found)
 
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::moves::{Change, interleave};
 use super::plan_run::PlanRun;
 use crate::analysis::library::{self, Role};
-use crate::analysis::{Facts, Handler, Operand, PlaceId, Root, Site, Step, Symbol};
+use crate::analysis::{Facts, Handler, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::Literal;
 use crate::values::plan::Goal;
 
@@ -20,6 +20,7 @@ struct ErrorTable {
     never_patched: Vec<String>,
     methods: HashMap<String, Vec<KnownError>>,
     functions: HashMap<String, Vec<KnownError>>,
+    first_arguments: HashMap<String, Vec<KnownError>>,
 }
 
 #[derive(Deserialize)]
@@ -78,8 +79,8 @@ impl PlanRun<'_> {
         let places: IndexSet<PlaceId> = sites.iter().flat_map(|site| site.symbol.places(&facts.collections)).collect();
         let caught = Caught::by(handler, facts);
 
-        let natural =
-            places.iter().flat_map(|&place| self.natural_errors(place)).filter(|(class, _)| caught.includes(class));
+        let natural = places.iter().flat_map(|&place| self.as_bad_argument(place).chain(self.natural_errors(place)));
+        let natural = natural.filter(|(class, _)| caught.includes(class));
         let natural: Vec<Change> = natural.map(|(_, change)| change).take(8).collect();
         let Some(error) = caught.0.first() else { return natural };
         let is_guarded_call = |place: &PlaceId| {
@@ -120,6 +121,15 @@ impl PlanRun<'_> {
             Role::Function if can_be_patched => Some(Change::PatchToRaise(name.to_string(), caught.0.first()?.clone())),
             _ => None,
         }
+    }
+
+    /// The values for a place that make a function which it is passed to raise, each after the exception.
+    fn as_bad_argument(&self, id: PlaceId) -> impl Iterator<Item = (&'static str, Change)> {
+        let errors = self.plan.facts.places[id].uses.iter().filter_map(|usage| match usage {
+            Use::Passed { function, .. } => ERRORS.first_arguments.get(&**function),
+            _ => None,
+        });
+        errors.flatten().map(move |error| (error.raises.as_str(), Change::goal(id, error.on.goal())))
     }
 
     /// What can go wrong with a place by itself, and the exception that then follows.
