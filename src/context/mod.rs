@@ -22,7 +22,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 pub use edit::Edit;
-pub use idioms::{RECEIVER, Wrapper};
+pub use idioms::{RECEIVER, Wrapper, leaves_the_folder};
 pub use item::{Class, Import, Item};
 pub use parts::{Part, PartKind};
 pub use slots::{Leaf, Slot};

@@ -119,8 +119,8 @@ impl Namer<'_> {
     fn definition(&mut self, value: &Value) -> Option<(String, Item)> {
         let is_shared = self.uses.get(&value.identity()).is_some_and(|&uses| uses > 1);
         // Two names for one list or date must be one object, or `is` would tell them apart.
-        let needs_identity = || self.wanted.contains_key(&value.identity()) || value.holds_stand_in();
-        if !matches!(value.form(), Form::Pending(_)) && !(is_shared && needs_identity()) {
+        let needs_identity = is_shared && (self.wanted.contains_key(&value.identity()) || value.holds_stand_in());
+        if !(needs_identity || matches!(value.form(), Form::Pending(_))) {
             return None;
         }
         let written = self.inline(value);

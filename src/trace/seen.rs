@@ -7,6 +7,7 @@ use crate::python::Literal;
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct SeenValue {
     /// `order.total`. It ends in `()` if what was used is the result of calling the value, or a method of it.
+    /// It is empty for an object that the exception itself pointed to.
     pub name: String,
     /// A short description, for a reader.
     pub text: String,

@@ -155,7 +155,7 @@ def _source_of(step: _Step) -> tuple[bytes, bytes]:
 
 
 def _operands(error: BaseException, frame: FrameType | None, expression: bytes) -> list[seen.Seen]:
-    # An error that names no attribute, as that of an assignment does not, has `None` for its object too.
+    # One that names no attribute has no object either, though `obj` is then `None` like any other.
     if isinstance(error, AttributeError) and error.name is not None:
         return [seen.value_of("", error.obj)]
     if isinstance(error, ImportError) and error.name_from and type(error.name) is str:

@@ -48,7 +48,7 @@ fn the_operands_are_those_of_the_failing_expression() {
     assert_eq!(described(&operands("cart.size(len(name))")), ["cart.size = <lambda>", "name = 'a'"]);
     assert_eq!(operands("cart.size(1)")[0].class, SeenClass::Function { is_contexts: true });
     assert_eq!(operands("Cart().total")[0].class, SeenClass::Instance("Cart".into()));
-    assert_eq!(described(&operands("none.total = 1")), ["none = None"]);
+    assert_eq!(operands("none.total = 1")[0].class, SeenClass::Instance("NoneType".into()));
     assert_eq!(operands("carts = [cart] * 2\nsorted(carts)")[0].holds[0], SeenClass::Instance("Cart".into()));
 }
 

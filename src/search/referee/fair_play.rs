@@ -3,7 +3,7 @@
 use super::{FORBIDDEN, Imports, Referee, Refusal};
 use crate::analysis::Root;
 use crate::analysis::library::{self, Role, STDLIB};
-use crate::context::{Class, Context, Form, Item, Value};
+use crate::context::{Argument, Class, Context, Form, Item, Value};
 use crate::python;
 
 impl Referee<'_> {
@@ -38,13 +38,12 @@ impl Referee<'_> {
     /// An assignment that puts something in the place of a real module, or of a part of one.
     fn replacement(&self, target: &Value, value: &Value, context: &Context, imports: &Imports) -> Option<Refusal> {
         let is_missing = |root: Root| self.facts().places.find_root(root).is_some();
-        let is_linked = |name: &str| self.facts().links.contains(&(Root::Name(name.to_owned()), name.to_owned()));
         let name = imports.full_name(target);
         if let Some(builtin) = name.strip_prefix("builtins.") {
             return self.rebinding(builtin);
         }
         let replaced = match target.form() {
-            Form::Name(_) if library::is_module(&name) && is_linked(&name) => name,
+            Form::Name(_) if self.is_surely_a_module(&name) => name,
             Form::Subscript(table, key) if imports.full_name(table) == "sys.modules" => {
                 let module = key.text().filter(|module| library::is_module(module))?;
                 (!is_missing(Root::Module(python::top_level(&module).to_owned()))).then_some(module)?
@@ -55,7 +54,7 @@ impl Referee<'_> {
                     STDLIB.outside.contains_key(&name)
                         || STDLIB.platform.contains(&name)
                         || is_missing(Root::Patch(name.clone()))
-                        || (!self.facts().handlers.is_empty() && only_raises(value, context))
+                        || (!self.facts().handlers.is_empty() && is_made_to_fail(value, context))
                 };
                 (name == "sys.exit" || (is_code && name.starts_with(char::is_lowercase) && !may_go()))
                     .then_some(name)?
@@ -63,6 +62,13 @@ impl Referee<'_> {
             _ => return None,
         };
         Some(format!("it replaces `{replaced}`, which is real and does not reach outside"))
+    }
+
+    /// An unresolved `json` is. An unresolved `token` may well be something of the project's.
+    fn is_surely_a_module(&self, name: &str) -> bool {
+        let is_linked = || self.facts().links.contains(&(Root::Name(name.to_owned()), name.to_owned()));
+        let is_guessed = || self.facts().sites.iter().any(|site| site.guessed.as_deref() == Some(name));
+        library::is_module(name) && is_linked() && !is_guessed()
     }
 }
 
@@ -74,11 +80,20 @@ fn rebound_by(item: &Item) -> Vec<&str> {
     }
 }
 
-/// Whether the value names a function that does nothing but fail, as one must to reach a handler.
-fn only_raises(value: &Value, context: &Context) -> bool {
+/// Whether the value is a function that fails, as one must to reach a handler: at once, or by one of its `replies`.
+fn is_made_to_fail(value: &Value, context: &Context) -> bool {
     let is_raise = |statement: &&Item| statement.values().iter().any(|code| code.starts_with_keyword("raise"));
-    let mut named = context.items().filter(|(_, item)| item.name().is_some_and(|it| value.as_variable() == Some(it)));
-    named.any(|(_, function)| function.body().first().is_some_and(is_raise))
+    let named = |name: &Value| {
+        context.items().map(|(_, item)| item).find(|it| it.name().is_some() && it.name() == name.as_variable())
+    };
+    match value.as_call() {
+        Some((helper, replies)) => {
+            let is_an_error = |reply: &Argument| reply.value.as_call().is_some();
+            named(helper).is_some_and(|it| it.is_helper() && it.statements().iter().any(is_raise))
+                && replies.iter().any(is_an_error)
+        }
+        None => named(value).is_some_and(|function| function.body().first().is_some_and(is_raise)),
+    }
 }
 
 fn builtin_subclass(class: &Class) -> Option<Refusal> {

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::{FORBIDDEN, Imports, Referee, Refusal};
 use crate::analysis::library::STDLIB;
-use crate::context::{Argument, Context, Form, Item, Value};
+use crate::context::{self, Argument, Context, Form, Item, Origin, Value};
 use crate::schema::{Effect, EffectKind};
 
 const SAFE_HOST: &str = "example.invalid";
@@ -31,14 +31,14 @@ impl Referee<'_> {
                 return Some(format!("it calls `{name}`, which reaches outside; stand in for it instead"));
             }
             let Creation { paths, overwrites } = Creation::by(callee, arguments)?;
-            match paths
-                .into_iter()
-                .flat_map(Value::descendants)
-                .filter_map(string)
-                .find(|it| self.leaves_the_folder(it))
-            {
+            let missing = known_to_be_missing(item);
+            let is_in_a_new_folder = |path: &str| {
+                missing.iter().flatten().any(|folder| path.starts_with(folder) && !self.is_invented_outside(folder))
+            };
+            let mut paths = paths.into_iter().flat_map(Value::descendants).filter_map(string);
+            match paths.find(|path| self.is_invented_outside(path) && !is_in_a_new_folder(path)) {
                 Some(path) => Some(format!("it invents the path {path}; use a relative one")),
-                None if overwrites && !is_guarded(item) => {
+                None if overwrites && missing.is_none() => {
                     Some("it could overwrite a file; create one only `if not os.path.exists(...)`".to_owned())
                 }
                 None => None,
@@ -46,11 +46,18 @@ impl Referee<'_> {
         })
     }
 
-    /// What the snippet did with the context's values.
+    /// What the snippet did with the values that were suggested. Those that are inferred are plain words, or are chosen
+    /// to be inert, and to refuse a run for one would hide what else the snippet tries to do.
     pub(super) fn harm_done(&self, context: &Context, effects: &[Effect]) -> Option<Refusal> {
         let invented: LazyCell<Vec<String>, _> = LazyCell::new(|| {
             let lines = |text: String| text.lines().map(str::to_owned).collect::<Vec<_>>();
-            context.values().filter_map(string).flat_map(lines).filter(|line| !line.is_empty()).collect()
+            context
+                .values()
+                .filter(|value| value.origin() == Origin::Suggested)
+                .filter_map(string)
+                .flat_map(lines)
+                .filter(|line| !line.is_empty())
+                .collect()
         });
         effects.iter().filter(|effect| !self.source.contains(&effect.target)).find_map(|effect| {
             let target = effect.target.as_str();
@@ -60,7 +67,7 @@ impl Referee<'_> {
             let host = host.split(['/', ':', ' ']).next().unwrap_or_default();
             let advice = match effect.kind {
                 EffectKind::FileRead | EffectKind::FileWrite | EffectKind::FileDelete
-                    if self.leaves_the_folder(target) && leads(target) =>
+                    if self.is_invented_outside(target) && leads(target) =>
                 {
                     "a relative path"
                 }
@@ -74,10 +81,10 @@ impl Referee<'_> {
         })
     }
 
-    fn leaves_the_folder(&self, path: &str) -> bool {
-        let is_absolute = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
-        let is_named = self.source.contains(path) || self.source.contains(&path.replace('\\', "\\\\"));
-        (is_absolute || path.split(['/', '\\']).any(|part| part == "..")) && (!is_named || path.len() == 1)
+    /// Whether a path is outside the working folder, and the snippet does not have all the names in it.
+    fn is_invented_outside(&self, path: &str) -> bool {
+        let mut names = path.split(['/', '\\']);
+        context::leaves_the_folder(path) && (path.len() == 1 || names.any(|name| !self.source.contains(name)))
     }
 }
 
@@ -110,11 +117,12 @@ impl<'a> Creation<'a> {
     }
 }
 
-/// `if not path.exists(): ...`
-fn is_guarded(item: &Item) -> bool {
-    let Item::Raw { code, .. } = item else { return false };
-    let tests_existence = |condition: &&Value| condition.descendants().any(|it| it.last_name() == Some("exists"));
-    code.starts_with_keyword("if not") && code.children().first().is_some_and(tests_existence)
+/// For `if not path.exists(): ...`, the texts in its condition.
+fn known_to_be_missing(item: &Item) -> Option<Vec<String>> {
+    let code = item.values().into_iter().find(|code| code.starts_with_keyword("if not"))?;
+    let condition = *code.children().first()?;
+    let tests_existence = condition.descendants().any(|value| value.last_name() == Some("exists"));
+    tests_existence.then(|| condition.descendants().filter_map(string).filter(|path| !path.is_empty()).collect())
 }
 
 /// Of an f-string, all of its text.
@@ -123,7 +131,7 @@ fn string(value: &Value) -> Option<String> {
 }
 
 fn is_safe_host(host: &str, source: &str) -> bool {
-    host == SAFE_HOST || host.ends_with(&format!(".{SAFE_HOST}")) || source.contains(host)
+    format!(".{}", host.to_ascii_lowercase()).ends_with(&format!(".{SAFE_HOST}")) || source.contains(host)
 }
 
 /// Where the text has the host of a URL that is neither safe nor the snippet's own.

@@ -32,6 +32,7 @@ fn each_breach_is_refused_with_its_reason() {
         ("open('a', 'w').write('b')", "overwrite"),
         ("Path('a').write_text('b')", "overwrite"),
         ("open('/etc/other', 'x')", "invents the path /etc/other"),
+        ("if not os.path.exists('/etc/new'):\n    open('/etc/new', 'w')", "invents the path /etc/new"),
         ("os.makedirs('../up')", "invents the path ../up"),
         ("url = 'https://example.com/a'", "invents the host example.com"),
         ("import os\nos.system('echo')", "reaches outside"),
@@ -50,7 +51,8 @@ fn what_fair_play_allows_is_accepted() {
         "import subprocess\nsubprocess.run = lambda *_: 0",
         "import json\ndef fail(*_): raise KeyError\njson.loads = fail",
         "if not os.path.exists('/etc/app.json'):\n    open('/etc/app.json', 'w').write('[]')",
-        "a = ['https://example.invalid/a', 'https://api.test/b', '/index']\nopen('a', 'x')",
+        "if not os.path.exists('/etc'):\n    os.makedirs('/etc')\n    open('/etc/new', 'w')",
+        "a = ['https://EXAMPLE.INVALID/a', 'https://api.test/b', '/index']\nopen('a', 'x')",
         "class Missing(KeyError):\n    def __str__(self): return 'a'",
     ];
     for prefix in fair {
