@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::generator;
 use crate::context::{Context, Edit, Item, Origin, Section};
 use crate::python::Literal;
-use crate::search::{Mutation, Objective, Refusal, RunError, Tally, TrialId, TrialRunner};
+use crate::search::{BatchSummary, Mutation, Objective, Refusal, RunError, TrialId, TrialRunner};
 use crate::trace::Observation;
 
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ pub enum Feedback {
 #[derive(Clone, Debug, Serialize)]
 pub struct Generated {
     #[serde(flatten)]
-    pub tally: Tally,
+    pub summary: BatchSummary,
     /// What stopped the generator, if it did not finish.
     pub error: Option<String>,
 }
@@ -71,12 +71,12 @@ impl Action {
                 Feedback::Probed(seen)
             }
             Self::Mutate(mutation) => {
-                let tally = runner.attempt_each(mutation.contexts().take(generator::MOST))?;
-                Feedback::Generated(Generated { tally, error: None })
+                let summary = runner.attempt_each(mutation.contexts().take(generator::MOST))?;
+                Feedback::Generated(Generated { summary, error: None })
             }
             Self::Generate(program) => {
                 let (contexts, error) = generator::contexts(&runner.run_script(&generator::script(program))?);
-                Feedback::Generated(Generated { tally: runner.attempt_each(contexts)?, error })
+                Feedback::Generated(Generated { summary: runner.attempt_each(contexts)?, error })
             }
             Self::Malformed(reason) => Feedback::Refused(reason.clone()),
             Self::Done => Feedback::Nothing,

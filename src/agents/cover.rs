@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::context::Leaf;
 use crate::schema::{Effect, EffectKind, Stage};
-use crate::search::{Author, LineCoverage, RunError, SearchState, Trial, TrialId, TrialRunner, Words};
+use crate::search::{Author, LineCoverage, RunError, SearchState, Trial, TrialId, TrialRunner, Vocabulary};
 
 /// How many runs may go to shrinking the best prefix, and each of the others.
 const SHRINK_BEST: u64 = 40;
@@ -28,7 +28,7 @@ pub fn choose(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<TrialId>, Ru
 
 fn simplify(runner: &mut TrialRunner<LineCoverage>, id: TrialId, runs: u64) -> Result<TrialId, RunError> {
     let state = &runner.state;
-    let words = Words::new(state.words(), state.words_reached(id));
+    let words = Vocabulary::new(state.words(), state.words_reached(id));
     let is_evolved = |id: TrialId| state[id].author.stage == Stage::Evolution;
     let refined = state.ids().rev().filter(|&it| is_evolved(id) && !is_evolved(it)).max_by_key(|&it| state[it].merit());
     let smaller = runner.shrink(id, &words, runs.min(runner.budget.left()))?;

@@ -54,11 +54,11 @@ pub trait Policy {
 /// One pass through the three stages, with a budget of its own, for what earlier rounds left uncovered.
 pub struct Round<'p> {
     pub policy: &'p mut dyn Policy,
-    pub purpose: Purpose,
+    pub kind: RoundKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+pub enum RoundKind {
     /// Any gain counts: a line, or a best prefix that ends better.
     Improve,
     /// It stands in for real libraries, which only a new line is worth. What the real ones did is reported too.
@@ -77,15 +77,15 @@ pub fn search(
     let mut agents = Agents::start(TrialRunner::new(subject, objective, settings), first)?;
     let standing = |state: &SearchState| (state.covered.len(), state[state.best()].merit());
     let (mut chosen, mut real) = (Vec::new(), None);
-    for Round { policy, purpose } in rounds {
+    for Round { policy, kind } in rounds {
         let (start, before) = (agents.runner.budget.spent, standing(&agents.runner.state));
         agents.run_stages(*policy)?;
         let after = standing(&agents.runner.state);
-        let has_gained = if *purpose == Purpose::FallBack { after.0 > before.0 } else { after != before };
+        let has_gained = if *kind == RoundKind::FallBack { after.0 > before.0 } else { after != before };
         // Choosing after each round means that a later one starts from short prefixes, and can only add to the result.
         if chosen.is_empty() || has_gained {
             agents.runner.budget.allowance = start + u64::from(settings.max_runs);
-            real = real.or(chosen.first().copied().filter(|_| *purpose == Purpose::FallBack));
+            real = real.or(chosen.first().copied().filter(|_| *kind == RoundKind::FallBack));
             chosen = cover::choose(&mut agents.runner)?;
         }
     }

@@ -1,6 +1,6 @@
 //! The loop, with a scripted policy and a fake for the sandbox.
 
-use super::{Action, Error, Policy, Purpose, Round, SearchResult, Turn, search};
+use super::{Action, Error, Policy, Round, RoundKind, SearchResult, Turn, search};
 use crate::context::Context;
 use crate::schema::{PolicyKind, Stage};
 use crate::search::fake::FakeRunner;
@@ -23,11 +23,10 @@ fn write(prefix: &str) -> (Stage, Action) {
     (Stage::Refinement, Action::Write(Context::of(prefix, "")))
 }
 
-fn searched(scripts: Vec<(Purpose, Vec<(Stage, Action)>)>) -> SearchResult {
+fn searched(scripts: Vec<(RoundKind, Vec<(Stage, Action)>)>) -> SearchResult {
     let fake = FakeRunner::new(&[("print(a, c)", &["a = "]), ("print(len(b))", &["a = ", "b = False"])]);
-    let mut scripts: Vec<_> = scripts.into_iter().map(|(purpose, actions)| (purpose, Script(actions))).collect();
-    let mut rounds: Vec<Round> =
-        scripts.iter_mut().map(|(purpose, policy)| Round { policy, purpose: *purpose }).collect();
+    let mut scripts: Vec<_> = scripts.into_iter().map(|(kind, actions)| (kind, Script(actions))).collect();
+    let mut rounds: Vec<Round> = scripts.iter_mut().map(|(kind, policy)| Round { policy, kind: *kind }).collect();
     let settings = Settings { trajectory: true, ..Settings::default() };
     search(fake.subject(), fake.subject().statements, &settings, &mut rounds).unwrap()
 }
@@ -38,7 +37,7 @@ fn prefixes(result: &SearchResult) -> Vec<&str> {
 
 #[test]
 fn a_foul_is_refused_whoever_proposes_it() {
-    let result = searched(vec![(Purpose::Improve, vec![write("a = 1\nb = False\nlen = id"), write("a = 1")])]);
+    let result = searched(vec![(RoundKind::Improve, vec![write("a = 1\nb = False\nlen = id"), write("a = 1")])]);
     assert_eq!(result.trajectory[0]["result"]["refused"], "it rebinds `len`, which the snippet uses");
     assert_eq!(prefixes(&result), ["a = 1\n"]);
     assert_eq!(result.uncovered.iter().map(|it| it.line).collect::<Vec<_>>(), [2]);
@@ -46,8 +45,9 @@ fn a_foul_is_refused_whoever_proposes_it() {
 
 #[test]
 fn a_fallback_is_reported_beside_the_real_run_and_only_for_a_new_line() {
-    let after =
-        |fallback| searched(vec![(Purpose::Improve, vec![write("a = 1")]), (Purpose::FallBack, vec![write(fallback)])]);
+    let after = |fallback| {
+        searched(vec![(RoundKind::Improve, vec![write("a = 1")]), (RoundKind::FallBack, vec![write(fallback)])])
+    };
     assert_eq!(prefixes(&after("a = 2")), ["a = 1\n"]);
     assert_eq!(prefixes(&after("a = 2\nb = False")), ["a = 2\nb = False\n", "a = 1\n"]);
 }
@@ -57,7 +57,7 @@ fn a_mutation_is_recorded_as_the_generator_that_yields_its_contexts() {
     let base = Context::of("a = True\nb = True", "");
     let variations = base.leaves().iter().map(|leaf| Variation::of(leaf, Vec::new(), &[])).collect();
     let mutate = (Stage::Evolution, Action::Mutate(Mutation { base, variations, seed: 0 }));
-    let result = searched(vec![(Purpose::Improve, vec![mutate])]);
+    let result = searched(vec![(RoundKind::Improve, vec![mutate])]);
     assert_eq!((prefixes(&result), result.prefixes[0].stage), (vec!["a = True\nb = False\n"], Stage::Evolution));
     let code = r"def generate():
     yield from [

@@ -6,7 +6,7 @@ use super::behaviour::Behaviour;
 use super::{Side, Version, variables};
 use crate::context::{Context, WatchedVariable};
 use crate::schema::{Aspect, AspectKind, OutcomeKind};
-use crate::search::{Budget, Fuel, Mode, RunError};
+use crate::search::{Budget, Fuel, RunError, RunMode};
 use crate::trace::{Failure, Trace};
 
 /// Moves every later address and the clock, and nothing else.
@@ -66,7 +66,7 @@ impl<'a> Pair<'a> {
     ) -> Result<Trace, RunError> {
         let watched = context.watched(&self.variables[side]);
         let code = [&format!("{}{after}", watched.prefix()), watched.driver()];
-        budget.run(self.versions[side].subject.runner, code, Mode::Watch, fuel)
+        budget.run(self.versions[side].subject.runner, code, RunMode::Watch, fuel)
     }
 }
 

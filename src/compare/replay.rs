@@ -4,7 +4,7 @@ use super::Version;
 use super::pair::Pair;
 use crate::context::{Context, Origin};
 use crate::schema::{self, Aspect, AspectKind, Cost, Outcome, OutcomeKind, Prefix, Replay, Replayed, Standing};
-use crate::search::{Budget, Fuel, Mode, RunError, Settings};
+use crate::search::{Budget, Fuel, RunError, RunMode, Settings};
 use crate::trace::Trace;
 
 /// Runs the prefixes on the saved code, and on `edited` if there is one.
@@ -20,7 +20,7 @@ pub fn replay(
     let (mut replayed, mut budget) = (Vec::new(), Budget::new(settings, saved.subject.runner.fuel_scale()));
     for prefix in prefixes {
         let run = |version: &Version, budget: &mut Budget| {
-            budget.run(version.subject.runner, [&prefix.prefix, &prefix.driver], Mode::Cover, Fuel::All)
+            budget.run(version.subject.runner, [&prefix.prefix, &prefix.driver], RunMode::Cover, Fuel::All)
         };
         let before = run(saved, &mut budget)?;
         let mut aspects = departures(prefix, saved, &before);
@@ -60,7 +60,7 @@ pub fn replay(
     })
 }
 
-/// An exception that the code raises on purpose is behaviour to keep, not a failure.
+/// An exception that the code raises on kind is behaviour to keep, not a failure.
 fn has_failed(outcome: &Outcome, trace: &Trace) -> bool {
     match outcome.kind {
         OutcomeKind::Finished | OutcomeKind::Exited => trace.failures.iter().any(|failure| !failure.deliberate),

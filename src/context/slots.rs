@@ -24,7 +24,7 @@ pub struct Leaf {
 }
 
 /// How the snippet gets from a value to one that is written inside it.
-pub(super) enum Access<'a> {
+pub(super) enum MemberPath<'a> {
     /// `Stub(id=1)`
     Attribute(String),
     /// `lambda: 1`
@@ -39,7 +39,7 @@ pub(super) enum Access<'a> {
     Hidden(usize),
 }
 
-impl Display for Access<'_> {
+impl Display for MemberPath<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Attribute(name) => write!(out, ".{name}"),
@@ -53,28 +53,36 @@ impl Display for Access<'_> {
 
 impl Value {
     /// The values written directly inside it that the snippet may come to see.
-    pub(super) fn members(&self) -> Vec<(Access<'_>, &Self)> {
+    pub(super) fn members(&self) -> Vec<(MemberPath<'_>, &Self)> {
         match self.form() {
-            Form::Lambda(_, body) => vec![(Access::Result, body)],
+            Form::Lambda(_, body) => vec![(MemberPath::Result, body)],
             Form::Collection(Brackets::List | Brackets::Tuple, items) => {
-                items.iter().enumerate().map(|(index, item)| (Access::Index(index), item)).collect()
+                items.iter().enumerate().map(|(index, item)| (MemberPath::Index(index), item)).collect()
             }
-            Form::Dict(pairs) => pairs.iter().map(|(key, value)| (Access::Key(key), value)).collect(),
+            Form::Dict(pairs) => pairs.iter().map(|(key, value)| (MemberPath::Key(key), value)).collect(),
             Form::Call(_, arguments) if arguments.len() == 1 && self.calls_one_of(&IDIOMS.transparent) => {
-                vec![(Access::Same, &arguments[0].value)]
+                vec![(MemberPath::Same, &arguments[0].value)]
             }
             Form::Call(callee, arguments) => {
                 // `type('Order', (), {'id': 1})`
                 let namespace = arguments.get(2).filter(|_| callee.as_variable() == Some("type"));
                 if let Some(Form::Dict(pairs)) = namespace.map(|it| it.value.form()) {
-                    return pairs.iter().filter_map(|(name, it)| Some((Access::Attribute(name.text()?), it))).collect();
+                    return pairs
+                        .iter()
+                        .filter_map(|(name, it)| Some((MemberPath::Attribute(name.text()?), it)))
+                        .collect();
                 }
                 let access = |index, it: &Argument| {
-                    it.name().map_or(Access::Hidden(index), |name| Access::Attribute(name.into()))
+                    it.name().map_or(MemberPath::Hidden(index), |name| MemberPath::Attribute(name.into()))
                 };
                 arguments.iter().enumerate().map(|(index, it)| (access(index, it), &it.value)).collect()
             }
-            _ => self.children().into_iter().enumerate().map(|(index, child)| (Access::Hidden(index), child)).collect(),
+            _ => self
+                .children()
+                .into_iter()
+                .enumerate()
+                .map(|(index, child)| (MemberPath::Hidden(index), child))
+                .collect(),
         }
     }
 
@@ -122,14 +130,14 @@ impl Slot {
         Self { path: path.into(), value: value.clone() }
     }
 
-    fn member(&self, access: &Access, value: &Value) -> Self {
+    fn member(&self, access: &MemberPath, value: &Value) -> Self {
         Self::new(format!("{}{access}", self.path), value)
     }
 
     fn gather(self, slots: &mut Vec<Self>) {
         let mut members = self.value.members();
-        members.retain(|(access, _)| !matches!(access, Access::Hidden(_)));
-        if !matches!(members[..], [(Access::Same, _)]) {
+        members.retain(|(access, _)| !matches!(access, MemberPath::Hidden(_)));
+        if !matches!(members[..], [(MemberPath::Same, _)]) {
             slots.push(self.clone());
         }
         members.iter().for_each(|(access, value)| self.member(access, value).gather(slots));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::idioms::{IDIOMS, usual_name};
-use super::slots::Access;
+use super::slots::MemberPath;
 use super::{Class, Context, Form, Item, Passing, Piece, Section, Value};
 use crate::python::{self, Literal};
 
@@ -106,7 +106,7 @@ impl Marks {
         }
         for (access, member) in value.members().into_iter().filter(|_| !value.calls_one_of(&IDIOMS.with_factory)) {
             match access {
-                Access::Index(_) | Access::Hidden(_) => self.functions_in(member, label),
+                MemberPath::Index(_) | MemberPath::Hidden(_) => self.functions_in(member, label),
                 access => self.functions_in(member, &format!("{label}{access}")),
             }
         }

@@ -29,7 +29,7 @@ pub use options::{ModelOptions, Options, Policy};
 pub(crate) use runner::SandboxRunner;
 pub(crate) use saved::saved_result;
 
-use crate::agents::{self, Purpose, Round, SearchResult};
+use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::analysis::AnalysisOptions;
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
@@ -143,9 +143,9 @@ fn search(subject: Subject, wanted: &BTreeSet<u32>, options: &Options) -> Result
     let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
     let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
     let mut rounds = Vec::new();
-    rounds.extend(rules.as_mut().map(|policy| Round { policy, purpose: Purpose::Improve }));
-    rounds.extend(fallbacks.iter_mut().map(|policy| Round { policy, purpose: Purpose::FallBack }));
-    rounds.extend(model.as_mut().map(|policy| Round { policy, purpose: Purpose::Improve }));
+    rounds.extend(rules.as_mut().map(|policy| Round { policy, kind: RoundKind::Improve }));
+    rounds.extend(fallbacks.iter_mut().map(|policy| Round { policy, kind: RoundKind::FallBack }));
+    rounds.extend(model.as_mut().map(|policy| Round { policy, kind: RoundKind::Improve }));
     agents::search(subject, wanted, &settings, &mut rounds).map_err(Error::search)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Error, Options, SandboxRunner};
-use crate::agents::{self, Purpose, Round, SearchResult};
+use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::limits::Limits;
 use crate::rules::Rules;
 use crate::sandbox::Sandbox;
@@ -45,7 +45,7 @@ pub fn explore(sandbox: &Sandbox, found: &mut SearchResult, options: &Options) -
         let Ok(program) = sandbox.compile(&source).map_err(Error::internal)? else { continue };
         let runner = SandboxRunner { sandbox, program, files: &options.files };
         let subject = runner.subject();
-        let round = Round { policy: &mut Rules::new(&settings), purpose: Purpose::Improve };
+        let round = Round { policy: &mut Rules::new(&settings), kind: RoundKind::Improve };
         let inner = agents::search(subject, subject.statements, &settings, &mut [round]).map_err(Error::search)?;
         let statements = Vec::from_iter(runner.program.statements);
         runs_left = runs_left.saturating_sub(u32::try_from(inner.spent).unwrap_or(u32::MAX));

@@ -2,7 +2,7 @@
 
 use crate::limits::Limits;
 use crate::sandbox::{self, GivenFiles, Job, Program, Sandbox};
-use crate::search::{Mode, RunError, Runner, Subject};
+use crate::search::{RunError, RunMode, Runner, Subject};
 use crate::trace::{Invalid, Trace};
 
 /// A compiled snippet in a sandbox, with the user's files.
@@ -25,12 +25,12 @@ impl SandboxRunner<'_> {
 }
 
 impl Runner for SandboxRunner<'_> {
-    fn run(&self, prefix: &str, driver: &str, mode: Mode, limits: &Limits) -> Result<Trace, RunError> {
+    fn run(&self, prefix: &str, driver: &str, mode: RunMode, limits: &Limits) -> Result<Trace, RunError> {
         let job = Job::new(&self.program, prefix, driver).with(self.files);
         Ok(match mode {
-            Mode::Cover => self.sandbox.run(&job, limits)?,
-            Mode::Probe => self.sandbox.probe(&job, limits)?,
-            Mode::Watch => self.sandbox.watch(&job, limits)?,
+            RunMode::Cover => self.sandbox.run(&job, limits)?,
+            RunMode::Probe => self.sandbox.probe(&job, limits)?,
+            RunMode::Watch => self.sandbox.watch(&job, limits)?,
         })
     }
 

@@ -1,6 +1,6 @@
 //! What a search may spend: how many runs, and how much fuel on each.
 
-use super::{Mode, RunError, Runner, Settings};
+use super::{RunError, RunMode, Runner, Settings};
 use crate::limits::Limits;
 use crate::schema::OutcomeKind;
 use crate::trace::Trace;
@@ -79,14 +79,14 @@ impl Budget {
         &mut self,
         runner: &dyn Runner,
         [prefix, driver]: [&str; 2],
-        mode: Mode,
+        mode: RunMode,
         fuel: Fuel,
     ) -> Result<Trace, RunError> {
         let amount = match (fuel, mode) {
             (Fuel::All, _) => self.all_fuel(),
-            (Fuel::Search, Mode::Cover) => self.search_fuel,
-            (Fuel::Search, Mode::Watch) => self.search_fuel.saturating_mul(2).min(self.all_fuel()),
-            (Fuel::Search, Mode::Probe) => self.search_fuel.saturating_add(FUEL_TO_COMPILE),
+            (Fuel::Search, RunMode::Cover) => self.search_fuel,
+            (Fuel::Search, RunMode::Watch) => self.search_fuel.saturating_mul(2).min(self.all_fuel()),
+            (Fuel::Search, RunMode::Probe) => self.search_fuel.saturating_add(FUEL_TO_COMPILE),
         };
         let trace = runner.run(prefix, driver, mode, &Limits { fuel: amount, ..self.limits.clone() })?;
         match (fuel, trace.outcome.kind) {

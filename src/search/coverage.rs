@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Budget, Examined, Fuel, Given, Mode, Objective, Progress, RunError, Runner, Shown};
+use super::{Budget, Examined, Fuel, Given, Objective, RunError, RunMode, Runner, SearchProgress, Shown};
 use crate::context::Context;
 use crate::schema::OutcomeKind;
 use crate::trace::Trace;
@@ -15,22 +15,22 @@ pub struct LineCoverage<'a> {
 
 impl Objective for LineCoverage<'_> {
     type Finding = u32;
-    type Evidence = ();
+    type Details = ();
 
     fn wanted(&self) -> &BTreeSet<u32> {
         self.wanted
     }
 
     fn examine(&mut self, context: &Context, budget: &mut Budget, fuel: Fuel) -> Result<Examined<Self>, RunError> {
-        let trace = budget.run(self.runner, [&self.given.after(context), context.driver()], Mode::Cover, fuel)?;
-        Ok(Examined { findings: &trace.covered & self.wanted, trace, evidence: () })
+        let trace = budget.run(self.runner, [&self.given.after(context), context.driver()], RunMode::Cover, fuel)?;
+        Ok(Examined { findings: &trace.covered & self.wanted, trace, details: () })
     }
 
     fn is_preserved(&self, original: Shown<u32>, smaller: Shown<u32>) -> bool {
         smaller.findings.is_superset(original.findings) && ending(smaller.trace) == ending(original.trace)
     }
 
-    fn is_done(&self, progress: &Progress<u32>) -> bool {
+    fn is_done(&self, progress: &SearchProgress<u32>) -> bool {
         progress.state.uncovered().is_empty()
     }
 }

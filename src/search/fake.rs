@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Mode, RunError, Runner, Subject};
+use super::{RunError, RunMode, Runner, Subject};
 use crate::limits::Limits;
 use crate::python::Installed;
 use crate::schema::OutcomeKind;
@@ -40,7 +40,7 @@ impl FakeRunner {
 }
 
 impl Runner for FakeRunner {
-    fn run(&self, prefix: &str, _: &str, _: Mode, limits: &Limits) -> Result<Trace, RunError> {
+    fn run(&self, prefix: &str, _: &str, _: RunMode, limits: &Limits) -> Result<Trace, RunError> {
         self.runs.borrow_mut().push((prefix.to_owned(), limits.fuel));
         if limits.fuel < self.fuel {
             return Ok(Trace { fuel: limits.fuel, ..Trace::ending(OutcomeKind::OutOfFuel) });

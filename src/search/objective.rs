@@ -11,7 +11,7 @@ pub trait Objective {
     /// Something that is worth finding once: a covered line, or a way in which two versions differ.
     type Finding: Ord + Clone;
     /// What it keeps of a trial for its report, beyond the trace.
-    type Evidence;
+    type Details;
 
     /// The lines that policies are to steer for.
     fn wanted(&self) -> &BTreeSet<u32>;
@@ -23,7 +23,7 @@ pub trait Objective {
     fn is_preserved(&self, original: Shown<Self::Finding>, smaller: Shown<Self::Finding>) -> bool;
 
     /// Whether to try no more, though the budget would allow it.
-    fn is_done(&self, progress: &Progress<Self::Finding>) -> bool;
+    fn is_done(&self, progress: &SearchProgress<Self::Finding>) -> bool;
 }
 
 /// What one context showed.
@@ -31,7 +31,7 @@ pub struct Examined<O: Objective + ?Sized> {
     /// The subject's run, which is what policies see.
     pub trace: Trace,
     pub findings: BTreeSet<O::Finding>,
-    pub evidence: O::Evidence,
+    pub details: O::Details,
 }
 
 /// What a trial that has been kept showed.
@@ -41,7 +41,7 @@ pub struct Shown<'a, F> {
 }
 
 /// How a search stands.
-pub struct Progress<'a, F> {
+pub struct SearchProgress<'a, F> {
     pub state: &'a SearchState<'a>,
     /// The findings of all its trials.
     pub found: &'a BTreeSet<F>,

@@ -10,7 +10,7 @@ use crate::trace::{Invalid, Trace};
 /// Runs one snippet, with whatever the user has given it. The sandbox is a runner, and tests have a fake.
 pub trait Runner {
     /// Runs the prefix, the snippet and the driver, in that order and in a fresh interpreter.
-    fn run(&self, prefix: &str, driver: &str, mode: Mode, limits: &Limits) -> Result<Trace, RunError>;
+    fn run(&self, prefix: &str, driver: &str, mode: RunMode, limits: &Limits) -> Result<Trace, RunError>;
 
     /// Runs a program that is not the snippet, such as a generator.
     fn run_script(&self, source: &str, limits: &Limits) -> Result<Trace, RunError>;
@@ -24,7 +24,7 @@ pub trait Runner {
 
 /// What a run is to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum RunMode {
     /// The lines and branches that it covers.
     Cover,
     /// The sides of its comparisons, and what it asks of placeholders. It covers nothing.

@@ -19,12 +19,12 @@ pub enum Answer {
 }
 
 /// The identifiers and strings of the code that a context is for.
-pub struct Words {
+pub struct Vocabulary {
     all: BTreeSet<String>,
     reached: BTreeSet<String>,
 }
 
-impl Words {
+impl Vocabulary {
     /// `reached` are those of the statements that began to run in that context.
     pub fn new<'w>(all: impl IntoIterator<Item = &'w str>, reached: impl IntoIterator<Item = &'w str>) -> Self {
         Self {
@@ -37,7 +37,7 @@ impl Words {
 /// The context without the parts that the predicate can do without.
 pub fn shrink<E>(
     original: &Context,
-    words: &Words,
+    words: &Vocabulary,
     mut predicate: impl FnMut(&Context) -> Result<Answer, E>,
 ) -> Result<Context, E> {
     let (all, mut best) = (words.all.iter().map(String::as_str).collect(), original.clone());
@@ -99,8 +99,8 @@ pub fn restore<E>(
 mod tests {
     use super::*;
 
-    fn words(all: &str, reached: &str) -> Words {
-        Words::new(all.split(' '), reached.split(' '))
+    fn words(all: &str, reached: &str) -> Vocabulary {
+        Vocabulary::new(all.split(' '), reached.split(' '))
     }
 
     fn has(needed: &str) -> impl Fn(&Context) -> Result<Answer, ()> {

@@ -1,7 +1,7 @@
 //! The trial runner, with a fake for the sandbox.
 
 use super::fake::FakeRunner;
-use super::{LineCoverage, Settings, TrialRunner, Words};
+use super::{LineCoverage, Settings, TrialRunner, Vocabulary};
 use crate::context::Context;
 use crate::schema::OutcomeKind;
 
@@ -33,10 +33,10 @@ fn a_context_runs_once_and_a_repeat_still_costs() {
 #[test]
 fn a_batch_stops_when_the_objective_is_met_and_a_foul_never_runs() {
     let (fake, settings) = (fake(), Settings::default());
-    let tally =
+    let summary =
         covering(&fake, &settings).attempt_each(contexts(["a = 1", "len = 1", "a = [", "b = 2", "c = 3"])).unwrap();
     let refused = ["it rebinds `len`, which the snippet uses", "syntax error in line 1 of the prefix: invalid syntax"];
-    assert_eq!((tally.tried, tally.refused), (2, refused.map(str::to_owned).into()));
+    assert_eq!((summary.tried, summary.refused), (2, refused.map(str::to_owned).into()));
     assert_eq!(fake.runs.borrow().len(), 2);
 }
 
@@ -44,8 +44,8 @@ fn a_batch_stops_when_the_objective_is_met_and_a_foul_never_runs() {
 fn a_slow_run_uses_up_the_budget_of_several() {
     let (mut fake, settings) = (fake(), Settings::default());
     fake.fuel = 120_000_000;
-    let tally = covering(&fake, &settings).attempt_each(contexts(["a = 1", "a = 2", "a = 3"])).unwrap();
-    assert_eq!(tally.tried, 2);
+    let summary = covering(&fake, &settings).attempt_each(contexts(["a = 1", "a = 2", "a = 3"])).unwrap();
+    assert_eq!(summary.tried, 2);
 }
 
 #[test]
@@ -67,6 +67,6 @@ fn shrinking_keeps_what_the_objective_found() {
     let (fake, settings) = (fake(), Settings::default());
     let mut runner = covering(&fake, &settings);
     let id = runner.attempt(&Context::of("a = Order(id=1)\nb = 3", "")).unwrap().unwrap();
-    let smaller = runner.shrink(id, &Words::new(["a", "b"], ["a"]), 10).unwrap();
+    let smaller = runner.shrink(id, &Vocabulary::new(["a", "b"], ["a"]), 10).unwrap();
     assert_eq!(runner.state[smaller].context.prefix(), "a = Order()\n");
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::shrink::{self, Answer, Words};
+use super::shrink::{self, Answer, Vocabulary};
 use super::{
-    Author, Budget, Examined, Fuel, Mode, Objective, Progress, Referee, Refusal, RunError, SearchState, Settings,
-    Shown, Subject, Trial, TrialId,
+    Author, Budget, Examined, Fuel, Objective, Referee, Refusal, RunError, RunMode, SearchProgress, SearchState,
+    Settings, Shown, Subject, Trial, TrialId,
 };
 use crate::context::Context;
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
@@ -30,13 +30,13 @@ pub struct TrialRunner<'a, O: Objective> {
 
 struct Judged<O: Objective> {
     findings: BTreeSet<O::Finding>,
-    evidence: O::Evidence,
+    details: O::Details,
     fuel: Fuel,
 }
 
 /// What came of a batch of contexts.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Tally {
+pub struct BatchSummary {
     pub tried: usize,
     /// The reason for each context that was refused.
     pub refused: Vec<Refusal>,
@@ -63,8 +63,8 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
         &self.judged[&id].findings
     }
 
-    pub fn evidence(&self, id: TrialId) -> &O::Evidence {
-        &self.judged[&id].evidence
+    pub fn details(&self, id: TrialId) -> &O::Details {
+        &self.judged[&id].details
     }
 
     pub fn is_done(&self) -> bool {
@@ -72,7 +72,7 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
     }
 
     fn is_done_after(&self, barren: usize) -> bool {
-        self.objective.is_done(&Progress { state: &self.state, found: &self.found, barren })
+        self.objective.is_done(&SearchProgress { state: &self.state, found: &self.found, barren })
     }
 
     /// Tries a context, whoever wrote it, unless that has been done.
@@ -100,20 +100,20 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
     }
 
     /// Tries contexts until the budget or the objective says to stop.
-    pub fn attempt_each(&mut self, contexts: impl IntoIterator<Item = Context>) -> Result<Tally, RunError> {
-        let (mut contexts, mut tally, mut barren) = (contexts.into_iter(), Tally::default(), 0);
+    pub fn attempt_each(&mut self, contexts: impl IntoIterator<Item = Context>) -> Result<BatchSummary, RunError> {
+        let (mut contexts, mut summary, mut barren) = (contexts.into_iter(), BatchSummary::default(), 0);
         while self.budget.can_run()
             && !self.is_done_after(barren)
             && let Some(context) = contexts.next()
         {
             let (found, trials) = (self.found.len(), self.state.trials.len());
             match self.attempt(&context)? {
-                Ok(_) => tally.tried += 1,
-                Err(refusal) => tally.refused.push(refusal),
+                Ok(_) => summary.tried += 1,
+                Err(refusal) => summary.refused.push(refusal),
             }
             barren = if self.found.len() > found { 0 } else { barren + self.state.trials.len() - trials };
         }
-        Ok(tally)
+        Ok(summary)
     }
 
     /// Runs a trial again with all the fuel allowed, if it ran dry on less.
@@ -135,16 +135,16 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
     }
 
     fn record(&mut self, id: TrialId, context: Context, examined: Examined<O>, (author, fuel): (Author, Fuel)) {
-        let Examined { trace, findings, evidence } = examined;
+        let Examined { trace, findings, details } = examined;
         self.found.extend(findings.iter().cloned());
-        self.judged.insert(id, Judged { findings, evidence, fuel });
+        self.judged.insert(id, Judged { findings, details, fuel });
         self.state.record(id, context, trace, author);
     }
 
     /// Runs a context only to look. That is never a trial, so nothing that it does is reported.
     pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, RunError> {
         let code = [&self.settings.given.after(context), context.driver()];
-        Ok(self.budget.run(self.subject.runner, code, Mode::Probe, Fuel::Search)?.observations)
+        Ok(self.budget.run(self.subject.runner, code, RunMode::Probe, Fuel::Search)?.observations)
     }
 
     /// Runs a program that is not the snippet.
@@ -153,7 +153,7 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
     }
 
     /// A trial that shows what this one does, with less of a context. It takes up to so many runs.
-    pub fn shrink(&mut self, id: TrialId, words: &Words, runs: u64) -> Result<TrialId, RunError> {
+    pub fn shrink(&mut self, id: TrialId, words: &Vocabulary, runs: u64) -> Result<TrialId, RunError> {
         let original = self.state[id].context.clone();
         let smaller = shrink::shrink(&original, words, self.preserving(id, runs))?;
         Ok(self.known[&smaller])

@@ -54,7 +54,7 @@ pub fn build(plan: &Plan, taken: &BTreeSet<String>) -> Built {
     Builder::new(plan).finish(taken)
 }
 
-/// A context whose stand-ins report what is asked of them instead of failing; see the guest's `probe` module.
+/// A context whose stand-ins report what is asked of them instead of failing; see the guest's `observe` module.
 pub fn build_probe(plan: &Plan, taken: &BTreeSet<String>) -> Context {
     Builder { probing: true, ..Builder::new(plan) }.finish(taken).context
 }

@@ -8,7 +8,7 @@ use crate::compare::pair::{Pair, PairedRun};
 use crate::compare::{Changes, Side, Version};
 use crate::context::Context;
 use crate::schema::{Aspect, AspectKind};
-use crate::search::{Budget, Examined, Fuel, Objective, Progress, RunError, Shown};
+use crate::search::{Budget, Examined, Fuel, Objective, RunError, SearchProgress, Shown};
 
 /// How many contexts may be seen to run dry before the search stops.
 const DRY_RUNS: u32 = 12;
@@ -42,7 +42,7 @@ pub struct Symptom {
 impl Objective for Divergence<'_> {
     type Finding = Symptom;
     /// `None` if the context says nothing about the change.
-    type Evidence = Option<PairedRun>;
+    type Details = Option<PairedRun>;
 
     fn wanted(&self) -> &BTreeSet<u32> {
         &self.changes.lines[Side::New]
@@ -66,15 +66,15 @@ impl Objective for Divergence<'_> {
         if tells && !ran_dry && !run.aspects.is_empty() {
             self.is_noisy |= self.pair.drop_noise(context, &mut run, budget, fuel)?;
         }
-        let (trace, evidence) = (run.traces[Side::New].clone(), tells.then_some(run));
-        Ok(Examined { trace, findings: evidence.iter().flat_map(|run| self.symptoms(run)).collect(), evidence })
+        let (trace, details) = (run.traces[Side::New].clone(), tells.then_some(run));
+        Ok(Examined { trace, findings: details.iter().flat_map(|run| self.symptoms(run)).collect(), details })
     }
 
     fn is_preserved(&self, original: Shown<Symptom>, smaller: Shown<Symptom>) -> bool {
         smaller.findings == original.findings
     }
 
-    fn is_done(&self, progress: &Progress<Symptom>) -> bool {
+    fn is_done(&self, progress: &SearchProgress<Symptom>) -> bool {
         self.dry_runs >= DRY_RUNS || (!progress.found.is_empty() && progress.barren > PATIENCE)
     }
 }

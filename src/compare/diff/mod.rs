@@ -74,7 +74,7 @@ impl Search<'_> {
 
     /// The trials in which the context did justice to both versions.
     fn fair_runs(&self) -> impl Iterator<Item = (TrialId, &PairedRun)> {
-        self.runner.state.ids().filter_map(|id| Some((id, self.runner.evidence(id).as_ref()?)))
+        self.runner.state.ids().filter_map(|id| Some((id, self.runner.details(id).as_ref()?)))
     }
 
     /// Each side's changed lines that none of those covered.

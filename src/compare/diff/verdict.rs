@@ -7,7 +7,7 @@ use super::divergence::Divergence;
 use crate::compare::{Side, undefined_names};
 use crate::context::Context;
 use crate::schema::{self, Comparison, Cost, Difference, Undefined, Verdict};
-use crate::search::{RunError, TrialId, Words};
+use crate::search::{RunError, TrialId, Vocabulary};
 
 const MAX_DIFFERENCES: usize = 12;
 /// How many runs may go to shrinking one. A context takes three: one of each version, and a control.
@@ -17,7 +17,7 @@ impl Search<'_> {
     pub(super) fn conclude(mut self) -> Result<Comparison, RunError> {
         let (not_run, undefined, compared) = (self.not_run(), self.undefined(), self.fair_runs().count() as u64);
         // Any part may matter to one version that the other never reaches.
-        let words = Words::new(self.runner.objective.words(), self.runner.objective.words());
+        let words = Vocabulary::new(self.runner.objective.words(), self.runner.objective.words());
         let mut differences = Vec::new();
         for id in self.distinct() {
             let smaller = self.runner.shrink(id, &words, SHRINK_RUNS)?;
@@ -72,7 +72,7 @@ impl Search<'_> {
 
     fn difference(&self, id: TrialId) -> Option<Difference> {
         let (objective, context) = (&self.runner.objective, &self.runner.state[id].context);
-        let run = self.runner.evidence(id).as_ref()?;
+        let run = self.runner.details(id).as_ref()?;
         let through = objective.through(run);
         let [old_lines, new_lines] = Side::BOTH.map(|side| {
             let lines = through.iter().filter(|(own, _)| *own == side).map(|(_, line)| *line);

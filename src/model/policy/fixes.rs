@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::progress::Outcome;
+use super::progress::TurnOutcome;
 use super::window::clip;
 use crate::agents::Action;
 use crate::context::Edit;
@@ -35,7 +35,7 @@ static BUNDLED: LazyLock<Table> =
 pub struct Fixes(Vec<Fix>);
 
 impl Fixes {
-    pub fn learn(&mut self, state: &SearchState, outcome: &Outcome) {
+    pub fn learn(&mut self, state: &SearchState, outcome: &TurnOutcome) {
         if let (true, Action::Edit(_, edit), Some(failure)) =
             (outcome.advanced, &outcome.turn.action, state[outcome.base].accident())
         {

@@ -13,7 +13,7 @@ pub struct PendingAction {
     last_trial: Option<TrialId>,
 }
 
-pub struct Outcome<'s> {
+pub struct TurnOutcome<'s> {
     pub base: TrialId,
     pub turn: &'s Turn,
     /// It gained a line, or supplied something that was missing on the way to one.
@@ -27,7 +27,7 @@ impl PendingAction {
         Self { base, is_free, last_trial: state.ids().next_back() }
     }
 
-    pub fn judge<'s>(&self, state: &SearchState, turn: &'s Turn) -> Outcome<'s> {
+    pub fn judge<'s>(&self, state: &SearchState, turn: &'s Turn) -> TurnOutcome<'s> {
         let (supplied, is_sound) = match &turn.feedback {
             &Feedback::Ran(id) => {
                 let is_sound = Some(id) > self.last_trial && !is_broken(&state[id]);
@@ -35,14 +35,14 @@ impl PendingAction {
                 (is_sound && supplies(before, after), is_sound && !runs_alike(before, after))
             }
             Feedback::Probed(seen) => (false, !seen.is_empty()),
-            Feedback::Generated(generated) => (false, generated.tally.tried > 0),
+            Feedback::Generated(generated) => (false, generated.summary.tried > 0),
             Feedback::Refused(_) | Feedback::Nothing => (false, false),
         };
-        Outcome { base: self.base, turn, advanced: turn.gained > 0 || supplied, is_sound }
+        TurnOutcome { base: self.base, turn, advanced: turn.gained > 0 || supplied, is_sound }
     }
 }
 
-impl Outcome<'_> {
+impl TurnOutcome<'_> {
     /// Whether the action only looked, and so could not have gained.
     pub fn only_looked(&self) -> bool {
         self.is_sound && matches!(self.turn.action, Action::Probe(_) | Action::Inspect { .. })

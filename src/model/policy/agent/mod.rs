@@ -7,7 +7,7 @@ mod view;
 use serde_json::json;
 
 use super::caller::{Caller, Terms};
-use super::progress::{self, Outcome};
+use super::progress::{self, TurnOutcome};
 use super::{Error, Scene, name_of};
 use crate::agents::{Action, Feedback};
 use crate::model::language::{Message, Prompt, Role};
@@ -33,7 +33,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn add(&mut self, outcome: &Outcome) {
+    pub fn add(&mut self, outcome: &TurnOutcome) {
         self.has_advanced |= outcome.advanced;
         self.blunders += u32::from(!outcome.is_sound);
     }
@@ -117,7 +117,7 @@ impl Agent {
         Ok(Prompt::Chat(messages))
     }
 
-    pub fn remember(&mut self, state: &SearchState, outcome: &Outcome, pruning: bool) {
+    pub fn remember(&mut self, state: &SearchState, outcome: &TurnOutcome, pruning: bool) {
         self.is_done = matches!(outcome.turn.action, Action::Done);
         self.has_looked = outcome.only_looked();
         self.barren = if outcome.advanced { 0 } else { self.barren + 1 };

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::actions::Repertoire;
 use crate::agents::Feedback;
 use crate::model::policy::fixes::describe;
-use crate::model::policy::progress::{self, Outcome};
+use crate::model::policy::progress::{self, TurnOutcome};
 use crate::model::policy::window::{clip, code_at, window};
 use crate::model::policy::{Scene, name_of};
 use crate::schema::Stage;
@@ -45,7 +45,7 @@ pub fn observation(scene: &Scene, repertoire: &Repertoire, current: TrialId, roo
     })
 }
 
-pub fn result(state: &SearchState, outcome: &Outcome) -> Value {
+pub fn result(state: &SearchState, outcome: &TurnOutcome) -> Value {
     let mut result = match &outcome.turn.feedback {
         &Feedback::Ran(id) => json!({
             "kind": "ran",
@@ -55,8 +55,8 @@ pub fn result(state: &SearchState, outcome: &Outcome) -> Value {
         Feedback::Probed(seen) => json!({"kind": "looked", "values": seen_values(seen)}),
         Feedback::Generated(generated) => json!({
             "kind": "generated",
-            "tried": generated.tally.tried,
-            "reason": generated.tally.refused.first(),
+            "tried": generated.summary.tried,
+            "reason": generated.summary.refused.first(),
             "error": generated.error.as_deref().map(|error| clip(error, 160)),
         }),
         Feedback::Refused(reason) => json!({"kind": "refused", "reason": clip(reason, 200)}),

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::{Languages, ModelPolicy};
 use crate::Options;
-use crate::agents::{self, Purpose, Round, SearchResult};
+use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::engine::SandboxRunner;
 use crate::model::language::{Error, Language, Prompt, Reply, Request};
 use crate::rules::Rules;
@@ -107,8 +107,8 @@ impl Trial {
             let mut model = ModelPolicy::new(Languages { models, of_agent: [0, 1, 2] }, self.options.model_settings());
             let (settings, program) = (self.options.settings(), SANDBOX.compile(&self.source).unwrap().unwrap());
             let mut rules = Rules::new(&settings);
-            let purpose = Purpose::Improve;
-            let mut both = [Round { policy: &mut rules, purpose }, Round { policy: &mut model, purpose }];
+            let kind = RoundKind::Improve;
+            let mut both = [Round { policy: &mut rules, kind }, Round { policy: &mut model, kind }];
             let runner = SandboxRunner { sandbox: &SANDBOX, program, files: GivenFiles::NONE };
             agents::search(
                 runner.subject(),
