@@ -1,6 +1,6 @@
 //! Generators: Python programs whose `generate()` yields contexts.
 
-use crate::context::{Context, Origin};
+use crate::context::{Context, Origin, Value};
 use crate::python::Literal;
 use crate::schema::OutcomeKind;
 use crate::search::Mutation;
@@ -27,7 +27,16 @@ pub fn contexts(trace: &Trace) -> (Vec<Context>, Option<String>) {
 
 /// A generator that yields the contexts of a mutation, which is how a trajectory records one.
 pub fn equivalent_to(mutation: &Mutation) -> String {
-    let pair = |it: Context| format!("        {},\n", Literal::Tuple(vec![it.prefix().into(), it.driver().into()]));
-    let pairs: String = mutation.contexts().take(MOST).map(pair).collect();
-    format!("def generate():\n    yield from [\n{pairs}    ]\n")
+    // No rendered value holds a NUL, so one can mark a field until the code's own braces have been doubled.
+    let fields = (0..mutation.variations.len()).map(|number| Value::variable(&format!("\0{number}\0")));
+    let marked = mutation.with(fields.collect());
+    let template = |code: &str| {
+        let doubled = code.replace('{', "{{").replace('}', "}}");
+        let piece = |(at, piece): (usize, &str)| if at % 2 == 1 { format!("{{{piece}}}") } else { piece.to_owned() };
+        Literal::Str(doubled.split('\0').enumerate().map(piece).collect())
+    };
+    let row = |values: Vec<Value>| Literal::List(values.iter().map(|value| Literal::Str(value.to_string())).collect());
+    let rows = Literal::List(mutation.rows().take(MOST).map(row).collect());
+    let (prefix, driver) = (template(marked.prefix()), template(marked.driver()));
+    format!("def generate():\n    for row in {rows}:\n        yield {prefix}.format(*row), {driver}.format(*row)\n")
 }

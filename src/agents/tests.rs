@@ -54,18 +54,15 @@ fn a_fallback_is_reported_beside_the_real_run_and_only_for_a_new_line() {
 
 #[test]
 fn a_mutation_is_recorded_as_the_generator_that_yields_its_contexts() {
-    let base = Context::of("a = True\nb = True", "");
+    let base = Context::of("a = {'k': True}\nb = True", "");
     let variations = base.leaves().iter().map(|leaf| Variation::of(leaf, Vec::new(), &[])).collect();
     let mutate = (Stage::Evolution, Action::Mutate(Mutation { base, variations, seed: 0 }));
     let result = searched(vec![(RoundKind::Improve, vec![mutate])]);
-    assert_eq!((prefixes(&result), result.prefixes[0].stage), (vec!["a = True\nb = False\n"], Stage::Evolution));
-    let code = r"def generate():
-    yield from [
-        ('a = False\nb = True\n', ''),
-        ('a = True\nb = False\n', ''),
-        ('a = False\nb = False\n', ''),
-    ]
-";
+    assert_eq!((prefixes(&result), result.prefixes[0].stage), (vec!["a = {}\nb = False\n"], Stage::Evolution));
+    let code = r#"def generate():
+    for row in [['False', 'True'], ['True', 'False'], ['False', 'False']]:
+        yield "a = {{'k': {0}}}\nb = {1}\n".format(*row), ''.format(*row)
+"#;
     assert_eq!(result.trajectory[0]["action"], serde_json::json!({"action": "generate", "code": code}));
     assert_eq!(
         result.trajectory[0]["result"],

@@ -40,12 +40,6 @@ impl Idioms {
     }
 }
 
-/// Whether a path may lead out of the working folder, on any system that a prefix could be pasted on.
-pub fn leaves_the_folder(path: &str) -> bool {
-    let is_absolute = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
-    is_absolute || path.split(['/', '\\']).any(|part| part == "..")
-}
-
 /// The name that the writer would have given a module or a helper, had the snippet not taken it: `_io`, `ready2`.
 pub(super) fn usual_name(name: &str) -> &str {
     name.trim_start_matches('_').trim_end_matches(|letter: char| letter.is_ascii_digit())

@@ -22,7 +22,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 pub use edit::Edit;
-pub use idioms::{RECEIVER, Wrapper, leaves_the_folder};
+pub use idioms::{RECEIVER, Wrapper};
 pub use item::{Class, Import, Item};
 pub use parts::{Part, PartKind};
 pub use slots::{Leaf, Slot};
@@ -115,7 +115,8 @@ impl Context {
         self.filter_map(|_, item| Some(item.map(&mut |value| value.substituted(&replacement))))
     }
 
-    fn filter_map(&self, mut change: impl FnMut(Section, &Item) -> Option<Item>) -> Self {
+    /// With each item changed, or left out.
+    pub fn filter_map(&self, mut change: impl FnMut(Section, &Item) -> Option<Item>) -> Self {
         let prefix = self.prefix.items.iter().filter_map(|item| change(Section::Prefix, item)).collect();
         Self::new(prefix, self.driver.items.iter().filter_map(|item| change(Section::Driver, item)).collect())
     }

@@ -91,9 +91,15 @@ fn each_stage_gains_lines_that_those_before_it_did_not() {
 fn every_uncovered_line_has_its_reason() {
     let reasons = |report: &Report| report.uncovered.iter().map(|it| (it.line, it.reason)).collect::<Vec<_>>();
     let found: Vec<_> = group("reasons").iter().map(reasons).collect();
+    let needs_a_foul = vec![(2, Reason::Raises)];
     let real_bug = vec![(3, Reason::Raises), (4, Reason::Blocked)];
     assert_eq!(
         found,
-        [real_bug, vec![(2, Reason::Unreachable)], vec![(3, Reason::Unreachable), (5, Reason::Unreachable)]]
+        [
+            needs_a_foul,
+            real_bug,
+            vec![(2, Reason::Unreachable)],
+            vec![(3, Reason::Unreachable), (5, Reason::Unreachable)]
+        ]
     );
 }

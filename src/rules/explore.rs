@@ -19,7 +19,7 @@ use crate::analysis::{AnalysisOptions, EntryPointId, Facts, PlaceId};
 use crate::context::Context;
 use crate::python::Literal;
 use crate::schema::{OutcomeKind, Stage};
-use crate::search::{SearchState, Settings, Trial, TrialId};
+use crate::search::{Referee, SearchState, Settings, Trial, TrialId};
 use crate::trace::{Failure, Observation, Phase};
 use crate::values::plan::{Plan, Trust};
 use crate::values::{self, Built, Kind};
@@ -94,6 +94,8 @@ pub struct Explorer {
     written: HashSet<Context>,
     failed_tries: HashMap<Aim, u32>,
     may_drive: bool,
+    /// Whether a first plan was refused. All that follow from it would be too, so what is at fault is then left out.
+    omits_breaches: bool,
     options: Rc<AnalysisOptions>,
     pub trust: Trust,
     random: Xoshiro256PlusPlus,
@@ -110,6 +112,7 @@ impl Explorer {
             written,
             failed_tries,
             may_drive: settings.driver,
+            omits_breaches: false,
             options: Rc::new(options),
             trust: Trust::Always,
             random,
@@ -124,8 +127,15 @@ impl Explorer {
     }
 
     pub fn next(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Option<Action> {
-        if let Some(turn) = last {
-            self.learn(state, turn);
+        match (self.pending.take(), last) {
+            (Some(Pending::Run { plan, made_by: None, .. }), Some(Turn { feedback: Feedback::Refused(_), .. }))
+                if !self.omits_breaches =>
+            {
+                self.omits_breaches = true;
+                return self.write(plan, None, state);
+            }
+            (Some(pending), Some(turn)) => self.learn(pending, turn, state),
+            _ => {}
         }
         let blank = || {
             let installed = if self.trust == Trust::Never { Default::default() } else { state.installed.clone() };
@@ -270,7 +280,10 @@ impl Explorer {
     }
 
     fn write(&mut self, plan: Plan, made_by: Option<(usize, Aim)>, state: &SearchState) -> Option<Action> {
-        let Built { context, kinds } = values::build(&plan, &state.outline.variables);
+        let Built { mut context, kinds } = values::build(&plan, &state.outline.variables);
+        if self.omits_breaches {
+            context = Referee::new(state.source).without_breaches(&context);
+        }
         if !self.written.insert(context.clone()) {
             return None;
         }
@@ -281,9 +294,9 @@ impl Explorer {
         Some(Action::Write(context))
     }
 
-    fn learn(&mut self, state: &SearchState, turn: &Turn) {
-        match (self.pending.take(), &turn.feedback) {
-            (Some(Pending::Run { plan, kinds, made_by, branches_before }), &Feedback::Ran(trial)) => {
+    fn learn(&mut self, pending: Pending, turn: &Turn, state: &SearchState) {
+        match (pending, &turn.feedback) {
+            (Pending::Run { plan, kinds, made_by, branches_before }, &Feedback::Ran(trial)) => {
                 let mut child = Arm {
                     plan,
                     trial,
@@ -299,7 +312,7 @@ impl Explorer {
                     self.arms.push(child);
                 }
             }
-            (Some(Pending::Probe { arm, aim }), Feedback::Probed(observations)) => {
+            (Pending::Probe { arm, aim }, Feedback::Probed(observations)) => {
                 self.learn_from_probe(arm, aim, observations, state)
             }
             _ => {}

@@ -52,20 +52,25 @@ impl Variation {
 
 impl Mutation {
     /// The same ones for the same seed. Those that change one value come early.
-    pub fn contexts(&self) -> impl Iterator<Item = Context> + use<> {
-        let Self { base, variations, .. } = self.clone();
-        self.combinations().into_iter().map(move |combination| {
-            let changes = variations.iter().zip(combination);
-            let changes = changes.filter_map(|(it, pick)| Some((&it.present, it.others[pick?].clone())));
-            base.replacing(&changes.collect::<Vec<_>>())
-        })
+    pub fn contexts(&self) -> impl Iterator<Item = Context> {
+        self.rows().map(|values| self.with(values))
+    }
+
+    /// For each of those contexts, the value that it has in the place of each variation.
+    pub fn rows(&self) -> impl Iterator<Item = Vec<Value>> {
+        let value = |(it, pick): (&Variation, Option<usize>)| pick.map_or(&it.present, |pick| &it.others[pick]).clone();
+        self.combinations().into_iter().map(move |picks| self.variations.iter().zip(picks).map(value).collect())
+    }
+
+    /// The base with one value in the place of each variation.
+    pub fn with(&self, values: Vec<Value>) -> Context {
+        self.base.replacing(&self.variations.iter().map(|it| &it.present).zip(values).collect::<Vec<_>>())
     }
 
     /// The base without one entry of a dictionary, for each of the first few.
-    pub fn omissions(&self) -> impl Iterator<Item = Context> + use<> {
-        let base = self.base.clone();
-        let entries = base.parts().into_iter().filter(|part| part.kind == PartKind::Pair);
-        entries.take(MAX_OMISSIONS).map(move |entry| base.without(&[&entry]))
+    pub fn omissions(&self) -> impl Iterator<Item = Context> {
+        let entries = self.base.parts().into_iter().filter(|part| part.kind == PartKind::Pair);
+        entries.take(MAX_OMISSIONS).map(|entry| self.base.without(&[&entry]))
     }
 
     fn combinations(&self) -> Vec<Combination> {

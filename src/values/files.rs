@@ -3,16 +3,14 @@
 use super::text::encoded;
 use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
-use crate::context::{self, Item, Value};
+use crate::context::{Item, Value};
 use crate::python::Literal;
 use crate::types::Type;
 use crate::values::knowledge::KNOWLEDGE;
 use crate::values::plan::Goal;
 
-/// A folder such as /etc may exist where the prefix is pasted, and must get no invented file there. So a file of our
-/// naming goes outside the working folder only after this, in a folder that is new: `$3`, or `$4` within that.
-const IN_NEW_FOLDER: &str = "if not ${pathlib}.Path($3).exists():\n    ${os}.makedirs($4)\n    ";
-const IF_MISSING: &str = "if not ${pathlib}.Path($0).exists():\n    ";
+const NEW_FOLDER: &str =
+    "if not ${pathlib}.Path($0).exists():\n    ${os}.makedirs($0)\n    ${pathlib}.Path($1).touch()";
 
 impl<'a> Builder<'a> {
     pub(super) fn files(&mut self) {
@@ -83,12 +81,7 @@ impl<'a> Builder<'a> {
             }
             _ if !spec.through(&["glob"]).is_empty() => {
                 if spec.through(&["glob"]).truth() != Some(false) {
-                    let fixed = &path[..path.find(['*', '?']).unwrap_or(path.len())];
-                    let file = path.replace("**/", "").replace('*', "data").replace('?', "a");
-                    match fixed == path {
-                        true => self.write_file(path, &spec.none()),
-                        false => self.invent_file(folder_of(fixed), &file, &spec.none()),
-                    }
+                    self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &spec.none());
                 }
             }
             _ if folder && listed.truth() == Some(false) => self.make_folder(path),
@@ -99,7 +92,12 @@ impl<'a> Builder<'a> {
                 } else {
                     "data.txt".to_owned()
                 };
-                self.invent_file(path, &format!("{}/{name}", path.trim_end_matches('/')), &spec.none());
+                // A folder such as /etc may exist where the prefix is pasted, and must get no invented file there.
+                let file = format!("{}/{name}", path.trim_end_matches('/'));
+                match path.starts_with('/') {
+                    true => self.writer.set_up(Item::template(NEW_FOLDER, &[path.into(), file.as_str().into()])),
+                    false => self.write_file(&file, &spec.none()),
+                }
             }
             _ if unread => self.make_parent(path),
             _ => self.write_file(path, spec),
@@ -116,24 +114,7 @@ impl<'a> Builder<'a> {
         path.rsplit_once('/').into_iter().for_each(|(folder, _)| self.make_folder(folder));
     }
 
-    /// Writes a file that the snippet does not name, under a folder that it does.
-    fn invent_file(&mut self, folder: &str, path: &str, spec: &ValueSpec<'a>) {
-        if !context::leaves_the_folder(path) {
-            return self.write_file(path, spec);
-        }
-        let (create, mut values) = self.creation(path, spec);
-        values.extend([folder.into(), folder_of(path).into()]);
-        self.writer.set_up(Item::template(&format!("{IN_NEW_FOLDER}{create}"), &values));
-    }
-
     fn write_file(&mut self, path: &str, spec: &ValueSpec<'a>) {
-        let (create, values) = self.creation(path, spec);
-        self.make_parent(path);
-        self.writer.set_up(Item::template(&format!("{IF_MISSING}{create}"), &values));
-    }
-
-    /// The template of the statement that writes a file, and its three values.
-    fn creation(&mut self, path: &str, spec: &ValueSpec<'a>) -> (&'static str, Vec<Value>) {
         let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
         let opened_as = spec.branches().into_iter().find_map(|(step, _)| match step {
             Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || matches!(*format, "xml" | "ini") => {
@@ -158,7 +139,9 @@ impl<'a> Builder<'a> {
             Some(statement) => statement,
             None => "${pathlib}.Path($0).write_text($1)",
         };
-        (create, vec![path.into(), content, member])
+        self.make_parent(path);
+        let statement = format!("if not ${{pathlib}}.Path($0).exists():\n    {create}");
+        self.writer.set_up(Item::template(&statement, &[path.into(), content, member]));
     }
 
     /// What a stream of bytes should hold.
@@ -234,8 +217,4 @@ fn is_unexamined(handles: &ValueSpec) -> bool {
             Step::Through(function) => *function != "pickle.load" && *function != "json.load" && under.is_opaque(),
             _ => under.is_opaque(),
         })
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rfind(['/', '\\']).map_or("", |end| &path[..end.max(1)])
 }

@@ -59,8 +59,8 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
             let found = search.explore(Side::Old, Suiting::ItsOwn)?;
             search.compare_in(found)?;
         }
-        let mutants = search.mutations().iter().map(|it| it.omissions().chain(it.contexts())).collect();
-        search.compare_in(in_turn(mutants))?;
+        let mutations = search.mutations();
+        search.compare_in(in_turn(mutations.iter().map(|it| it.omissions().chain(it.contexts())).collect()))?;
     }
     Ok(search.conclude()?)
 }

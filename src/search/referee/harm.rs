@@ -1,4 +1,7 @@
 //! People paste prefixes. One never overwrites a file, and the paths, hosts and commands that it invents are inert.
+//!
+//! Only suggested values are doubted. An inferred path or host is one that the snippet itself put together, as
+//! `f'/srv/{name}.txt'` does, and to refuse a run for it would hide what else the snippet tries to do.
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -8,7 +11,7 @@ use regex::Regex;
 
 use super::{FORBIDDEN, Imports, Referee, Refusal};
 use crate::analysis::library::STDLIB;
-use crate::context::{self, Argument, Context, Form, Item, Origin, Value};
+use crate::context::{Argument, Context, Form, Item, Origin, Value};
 use crate::schema::{Effect, EffectKind};
 
 const SAFE_HOST: &str = "example.invalid";
@@ -22,7 +25,7 @@ impl Referee<'_> {
     /// What the statement itself would do, or point to.
     pub(super) fn hazard(&self, item: &Item, imports: &Imports) -> Option<Refusal> {
         let host_in = |text: String| Some(text[invented_hosts(&text, self.source).next()?].to_owned());
-        if let Some(host) = item.descendants().filter_map(string).find_map(host_in) {
+        if let Some(host) = item.descendants().filter_map(suggested_text).find_map(host_in) {
             return Some(format!("it invents the host {host}; use {SAFE_HOST}"));
         }
         item.descendants().filter_map(Value::as_call).find_map(|(callee, arguments)| {
@@ -31,14 +34,10 @@ impl Referee<'_> {
                 return Some(format!("it calls `{name}`, which reaches outside; stand in for it instead"));
             }
             let Creation { paths, overwrites } = Creation::by(callee, arguments)?;
-            let missing = known_to_be_missing(item);
-            let is_in_a_new_folder = |path: &str| {
-                missing.iter().flatten().any(|folder| path.starts_with(folder) && !self.is_invented_outside(folder))
-            };
-            let mut paths = paths.into_iter().flat_map(Value::descendants).filter_map(string);
-            match paths.find(|path| self.is_invented_outside(path) && !is_in_a_new_folder(path)) {
+            let mut paths = paths.into_iter().flat_map(Value::descendants).filter_map(suggested_text);
+            match paths.find(|path| self.leaves_the_folder(path)) {
                 Some(path) => Some(format!("it invents the path {path}; use a relative one")),
-                None if overwrites && missing.is_none() => {
+                None if overwrites && !is_guarded(item) => {
                     Some("it could overwrite a file; create one only `if not os.path.exists(...)`".to_owned())
                 }
                 None => None,
@@ -46,18 +45,11 @@ impl Referee<'_> {
         })
     }
 
-    /// What the snippet did with the values that were suggested. Those that are inferred are plain words, or are chosen
-    /// to be inert, and to refuse a run for one would hide what else the snippet tries to do.
+    /// What the snippet did with the context's values.
     pub(super) fn harm_done(&self, context: &Context, effects: &[Effect]) -> Option<Refusal> {
         let invented: LazyCell<Vec<String>, _> = LazyCell::new(|| {
             let lines = |text: String| text.lines().map(str::to_owned).collect::<Vec<_>>();
-            context
-                .values()
-                .filter(|value| value.origin() == Origin::Suggested)
-                .filter_map(string)
-                .flat_map(lines)
-                .filter(|line| !line.is_empty())
-                .collect()
+            context.values().filter_map(suggested_text).flat_map(lines).filter(|line| !line.is_empty()).collect()
         });
         effects.iter().filter(|effect| !self.source.contains(&effect.target)).find_map(|effect| {
             let target = effect.target.as_str();
@@ -67,7 +59,7 @@ impl Referee<'_> {
             let host = host.split(['/', ':', ' ']).next().unwrap_or_default();
             let advice = match effect.kind {
                 EffectKind::FileRead | EffectKind::FileWrite | EffectKind::FileDelete
-                    if self.is_invented_outside(target) && leads(target) =>
+                    if self.leaves_the_folder(target) && leads(target) =>
                 {
                     "a relative path"
                 }
@@ -81,10 +73,10 @@ impl Referee<'_> {
         })
     }
 
-    /// Whether a path is outside the working folder, and the snippet does not have all the names in it.
-    fn is_invented_outside(&self, path: &str) -> bool {
-        let mut names = path.split(['/', '\\']);
-        context::leaves_the_folder(path) && (path.len() == 1 || names.any(|name| !self.source.contains(name)))
+    fn leaves_the_folder(&self, path: &str) -> bool {
+        let is_absolute = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
+        let is_named = self.source.contains(path) || self.source.contains(&path.replace('\\', "\\\\"));
+        (is_absolute || path.split(['/', '\\']).any(|part| part == "..")) && (!is_named || path.len() == 1)
     }
 }
 
@@ -117,17 +109,20 @@ impl<'a> Creation<'a> {
     }
 }
 
-/// For `if not path.exists(): ...`, the texts in its condition.
-fn known_to_be_missing(item: &Item) -> Option<Vec<String>> {
-    let code = item.values().into_iter().find(|code| code.starts_with_keyword("if not"))?;
-    let condition = *code.children().first()?;
-    let tests_existence = condition.descendants().any(|value| value.last_name() == Some("exists"));
-    tests_existence.then(|| condition.descendants().filter_map(string).filter(|path| !path.is_empty()).collect())
+/// `if not path.exists(): ...`
+fn is_guarded(item: &Item) -> bool {
+    let Item::Raw { code, .. } = item else { return false };
+    let tests_existence = |condition: &&Value| condition.descendants().any(|it| it.last_name() == Some("exists"));
+    code.starts_with_keyword("if not") && code.children().first().is_some_and(tests_existence)
 }
 
 /// Of an f-string, all of its text.
-fn string(value: &Value) -> Option<String> {
-    value.text().or_else(|| matches!(value.form(), Form::Format(_)).then(|| value.to_string()))
+fn suggested_text(value: &Value) -> Option<String> {
+    match value.form() {
+        _ if value.origin() != Origin::Suggested => None,
+        Form::Format(_) => Some(value.to_string()),
+        _ => value.text(),
+    }
 }
 
 fn is_safe_host(host: &str, source: &str) -> bool {

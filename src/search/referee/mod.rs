@@ -17,7 +17,7 @@ use serde::Deserialize;
 pub use harm::made_harmless;
 
 use super::{RunError, Runner};
-use crate::analysis::{Facts, Outline};
+use crate::analysis::{Facts, Outline, library};
 use crate::context::{Context, Item, Value};
 use crate::trace::{Frame, Invalid, Trace};
 
@@ -83,14 +83,22 @@ impl<'a> Referee<'a> {
         invalid.or_else(|| self.harm_done(context, &trace.effects))
     }
 
+    /// The context without the statements that it would be refused for.
+    pub fn without_breaches(&self, context: &Context) -> Context {
+        let imports = Imports::of(context);
+        context.filter_map(|_, item| self.breach_in(item, context, &imports).is_none().then(|| item.clone()))
+    }
+
     fn breach(&self, context: &Context) -> Option<Refusal> {
         let imports = Imports::of(context);
-        context.items().find_map(|(_, item)| {
-            let refusal = (self.forbidden(item, &imports))
-                .or_else(|| self.foul(item, context, &imports))
-                .or_else(|| self.hazard(item, &imports))?;
-            (!item.is_helper()).then_some(refusal)
-        })
+        context.items().find_map(|(_, item)| self.breach_in(item, context, &imports))
+    }
+
+    fn breach_in(&self, item: &Item, context: &Context, imports: &Imports) -> Option<Refusal> {
+        let refusal = (self.forbidden(item, imports))
+            .or_else(|| self.foul(item, context, imports))
+            .or_else(|| self.hazard(item, imports))?;
+        (!item.is_helper()).then_some(refusal)
     }
 
     fn forbidden(&self, item: &Item, imports: &Imports) -> Option<Refusal> {
@@ -107,9 +115,15 @@ impl<'a> Referee<'a> {
         by_import.or_else(|| {
             item.descendants().find_map(|value| match value.as_call() {
                 Some((callee, _)) => listed(&FORBIDDEN.calls, &imports.full_name(callee)),
+                // `except SystemExit:` is reached only by raising one.
+                None if value.as_variable().is_some_and(|name| self.mentions_the_exception(name)) => None,
                 None => listed(&FORBIDDEN.names, value.last_name()?),
             })
         })
+    }
+
+    fn mentions_the_exception(&self, name: &str) -> bool {
+        library::is_subclass(name, "BaseException") && self.source.contains(name)
     }
 
     fn facts(&self) -> &Facts {

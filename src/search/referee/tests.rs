@@ -1,5 +1,5 @@
 use super::{Referee, made_harmless};
-use crate::context::Context;
+use crate::context::{Context, Origin};
 use crate::schema::{Effect, EffectKind};
 
 const SNIPPET: &str = "import json, subprocess\ntry:\n    n = len(json.loads(open('/etc/app.json').read()))\n\
@@ -51,13 +51,26 @@ fn what_fair_play_allows_is_accepted() {
         "import subprocess\nsubprocess.run = lambda *_: 0",
         "import json\ndef fail(*_): raise KeyError\njson.loads = fail",
         "if not os.path.exists('/etc/app.json'):\n    open('/etc/app.json', 'w').write('[]')",
-        "if not os.path.exists('/etc'):\n    os.makedirs('/etc')\n    open('/etc/new', 'w')",
         "a = ['https://EXAMPLE.INVALID/a', 'https://api.test/b', '/index']\nopen('a', 'x')",
         "class Missing(KeyError):\n    def __str__(self): return 'a'",
     ];
     for prefix in fair {
         assert_eq!(Referee::new(SNIPPET).breach(&context(prefix)), None, "{prefix}");
     }
+}
+
+#[test]
+fn inferred_paths_are_the_snippets_own_but_a_foul_is_a_foul() {
+    let inferred = Context::parse("os.makedirs('/srv/alice')\nlen = id\nname = 'alice'", "", Origin::Inferred);
+    let left = Referee::new(SNIPPET).without_breaches(&inferred);
+    assert_eq!(left.prefix(), "os.makedirs('/srv/alice')\nname = 'alice'\n");
+}
+
+#[test]
+fn only_a_snippet_that_expects_an_exit_may_be_given_one() {
+    let exiting = context("def main(): raise SystemExit");
+    assert_eq!(Referee::new("try: main()\nexcept SystemExit: pass").breach(&exiting), None);
+    assert!(Referee::new("main()").breach(&exiting).is_some());
 }
 
 #[test]
