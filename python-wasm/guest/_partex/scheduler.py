@@ -14,7 +14,7 @@ from itertools import count
 from time import monotonic
 from time import sleep as advance_clock
 
-from . import failure, counters
+from . import counters, failure
 
 # How many timed waits a thread may make, while others could go on, before it is taken to be polling.
 _PATIENCE = 100

@@ -2,7 +2,7 @@
 
 import ast
 
-from . import outside, counters
+from . import counters, outside
 
 _IMPORTERS = ("__import__", "importlib.import_module")
 _UNKNOWN = "?"

@@ -7,7 +7,7 @@ import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from . import HOME, SNIPPET, adapters, effects, outside, counters, values
+from . import HOME, SNIPPET, adapters, counters, effects, outside, values
 
 ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE": "C.UTF-8"}
 
