@@ -20,6 +20,7 @@ impl<'a> Walker<'a> {
             }
             ("bool", 1) => first.negated().negated(),
             ("getattr" | "hasattr" | "setattr", 2..) => self.reflect(name, call),
+            ("__import__" | "importlib.import_module", 1..) => self.import_by_name(name, call)?,
             ("vars", 1) => self.attribute(&first, "__dict__"),
             ("super", _) => Symbol::Super(self.frame.class?, Rc::new(self.frame.receiver.clone()?)),
             ("copy.copy" | "copy.deepcopy", 1) => first,

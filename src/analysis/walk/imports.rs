@@ -1,6 +1,7 @@
 //! Imports, and names in the standard library.
 
 use super::Walker;
+use super::calls::Call;
 use crate::analysis::library::{self, Role, STDLIB};
 use crate::analysis::{Root, Step, Symbol, Use, imports};
 use crate::python::{self, Node};
@@ -46,6 +47,14 @@ impl<'a> Walker<'a> {
             self.bind(name, value);
         }
         module.into_iter().for_each(|module| self.record(node, &module, None));
+    }
+
+    /// `__import__('os.path')` gives `os`, unless it is told what to take from there. `import_module` gives `os.path`.
+    pub(super) fn import_by_name(&mut self, function: &str, call: &Call<'a>) -> Option<Symbol> {
+        let path = call.argument(0).text().filter(|path| path.split('.').all(python::is_identifier))?;
+        let (whole, top) = (self.module(&path), self.module(python::top_level(&path)));
+        let takes_members = call.positional.len() > 3 || call.keyword("fromlist").is_some();
+        Some(if function == "__import__" && !takes_members { top } else { whole })
     }
 
     fn absolute(&self, name: &str) -> String {
