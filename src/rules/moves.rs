@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::analysis::library::STDLIB;
 use crate::analysis::{EntryPointId, Operand, PlaceId, Root, Step, Use};
 use crate::python::Literal;
 use crate::trace::{Access, Observation};
@@ -39,6 +40,10 @@ pub enum Change {
     Interrupt(EntryPointId, Operand),
     /// Make this real module fail to import.
     BlockImport(String),
+    /// Stand in for a module that the snippet imports by a name which it computes.
+    MissingModule(String),
+    /// Stand in for a function that reaches outside, in a module that is imported so.
+    OutsideCall(String),
     /// Add a place that reading missed, with a use or a goal.
     AddPlace {
         on: PlaceId,
@@ -83,10 +88,18 @@ impl Change {
             }
             Self::Interrupt(entry_point, class) => _ = plan.interrupted.insert(*entry_point, class.clone()),
             Self::BlockImport(module) => {
-                let places = &mut Rc::make_mut(&mut plan.facts).places;
-                let place = places.root(Root::Module(module.clone()), 0);
-                places.note(place, Use::Imported(module.clone()));
+                let place = add_module(&mut plan, module);
                 return plan.with(&[(place, Goal::NONE)]);
+            }
+            Self::MissingModule(module) => _ = add_module(&mut plan, module),
+            Self::OutsideCall(function) => {
+                let places = &mut Rc::make_mut(&mut plan.facts).places;
+                let patch = places.root(Root::Patch(function.clone()), 0);
+                places.note(patch, Use::Arguments { positional: None, keywords: true });
+                let result = places.child(patch, Step::Call { site: 0, first: Operand::UNKNOWN }, 0);
+                if let (Some(result), Some(usual)) = (result, STDLIB.outside.get(function)) {
+                    places.note(result, Use::Like(usual.clone()));
+                }
             }
             Self::AddPlace { on, step, usage, goal } => {
                 let places = &mut Rc::make_mut(&mut plan.facts).places;
@@ -103,6 +116,13 @@ impl Change {
         }
         plan
     }
+}
+
+fn add_module(plan: &mut Plan, module: &str) -> PlaceId {
+    let places = &mut Rc::make_mut(&mut plan.facts).places;
+    let place = places.root(Root::Module(module.to_owned()), 0);
+    places.note(place, Use::Imported(module.to_owned()));
+    place
 }
 
 /// The first of each, then the second of each, and so on.

@@ -2,7 +2,7 @@
 
 use super::moves::{Aim, Change, Move, interleave};
 use super::plan_run::{PlanRun, span_of};
-use crate::analysis::library::{self, Role};
+use crate::analysis::library::{self, Role, STDLIB};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
 use crate::schema::Stage;
@@ -99,7 +99,22 @@ impl PlanRun<'_> {
                 changes.push(Change::Distrust(name.to_string()));
             }
         }
+        changes.extend(self.behind_a_computed_import(failure));
         changes
+    }
+
+    /// Reading cannot follow `__import__(decode(name)).system(command)`, but the failure says where it led.
+    fn behind_a_computed_import(&self, failure: &Failure) -> Option<Change> {
+        let is_an_importer = |site: &Site| matches!(&site.symbol, Symbol::Library(name) if &**name == "__import__");
+        let mut culprits = failure.library_call().into_iter().chain(failure.subject.as_deref());
+        let change = match failure.kind.as_str() {
+            "ModuleNotFoundError" => Change::MissingModule(failure.subject.clone()?),
+            _ if failure.unsupported => {
+                Change::OutsideCall(culprits.find(|it| STDLIB.outside.contains_key(*it))?.to_owned())
+            }
+            _ => return None,
+        };
+        self.plan.facts.sites.iter().any(is_an_importer).then_some(change)
     }
 
     fn value_repairs(&self, failure: &Failure, span: Span) -> Vec<Change> {

@@ -89,11 +89,11 @@ mod tests {
     fn frames_tell_who_raised() {
         let through = |frame: Frame| {
             let mut failure = Failure::of("KeyError", 1);
-            failure.frames.extend([frame, Frame::Library { file: "os.py".into(), line: 1 }]);
+            failure.frames.extend([frame, Frame::Library { function: "os.getenv".into(), line: 1 }]);
             owner(failure)
         };
         assert_eq!(through(Frame::Prefix { line: 1 }), Owner::StandIn);
-        assert_eq!(through(Frame::Library { file: "json.py".into(), line: 1 }), Owner::Code);
+        assert_eq!(through(Frame::Library { function: "json.loads".into(), line: 1 }), Owner::Code);
         assert_eq!(owner(Failure { phase: Phase::Prefix, ..Failure::of("KeyError", 1) }), Owner::Input);
         assert_eq!(owner(Failure { unsupported: true, ..Failure::of("OSError", 1) }), Owner::Sandbox);
     }

@@ -24,7 +24,7 @@ pub struct Failure {
     pub message: String,
     /// Outermost first. Of a deep recursion, only the two ends.
     pub frames: Vec<Frame>,
-    /// The missing name, attribute, module or file, or the `repr` of the missing key.
+    /// The missing name, attribute, module or file, the `repr` of the missing key, or what the sandbox refused.
     pub subject: Option<String>,
     /// Whether a `raise` in the snippet started it. Raising a caught error again does not count.
     pub deliberate: bool,
@@ -39,10 +39,18 @@ pub struct Failure {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Frame {
-    Prefix { line: u32 },
+    Prefix {
+        line: u32,
+    },
     Snippet(Position),
-    Driver { line: u32 },
-    Library { file: String, line: u32 },
+    Driver {
+        line: u32,
+    },
+    /// In `json.decoder.JSONDecoder.decode`, say.
+    Library {
+        function: String,
+        line: u32,
+    },
 }
 
 impl Failure {
@@ -64,6 +72,15 @@ impl Failure {
     /// The innermost of those.
     pub fn position(&self) -> Option<&Position> {
         self.positions().next_back()
+    }
+
+    /// The library function in which the snippet's failing expression got stuck, if that is written in Python.
+    pub fn library_call(&self) -> Option<&str> {
+        let mut inside = self.frames.rsplit(|frame| matches!(frame, Frame::Snippet(_)));
+        match inside.next()?.first()? {
+            Frame::Library { function, .. } => Some(function.trim_end_matches(".__init__")),
+            _ => None,
+        }
     }
 
     /// The module and the member, for `os.missing` or `from os import missing`.

@@ -23,6 +23,7 @@ _FRAMES_AT_EACH_END = 16
 _MAX_CAUSES = 8
 
 _UNSEEN = (__file__.rpartition("/")[0], "<frozen importlib.")
+_SECTIONS = {PREFIX: "prefix", SNIPPET: "snippet", DRIVER: "driver"}
 _RAISE = opmap["RAISE_VARARGS"]
 
 # A frame, its code, and the offset of the instruction that it was on.
@@ -132,19 +133,20 @@ def _frames(error: BaseException, steps: list[_Step]) -> list[dict[str, object]]
     own = [at for at, step in enumerate(steps) if step[1].co_filename == SNIPPET]
     others = [at for at, step in enumerate(steps) if not step[1].co_filename.startswith((SNIPPET, *_UNSEEN))]
     del own[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END], others[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END]
-    frames = [_frame(steps[at][1].co_filename, _position(steps[at])) for at in sorted(own + others)]
+    frames = [_frame(steps[at]) for at in sorted(own + others)]
     # Text that does not compile has no frame, but its error says where it is wrong.
     if not frames and isinstance(error, SyntaxError) and type(line := error.lineno) is int and line > 0:
-        return [_frame(str(error.filename), {"line": line, "column": 0, "end_line": line, "end_column": 0})]
+        position = {"line": line, "column": 0, "end_line": line, "end_column": 0}
+        return [{_SECTIONS[file]: position}] if (file := str(error.filename)) in _SECTIONS else []
     return frames
 
 
-def _frame(file: str, position: dict[str, int]) -> dict[str, object]:
-    if file == SNIPPET:
-        return {"snippet": position}
-    if file in (PREFIX, DRIVER):
-        return {file.removesuffix(".py"): {"line": position["line"]}}
-    return {"library": {"file": shorten(file, 200), "line": position["line"]}}
+def _frame(step: _Step) -> dict[str, object]:
+    frame, code, _ = step
+    if section := _SECTIONS.get(code.co_filename):
+        return {section: _position(step)}
+    module = name if type(name := frame.f_globals.get("__name__")) is str else ""
+    return {"library": {"function": shorten(f"{module}.{code.co_qualname}", 200), "line": _position(step)["line"]}}
 
 
 def _source_of(step: _Step) -> tuple[bytes, bytes]:
@@ -177,7 +179,7 @@ def _subject(error: BaseException) -> str | None:
     elif isinstance(error, (NameError, AttributeError)):
         subject = error.name
     elif isinstance(error, OSError):
-        subject = error.filename
+        subject = error.filename or _refused(error)
     elif isinstance(error, KeyError) and error.args:
         return describe(error.args[0], _MAX_MESSAGE)
     if type(subject) is bytes:
@@ -193,10 +195,16 @@ def _is_deliberate(error: BaseException, steps: list[_Step]) -> bool:
     return code.co_filename == SNIPPET and code.co_code[offset] == _RAISE
 
 
+def _refused(error: BaseException) -> object:
+    """What the sandbox refused to do, if this is the error that says so."""
+    steps = _steps(error) if isinstance(error, PermissionError) else []
+    return next((frame.f_locals.get("what", "") for frame, code, _ in steps if code is refuse.__code__), None)
+
+
 def _is_unsupported(error: BaseException) -> bool:
     return (
         isinstance(error, Deadlock)
-        or (isinstance(error, PermissionError) and any(code is refuse.__code__ for _, code, _ in _steps(error)))
+        or _refused(error) is not None
         or (isinstance(error, OSError) and error.errno in (errno.ENOTSUP, errno.ENOSYS))
         or (isinstance(error, ModuleNotFoundError) and _subject(error) in sys.stdlib_module_names)
     )

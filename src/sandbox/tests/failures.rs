@@ -28,12 +28,12 @@ fn a_failure_has_its_frames_and_values() {
 fn the_frames_of_the_context_and_of_libraries_are_kept() {
     let prefix = "import json\ndef load(): return json.loads('{')";
     let trace = run_job(prefix, "def main():\n    load()", "main()", &Limits::default());
-    let [Frame::Driver { line: 1 }, Frame::Snippet(at), Frame::Prefix { line: 2 }, Frame::Library { file, .. }, ..] =
+    let [Frame::Driver { line: 1 }, Frame::Snippet(at), Frame::Prefix { line: 2 }, Frame::Library { function, .. }, ..] =
         &trace.failures[0].frames[..]
     else {
         panic!("{:?}", trace.failures)
     };
-    assert!(at.line == 2 && file.ends_with("json/__init__.py"), "{at:?} {file}");
+    assert_eq!((at.line, function.as_str()), (2, "json.loads"));
 }
 
 #[test]
