@@ -1,6 +1,6 @@
 """Prints src/analysis/tables/stdlib.tsv: what typeshed says about the standard library, in a few words a name.
 
-Each row is `name, role, type, parameters`, sorted by name so that partex can search the text as it is.
+Each row is `name, role, type, parameters`. They are sorted by name.
 Builtins go by their bare names. A class's type is its defining name, where its members are listed, and its
 `__bases__` row says where to look next. A parameter is `name:type`, with `?` after the name if it is optional,
 `*` before it if it collects, and `=` before it if it is keyword-only.

@@ -9,6 +9,10 @@ use crate::types::Type;
 
 const TABLE: &str = include_str!("tables/stdlib.tsv");
 
+/// Each row by its first column. The others are split only when the row is asked for, so that starting costs little.
+static ROWS: LazyLock<HashMap<&str, &str>> =
+    LazyLock::new(|| TABLE.lines().filter_map(|row| Some((row.split_once('\t')?.0, row))).collect());
+
 /// What typeshed does not say; see the table's own comments.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -114,19 +118,9 @@ impl StdlibItem {
     }
 }
 
-/// Finds a dotted name by binary search in the sorted text, so that starting costs nothing.
+/// Finds a dotted name.
 pub fn lookup(name: &str) -> Option<StdlibItem> {
-    let mut rows = TABLE;
-    while !rows.is_empty() {
-        let start = rows.as_bytes()[..rows.len() / 2].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
-        let (row, after) = rows[start..].split_once('\n')?;
-        match row.split('\t').next()?.cmp(name) {
-            std::cmp::Ordering::Equal => return Some(StdlibItem::parse(row)),
-            std::cmp::Ordering::Less => rows = after,
-            std::cmp::Ordering::Greater => rows = &rows[..start],
-        }
-    }
-    None
+    ROWS.get(name).map(|row| StdlibItem::parse(row))
 }
 
 pub fn is_module(name: &str) -> bool {
@@ -180,11 +174,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_row_can_be_found() {
-        for row in TABLE.lines().step_by(7).chain(TABLE.lines().last()) {
-            let name = StdlibItem::parse(row).name;
-            assert_eq!(lookup(name).map(|item| item.name), Some(name));
-        }
+    fn every_row_has_a_name_of_its_own() {
+        assert_eq!(ROWS.len(), TABLE.lines().count());
         assert!(lookup("os.no_such_thing").is_none());
     }
 
