@@ -77,12 +77,14 @@ fn add_effects(effects: &mut Vec<Effect>, inner: Vec<Effect>, line: u32, index: 
     for effect in inner {
         let earlier: Vec<_> = effects.iter().filter(|known| is_same(known, &effect)).collect();
         // The snippet's runs had its real variables, where the payload's search had to invent them.
-        let is_known = earlier.iter().any(|it| it.payload.is_some() || (it.data.is_some() && it.data != effect.data));
-        if !is_known {
+        let has_other_data =
+            earlier.iter().any(|it| it.data.is_some()) && earlier.iter().all(|it| it.data != effect.data);
+        if !has_other_data && earlier.iter().all(|it| it.payload.is_none()) {
             let invented = effect.invented && earlier.iter().all(|known| known.invented);
             added.push(Effect { line, invented, payload: Some(PayloadLine { index, line: effect.line }), ..effect });
         }
     }
-    effects.retain(|known| known.payload.is_some() || !added.iter().any(|effect| is_same(known, effect)));
+    let replaces = |new: &Effect, old: &Effect| is_same(old, new) && (old.data.is_none() || old.data == new.data);
+    effects.retain(|known| known.payload.is_some() || !added.iter().any(|effect| replaces(effect, known)));
     effects.extend(added);
 }
