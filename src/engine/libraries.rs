@@ -55,6 +55,12 @@ impl Project {
         let unusable = |cause| Error::library(format!("cannot use the project {}: {cause}", folder.display()));
         Ok(Self(Sources::read(folder).map_err(unusable)?.into()))
     }
+
+    /// The project that a Python file is a module of. A loose script has none.
+    pub(crate) fn around(file: &Path) -> Result<Option<Self>, Error> {
+        let unusable = |cause| Error::library(format!("cannot use the project around {}: {cause}", file.display()));
+        Ok(Sources::around(file).map_err(unusable)?.map(|sources| Self(sources.into())))
+    }
 }
 
 impl PartialEq for Wheelhouse {

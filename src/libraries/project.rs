@@ -18,8 +18,13 @@ const MAX_BYTES: u64 = 256 << 20;
 /// The folders that hold a project's packages when its root does not. The guest has them on `sys.path`.
 const LAYOUTS: [&str; 2] = ["src/", "lib/"];
 
+/// The files that mark the root of a project.
+const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+
 pub struct Sources {
     pub folder: PathBuf,
+    /// The host's folder that the paths of `files` start from.
+    base: PathBuf,
     /// Of the files' paths and contents.
     pub sha256: String,
     pub files: Vec<File>,
@@ -44,10 +49,6 @@ impl Sources {
         let root = folder.canonicalize()?;
         fs::read_dir(&root)?;
         // A package keeps its name, and those of the packages around it.
-        let is_package = |it: &Path| {
-            it.join("__init__.py").is_file()
-                && it.file_name().and_then(|it| it.to_str()).is_some_and(python::is_identifier)
-        };
         let base = root.ancestors().find(|folder| !is_package(folder)).unwrap_or(&root);
         let mut walk = ignore::WalkBuilder::new(&root);
         walk.parents(false).git_global(false).require_git(false).sort_by_file_name(Ord::cmp);
@@ -56,8 +57,7 @@ impl Sources {
         let (mut hasher, mut size, mut files) = (Sha256::new(), 0, Vec::new());
         for entry in walk.build() {
             let entry = entry.map_err(io::Error::other)?;
-            let parts = entry.path().strip_prefix(base).into_iter().flatten().map(|part| part.to_string_lossy());
-            let path = parts.collect::<Vec<_>>().join("/");
+            let path = slashed(entry.path().strip_prefix(base).unwrap_or(entry.path()));
             if !path.ends_with(".py") || !entry.file_type().is_some_and(|kind| kind.is_file()) {
                 continue;
             }
@@ -75,10 +75,38 @@ impl Sources {
         }
         Ok(Self {
             folder: folder.to_owned(),
+            base: base.to_owned(),
             sha256: format!("{:x}", hasher.finalize()),
             modules: modules(&files),
             files: files.into_iter().map(|(path, text)| (path.into(), text)).collect(),
         })
+    }
+
+    /// The project that a Python file is a module of: its outermost package, or the root above that if a manifest marks
+    /// one. A loose script has none.
+    pub fn around(file: &Path) -> io::Result<Option<Self>> {
+        let file = file.canonicalize()?;
+        let Some(folder) = file.parent() else { return Ok(None) };
+        // A folder without an `__init__.py` is a package too, if it is directly inside one.
+        let is_inside = |it: &&Path| is_package(it) || (is_named(it) && it.parent().is_some_and(is_package));
+        let package = folder.ancestors().take_while(is_inside).last();
+        let base = package.and_then(Path::parent).unwrap_or(folder);
+        let above = base.parent().filter(|_| LAYOUTS.iter().any(|layout| base.ends_with(layout)));
+        let root = [Some(base), above].into_iter().flatten().find(|it| is_root(it));
+        // The root is no use if it is too large, or if its `.gitignore` names the file.
+        let has_file = |sources: &Self| sources.module_at(&file).is_some();
+        match root.and_then(|root| Self::read(root).ok()).filter(has_file) {
+            Some(whole) => Ok(Some(whole)),
+            None => Ok(package.map(Self::read).transpose()?.filter(has_file)),
+        }
+    }
+
+    /// The dotted name by which one of the host's files is imported, if it is in the project.
+    pub fn module_at(&self, file: &Path) -> Option<String> {
+        let path = slashed(file.canonicalize().ok()?.strip_prefix(&self.base).ok()?);
+        let is_layout = |layout: &&&str| !is_package(&self.base.join(layout));
+        let inner = LAYOUTS.iter().filter(is_layout).find_map(|layout| path.strip_prefix(layout));
+        module_of(inner.unwrap_or(&path)).filter(|name| self.modules.contains_key(name))
     }
 
     pub fn provides(&self, module: &str) -> bool {
@@ -123,6 +151,23 @@ impl Sources {
     }
 }
 
+fn is_named(folder: &Path) -> bool {
+    folder.file_name().and_then(|name| name.to_str()).is_some_and(python::is_identifier)
+}
+
+fn is_package(folder: &Path) -> bool {
+    is_named(folder) && folder.join("__init__.py").is_file()
+}
+
+fn is_root(folder: &Path) -> bool {
+    MANIFESTS.iter().any(|manifest| folder.join(manifest).is_file())
+}
+
+/// A relative path as the guest writes it.
+fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
 fn modules(files: &[(String, Blob)]) -> BTreeMap<String, Module> {
     let mut modules = BTreeMap::new();
     for (path, text) in files {
@@ -135,4 +180,32 @@ fn modules(files: &[(String, Blob)]) -> BTreeMap<String, Module> {
         }
     }
     modules
+}
+
+#[test]
+fn a_file_is_a_module_of_the_project_around_it() {
+    let host = tempfile::tempdir().unwrap();
+    let files = [
+        "loose.py",
+        "shop/__init__.py",
+        "shop/plugins/gift.py",
+        "app/pyproject.toml",
+        "app/tool.py",
+        "app/src/core/__init__.py",
+        "app/src/core/money.py",
+    ];
+    for path in files.map(|path| host.path().join(path)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "").unwrap();
+    }
+    let found = |path: &str| {
+        let file = host.path().join(path);
+        let sources = Sources::around(&file).unwrap()?;
+        Some(format!("{} in {}", sources.module_at(&file)?, sources.folder.file_name()?.display()))
+    };
+    assert_eq!(found("loose.py"), None);
+    assert_eq!(found("shop/__init__.py").unwrap(), "shop in shop");
+    assert_eq!(found("shop/plugins/gift.py").unwrap(), "shop.plugins.gift in shop");
+    assert_eq!(found("app/tool.py").unwrap(), "tool in app");
+    assert_eq!(found("app/src/core/money.py").unwrap(), "core.money in app");
 }
