@@ -11,6 +11,10 @@ use crate::python::{self, Literal};
 pub enum Origin {
     /// `--given 'limit = 0'`
     Given,
+    /// An argument at a call site, a doctest, a default or a constant in the project.
+    Found,
+    /// Built from an annotation: `Order(id=1, status=Status.PAID)`.
+    Declared,
     /// A model's answer.
     Suggested,
     /// From uses and names: `prices = [3, 5]`.

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::module_of;
 use crate::analysis::Imports;
-use crate::python;
+use crate::python::{self, SourceFile};
 use crate::sandbox::{Blob, File};
 
 const MAX_BYTES: u64 = 256 << 20;
@@ -111,6 +111,20 @@ impl Sources {
 
     pub fn provides(&self, module: &str) -> bool {
         python::lineage(module).any(|name| self.modules.contains_key(name))
+    }
+
+    pub fn source_of(&self, name: &str) -> Option<SourceFile> {
+        let module = self.modules.get(name)?;
+        Some(SourceFile { text: module.text().into_owned(), is_package: module.package == name })
+    }
+
+    /// Under `src`, a module goes by the shorter of its two names.
+    pub fn module_names(&self) -> impl Iterator<Item = &str> {
+        let is_alias = |name: &str| {
+            let inner = LAYOUTS.iter().find_map(|layout| name.strip_prefix(&layout.replace('/', ".")));
+            inner.is_some_and(|inner| self.modules.contains_key(inner))
+        };
+        self.modules.keys().map(String::as_str).filter(move |name| !is_alias(name))
     }
 
     /// The package that a snippet with relative imports comes from: of the modules from which most of those lead

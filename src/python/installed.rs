@@ -1,9 +1,10 @@
 //! What an interpreter has beyond the standard library, as far as one snippet cares.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 /// All names are dotted. A *route* is a name that may go through calls: `flask.Flask().route`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Installed {
     /// The modules that are known to import.
     pub modules: BTreeSet<String>,
@@ -17,6 +18,21 @@ pub struct Installed {
     pub missing: BTreeSet<String>,
     /// The names of the positional parameters of what a route leads to.
     pub parameters: BTreeMap<String, Vec<String>>,
+    pub sources: Option<Arc<dyn SourceFiles>>,
+}
+
+/// The text of the project and of wheels.
+pub trait SourceFiles: Send + Sync {
+    fn module(&self, name: &str) -> Option<SourceFile>;
+
+    /// The user's own modules, tests included.
+    fn project_modules(&self) -> Vec<&str>;
+}
+
+pub struct SourceFile {
+    pub text: String,
+    /// Whether it is an `__init__.py`.
+    pub is_package: bool,
 }
 
 impl Installed {

@@ -5,7 +5,7 @@ mod literal;
 mod names;
 mod syntax;
 
-pub use installed::{Installed, lineage, top_level};
+pub use installed::{Installed, SourceFile, SourceFiles, lineage, top_level};
 pub use literal::Literal;
 pub use syntax::{Node, Span, Tree};
 

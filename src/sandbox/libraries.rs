@@ -43,6 +43,8 @@ pub struct Libraries {
     pub lasting_name: Option<String>,
     /// The modules that runs should not have to load.
     pub preloaded: BTreeSet<String>,
+    /// Python for the harness to run before it loads those.
+    pub preamble: String,
 }
 
 /// What to find out about the libraries in a sandbox, by dotted name.
@@ -94,7 +96,7 @@ impl Sandbox {
     /// A sandbox like this one that can import from `libraries`, and the modules whose import ends the interpreter or
     /// never ends at all.
     pub fn with_libraries(&self, libraries: Libraries) -> Result<(Self, BTreeSet<String>), Error> {
-        let Libraries { project, wheels, lasting_name, preloaded } = libraries;
+        let Libraries { project, wheels, lasting_name, preloaded, preamble } = libraries;
         let mounts = [(PROJECT, project), (WHEELS, wheels)].map(|(path, files)| {
             let compiler = self.clone();
             Mount { path, tree: Tree::lazy(move || Ok(compiler.with_bytecode(files))) }
@@ -103,7 +105,7 @@ impl Sandbox {
         loop {
             let is_safe = |name: &&String| fatal.len() < MOST_FATAL && lineage(name).all(|it| !fatal.contains(it));
             let names = Literal::List(preloaded.iter().filter(is_safe).map(|name| name.as_str().into()).collect());
-            let layer = Layer { step: "loading libraries", setup: &format!("preload({names})\nsettle()") };
+            let layer = Layer { step: "loading libraries", setup: &format!("{preamble}\npreload({names})\nsettle()") };
             match self.runtime.extend(&self.snapshot, &mounts, &layer, lasting_name.as_deref()) {
                 Ok(snapshot) => return Ok((Self { snapshot, ..self.clone() }, fatal)),
                 Err(Error::Setup { answer, .. }) if names.is_truthy() => {

@@ -136,6 +136,8 @@ pub enum Event {
         line: u32,
     },
     Observed(Observation),
+    /// The stand-in for this missing dependency was used.
+    StoodIn(String),
     Step(Step),
     /// What a variable held at the end.
     Left {

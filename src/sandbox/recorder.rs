@@ -67,6 +67,7 @@ pub struct Recorder {
     /// What is left of [`Limits::trace_bytes`].
     room: usize,
     observations: Vec<Observation>,
+    absent_modules: BTreeSet<String>,
     steps: Vec<Step>,
     variables: BTreeMap<String, String>,
     output: [Vec<u8>; 2],
@@ -94,6 +95,7 @@ impl Recorder {
             payloads: IndexSet::new(),
             room: limits.trace_bytes,
             observations: Vec::new(),
+            absent_modules: BTreeSet::new(),
             steps: Vec::new(),
             variables: BTreeMap::new(),
             output: Default::default(),
@@ -153,6 +155,7 @@ impl Recorder {
             Event::Observed(seen) if self.observations.len() < self.limits.effects && afford() => {
                 self.observations.push(seen);
             }
+            Event::StoodIn(module) if afford() => _ = self.absent_modules.insert(module),
             Event::Step(step) if lines.contains(&step.line) && afford() => self.steps.push(step),
             Event::Left { name, value } if afford() => _ = self.variables.insert(name, value),
             Event::Compiled { lines } if afford() => {
@@ -167,6 +170,7 @@ impl Recorder {
             | Event::Answered {}
             | Event::Figure { .. }
             | Event::Observed(_)
+            | Event::StoodIn(_)
             | Event::Step(_)
             | Event::Left { .. }
             | Event::Compiled { .. } => {}
@@ -247,6 +251,7 @@ impl Recorder {
             effects: self.effects.finish(),
             payloads: self.payloads.into_iter().collect(),
             observations: self.observations,
+            absent_modules: self.absent_modules,
             steps: self.steps,
             variables: self.variables,
             figures: self.figures,

@@ -45,6 +45,8 @@ pub struct Trace {
     pub payloads: Vec<Payload>,
     /// Only in a probe run or a watched one.
     pub observations: Vec<Observation>,
+    /// The dependencies of the project that are missing, and whose stand-ins it used.
+    pub absent_modules: BTreeSet<String>,
     /// Only for a program that was compiled to report them.
     pub steps: Vec<Step>,
     /// For the same: what the variables that the snippet set held at the end. Its result as a function is `return`.
@@ -79,6 +81,7 @@ impl Trace {
             dropped_effects,
             payloads,
             observations,
+            absent_modules: BTreeSet::new(),
             steps,
             variables,
             figures,

@@ -3,6 +3,7 @@
 mod cache;
 mod introspect;
 mod needs;
+mod source_files;
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
@@ -17,6 +18,7 @@ use crate::python;
 use crate::sandbox::{Libraries, Sandbox};
 use crate::schema::{self, MadeWith, Report};
 use needs::Needs;
+use source_files::LibrarySources;
 
 /// A sandbox, and what a result must say about it.
 pub(crate) struct Environment {
@@ -54,6 +56,14 @@ impl Environment {
             ..made_with
         }
     }
+
+    /// A project has something to say of a snippet even if the snippet imports nothing from it.
+    fn with_sources(mut self, options: &Options) -> Self {
+        let project = options.project.as_ref().map(|project| Arc::clone(&project.0));
+        let sources = LibrarySources { project, wheels: self.supply.wheels.clone() };
+        Arc::make_mut(&mut self.sandbox.installed).sources = Some(Arc::new(sources));
+        self
+    }
 }
 
 impl Supply {
@@ -70,7 +80,19 @@ impl Partex {
     pub(crate) fn sandbox_for(&self, source: &str, options: &Options) -> Result<Environment, Error> {
         let source = &with_given(&options.given, source);
         let needs = Needs::of_snippet(source, options);
-        self.supply(&needs, options)?.introspected(source, &needs)
+        Ok(self.supply(&needs, options)?.introspected(source, &needs)?.with_sources(options))
+    }
+
+    /// The sandbox that has a module of the project loaded, after the harness has run `preamble`.
+    pub(super) fn sandbox_for_module(
+        &self,
+        module: &str,
+        preamble: String,
+        options: &Options,
+    ) -> Result<Environment, Error> {
+        let mut needs = Needs::of_program(&format!("import {module}"), options);
+        needs.preamble = preamble;
+        Ok(self.supply(&needs, options)?.with_sources(options))
     }
 
     /// The sandbox in which to run a complete program.
@@ -145,7 +167,8 @@ impl Partex {
         let preloaded: BTreeSet<String> =
             from_wheels.chain(needs.own.iter().map(String::as_str)).map(str::to_owned).collect();
         let hashes: String = supply.wheels.iter().map(|wheel| wheel.id.sha256.as_str()).collect();
-        let key = format!("{:?}", (supply.science, &hashes, supply.project.as_ref().map(|it| &it.sha256), &preloaded));
+        let project = supply.project.as_ref().map(|it| &it.sha256);
+        let key = format!("{:?}", (supply.science, &hashes, project, &preloaded, &needs.preamble));
         let (sandbox, fatal) = self.sandboxes.layered(key, || {
             base.with_libraries(Libraries {
                 project: supply.project.iter().flat_map(|project| &project.files).cloned().collect(),
@@ -153,6 +176,7 @@ impl Partex {
                 // A project changes with every edit, and its snapshots would only fill the disk.
                 lasting_name: supply.project.is_none().then_some(hashes),
                 preloaded,
+                preamble: needs.preamble.clone(),
             })
         })?;
         Ok(Environment { sandbox, supply, fatal, notes })

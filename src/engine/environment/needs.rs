@@ -20,6 +20,8 @@ pub struct Needs {
     /// The project's modules that it leads to.
     pub own: BTreeSet<String>,
     others: BTreeSet<String>,
+    /// What the harness is to do before it loads any of them.
+    pub preamble: String,
 }
 
 impl Needs {
@@ -51,7 +53,8 @@ impl Needs {
             .map(|project| project.reach(&modules))
             .unwrap_or_else(|| (BTreeSet::new(), modules.iter().cloned().collect()));
         others.retain(|module| !is_standard(module));
-        Self { starred: imports.starred(package.as_deref()), modules, meanings: lost, package, own, others }
+        let starred = imports.starred(package.as_deref());
+        Self { starred, modules, meanings: lost, package, own, others, preamble: String::new() }
     }
 
     /// All that must come from wheels or the runtime.
