@@ -1,6 +1,7 @@
 //! From all the trials to a few short ones that cover as much.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::context::Leaf;
 use crate::schema::{Effect, EffectKind, Stage};
@@ -16,7 +17,9 @@ const RESTORE: u64 = 12;
 pub fn choose(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<TrialId>, RunError> {
     let state = &runner.state;
     let harmless: Vec<TrialId> = state.ids().filter(|&id| !empties_the_working_folder(&state[id])).collect();
-    let chosen = greedy(state, &harmless);
+    let as_given: Vec<TrialId> =
+        harmless.iter().copied().filter(|&id| runner.settings.given.is_applied(&state[id].context)).collect();
+    let chosen = greedy(state, if as_given.is_empty() { &harmless } else { &as_given });
     let mut finished = Vec::new();
     for (rank, id) in merge_drivers(runner, chosen)?.into_iter().enumerate() {
         let id = simplify(runner, id, if rank == 0 { SHRINK_BEST } else { SHRINK_OTHER })?;
@@ -48,11 +51,13 @@ fn empties_the_working_folder(trial: &Trial) -> bool {
 /// The best trial, then again and again the one that adds most, less any that the later ones make needless.
 fn greedy(state: &SearchState, candidates: &[TrialId]) -> Vec<TrialId> {
     let (mut chosen, mut covered) = (Vec::new(), BTreeSet::new());
+    let made_up: HashMap<TrialId, usize> = candidates.iter().map(|&id| (id, state[id].context.made_up())).collect();
     loop {
         let gain = |id: TrialId| state[id].covered.difference(&covered).count();
         let next = candidates.iter().copied().rev().max_by_key(|&id| {
             let (lines, within_limits, ordinary) = state[id].merit();
-            (gain(id), within_limits, ordinary, lines)
+            // A true run that fails tells more than a made-up one that ends well, unless it fails for want of something.
+            (gain(id), within_limits, ordinary > 0, Reverse(made_up[&id]), ordinary, lines)
         });
         let Some(next) = next.filter(|&id| chosen.is_empty() || gain(id) > 0) else { break };
         covered.extend(&state[next].covered);

@@ -96,7 +96,12 @@ pub fn search(
 }
 
 fn check_given(state: &SearchState, settings: &Settings) -> Result<(), Error> {
-    let never_ran = !settings.given.code.is_empty() && state.trials.iter().all(|it| it.trace.ended_in == Phase::Prefix);
-    let last = state.trials.last().and_then(|trial| trial.trace.failures.first()).filter(|_| never_ran);
+    let given = &settings.given;
+    let applied = || state.trials.iter().filter(|it| given.is_applied(&it.context));
+    if applied().next().is_none() && given.fills_self() {
+        return Err(Error::Given("NameError: name 'self' is not defined".to_owned()));
+    }
+    let never_ran = !given.code.is_empty() && applied().all(|it| it.trace.ended_in == Phase::Prefix);
+    let last = applied().next_back().and_then(|trial| trial.trace.failures.first()).filter(|_| never_ran);
     last.map_or(Ok(()), |failure| Err(Error::Given(format!("{}: {}", failure.kind, failure.message))))
 }

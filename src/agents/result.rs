@@ -52,7 +52,7 @@ fn prefix(state: &SearchState, trial: &Trial, given: &Given, behaviour: &Behavio
     };
     Prefix {
         prefix: given.after(context),
-        driver: context.driver().to_owned(),
+        driver: given.driver(context),
         covered: covered.iter().copied().collect(),
         stage: author.stage,
         policy: author.policy,

@@ -31,6 +31,8 @@ ids! {
     PlaceId,
     /// A call that a driver can make.
     EntryPointId,
+    /// A program or a subcommand, as described to `argparse` or `click`.
+    CommandId,
     /// One evaluation of `[a, b]`, `{}` or the like.
     CollectionId,
     /// One evaluation of a `def` or a `lambda`.

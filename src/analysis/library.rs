@@ -31,6 +31,8 @@ pub struct StdlibTable {
     pub awaiters: Vec<String>,
     pub platform: Vec<String>,
     pub exits: Vec<String>,
+    pub any_keywords: Vec<String>,
+    pub option_types: HashMap<String, Type>,
     pub copies: HashMap<String, Type>,
     pub annotation_hints: HashMap<String, Type>,
     pub assertions: HashMap<String, String>,
@@ -83,7 +85,9 @@ impl StdlibItem {
 
     /// Whether a call with keyword arguments could be right. The table does not mark positional-only parameters.
     pub fn takes_keywords(self) -> bool {
-        self.parameters.contains(['=', '?']) || self.parameters.contains("**")
+        self.parameters.contains(['=', '?'])
+            || self.parameters.contains("**")
+            || STDLIB.any_keywords.iter().any(|it| it == self.name)
     }
 
     /// The parameters that a call must give, in order.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O or runs Python, and all of it is advice: a wrong fact costs a run, never a wrong result.
 
+mod command_line;
 mod guess;
 mod ids;
 mod imports;
@@ -21,7 +22,8 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use ids::{EntryPointId, PlaceId};
+pub use command_line::{Arity, Command, CommandLine, CommandOption, ExclusiveGroup};
+pub use ids::{CommandId, EntryPointId, PlaceId};
 pub use imports::{Imports, lost_imports};
 pub use options::AnalysisOptions;
 pub use outline::Outline;
@@ -41,6 +43,7 @@ pub struct Facts {
     pub expectations: Vec<Handler>,
     pub entry_points: IdVec<EntryPointId, EntryPoint>,
     pub sites: Vec<Site>,
+    pub command_line: CommandLine,
     /// Missing things for which the standard library has the real one, by its dotted name.
     pub links: Vec<(Root, String)>,
     /// Submodules that the snippet reaches through their package alone: `urllib.request`.
@@ -77,6 +80,8 @@ pub enum GuardKind {
     Case,
     /// `assert`, or one of unittest's helpers.
     Assertion,
+    /// That the command line names the subcommand which a function handles. It spans that function.
+    Command,
 }
 
 /// An `except` clause.
@@ -106,6 +111,15 @@ pub struct EntryPoint {
     pub extras: Option<PlaceId>,
     /// Whether the [`AnalysisOptions`] let a driver make this call for its own sake.
     pub is_offered: bool,
+    /// Whether its first argument stands in for `self`, as in `Cart.total(Stub())`.
+    pub takes_stand_in_self: bool,
+}
+
+impl EntryPoint {
+    /// Whether it goes without an instance that a constructor made.
+    pub fn skips_constructor(&self) -> bool {
+        self.takes_stand_in_self || self.style == CallStyle::Allocate
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 pub struct AnalysisOptions {
     /// The variables and parameters whose values the user has fixed.
     pub names: BTreeSet<String>,
+    /// Whether the user has fixed a member of `self`.
+    pub fills_self: bool,
     /// The paths of the files that the user has supplied.
     pub files: Vec<String>,
     /// The lines that a driver may call into, if not all.

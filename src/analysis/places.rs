@@ -18,7 +18,7 @@ pub enum Operand {
     Place(PlaceId),
     /// A name in the standard library, such as `logging.DEBUG`.
     Library(String),
-    /// A class that the snippet defines, by name.
+    /// A class that the snippet defines, or a member of one of its enumerations, by name.
     Own(String),
     /// Only the type is known, if that.
     Typed(Type),
@@ -55,7 +55,7 @@ pub enum Root {
     /// The `input` function.
     Input,
     Argv,
-    /// The command line as `argparse` presents it.
+    /// The command line as `argparse` or `click` presents it, with an attribute for each option.
     CommandLine,
     Environ,
     /// A parameter of a call that the driver can make.
@@ -155,8 +155,6 @@ pub enum Use {
     Caught,
     /// `raise x`
     Raised,
-    /// Declared to `argparse`. A switch takes no value.
-    Option { flag: String, switch: bool, required: bool },
     /// Imported under this dotted name.
     Imported(String),
     /// A file that the snippet writes before it reads it.

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::ids::{ClassId, CollectionId, FunctionId, IdVec, InstanceId, PlaceId};
+use super::command_line::ExclusiveGroup;
+use super::ids::{ClassId, CollectionId, CommandId, FunctionId, IdVec, InstanceId, PlaceId};
 use super::places::Operand;
 use super::{library, third_party};
 use crate::python::{Literal, Span};
@@ -31,6 +32,8 @@ pub enum Symbol {
     Path(Rc<Symbol>),
     /// A `ConfigParser`, by the line that made it.
     Settings(u32),
+    /// An `argparse` parser or one of its groups, or a `click` command.
+    Command(CommandId, Option<ExclusiveGroup>),
     /// A method of a real value, not yet called.
     Method(Rc<Symbol>, Rc<str>),
     Collection(CollectionId),
@@ -38,6 +41,8 @@ pub enum Symbol {
     Function(FunctionId, Option<Rc<Symbol>>),
     Class(ClassId, Rc<str>),
     Instance(InstanceId),
+    /// A member of one of the snippet's enumerations, as `Size.LARGE`, and its value.
+    Member(Rc<str>, Rc<Symbol>),
     /// `super()` in a class of the snippet, with its `self`.
     Super(ClassId, Rc<Symbol>),
     Not(Rc<Symbol>),
@@ -177,6 +182,8 @@ impl Symbol {
             (Self::Computed(a, from_a), Self::Computed(b, from_b)) => a == b && from_a == from_b,
             (Self::ThirdParty(a, from_a), Self::ThirdParty(b, from_b)) => a == b && from_a == from_b,
             (Self::Collection(a), Self::Collection(b)) => a == b,
+            (Self::Command(a, _), Self::Command(b, _)) => a == b,
+            (Self::Member(a, _), Self::Member(b, _)) => a == b,
             (Self::Class(a, _), Self::Class(b, _)) => a == b,
             (Self::Instance(a), Self::Instance(b)) => a == b,
             (Self::Function(a, _), Self::Function(b, _)) => a == b,
@@ -234,6 +241,10 @@ impl Symbol {
             Self::Pattern(_) => Type::PATTERN,
             Self::Path(_) => Type::PATH,
             Self::Settings(_) => Type::Library("configparser.ConfigParser"),
+            Self::Command(..) => Type::Library("argparse.ArgumentParser"),
+            Self::Member(path, _) => {
+                path.rsplit_once('.').map_or(Type::Unknown, |(class, _)| Type::Named(class.into()))
+            }
             Self::Function(..) => Type::Callable,
             Self::Not(_) | Self::Compare(..) | Self::Exists(_) => Type::Bool,
             Self::Library(name) => library::type_of_value(name),
@@ -270,7 +281,7 @@ impl Symbol {
         match self {
             Self::Place(id) => Operand::Place(*id),
             Self::Library(name) => Operand::Library(name.to_string()),
-            Self::Class(_, name) => Operand::Own(name.to_string()),
+            Self::Class(_, name) | Self::Member(name, _) => Operand::Own(name.to_string()),
             _ => self.constant(collections).map_or_else(|| Operand::Typed(self.ty(collections)), Operand::Literal),
         }
     }

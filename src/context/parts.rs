@@ -123,7 +123,9 @@ impl Finder<'_> {
                 }
             }
             Form::Collection(Brackets::List, items) => {
-                for (index, item) in items.iter().enumerate().skip(1).filter(|(_, item)| item.as_call().is_some()) {
+                // Two that differ stay, since a list of one hides what a loop does from pass to pass.
+                let kept = if matches!(&items[..], [a, b, ..] if a.to_string() != b.to_string()) { 2 } else { 1 };
+                for (index, item) in items.iter().enumerate().skip(kept).filter(|(_, item)| item.as_call().is_some()) {
                     self.at(index, |finder| finder.add(PartKind::Element, None, size(item)));
                 }
             }

@@ -27,7 +27,10 @@ impl Context {
             match item {
                 Item::Bind { target, .. } if fakes_the_platform(target) => listed.extend([label(target)]),
                 _ if !item.holds_stand_in() => {}
-                Item::Bind { target, value } if target.as_variable() == Some(RECEIVER) => listed.extend(of_call(value)),
+                Item::Bind { target, value } if target.as_variable() == Some(RECEIVER) => match value.is_stand_in() {
+                    true => listed.extend(["self".to_owned()]),
+                    false => listed.extend(of_call(value)),
+                },
                 // In `order.id = 1` nothing is made up but `order`, which is listed where it is bound.
                 Item::Bind { target, value } if item.binds().is_empty() => {
                     listed.extend(value.holds_stand_in().then(|| label(target)));
@@ -38,6 +41,12 @@ impl Context {
             }
         }
         Vec::from_iter(listed)
+    }
+
+    /// How many objects, functions and classes it makes up.
+    pub fn made_up(&self) -> usize {
+        let classes = self.items().filter(|(_, item)| matches!(item, Item::Class(_))).count();
+        classes + self.values().filter(|value| value.is_stand_in() && value.as_variable().is_none()).count()
     }
 
     /// The names of the classes that it makes up, or makes up an instance of.

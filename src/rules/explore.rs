@@ -1,7 +1,7 @@
 //! The environment and refinement agents' search: which plan to change next, and which results to build on.
 //!
 //! Each plan that got somewhere new is an arm of a bandit with its own queue of moves, and Thompson sampling chooses
-//! among the arms. Once nothing more can be gained in all, the best plan alone is widened.
+//! among the arms. Moves that put a stand-in for a real value wait until the others gain no more. Once nothing more can be gained in all, the best plan alone is widened.
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
@@ -27,6 +27,8 @@ use crate::values::{self, Built, Kind};
 /// How many moves may go to one aim without a gain.
 const PATIENCE: u32 = 14;
 const REPAIR_PATIENCE: u32 = 45;
+/// After so many runs in a row without a gain, the last resorts are tried though other moves are left.
+const BARREN_RUNS: u32 = 40;
 const WIDENING_RUNS: u32 = 30;
 
 /// The wins and losses that an arm starts with. Its chance of a gain is drawn from the beta distribution with those.
@@ -62,6 +64,8 @@ struct Arm {
     observed: Option<Observed>,
     /// `None` until it is first chosen.
     moves: Option<VecDeque<Move>>,
+    /// The moves that wait until they are all that is left.
+    last_resorts: Vec<Move>,
     wins: f64,
     losses: f64,
     stall: u32,
@@ -84,7 +88,11 @@ enum Pending {
 enum Mode {
     Environment,
     Explore,
-    Widen { runs_left: u32 },
+    /// As before, and with the last resorts. Widening does without them, since it gains no line.
+    Pretend,
+    Widen {
+        runs_left: u32,
+    },
 }
 
 pub struct Explorer {
@@ -93,6 +101,8 @@ pub struct Explorer {
     pending: Option<Pending>,
     written: HashSet<Context>,
     failed_tries: HashMap<Aim, u32>,
+    /// The runs since the last gain.
+    barren_runs: u32,
     may_drive: bool,
     /// Whether a first plan was refused. All that follow from it would be too, so what is at fault is then left out.
     omits_breaches: bool,
@@ -111,6 +121,7 @@ impl Explorer {
             pending: None,
             written,
             failed_tries,
+            barren_runs: 0,
             may_drive: settings.driver,
             omits_breaches: false,
             options: Rc::new(options),
@@ -158,16 +169,30 @@ impl Explorer {
             return self.write(plan, None, state);
         }
         loop {
+            if self.mode == Some(Mode::Explore) && self.barren_runs >= BARREN_RUNS {
+                self.start_pretending();
+            }
             let wanted = self.wanted(state);
             match (self.choose_arm(state, &wanted), self.mode?) {
                 (Some(arm), _) if let Some(action) = self.pull(arm, state, &wanted) => return Some(action),
                 (Some(_), _) => {}
-                (None, Mode::Explore) => {
+                (None, Mode::Explore) => self.start_pretending(),
+                (None, Mode::Pretend) => {
                     self.mode = Some(Mode::Widen { runs_left: WIDENING_RUNS });
                     self.failed_tries.clear();
                     self.arms.iter_mut().for_each(|arm| arm.moves = None);
                 }
                 (None, _) => return None,
+            }
+        }
+    }
+
+    fn start_pretending(&mut self) {
+        self.mode = Some(Mode::Pretend);
+        for arm in &mut self.arms {
+            for waiting in arm.last_resorts.drain(..).rev() {
+                self.failed_tries.remove(&waiting.aim);
+                arm.moves.get_or_insert_default().push_front(waiting);
             }
         }
     }
@@ -226,9 +251,15 @@ impl Explorer {
         if self.arms[index].moves.is_none() {
             self.arms[index].moves = Some(self.moves_of(&self.arms[index], state, wanted));
         }
-        let Move { aim, change, entry_point } = self.arms[index].moves.as_mut()?.pop_front()?;
-        let arm = &self.arms[index];
-        if !self.is_worthwhile(aim, arm, state, wanted) {
+        let next = self.arms[index].moves.as_mut()?.pop_front()?;
+        let unobserved = Observed::new();
+        if self.mode != Some(Mode::Pretend) && self.arms[index].run(state, &unobserved).is_last_resort(&next) {
+            self.arms[index].last_resorts.push(next);
+            return None;
+        }
+        let (arm, Move { aim, change, entry_point }) = (&self.arms[index], next);
+        let is_needless = |call| self.arms.iter().any(|arm| arm.run(state, &unobserved).makes_needless(call));
+        if !self.is_worthwhile(aim, arm, state, wanted) || entry_point.is_some_and(is_needless) {
             return None;
         }
         if change == Change::Probe {
@@ -303,11 +334,13 @@ impl Explorer {
                     kinds,
                     observed: None,
                     moves: None,
+                    last_resorts: Vec::new(),
                     wins: prior::WINS,
                     losses: prior::LOSSES,
                     stall: 0,
                 };
                 let gained = turn.gained > 0 || state.branches.len() > branches_before;
+                self.barren_runs = if gained { 0 } else { self.barren_runs + 1 };
                 if made_by.is_none_or(|(parent, aim)| self.score_move(parent, aim, gained, &mut child, state)) {
                     self.arms.push(child);
                 }

@@ -4,6 +4,7 @@ mod boundaries;
 mod evolve;
 mod explore;
 mod initial;
+mod last_resorts;
 mod moves;
 mod plan_run;
 mod raise;
@@ -38,8 +39,8 @@ impl Rules {
 
     /// What the user has given is added to the options.
     pub fn with_options(settings: &Settings, options: AnalysisOptions) -> Self {
-        let files = settings.given.files.clone();
-        let options = AnalysisOptions { names: settings.given.names.clone(), files, ..options };
+        let (names, files) = (settings.given.names.clone(), settings.given.files.clone());
+        let options = AnalysisOptions { names, files, fills_self: settings.given.fills_self(), ..options };
         Self { explorer: Explorer::new(settings, options), evolver: Evolver::new(settings.seed) }
     }
 

@@ -23,7 +23,7 @@ pub enum Aim {
     Repair(u32),
     /// To take this branch.
     Branch(u32, bool),
-    /// To reach this `except` or `case`.
+    /// To reach this `except` or `case`, or the function that handles a subcommand.
     Clause(u32),
     /// To run this entry point's definition.
     Enter(EntryPointId),

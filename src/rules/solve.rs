@@ -109,6 +109,11 @@ impl Solver<'_> {
                 either(then, both(self.make_false(&parts[0]), self.solve(&parts[2], goal)))
             }
             (Symbol::Collection(id), _) => self.collection(&self.facts.collections[*id], goal),
+            (Symbol::Member(own, _), _) => decided(match goal {
+                Goal::Is(other) => Some(*other == Operand::Own(own.to_string())),
+                Goal::IsNot(other) => Some(*other != Operand::Own(own.to_string())),
+                _ => None,
+            }),
             (Symbol::Function(..) | Symbol::Class(..) | Symbol::Instance(_), _) => decided(Some(*goal != Goal::NONE)),
             // Often a value is its source with little changed, as after `os.path.basename` or `str`.
             (Symbol::Computed(_, sources), _) => {
@@ -174,7 +179,7 @@ impl Solver<'_> {
             (Relation::Less, ..) => self.less(left, right, wanted),
             (Relation::In, part, _) => self.membership(left, part, right, wanted),
             (Relation::Equal, Some(Operand::Place(_)), Some(other))
-            | (Relation::Equal, None, Some(other @ (Operand::Literal(_) | Operand::Library(_)))) => {
+            | (Relation::Equal, None, Some(other @ (Operand::Literal(_) | Operand::Library(_) | Operand::Own(_)))) => {
                 self.solve(left, &pick(Goal::Is, Goal::IsNot, other))
             }
             (Relation::Equal, Some(other), _) if !matches!(other, Operand::Place(_)) => {

@@ -25,10 +25,13 @@ impl PlanRun<'_> {
         let handlers = (facts.handlers.iter())
             .filter(|it| covered.contains(&it.try_line) && !covered.contains(&it.line))
             .map(|handler| Aim::Clause(handler.line).by(self.ways_to_raise(handler), handler.entry_point));
+        let commands = (facts.guards.iter())
+            .filter(|it| it.kind == GuardKind::Command && wanted.iter().any(|&line| it.span.has_line(line)))
+            .map(|handler| Aim::Clause(handler.line).by(self.satisfying(handler, &Goal::Truthy), handler.entry_point));
         let calls = (facts.entry_points.ids())
             .filter(|&id| self.is_worth_calling(id, wanted))
             .map(|id| Aim::Enter(id).by(vec![Change::NONE], Some(id)));
-        flips.chain(cases).chain(handlers).chain(calls).collect()
+        flips.chain(cases).chain(handlers).chain(commands).chain(calls).collect()
     }
 
     /// Whether a call that the driver does not make yet would get to a definition with a wanted line in it.
@@ -55,7 +58,7 @@ impl PlanRun<'_> {
         // Those that this run went through come before those that need a further call.
         let (own, others): (Vec<_>, Vec<_>) = guards.partition(|guard| self.plan.runs(guard.entry_point));
         let aim = Aim::Branch(line, way);
-        let (guards, truth) = (own.iter().take(6).chain(others.iter().take(2)), Goal::truth(way));
+        let (guards, truth) = (own.iter().take(6).chain(others.iter().take(4)), Goal::truth(way));
         let mut moves = interleave(guards.map(|it| aim.by(self.satisfying(it, &truth), it.entry_point)).collect());
         let longer = aim.by(self.more_passes(line), None);
         moves.splice(moves.len().min(3)..moves.len().min(3), longer);

@@ -22,7 +22,8 @@ impl Objective for LineCoverage<'_> {
     }
 
     fn examine(&mut self, context: &Context, budget: &mut Budget, fuel: Fuel) -> Result<Examined<Self>, RunError> {
-        let trace = budget.run(self.runner, [&self.given.after(context), context.driver()], RunMode::Cover, fuel)?;
+        let trace =
+            budget.run(self.runner, [&self.given.after(context), &self.given.driver(context)], RunMode::Cover, fuel)?;
         Ok(Examined { findings: &trace.covered & self.wanted, trace, details: () })
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::context::{Context, Origin};
+use crate::context::{Context, Item, Origin, RECEIVER, Section};
 use crate::limits::Limits;
 use crate::schema::Stage;
 
@@ -43,6 +43,9 @@ pub struct Given {
     pub code: String,
     /// The variables that the code binds. One that it only fills, as in `self.limit = 0`, is still to be supplied.
     pub names: BTreeSet<String>,
+    /// The code in two parts: what needs no `self` that it does not bind itself, and the rest.
+    plain: String,
+    on_self: String,
     /// The paths of the files that the runner supplies.
     pub files: Vec<String>,
 }
@@ -50,15 +53,50 @@ pub struct Given {
 impl Given {
     pub fn new(code: &str, files: Vec<String>) -> Self {
         let parsed = Context::parse(code, "", Origin::Given);
-        let names = parsed.items().flat_map(|(_, item)| item.binds()).map(str::to_owned).collect();
-        Self { code: code.to_owned(), names, files }
+        let names: BTreeSet<String> = parsed.items().flat_map(|(_, item)| item.binds()).map(str::to_owned).collect();
+        let needs_self = |item: &Item| !names.contains("self") && item.reads().any(|name| name == "self");
+        let part =
+            |wanted| parsed.filter_map(|_, it| (needs_self(it) == wanted).then(|| it.clone())).prefix().to_owned();
+        Self { code: code.to_owned(), plain: part(false), on_self: part(true), names, files }
+    }
+
+    /// Whether it sets a member of a `self` that the search supplies.
+    pub fn fills_self(&self) -> bool {
+        !self.on_self.is_empty()
     }
 
     /// The whole prefix that runs for a context.
     pub fn after(&self, context: &Context) -> String {
-        match self.code.trim_end() {
+        let code = if self.is_for_a_driver(context) { &self.plain } else { &self.code };
+        match code.trim_end() {
             "" => context.prefix().to_owned(),
             code => format!("{}{code}\n", context.prefix()),
         }
     }
+
+    /// The whole driver. The instance that it makes is `self` to the code, just before each call on that instance.
+    pub fn driver(&self, context: &Context) -> String {
+        if !self.is_for_a_driver(context) {
+            return context.driver().to_owned();
+        }
+        let statements = context.items().filter(|(section, _)| *section == Section::Driver).map(|(_, item)| {
+            let statement = Context::new(Vec::new(), vec![item.clone()]).driver().to_owned();
+            if is_a_call_on_self(item) { format!("self = {RECEIVER}\n{}{statement}", self.on_self) } else { statement }
+        });
+        statements.collect()
+    }
+
+    /// Whether all of the code runs with this context.
+    pub fn is_applied(&self, context: &Context) -> bool {
+        !self.is_for_a_driver(context) || context.items().any(|(_, item)| is_a_call_on_self(item))
+    }
+
+    /// A method's body has its `self` from the prefix. A whole method has none until a driver makes one.
+    fn is_for_a_driver(&self, context: &Context) -> bool {
+        self.fills_self() && !context.items().any(|(_, item)| item.binds().contains(&"self"))
+    }
+}
+
+fn is_a_call_on_self(item: &Item) -> bool {
+    !matches!(item, Item::Bind { .. }) && item.reads().any(|name| name == RECEIVER)
 }

@@ -143,7 +143,7 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
 
     /// Runs a context only to look. That is never a trial, so nothing that it does is reported.
     pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, RunError> {
-        let code = [&self.settings.given.after(context), context.driver()];
+        let code = [&*self.settings.given.after(context), &self.settings.given.driver(context)];
         Ok(self.budget.run(self.subject.runner, code, RunMode::Probe, Fuel::Search)?.observations)
     }
 

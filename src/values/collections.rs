@@ -62,7 +62,8 @@ impl<'a> Builder<'a> {
         let any = spec.as_sequence().any_element();
         let usual = match () {
             _ if spec.is_only_added_to() => 0,
-            _ if any.clone().and(&spec.items()).holds_stand_ins() || self.nesting > 3 => 1,
+            _ if self.nesting > 3 => 1,
+            _ if any.clone().and(&spec.items()).holds_stand_ins() => 2,
             // Numbers beside `[{'height': 20}]` would make a list that nobody has.
             _ if any.is_opaque() && !spec.items().items().is_empty() && spec.items().kind() == Kind::Dict => 1,
             _ => 3,

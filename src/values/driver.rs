@@ -81,7 +81,7 @@ impl Builder<'_> {
     fn result_of(&mut self, entry_point: &EntryPoint) -> Value {
         let call = expression(self.receiver_of(entry_point), entry_point, self.arguments_of(entry_point));
         let extras = entry_point.extras.map(|extras| self.fields(&self.spec(extras), 0)).unwrap_or_default();
-        if extras.is_empty() {
+        if extras.is_empty() && !(entry_point.extras.is_some() && self.plan.facts.options.fills_self) {
             return call;
         }
         self.writer.drive(Item::bind(RECEIVER, call));
@@ -94,7 +94,15 @@ impl Builder<'_> {
     /// A parameter with a default keeps it, until something is wanted of that parameter.
     fn arguments_of(&mut self, entry_point: &EntryPoint) -> Vec<Argument> {
         let (mut arguments, mut by_name) = (Vec::new(), false);
-        for parameter in &entry_point.parameters {
+        let mut parameters = entry_point.parameters.iter();
+        if entry_point.takes_stand_in_self
+            && let Some(receiver) = parameters.next()
+        {
+            let stand_in = self.value(&self.spec(receiver.place), 0).with_origin(Origin::StandIn);
+            self.writer.drive(Item::bind(RECEIVER, stand_in));
+            arguments.push(Value::variable(RECEIVER).into());
+        }
+        for parameter in parameters {
             let spec = self.spec(parameter.place);
             let collects = matches!(parameter.kind, ParameterKind::Sequence | ParameterKind::Mapping);
             let idle = parameter.optional || (collects && spec.is_leaf());

@@ -32,6 +32,9 @@ impl<'a> Builder<'a> {
     fn path(&mut self, file: PlaceId, path: &Operand) -> Option<String> {
         let learned = self.spec(file).exact().and_then(Literal::text);
         let given = || match path {
+            Operand::Place(id) if *self.plan.facts.places.root_of(*id) == Root::CommandLine => {
+                Some(self.text(&self.spec(*id), 0))
+            }
             Operand::Place(id) if !self.plan.with_names || !self.is_supplied(*id) => None,
             Operand::Place(id) if *self.with_other_calls(*id).kind().ty() == Type::PATH => {
                 Some(path_name(&self.with_other_calls(*id)).to_owned())

@@ -144,6 +144,7 @@ impl FitCheck<'_> {
             Type::Tuple if matches!(key, Operand::Typed(_)) => {
                 self.is_dict() && !self.spec.items().steps().any(is_operator)
             }
+            Type::Str if *self.ty == Type::MATCH => true,
             _ => self.is_dict(),
         }
     }
@@ -151,6 +152,7 @@ impl FitCheck<'_> {
     fn bears_element(&self, element: &ValueSpec) -> bool {
         let ty = match self.ty {
             Type::Str => &Type::Str,
+            &Type::MATCH => &Type::Str,
             Type::Bytes => &Type::Int,
             _ => &self.item,
         };

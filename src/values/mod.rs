@@ -6,6 +6,7 @@
 mod array_shapes;
 mod arrays;
 mod collections;
+mod command_line;
 mod driver;
 mod evidence;
 mod files;
@@ -14,6 +15,7 @@ mod formats;
 mod kind;
 mod knowledge;
 mod markup;
+mod matches;
 mod numbers;
 mod open_ends;
 pub mod plan;

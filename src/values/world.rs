@@ -45,8 +45,9 @@ impl<'a> Builder<'a> {
                         self.writer.set_up(Item::template("${sys}.stdin.fileno = lambda: 0", &[]));
                     }
                 }
+                Root::Argv if self.program().is_some() => {}
                 Root::Argv => self.arguments(&spec),
-                Root::CommandLine => self.options(&spec),
+                Root::CommandLine => self.command_line(),
                 Root::Environ => self.environment(&spec),
                 Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
             }
@@ -150,32 +151,6 @@ impl<'a> Builder<'a> {
             }
         }
         self.writer.set_up(Item::template("${sys}.argv[1:] = $0", &[Literal::List(texts).into()]));
-    }
-
-    fn options(&mut self, spec: &ValueSpec<'a>) {
-        let mut words = Vec::new();
-        for (_, option) in spec.branches() {
-            let Some(Use::Option { flag, switch, required }) =
-                option.uses().find(|it| matches!(it, Use::Option { .. }))
-            else {
-                continue;
-            };
-            let examined = !option.is_leaf() || option.has_goals_within() || option.used(&Use::Needs(Type::FilePath));
-            if *required || (examined && option.truth() != Some(false)) {
-                words.extend(flag.starts_with('-').then(|| flag.clone()));
-                match option.used(&Use::Needs(Type::Int)) {
-                    _ if *switch => {}
-                    true => words.push(self.integer(&option, 0).to_string()),
-                    false => words.push(self.text(&option, 0)),
-                }
-            }
-        }
-        if !words.is_empty() {
-            self.writer.set_up(Item::template(
-                "${sys}.argv += $0",
-                &[Literal::List(words.into_iter().map(Literal::Str).collect()).into()],
-            ));
-        }
     }
 
     fn environment(&mut self, spec: &ValueSpec<'a>) {

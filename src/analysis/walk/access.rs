@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Walker;
 use crate::analysis::ids::{ClassId, CollectionId};
 use crate::analysis::library::{self, Role, StdlibItem};
-use crate::analysis::{Operand, PlaceId, Step, Symbol, Use};
+use crate::analysis::{Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Literal, Node};
 use crate::types::Type;
 
@@ -34,11 +34,16 @@ impl<'a> Walker<'a> {
                 walker.computed(if name == "__dict__" { Type::Dict } else { Type::Unknown }, [object])
             }
             Symbol::Place(id) => {
-                walker.recall(&part_key(*id, name), &mut |walker| walker.step(*id, Step::Attribute(name.to_owned())))
+                walker.recall(&part_key(*id, name), &mut |walker| match walker.facts.places[*id].step {
+                    Step::Root(Root::CommandLine) => walker.parsed_attribute(name).unwrap_or_default(),
+                    _ => walker.step(*id, Step::Attribute(name.to_owned())),
+                })
             }
             Symbol::Function(id, _) if let Some(decorator) = walker.functions[*id].decorated_by => {
                 walker.decorator_attribute(decorator, name)
             }
+            Symbol::Command(..) => Symbol::Method(Rc::new(object.clone()), name.into()),
+            Symbol::Member(_, value) if name == "value" => Symbol::clone(value),
             Symbol::Library(owner) => walker.library_attribute(owner, name),
             Symbol::ThirdParty(route, sources) => walker.installed_attribute(route, name, sources),
             Symbol::Class(..) | Symbol::Instance(_) | Symbol::Super(..) => walker.own_attribute(object, name),

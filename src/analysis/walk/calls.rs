@@ -26,6 +26,11 @@ impl<'a> Call<'a> {
         self.keywords.iter().find(|(keyword, _)| keyword == name).map(|(_, value)| value)
     }
 
+    /// Whether it has `name=True`.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.keyword(name).is_some_and(|value| value.is(&Symbol::TRUE))
+    }
+
     pub fn argument(&self, index: usize) -> Symbol {
         self.positional.get(index).cloned().unwrap_or_default()
     }
@@ -79,6 +84,7 @@ impl<'a> Walker<'a> {
             Symbol::Method(receiver, name) => walker.call_real_method(receiver, name, call),
             Symbol::Function(function, receiver) => walker.follow(*function, receiver.as_deref(), call),
             Symbol::Class(class, _) => walker.instantiate(*class, call, None),
+            Symbol::Command(id, _) => walker.call_click_command(*id, call.node),
             Symbol::Instance(_) => walker.call_method(callee, "__call__", call.positional.clone(), call.node),
             _ => walker.computed(Type::Unknown, call.values().chain([callee])),
         })

@@ -98,6 +98,7 @@ impl<'a> Walker<'a> {
             }
         }
         if let Symbol::Function(id, _) = defined {
+            value = self.click_command(id, &Vec::from_iter(decorators.iter().map(|(node, _)| *node))).unwrap_or(value);
             self.functions[id].bound = value.clone();
             if self.functions[id].is("setter") || self.functions[id].is("deleter") {
                 return;
@@ -253,6 +254,13 @@ impl<'a> Walker<'a> {
         classes
     }
 
+    /// Whether it is one that a driver can name.
+    fn is_enumeration(&self, class: ClassId) -> bool {
+        let mut bases = self.ancestry(class).into_iter().flat_map(|class| &self.classes[class].bases);
+        self.classes[class].home == ScopeId::MODULE
+            && bases.any(|base| matches!(base, Symbol::Library(base) if library::is_subclass(base, "enum.Enum")))
+    }
+
     pub(super) fn inherited(&self, class: ClassId, name: &str) -> Option<Symbol> {
         self.defined_in(&self.ancestry(class), name)
     }
@@ -275,6 +283,9 @@ impl<'a> Walker<'a> {
         let ancestry = self.ancestry(class);
         match self.defined_in(&ancestry[skipped..], name) {
             Some(Symbol::Function(id, _)) => return self.method(id, class, receiver),
+            Some(value) if !name.starts_with('_') && self.is_enumeration(class) => {
+                return Symbol::Member(format!("{}.{name}", self.classes[class].name).into(), Rc::new(value));
+            }
             Some(value) => return value,
             None => {}
         }

@@ -4,7 +4,7 @@ use super::Walker;
 use super::annotations::Annotation;
 use super::calls::Call;
 use super::definitions::{Function, Parameter};
-use crate::analysis::ids::{ClassId, EntryPointId, FunctionId, ScopeId};
+use crate::analysis::ids::{ClassId, CommandId, EntryPointId, FunctionId, ScopeId};
 use crate::analysis::{CallStyle, EntryPoint, EntryPointParameter, ParameterKind, Root, Symbol, Use, library};
 use crate::python::Node;
 use crate::types::Type;
@@ -17,8 +17,10 @@ impl<'a> Walker<'a> {
         let (functions, classes) = (self.functions.ids(), self.classes.ids());
         for id in functions {
             let Function { scope, node, .. } = self.functions[id];
-            if scope == ScopeId::MODULE && node.is("function_definition") {
-                self.enter(None, node.text_of("name").to_owned(), id, None);
+            match self.functions[id].bound {
+                _ if scope != ScopeId::MODULE || !node.is("function_definition") => {}
+                Symbol::Command(command, _) => self.enter_command(command, node),
+                _ => self.enter(None, node.text_of("name").to_owned(), id, None),
             }
         }
         for id in classes {
@@ -27,6 +29,16 @@ impl<'a> Walker<'a> {
             }
         }
         self.entry_point = None;
+    }
+
+    /// A function that `click` has made a command of is reached by running its program.
+    fn enter_command(&mut self, command: CommandId, node: Node<'a>) {
+        let program = self.facts.command_line.lineage(command).last().unwrap_or(command);
+        if let Some(main) = self.commands.get(&program).and_then(|code| code.callback) {
+            let name = self.functions[main].node.text_of("name").to_owned();
+            self.add_entry_point(CallStyle::Call, None, name, node, &[]);
+            self.call_click_command(program, node);
+        }
     }
 
     /// Each method is tried on a real instance, and failing that, on a stand-in for `self`.
@@ -151,6 +163,9 @@ impl<'a> Walker<'a> {
         let takes_self = function.parameters.first().is_some_and(|first| first.kind == ParameterKind::Positional);
         let parameters = &function.parameters[usize::from(receiver.is_some() && takes_self)..];
         let (entry_point, call) = self.add_entry_point(style, on, path, function.node, parameters);
+        let is_method = function.class.is_some_and(|class| self.classes[class].scope == function.scope);
+        self.facts.entry_points[entry_point].takes_stand_in_self =
+            is_method && takes_self && receiver.is_none() && !function.is("staticmethod");
         if !function.bound.is(&Symbol::Function(id, None)) && receiver.is_none() {
             self.call(&function.bound, &call);
         }
@@ -208,6 +223,7 @@ impl<'a> Walker<'a> {
             lines,
             extras: None,
             is_offered: true,
+            takes_stand_in_self: false,
         });
         (entry_point, call)
     }

@@ -58,6 +58,7 @@ impl<'a> Walker<'a> {
             (Some(("re", method)), Some(pattern)) if REGEX_METHODS.contains(&method) => {
                 self.search(&pattern, method, &call.positional[1..], call)
             }
+            (Some(("argparse", "ArgumentParser")), _) => self.argument_parser("", None, call),
             (Some(("os.path", "join")), _) => self.join_paths(&call.positional),
             (Some(("pathlib", "Path")), _) => Symbol::Path(Rc::new(self.join_paths(&call.positional))),
             (Some(("os", "getenv")), _) => {
@@ -90,6 +91,8 @@ impl<'a> Walker<'a> {
             (Symbol::Pattern(pattern), _) if REGEX_METHODS.contains(&name) => {
                 Some(self.search(pattern, name, &call.positional, call))
             }
+            (Symbol::Command(group, _), "add_command") => self.add_click_command(*group, call),
+            (Symbol::Command(id, group), _) => self.call_parser_method((*id, *group), name, call),
             (Symbol::Path(path), _) => self.call_path_method(path, name, call),
             (Symbol::Settings(parser), _) => self.call_settings_method(*parser, name, call),
             (Symbol::Literal(Literal::Str(template)), "format") => Some(self.format(template, call)),
@@ -98,13 +101,7 @@ impl<'a> Walker<'a> {
         special.unwrap_or_else(|| {
             let method = library::attribute(&self.ty(receiver), name);
             method.into_iter().for_each(|method| self.note_parameters(method, call));
-            if let ("add_argument", Symbol::Literal(Literal::Str(flag))) = (name, call.argument(0)) {
-                return self.declare_option(&flag, call);
-            }
-            match (name, self.facts.places.find_root(Root::CommandLine)) {
-                ("parse_args", Some(options)) if call.positional.is_empty() => Symbol::Place(options),
-                _ => self.computed(method.map_or(Type::Unknown, StdlibItem::ty), call.values().chain([receiver])),
-            }
+            self.computed(method.map_or(Type::Unknown, StdlibItem::ty), call.values().chain([receiver]))
         })
     }
 
@@ -163,30 +160,6 @@ impl<'a> Walker<'a> {
             }
             other => walker.computed(ty.clone(), [other]),
         })
-    }
-
-    /// An option of `argparse`, which becomes an attribute of the command line.
-    fn declare_option(&mut self, flag: &str, call: &Call<'a>) -> Symbol {
-        let long = call.positional.iter().filter_map(Symbol::text).find(|flag| flag.starts_with("--"));
-        let flag = long.unwrap_or_else(|| flag.to_owned());
-        let name = call
-            .keyword("dest")
-            .and_then(Symbol::text)
-            .unwrap_or_else(|| flag.trim_start_matches('-').replace('-', "_"));
-        let options = self.root(Root::CommandLine);
-        let option = self.step(options, Step::Attribute(name));
-        let switch =
-            call.keyword("action").and_then(Symbol::text).is_some_and(|it| it.starts_with("store_") || it == "count");
-        let required = !flag.starts_with('-') || call.keyword("required").is_some_and(|it| it.is(&Symbol::TRUE));
-        self.note(&option, Use::Option { flag, switch, required });
-        match call.keyword("type") {
-            Some(Symbol::Library(ty)) if matches!(&**ty, "int" | "float") => self.note(&option, Use::Needs(Type::Int)),
-            _ => self.note(&option, Use::Needs(if switch { Type::Bool } else { Type::Str })),
-        }
-        if let Some(choices) = call.keyword("choices") {
-            self.compare("in", &option, choices, call.node);
-        }
-        Symbol::Unknown
     }
 
     pub(super) fn join_paths(&mut self, parts: &[Symbol]) -> Symbol {

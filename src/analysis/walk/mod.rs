@@ -5,8 +5,11 @@
 
 mod access;
 mod annotations;
+mod argparse;
 mod builtins;
 mod calls;
+mod click;
+mod commands;
 mod control;
 mod definitions;
 mod entry_points;
@@ -20,13 +23,14 @@ mod scopes;
 mod settings;
 mod statements;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use commands::CommandCode;
 use definitions::{Class, Function, Instance};
 use scopes::{Scope, Variables};
 
 use super::guess::{self, Mentions};
-use super::ids::{ClassId, EntryPointId, FunctionId, IdVec, InstanceId, ScopeId};
+use super::ids::{ClassId, CommandId, EntryPointId, FunctionId, IdVec, InstanceId, ScopeId};
 use super::{Collection, Facts, Guard, GuardKind, Operand, PlaceId, Root, Step, Symbol, Use};
 use crate::python::{Node, Tree};
 use crate::types::Type;
@@ -51,6 +55,8 @@ pub fn read(tree: &Tree, facts: Facts) -> Facts {
         instances: IdVec::default(),
         star_imports: Vec::new(),
         settings: HashMap::new(),
+        commands: BTreeMap::new(),
+        opened_options: HashMap::new(),
         active: Vec::new(),
         entry_point: None,
         line: 1,
@@ -78,6 +84,9 @@ struct Walker<'a> {
     star_imports: Vec<String>,
     /// What each [`Symbol::Settings`] last read.
     settings: HashMap<u32, Symbol>,
+    commands: BTreeMap<CommandId, CommandCode>,
+    /// The file that a parser opens for each option of that type.
+    opened_options: HashMap<PlaceId, Symbol>,
     /// The functions being followed, outermost first.
     active: Vec<FunctionId>,
     entry_point: Option<EntryPointId>,

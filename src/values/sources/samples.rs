@@ -30,6 +30,7 @@ impl ValueSource for Samples {
         let Kind::Sample(index) = kind else { unreachable!("{kind:?} is another source's") };
         let sample = &KNOWLEDGE.samples[index];
         let content = match sample.ty {
+            Type::MATCH if !spec.is_leaf() => return builder.regex_match(spec, nth),
             Type::STRING_IO => builder.content(spec),
             Type::BYTES_IO => builder.binary_content(spec),
             Type::PATH => builder.path_of(spec),
