@@ -3,6 +3,7 @@
 //! Nothing here does I/O or runs Python, and all of it is advice: a wrong fact costs a run, never a wrong result.
 
 mod command_line;
+pub mod declarations;
 mod guess;
 mod ids;
 mod imports;
@@ -31,6 +32,7 @@ pub use places::{Operand, Places, Root, Step, Use};
 pub use symbol::{Collection, Collections, Relation, Symbol};
 
 use crate::python::{Installed, Span, Tree};
+use declarations::Declarations;
 use ids::IdVec;
 
 #[derive(Clone, Default)]
@@ -53,6 +55,7 @@ pub struct Facts {
     /// Global or dotted names that are taken for places although a real thing goes by that name.
     pub distrusted: BTreeSet<String>,
     pub options: Rc<AnalysisOptions>,
+    pub declarations: Rc<Declarations>,
     /// The libraries that were taken to be real, and the routes into them that the snippet takes.
     pub installed: Arc<Installed>,
     pub routes: BTreeSet<String>,
@@ -184,7 +187,8 @@ impl Facts {
     }
 
     pub fn read_with_options(source: &str, installed: Arc<Installed>, options: Rc<AnalysisOptions>) -> Self {
-        Self { options, installed, ..Self::default() }.reading(source)
+        let declarations = Rc::new(Declarations::new(source, &installed, &options));
+        Self { options, declarations, installed, ..Self::default() }.reading(source)
     }
 
     /// A call, then the call on whose result it is made, and so on outwards.
@@ -222,6 +226,7 @@ impl Facts {
             distrusted,
             installed: self.installed.clone(),
             options: Rc::clone(&self.options),
+            declarations: Rc::clone(&self.declarations),
             ..Self::default()
         }
         .reading(source)

@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// What is known of a snippet from outside its text.
 #[derive(Clone, Debug, Default)]
@@ -13,4 +14,8 @@ pub struct AnalysisOptions {
     pub focus: Option<BTreeSet<u32>>,
     /// Code for which the same values and calls must do as well.
     pub other_version: Option<String>,
+    /// The whole file, if the snippet is a selection from one.
+    pub file: Option<Arc<str>>,
+    /// The module of the project that the snippet is.
+    pub module: Option<String>,
 }

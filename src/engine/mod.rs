@@ -103,7 +103,7 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
     }
     preparing::check_given(sandbox, &options.given)?;
     let runner = SandboxRunner { sandbox, program, files: &options.files };
-    let mut found = search(runner.subject(), &statements, options)?;
+    let mut found = search(runner.subject(), &statements, snippet.file(), options)?;
     recording::record_values(sandbox, &source, options, &mut found.prefixes).map_err(Error::internal)?;
     let payloads = payloads::explore(sandbox, &mut found, options)?;
 
@@ -132,10 +132,11 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
     Ok(report)
 }
 
-fn search(subject: Subject, wanted: &BTreeSet<u32>, options: &Options) -> Result<SearchResult, Error> {
+fn search(subject: Subject, wanted: &BTreeSet<u32>, file: &str, options: &Options) -> Result<SearchResult, Error> {
     let settings = options.settings();
     let is_whole = wanted == subject.statements;
-    let analysis = AnalysisOptions { focus: (!is_whole).then(|| wanted.clone()), ..AnalysisOptions::default() };
+    let (focus, file) = (!is_whole).then(|| (wanted.clone(), file.into())).unzip();
+    let analysis = AnalysisOptions { focus, file, ..AnalysisOptions::default() };
     let mut rules =
         (options.effective_policy() != Policy::Model).then(|| Rules::with_options(&settings, analysis.clone()));
     let mut fallbacks =

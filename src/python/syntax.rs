@@ -1,5 +1,6 @@
 //! A thin view of tree-sitter's tree, in which a node knows its own text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// A 1-based line and a 0-based column in bytes, as CPython counts them.
@@ -26,7 +27,7 @@ const MAX_DEPTH: u32 = 600;
 
 pub struct Tree<'a> {
     tree: tree_sitter::Tree,
-    source: &'a str,
+    source: Cow<'a, str>,
     is_whole: bool,
 }
 
@@ -34,9 +35,18 @@ impl<'a> Tree<'a> {
     /// Never fails: what tree-sitter cannot read becomes error nodes, and source that nests too deeply is read as if
     /// it were empty. CPython refuses most such source, but not a chain of thousands of `or`.
     pub fn parse(source: &'a str) -> Self {
+        Self::of(source.into())
+    }
+
+    /// A tree that can be kept.
+    pub fn owning(source: String) -> Self {
+        Self::of(source.into())
+    }
+
+    fn of(source: Cow<'a, str>) -> Self {
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar matches the library's version");
-        let tree = parser.parse(source, None).expect("a parser with a language and no deadline gives a tree");
+        let tree = parser.parse(&*source, None).expect("a parser with a language and no deadline gives a tree");
         if is_too_deep(&tree) {
             return Self { is_whole: false, ..Self::parse("") };
         }
@@ -44,7 +54,13 @@ impl<'a> Tree<'a> {
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { raw: self.tree.root_node(), source: self.source }
+        Node { raw: self.tree.root_node(), source: &self.source }
+    }
+
+    /// The smallest node that has all these bytes.
+    pub fn node_at(&self, bytes: Range<usize>) -> Option<Node<'_>> {
+        let raw = self.tree.root_node().named_descendant_for_byte_range(bytes.start, bytes.end)?;
+        Some(Node { raw, source: &self.source })
     }
 
     /// Whether all of the source was read, and without an error.

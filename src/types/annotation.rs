@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Signature, Type};
+use super::Type;
 use crate::python::{Literal, Node, Tree};
 
 /// An annotation that is longer, and a part that is nested deeper, is unknown. CPython sets no limit on a quoted one.
@@ -119,7 +119,10 @@ impl AnnotationReader<'_> {
             (Type::Library("typing.Union"), members) => Type::union(self.each(members)),
             (Type::Library("typing.Literal"), constants) => {
                 let constants = constants.iter().map(|constant| Literal::of(*constant));
-                constants.collect::<Option<_>>().map_or(Type::Unknown, Type::Literal)
+                // A member of an enumeration is resolved as any other name is.
+                let each =
+                    |node: &Node| Literal::of(*node).map_or_else(|| self.read(*node), |it| Type::Literal([it].into()));
+                constants.collect::<Option<_>>().map_or_else(|| Type::union(arguments.iter().map(each)), Type::Literal)
             }
             (Type::Library(form), [inner, ..]) if QUALIFIERS.contains(&form) => self.read(*inner),
             (named, arguments) => self.generic(class_of(named), arguments),
@@ -128,12 +131,15 @@ impl AnnotationReader<'_> {
 
     fn generic(&self, origin: Type, arguments: &[Node]) -> Type {
         match (origin, arguments) {
-            (Type::Unknown, _) => Type::Unknown,
+            // An alias has its type variables replaced already.
+            (whole @ (Type::Unknown | Type::Union(_) | Type::Generic(_) | Type::TupleOf(_) | Type::Function(_)), _) => {
+                whole
+            }
             (Type::Tuple, [item, rest]) if rest.is("ellipsis") => Type::TupleOf(Arc::new(self.read(*item))),
             (Type::Tuple, [only]) if only.is("tuple") => Type::generic(Type::Tuple, self.each(&only.children())),
             (Type::Callable, [parameters, result]) => {
                 let parameters = parameters.is("list").then(|| self.each(&parameters.children()));
-                Type::Function(Arc::new(Signature { parameters, result: self.read(*result) }))
+                Type::function(parameters, self.read(*result))
             }
             (origin, arguments) => Type::generic(origin, self.each(arguments)),
         }

@@ -118,6 +118,10 @@ impl Type {
         Self::Generic(Arc::new(Generic { origin, arguments }))
     }
 
+    pub fn function(parameters: Option<Vec<Self>>, result: Self) -> Self {
+        Self::Function(Arc::new(Signature { parameters, result }))
+    }
+
     /// Flattens unions and drops repeats. A single member is itself.
     pub fn union(members: impl IntoIterator<Item = Self>) -> Self {
         let mut all = indexmap::IndexSet::new();

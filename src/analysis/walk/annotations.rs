@@ -1,6 +1,7 @@
 //! Annotations. What one declares is kept on a place as it stands, and only a hint from it steers the value.
 
 use super::Walker;
+use crate::analysis::declarations::real_class;
 use crate::analysis::library::{self, Role, STDLIB};
 use crate::analysis::{Symbol, Use, guess, third_party};
 use crate::python::Node;
@@ -40,14 +41,16 @@ impl<'a> Walker<'a> {
     }
 
     fn class_named(&self, dotted: &str) -> Type {
+        let class = self.frame.class.map(|class| self.classes[class].name);
+        if let Some(ty) = self.facts.declarations.type_named(dotted, class) {
+            return ty;
+        }
         let (first, rest) = dotted.split_at(dotted.find('.').unwrap_or(dotted.len()));
         let real = match self.lookup(first) {
             Some(Symbol::Library(real)) => Some(real.to_string()),
             Some(Symbol::Class(_, name)) => return Type::Named(format!("{name}{rest}").into()),
             Some(Symbol::Place(_) | Symbol::Unbound) => None,
-            // `T = TypeVar("T")`
             Some(_) => return Type::Unknown,
-            None if self.top_level_classes.contains(&first) => None,
             None => self.lost_import(first),
         };
         real.map_or_else(|| Type::Named(dotted.into()), |real| real_class(&(real + rest)))
@@ -63,21 +66,6 @@ impl<'a> Walker<'a> {
             .or_else(|| self.facts.installed.meanings.get(name).map(String::as_str))
             .or_else(guessed)
             .map(Into::into)
-    }
-}
-
-pub fn top_level_classes(module: Node<'_>) -> Vec<&str> {
-    let statements = module.children().into_iter().map(|it| it.field("definition").unwrap_or(it));
-    statements.filter(|it| it.is("class_definition")).map(|class| class.text_of("name")).collect()
-}
-
-fn real_class(name: &str) -> Type {
-    match library::lookup(name) {
-        Some(class) if class.role == Role::Class => class.ty(),
-        // To typeshed, `List` and `Optional` are values.
-        Some(form) if name.starts_with("typing.") || name.starts_with("collections.abc.") => Type::Library(form.name),
-        Some(_) => Type::Unknown,
-        None => third_party::table_class(name).map_or_else(|| Type::Named(name.into()), Type::Library),
     }
 }
 

@@ -47,7 +47,6 @@ pub fn read(tree: &Tree, facts: Facts) -> Facts {
     let mut walker = Walker {
         facts,
         mentions: guess::mentions(root),
-        top_level_classes: annotations::top_level_classes(root),
         scopes: IdVec::from_iter([Scope::default()]),
         frame: Frame::default(),
         functions: IdVec::default(),
@@ -74,8 +73,6 @@ pub fn read(tree: &Tree, facts: Facts) -> Facts {
 struct Walker<'a> {
     facts: Facts,
     mentions: HashMap<&'a str, Mentions<'a>>,
-    /// An annotation may name one of these before it is defined.
-    top_level_classes: Vec<&'a str>,
     scopes: IdVec<ScopeId, Scope>,
     frame: Frame,
     functions: IdVec<FunctionId, Function<'a>>,
