@@ -67,7 +67,7 @@ pub enum Form {
 
 #[derive(Clone, Debug)]
 pub enum Definition {
-    /// A module to import, or one of the helpers.
+    /// A module or a `module:member` to import, or one of the helpers.
     Need(String),
     Class {
         bases: Vec<Value>,
@@ -189,6 +189,11 @@ impl Value {
     /// A module or a helper, which the context will import or define.
     pub fn need(name: &str) -> Self {
         Self::new(Form::Pending(Definition::Need(name.to_owned())))
+    }
+
+    /// A member of a module, which the context will import under its own name.
+    pub fn imported(module: &str, member: &str) -> Self {
+        Self::need(&format!("{module}:{member}"))
     }
 
     /// The attribute at the end of a dotted path, which may be empty.

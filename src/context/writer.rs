@@ -156,6 +156,11 @@ impl Namer<'_> {
                 self.section.helpers.push(Item::template(&definition.replacen(need, &name, 1), &[]));
                 name
             }
+            None if let Some((module, member)) = need.split_once(':') => {
+                self.given.insert(member.to_owned());
+                self.section.imports.insert(Import::member(module, member, member));
+                member.to_owned()
+            }
             None => {
                 let name = self.name_for_module(need);
                 self.given.insert(python::top_level(&name).to_owned());

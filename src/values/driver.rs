@@ -41,10 +41,14 @@ fn statement(
     arguments: Vec<Argument>,
     error: Option<Value>,
 ) -> Item {
-    let assigned = arguments.first().map_or(Literal::None.into(), |argument| argument.value.clone());
-    let call = expression(receiver, entry_point, arguments);
+    let assigned = arguments.first().map(|argument| argument.value.clone());
+    running(entry_point.style, expression(receiver, entry_point, arguments), assigned, error)
+}
+
+/// The same for any call, or for an attribute with the value that is `assigned` to it.
+pub(super) fn running(style: CallStyle, call: Value, assigned: Option<Value>, error: Option<Value>) -> Item {
     let awaited = |call| Wrapper::Run.around(call, None);
-    Item::Call(match (entry_point.style, error) {
+    Item::Call(match (style, error) {
         (CallStyle::Call | CallStyle::Get | CallStyle::Allocate, _) => call,
         (CallStyle::Iterate, None) => {
             Wrapper::List.around(Wrapper::Slice.around(call, Some(Literal::Int(MAX_ITEMS).into())), None)
@@ -55,7 +59,7 @@ fn statement(
         (CallStyle::IterateAsync, error) => awaited(Wrapper::InterruptAsync.around(call, error)),
         (CallStyle::Enter, None) => return Item::template("with $0: pass", &[call]),
         (CallStyle::Enter, Some(error)) => return Item::template("with $0: raise $1", &[call, error]),
-        (CallStyle::Set, _) => return Item::Bind { target: call, value: assigned },
+        (CallStyle::Set, _) => return Item::Bind { target: call, value: assigned.unwrap_or(Literal::None.into()) },
         (CallStyle::Delete, _) => return Item::template("del $0", &[call]),
     })
 }

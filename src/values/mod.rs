@@ -7,6 +7,7 @@ mod array_shapes;
 mod arrays;
 mod collections;
 mod command_line;
+pub mod draw;
 mod driver;
 mod evidence;
 mod files;

@@ -5,18 +5,30 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 const MAX_LENGTH: usize = 400;
 
 pub fn matching(pattern: &str) -> Option<String> {
+    let mut text = String::new();
+    write(&parse(pattern)?, &mut text);
+    Some(text)
+}
+
+pub(super) fn parse(pattern: &str) -> Option<Hir> {
     let mut parser = regex_syntax::ParserBuilder::new();
     let verbose = pattern.contains('\n') && pattern.contains("  ");
-    let hir = parser.ignore_whitespace(verbose).octal(true).nest_limit(50).build().parse(&portable(pattern)).ok()?;
-    let mut text = String::new();
-    write(&hir, &mut text);
-    Some(text)
+    parser.ignore_whitespace(verbose).octal(true).nest_limit(50).build().parse(&portable(pattern)).ok()
 }
 
 /// Rewrites what only Python's dialect has. What must lie around a match is written as a part of it.
 fn portable(pattern: &str) -> String {
-    const REWRITES: [(&str, &str); 7] =
-        [("(?=", "(?:"), ("(?<=", "(?:"), ("(?!", "(?:|"), ("(?<!", "(?:|"), (r"\Z", "$"), (r"\<", "<"), (r"\>", ">")];
+    const REWRITES: [(&str, &str); 9] = [
+        ("(?=", "(?:"),
+        ("(?<=", "(?:"),
+        ("(?!", "(?:|"),
+        ("(?<!", "(?:|"),
+        (r"\Z", "$"),
+        (r"\<", "<"),
+        (r"\>", ">"),
+        ("(?a:", "(?:"),
+        ("(?>", "(?:"),
+    ];
     REWRITES.iter().fold(pattern.to_owned(), |pattern, (python, portable)| pattern.replace(python, portable))
 }
 

@@ -133,3 +133,52 @@ pub mod evidence {
     /// A goal of being, or not being, a constant: its type.
     pub const COMPARED: f64 = 1.0;
 }
+
+/// How often a random draw goes each way.
+pub mod draw {
+    /// A usual number; one on or beside a constant of the code's; one at an edge; a product of two constants.
+    pub const NUMBERS: [f64; 4] = [0.45, 0.33, 0.17, 0.05];
+    /// A word or a match that goes with the name; what the name suggests; any word of the code's; a text that the
+    /// code took or gave before; one at an edge; several joined.
+    pub const TEXTS: [f64; 6] = [0.28, 0.17, 0.14, 0.14, 0.12, 0.15];
+    /// What is joined: a plain word, a number, a word of the code's, what the name suggests.
+    pub const ATOMS: [f64; 4] = [0.3, 0.33, 0.3, 0.07];
+    /// In the order of `varied_text`.
+    pub const TEXT_CHANGES: [f64; 11] = [2.0, 1.0, 1.0, 1.5, 0.7, 0.7, 2.0, 1.2, 0.5, 1.0, 1.2];
+    /// `10**40`, `float('nan')`
+    pub const EXTREME: f64 = 0.015;
+    /// That a call has the arguments of one in the project, where there is one.
+    pub const EXAMPLE: f64 = 0.4;
+    /// That an instance is one that has been made before.
+    pub const KEPT_INSTANCE: f64 = 0.55;
+    /// That something is done to a receiver before the call.
+    pub const STEP: f64 = 0.2;
+    /// That a variation draws a value afresh, and does not change a part of it.
+    pub const REDRAW: f64 = 0.3;
+}
+
+/// How far a drawn value is from what a person would write. Of two calls that do the same, the plainer is kept.
+pub mod oddity {
+    /// The project itself has it.
+    pub const FOUND: u32 = 0;
+    pub const USUAL: u32 = 1;
+    /// `0`, `''`
+    pub const EDGE: u32 = 2;
+    /// A text that was meant for something else.
+    pub const BORROWED: u32 = 3;
+    /// `'apple=5'`
+    pub const COMPOSED: u32 = 4;
+    /// For each change.
+    pub const VARIED_NUMBER: u32 = 1;
+    pub const VARIED_TEXT: u32 = 3;
+    /// Nothing speaks for its type.
+    pub const GUESSED_TYPE: u32 = 3;
+    /// A method that is called first.
+    pub const STEP: u32 = 3;
+    /// `_Parser()`
+    pub const PRIVATE: u32 = 4;
+    /// A lambda, or a made-up subclass.
+    pub const STAND_IN: u32 = 4;
+    /// An instance that is odder is not drawn again.
+    pub const MOST_TO_KEEP: u32 = 30;
+}
