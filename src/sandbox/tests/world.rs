@@ -15,7 +15,7 @@ macro_rules! programs {
     )+};
 }
 
-programs!(clock, files, imports, linux, pools, threads);
+programs!(clock, files, imports, linux, pools, substitutes, threads);
 
 #[test]
 fn runs_repeat_exactly_and_share_nothing() {
