@@ -1,5 +1,7 @@
 //! The outcome of a search, in the terms of the result.
 
+use indexmap::IndexSet;
+
 use super::behaviour::Behaviour;
 use super::{Agents, Unreached, reasons};
 use crate::schema::{Cost, Effect, OutcomeKind, Prefix};
@@ -50,13 +52,15 @@ fn prefix(state: &SearchState, trial: &Trial, given: &Given, behaviour: &Behavio
     let is_unchecked = |line: &u32| {
         state.outline.statements.get(line).is_some_and(|it| idle.iter().any(|name| it.words.contains(*name)))
     };
+    let stand_ins: IndexSet<String> =
+        context.stand_ins(&state.words()).into_iter().chain(trace.absent_modules.iter().cloned()).collect();
     Prefix {
         prefix: given.after(context),
         driver: given.driver(context),
         covered: covered.iter().copied().collect(),
         stage: author.stage,
         policy: author.policy,
-        stand_ins: context.stand_ins(&state.words()),
+        stand_ins: stand_ins.into_iter().collect(),
         unchecked: covered.iter().copied().filter(is_unchecked).collect(),
         outcome: trace.outcome.clone(),
         stdout: trace.stdout.clone(),

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::error::CommandError;
 use super::{console, progress};
 use crate::engine::{Error, Named, Partex};
-use crate::snippet::{Format, Selection, SnippetReader};
+use crate::snippet::{self, Format, Selection, SnippetReader};
 
 /// What stands for standard input in ids and messages.
 pub const STDIN_ID: &str = "<stdin>";
@@ -21,14 +21,8 @@ pub fn id_of(path: &Path) -> String {
     if is_dash(path) { STDIN_ID.to_owned() } else { path.display().to_string() }
 }
 
-/// The file that an argument names, and the definition in it. A file that really has `::` in its name is just that.
-pub fn split(argument: &Path) -> (&Path, Option<&str>) {
-    let parts = argument.to_str().and_then(|text| text.rsplit_once("::")).filter(|_| !argument.exists());
-    parts.map_or((argument, None), |(file, name)| (Path::new(file), Some(name)))
-}
-
 pub fn read(argument: &Path, lines: Option<RangeInclusive<u32>>, reader: SnippetReader) -> Result<Named, CommandError> {
-    let (id, (path, name)) = (id_of(argument), split(argument));
+    let (id, (path, name)) = (id_of(argument), snippet::split(argument));
     let selection = match (name, lines) {
         (Some(_), Some(_)) => return Err(CommandError::Other("select by ::NAME or by --lines, not both".to_owned())),
         (name, lines) => name.map(|name| Selection::Name(name.to_owned())).or(lines.map(Selection::Lines)),

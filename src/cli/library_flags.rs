@@ -24,9 +24,27 @@ pub struct FolderFlags {
     #[arg(long, value_name = "DIR")]
     wheels: Option<PathBuf>,
 
+    /// A virtual environment, or a site-packages folder, whose pure-Python packages to import from
+    #[arg(long, value_name = "DIR")]
+    site: Option<PathBuf>,
+
     /// A project whose Python files can be imported, from a read-only copy
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Real libraries")]
+pub struct FindingFlags {
+    /// For part of a file, do not import from the project around that file
+    #[arg(long, conflicts_with = "project")]
+    no_project: bool,
+}
+
+impl FindingFlags {
+    pub fn add_to(&self, options: Options) -> Options {
+        Options { finds_project: !self.no_project, ..options }
+    }
 }
 
 impl LibraryFlags {
@@ -42,8 +60,10 @@ impl LibraryFlags {
 impl FolderFlags {
     pub fn add_to(&self, options: Options) -> Result<Options, CommandError> {
         let failure = |error: Error| CommandError::Other(error.to_string());
+        let wheels = self.wheels.as_ref().map(Wheelhouse::open).transpose().map_err(failure)?;
+        let site = self.site.as_ref().map(Wheelhouse::open_site).transpose().map_err(failure)?;
         Ok(Options {
-            wheels: self.wheels.as_ref().map(Wheelhouse::open).transpose().map_err(failure)?,
+            wheels: wheels.into_iter().chain(site).reduce(Wheelhouse::and),
             project: self.project.as_ref().map(Project::open).transpose().map_err(failure)?,
             ..options
         })

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use super::error::CommandError;
-use super::library_flags::FolderFlags;
+use super::library_flags::{FindingFlags, FolderFlags};
 use super::{Status, console, input, progress};
 use crate::engine::{self, Error, Options};
 use crate::report;
@@ -34,6 +34,9 @@ pub struct Replay {
 
     #[command(flatten)]
     folders: FolderFlags,
+
+    #[command(flatten)]
+    finding: FindingFlags,
 }
 
 impl Replay {
@@ -46,7 +49,7 @@ impl Replay {
         if self.against.is_some() && saved.len() > 1 {
             return Err(CommandError::Other(format!("--against takes one result, and there are {}", saved.len())));
         }
-        let options = self.folders.add_to(Options::default())?;
+        let options = self.folders.add_to(self.finding.add_to(Options::default()))?;
         let against = self.against.as_ref().map(|path| input::read(path, None, options.reader())).transpose()?;
         let (partex, mut status) = (progress::sandbox()?, Status::Done);
         for result in &saved {

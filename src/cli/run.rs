@@ -10,10 +10,11 @@ use super::error::CommandError;
 use super::exports::Exports;
 use super::flags::{self, SearchFlags};
 use super::given::GivenFlags;
+use super::library_flags::FindingFlags;
 use super::trajectory::Trajectory;
 use super::{Status, console, input, model_flags, progress};
 use crate::engine::{Coverage, Named, Policy};
-use crate::report;
+use crate::{report, snippet};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,6 +56,9 @@ pub struct Run {
 
     #[command(flatten)]
     search: SearchFlags,
+
+    #[command(flatten)]
+    finding: FindingFlags,
 }
 
 impl Run {
@@ -63,9 +67,9 @@ impl Run {
             return Err(CommandError::Other("no snippet: name a file, pipe one in, or give - to type one".to_owned()));
         }
         let path = self.snippet.as_deref().unwrap_or(Path::new("-"));
-        let mut options = self.given.add_to(self.search.options(1)?)?;
+        let mut options = self.given.add_to(self.finding.add_to(self.search.options(1)?))?;
         options.trajectory |= self.steps;
-        let inputs: Vec<PathBuf> = self.given.host_files().chain([input::split(path).0.to_owned()]).collect();
+        let inputs: Vec<PathBuf> = self.given.host_files().chain([snippet::split(path).0.to_owned()]).collect();
         self.exports.check(&inputs)?;
         let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), true, &inputs)?;
         let read = input::read(path, self.lines.clone(), options.reader());

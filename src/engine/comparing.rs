@@ -29,15 +29,18 @@ impl Partex {
                     .map_or(named.snippet.program(), |(it, _)| it.program())
             };
             let both = format!("{}\n{}", repaired(old), repaired(new));
-            let sandbox = self.sandbox_for(&both, options).map_err(|error| (new.id.clone(), error))?;
+            let surroundings = self.surroundings(&new.snippet, options);
+            let sandbox = self.sandbox_for(&both, &surroundings.options).map_err(|error| (new.id.clone(), error))?;
             let prepared = [Prepared::new(&sandbox, old, options)?, Prepared::new(&sandbox, new, options)?];
             let [old, new] = prepared.each_ref().map(Prepared::version);
             let mut changes = Changes::between(old.subject.source, new.subject.source);
             for (lines, only) in changes.lines.iter_mut().zip(only.iter().flat_map(|only| &only.lines)) {
                 lines.retain(|line| only.contains(line));
             }
-            compare::diff(&old, &new, changes, &options.settings())
-                .map_err(|error| (new.id.to_owned(), Error::search(error)))
+            let mut comparison = compare::diff(&old, &new, changes, &options.settings())
+                .map_err(|error| (new.id.to_owned(), Error::search(error)))?;
+            comparison.notes.extend(surroundings.note);
+            Ok(comparison)
         };
         let mut comparison = on_deep_stack(compare).map_err(|error| (new.id.clone(), Error::thread(error)))??;
         comparison.cost.seconds = rounded(start.elapsed().as_secs_f64());
@@ -91,7 +94,9 @@ impl Partex {
     ) -> Result<Replay, InputError> {
         let (start, own) = (Instant::now(), |error| (saved.id.clone(), error));
         let original = Named { id: saved.id.clone(), snippet: saved::snippet_of(saved) };
-        let options = Options { files: saved::files_of(saved).map_err(own)?, ..options.clone() };
+        let found = || options.finds_project.then(|| self.project_again(saved, edited))?;
+        let project = options.project.clone().or_else(found);
+        let options = Options { files: saved::files_of(saved).map_err(own)?, project, ..options.clone() };
         let replay = || {
             let sandbox = self.sandbox_of(saved, &options).map_err(own)?;
             let before = Prepared::new(&sandbox, &original, &options)?;

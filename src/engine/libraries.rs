@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Error;
-use crate::libraries::{Index, Sources};
+use crate::libraries::{Finder, Index, Sources};
 
 /// Which interpreter runs a snippet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -30,7 +30,7 @@ impl Runtime {
     }
 }
 
-/// A folder of wheels that snippets may import from. Clones share what has been read.
+/// A folder of wheels, or of installed packages, that snippets may import from. Clones share what has been read.
 #[derive(Clone)]
 pub struct Wheelhouse(pub(super) Arc<Index>);
 
@@ -41,9 +41,20 @@ impl Wheelhouse {
         let unusable = |cause| Error::library(format!("cannot use the wheels in {}: {cause}", folder.display()));
         Ok(Self(Index::open(folder).map_err(unusable)?.into()))
     }
+
+    /// Lists the packages that are installed in a virtual environment, or in a folder such as its `site-packages`.
+    pub fn open_site(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = folder.as_ref();
+        let unusable = |cause| Error::library(format!("cannot use the packages in {}: {cause}", folder.display()));
+        Ok(Self(Index::open_site(folder).map_err(unusable)?.into()))
+    }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self(self.0.and(&other.0).into())
+    }
 }
 
-/// A copy of a project's Python files, which snippets may import and cannot change. Clones share it.
+/// A copy of a project's Python files and package data, which snippets may import and cannot change. Clones share it.
 #[derive(Clone)]
 pub struct Project(pub(super) Arc<Sources>);
 
@@ -59,13 +70,13 @@ impl Project {
     /// The project that a Python file is a module of. A loose script has none.
     pub(crate) fn around(file: &Path) -> Result<Option<Self>, Error> {
         let unusable = |cause| Error::library(format!("cannot use the project around {}: {cause}", file.display()));
-        Ok(Sources::around(file).map_err(unusable)?.map(|sources| Self(sources.into())))
+        Ok(Finder::default().around(file).map_err(unusable)?.map(Self))
     }
 }
 
 impl PartialEq for Wheelhouse {
     fn eq(&self, other: &Self) -> bool {
-        self.0.folder == other.0.folder
+        self.0.folders == other.0.folders
     }
 }
 
@@ -77,7 +88,7 @@ impl PartialEq for Project {
 
 impl fmt::Debug for Wheelhouse {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_tuple("Wheelhouse").field(&self.0.folder).finish()
+        formatter.debug_tuple("Wheelhouse").field(&self.0.folders).finish()
     }
 }
 

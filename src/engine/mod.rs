@@ -15,6 +15,7 @@ mod recording;
 mod renumber;
 mod runner;
 mod saved;
+mod surroundings;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -31,6 +32,7 @@ pub(crate) use saved::saved_result;
 
 use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::analysis::AnalysisOptions;
+use crate::libraries::Finder;
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
 use crate::sandbox::{Sandbox, on_deep_stack};
@@ -53,6 +55,7 @@ pub(crate) struct Named {
 pub struct Partex {
     sandbox: Sandbox,
     pub(crate) sandboxes: environment::SandboxCache,
+    finder: Finder,
 }
 
 impl Partex {
@@ -76,7 +79,8 @@ impl Partex {
 
     /// `progress` is told each slow step of a first start.
     pub(crate) fn open_reporting(progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
-        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)?, sandboxes: Default::default() })
+        let (sandboxes, finder) = Default::default();
+        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)?, sandboxes, finder })
     }
 
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
@@ -94,7 +98,9 @@ impl Partex {
 fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Result<Report, Error> {
     // What it imports is plain only once it has been repaired. Bytecode, though, suits only one interpreter.
     let prepared = preparing::prepare(&partex.sandbox, as_read, Extent::Part);
-    let sandbox = &partex.sandbox_for(&prepared.as_ref().map_or(as_read, |(snippet, _)| snippet).program(), options)?;
+    let surroundings = partex.surroundings(as_read, options);
+    let repaired = prepared.as_ref().map_or(as_read, |(snippet, _)| snippet);
+    let sandbox = &partex.sandbox_for(&repaired.program(), &surroundings.options)?;
     let is_same = sandbox.python() == partex.sandbox.python();
     let (snippet, program) = if is_same { prepared } else { preparing::prepare(sandbox, as_read, Extent::Part) }?;
     let (source, statements) = (snippet.program(), preparing::wanted(&snippet, &program));
@@ -109,6 +115,7 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
 
     let statements = Vec::from_iter(statements);
     let coverage = Coverage::of(&statements, &found.prefixes);
+    let notes = snippet.notes.iter().chain(&surroundings.note).chain(&sandbox.notes).cloned();
     let mut report = Report {
         schema: schema::VERSION,
         id: id.to_owned(),
@@ -116,7 +123,7 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
         opening: snippet.opening.clone(),
         original: (snippet.source != as_read.source).then(|| as_read.source.clone()),
         files: saved::embedded(&options.files),
-        notes: snippet.notes.iter().chain(&sandbox.notes).cloned().chain(found.notes).collect(),
+        notes: notes.chain(sandbox.unvalidated(&source, &found.prefixes)).chain(found.notes).collect(),
         made_with: sandbox.stamp(options.made_with()?),
         statements,
         single_best: rounded(coverage.single_best()),
@@ -129,6 +136,7 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
         trajectory: found.trajectory.into_iter().map(|turn| named(id, turn)).collect(),
     };
     renumber::to_users_lines(&mut report, &snippet);
+    surroundings.keep_for(&report);
     Ok(report)
 }
 

@@ -50,6 +50,10 @@ pub struct Options {
     pub trajectory: bool,
     /// Whether to fill in each [`Prefix::trace`](crate::schema::Prefix::trace).
     pub trace: bool,
+    /// Whether a selection from a file gets the project around it, if there is no `project`.
+    pub(crate) finds_project: bool,
+    /// The module of the project that the snippet was taken from, if that is known.
+    pub(crate) module: Option<String>,
     pub(crate) files: GivenFiles,
     pub(crate) last_stage: Stage,
     pub(crate) cancellation: Cancellation,
@@ -116,6 +120,8 @@ impl Default for Options {
             model: Default::default(),
             trajectory,
             trace: false,
+            finds_project: false,
+            module: None,
             files: GivenFiles::default(),
             last_stage,
             cancellation,
@@ -225,6 +231,8 @@ impl Options {
             trace,
             ref given,
             max_size_mib: _,
+            finds_project: _,
+            module: _,
             files: _,
             last_stage,
             cancellation: _,

@@ -1,10 +1,17 @@
-//! Where real libraries come from: the science runtime, a folder of wheels, and the user's project.
+//! Where real libraries come from: the science runtime, wheels, installed packages, and the user's project.
 //!
 //! This module reads and stores files, and never runs what is in them.
 
 mod archive;
+mod data_files;
+mod fallbacks;
+mod finder;
+mod layout;
 mod project;
 pub mod science;
+mod site;
+mod store;
+pub mod validators;
 mod wheel;
 mod wheelhouse;
 
@@ -15,6 +22,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
+pub use finder::Finder;
 pub use project::Sources;
 pub use wheel::Unpacked;
 pub use wheelhouse::{Index, Selection};
@@ -42,6 +50,15 @@ fn sha256(path: &Path) -> io::Result<String> {
     let mut hasher = Sha256::new();
     io::copy(&mut File::open(path)?, &mut hasher)?;
     Ok(format!("{:x}", hasher.finalize()))
+}
+
+fn sha256_of_files(files: &[(String, Vec<u8>)]) -> String {
+    let mut hasher = Sha256::new();
+    for (path, bytes) in files {
+        hasher.update(format!("{path}\0{}\0", bytes.len()));
+        hasher.update(bytes);
+    }
+    format!("{:x}", hasher.finalize())
 }
 
 #[test]

@@ -1,25 +1,24 @@
-//! A copy of a project's Python files, taken once, and what they import.
+//! A copy of a project's code and package data, taken once, and what the code imports.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
 
-use sha2::{Digest, Sha256};
-
-use super::module_of;
+use super::archive::Archive;
+use super::layout::{LAYOUTS, is_package, slashed};
+use super::{data_files, fallbacks, module_of, sha256_of_files, store};
 use crate::analysis::Imports;
 use crate::python::{self, SourceFile};
 use crate::sandbox::{Blob, File};
 
 const MAX_BYTES: u64 = 256 << 20;
 
-/// The folders that hold a project's packages when its root does not. The guest has them on `sys.path`.
-const LAYOUTS: [&str; 2] = ["src/", "lib/"];
-
-/// The files that mark the root of a project.
-const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+/// Where copies are kept. The last part is the version of the format.
+const CACHE: &str = "projects/1";
+const CACHE_BYTES: u64 = 512 << 20;
 
 pub struct Sources {
     pub folder: PathBuf,
@@ -35,11 +34,16 @@ struct Module {
     package: String,
     text: Blob,
     imports: OnceLock<Vec<String>>,
+    fallbacks: OnceLock<Vec<RangeInclusive<u32>>>,
 }
 
 impl Module {
     fn text(&self) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(self.text.bytes().unwrap_or_default())
+    }
+
+    fn imports(&self) -> &[String] {
+        self.imports.get_or_init(|| Imports::read(&self.text()).modules(Some(&self.package)))
     }
 }
 
@@ -54,51 +58,56 @@ impl Sources {
         walk.parents(false).git_global(false).require_git(false).sort_by_file_name(Ord::cmp);
         walk.filter_entry(|entry| entry.depth() == 0 || !entry.path().join("pyvenv.cfg").exists());
 
-        let (mut hasher, mut size, mut files) = (Sha256::new(), 0, Vec::new());
+        let mut found = Vec::new();
         for entry in walk.build() {
             let entry = entry.map_err(io::Error::other)?;
-            let path = slashed(entry.path().strip_prefix(base).unwrap_or(entry.path()));
-            if !path.ends_with(".py") || !entry.file_type().is_some_and(|kind| kind.is_file()) {
-                continue;
+            if entry.file_type().is_some_and(|kind| kind.is_file()) {
+                let size = entry.metadata().map_err(io::Error::other)?.len();
+                found.push((slashed(entry.path().strip_prefix(base).unwrap_or(entry.path())), size));
             }
-            size += entry.metadata().map_err(io::Error::other)?.len();
-            if size > MAX_BYTES {
-                return Err(io::Error::other(format!("it holds more than {} MiB of Python", MAX_BYTES >> 20)));
-            }
-            let bytes = fs::read(entry.path()).map_err(|error| io::Error::other(format!("{path}: {error}")))?;
-            hasher.update(format!("{path}\0{}\0", bytes.len()));
-            hasher.update(&bytes);
-            files.push((path, Blob::from(bytes)));
         }
-        if files.is_empty() {
+        let (code, others): (Vec<_>, Vec<_>) = found.into_iter().partition(|(path, _)| path.ends_with(".py"));
+        if code.is_empty() {
             return Err(io::Error::other("it holds no Python file"));
         }
-        Ok(Self {
-            folder: folder.to_owned(),
-            base: base.to_owned(),
-            sha256: format!("{:x}", hasher.finalize()),
-            modules: modules(&files),
-            files: files.into_iter().map(|(path, text)| (path.into(), text)).collect(),
-        })
+        let mut room = MAX_BYTES;
+        let mut read = |(path, size): (String, u64)| {
+            let too_large = || io::Error::other(format!("it holds more than {} MiB of code and data", MAX_BYTES >> 20));
+            room = room.checked_sub(size).ok_or_else(too_large)?;
+            let bytes = fs::read(base.join(&path)).map_err(|error| io::Error::other(format!("{path}: {error}")))?;
+            io::Result::Ok((path, bytes))
+        };
+        let mut files = code.into_iter().map(&mut read).collect::<io::Result<Vec<_>>>()?;
+        // The code may well run without one that cannot be read.
+        files.extend(data_files::named_by(&files, others).into_iter().flat_map(read));
+        Ok(Self { folder: folder.to_owned(), base: base.to_owned(), ..Self::of(files) })
     }
 
-    /// The project that a Python file is a module of: its outermost package, or the root above that if a manifest marks
-    /// one. A loose script has none.
-    pub fn around(file: &Path) -> io::Result<Option<Self>> {
-        let file = file.canonicalize()?;
-        let Some(folder) = file.parent() else { return Ok(None) };
-        // A folder without an `__init__.py` is a package too, if it is directly inside one.
-        let is_inside = |it: &&Path| is_package(it) || (is_named(it) && it.parent().is_some_and(is_package));
-        let package = folder.ancestors().take_while(is_inside).last();
-        let base = package.and_then(Path::parent).unwrap_or(folder);
-        let above = base.parent().filter(|_| LAYOUTS.iter().any(|layout| base.ends_with(layout)));
-        let root = [Some(base), above].into_iter().flatten().find(|it| is_root(it));
-        // The root is no use if it is too large, or if its `.gitignore` names the file.
-        let has_file = |sources: &Self| sources.module_at(&file).is_some();
-        match root.and_then(|root| Self::read(root).ok()).filter(has_file) {
-            Some(whole) => Ok(Some(whole)),
-            None => Ok(package.map(Self::read).transpose()?.filter(has_file)),
+    fn of(files: Vec<(String, Vec<u8>)>) -> Self {
+        let sha256 = sha256_of_files(&files);
+        let files: Vec<_> = files.into_iter().map(|(path, bytes)| (path, Blob::from(bytes))).collect();
+        Self {
+            folder: PathBuf::new(),
+            base: PathBuf::new(),
+            sha256,
+            modules: modules(&files),
+            files: files.into_iter().map(|(path, text)| (path.into(), text)).collect(),
         }
+    }
+
+    /// Leaves a copy in partex's folder, where [`Self::kept`] finds it.
+    pub fn keep(&self) -> io::Result<()> {
+        let Some(path) = store::path(CACHE, &self.sha256).filter(|path| !path.exists()) else { return Ok(()) };
+        let files = self.files.iter().filter_map(|(name, blob)| Some((str::from_utf8(name).ok()?, blob.bytes().ok()?)));
+        store::write(&path, files)?;
+        store::prune(path.parent().unwrap_or(&path), CACHE_BYTES)
+    }
+
+    /// The copy with this hash, if there is one and it is still whole.
+    pub fn kept(sha256: &str) -> Option<Self> {
+        let (mut archive, entries) = Archive::open(&store::path(CACHE, sha256)?).ok()?;
+        let files = entries.into_iter().map(|entry| Some((entry.name.clone(), archive.read(&entry).ok()?)));
+        Some(Self::of(files.collect::<Option<_>>()?)).filter(|copy| copy.sha256 == sha256)
     }
 
     /// The dotted name by which one of the host's files is imported, if it is in the project.
@@ -127,6 +136,11 @@ impl Sources {
         self.modules.keys().map(String::as_str).filter(move |name| !is_alias(name))
     }
 
+    /// The package that a module's relative imports start from, and all that it imports.
+    pub fn imports_of(&self, name: &str) -> Option<(&str, &[String])> {
+        self.modules.get(name).map(|module| (module.package.as_str(), module.imports()))
+    }
+
     /// The package that a snippet with relative imports comes from: of the modules from which most of those lead
     /// somewhere, the one that shares most lines with it. So it need not be known which file the snippet was cut from.
     pub fn package_of(&self, source: &str, imports: &Imports) -> Option<String> {
@@ -145,6 +159,12 @@ impl Sources {
             .map(|module| module.package.clone())
     }
 
+    /// For each of these modules, the lines on which it is prepared for an import to fail.
+    pub fn fallbacks(&self, modules: &BTreeSet<String>) -> BTreeMap<String, Vec<RangeInclusive<u32>>> {
+        let read = |module: &Module| module.fallbacks.get_or_init(|| fallbacks::read(&module.text())).clone();
+        modules.iter().filter_map(|name| Some((name.clone(), read(self.modules.get(name)?)))).collect()
+    }
+
     /// All that importing `modules` may go on to import: the project's own modules, and the others.
     pub fn reach(&self, modules: &[String]) -> (BTreeSet<String>, BTreeSet<String>) {
         let (mut own, mut others) = (BTreeSet::new(), BTreeSet::new());
@@ -155,9 +175,7 @@ impl Sources {
             }
             for (name, module) in python::lineage(wanted).filter_map(|name| self.modules.get_key_value(name)) {
                 if own.insert(name.clone()) {
-                    pending.extend(
-                        module.imports.get_or_init(|| Imports::read(&module.text()).modules(Some(&module.package))),
-                    );
+                    pending.extend(module.imports());
                 }
             }
         }
@@ -165,61 +183,17 @@ impl Sources {
     }
 }
 
-fn is_named(folder: &Path) -> bool {
-    folder.file_name().and_then(|name| name.to_str()).is_some_and(python::is_identifier)
-}
-
-fn is_package(folder: &Path) -> bool {
-    is_named(folder) && folder.join("__init__.py").is_file()
-}
-
-fn is_root(folder: &Path) -> bool {
-    MANIFESTS.iter().any(|manifest| folder.join(manifest).is_file())
-}
-
-/// A relative path as the guest writes it.
-fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-}
-
 fn modules(files: &[(String, Blob)]) -> BTreeMap<String, Module> {
     let mut modules = BTreeMap::new();
-    for (path, text) in files {
+    for (path, text) in files.iter().filter(|(path, _)| path.ends_with(".py")) {
         let inner = LAYOUTS.iter().find_map(|layout| path.strip_prefix(layout));
         for name in [Some(path.as_str()), inner].into_iter().flatten().filter_map(module_of) {
             let package =
                 if path.ends_with("__init__.py") { &name } else { name.rsplit_once('.').map_or("", |it| it.0) };
-            let module = Module { package: package.to_owned(), text: text.clone(), imports: OnceLock::new() };
+            let (imports, fallbacks) = Default::default();
+            let module = Module { package: package.to_owned(), text: text.clone(), imports, fallbacks };
             modules.entry(name).or_insert(module);
         }
     }
     modules
-}
-
-#[test]
-fn a_file_is_a_module_of_the_project_around_it() {
-    let host = tempfile::tempdir().unwrap();
-    let files = [
-        "loose.py",
-        "shop/__init__.py",
-        "shop/plugins/gift.py",
-        "app/pyproject.toml",
-        "app/tool.py",
-        "app/src/core/__init__.py",
-        "app/src/core/money.py",
-    ];
-    for path in files.map(|path| host.path().join(path)) {
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, "").unwrap();
-    }
-    let found = |path: &str| {
-        let file = host.path().join(path);
-        let sources = Sources::around(&file).unwrap()?;
-        Some(format!("{} in {}", sources.module_at(&file)?, sources.folder.file_name()?.display()))
-    };
-    assert_eq!(found("loose.py"), None);
-    assert_eq!(found("shop/__init__.py").unwrap(), "shop in shop");
-    assert_eq!(found("shop/plugins/gift.py").unwrap(), "shop.plugins.gift in shop");
-    assert_eq!(found("app/tool.py").unwrap(), "tool in app");
-    assert_eq!(found("app/src/core/money.py").unwrap(), "core.money in app");
 }

@@ -1,23 +1,22 @@
-//! One wheel: what it says of itself, and its files.
+//! One wheel, as a file or installed: what it says of itself, and its files.
 //!
 //! A wheel is unpacked once, to `wheels/1/<its SHA-256>.zip`. That holds the files as they are installed, uncompressed,
 //! and lets a result be replayed when the folder of wheels is gone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use pep508_rs::pep440_rs::{Version, VersionSpecifiers};
 use pep508_rs::{PackageName, Requirement};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
 
 use super::archive::{self, Archive, ArchiveMember, Refusal};
-use super::{module_of, sha256};
+use super::site::Distribution;
+use super::{module_of, sha256, sha256_of_files, store};
+use crate::analysis::Imports;
 use crate::sandbox::File;
-use crate::{home, schema};
+use crate::schema;
 
 /// The last part is the version of the format.
 const CACHE: &str = "wheels/1";
@@ -26,8 +25,15 @@ const CACHE: &str = "wheels/1";
 const MAX_KEPT_BYTES: u64 = 512 << 20;
 const MAX_METADATA_BYTES: u64 = 16 << 20;
 
+/// Where a wheel's files are.
+#[derive(Clone)]
+pub enum Offer {
+    Archive(PathBuf),
+    Installed(Distribution),
+}
+
 pub struct Wheel {
-    path: PathBuf,
+    offer: Offer,
     pub file: String,
     pub name: PackageName,
     pub version: Version,
@@ -43,21 +49,49 @@ pub struct Unpacked {
     pub files: Vec<File>,
 }
 
+impl Offer {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Archive(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            Self::Installed(installed) => installed.name.clone(),
+        }
+    }
+
+    /// The text of its `METADATA`, and its modules.
+    fn contents(&self) -> Result<(String, BTreeSet<String>), Refusal> {
+        match self {
+            Self::Archive(path) => {
+                let (mut archive, entries) = Archive::open(path)?;
+                let is_metadata = |it: &&ArchiveMember| {
+                    it.name.strip_suffix(".dist-info/METADATA").is_some_and(|it| !it.contains('/'))
+                };
+                let metadata = entries.iter().find(is_metadata).ok_or(Refusal::Malformed("it has no METADATA"))?;
+                archive::check_size(std::slice::from_ref(metadata), MAX_METADATA_BYTES)?;
+                let modules = entries.iter().filter_map(|entry| module_of(installed_path(&entry.name)?));
+                Ok((String::from_utf8_lossy(&archive.read(metadata)?).into_owned(), modules.collect()))
+            }
+            Self::Installed(installed) => {
+                let metadata = match installed.file(&format!("{}/METADATA", installed.name)) {
+                    Some(file) => String::from_utf8_lossy(&fs::read(file)?).into_owned(),
+                    // A package may be called `_private`, and a distribution may not.
+                    None => format!("Name: unlisted-{}-0\nVersion: 0", installed.name),
+                };
+                Ok((metadata, installed.paths.iter().filter_map(|path| module_of(path)).collect()))
+            }
+        }
+    }
+}
+
 impl Wheel {
-    pub fn open(path: &Path, file: &str) -> Result<Self, Refusal> {
-        let (mut archive, entries) = Archive::open(path)?;
-        let is_metadata =
-            |it: &&ArchiveMember| it.name.strip_suffix(".dist-info/METADATA").is_some_and(|it| !it.contains('/'));
-        let metadata = entries.iter().find(is_metadata).ok_or(Refusal::Malformed("it has no METADATA"))?;
-        archive::check_size(std::slice::from_ref(metadata), MAX_METADATA_BYTES)?;
-        let metadata = String::from_utf8_lossy(&archive.read(metadata)?).into_owned();
+    pub fn open(offer: &Offer) -> Result<Self, Refusal> {
+        let (metadata, modules) = offer.contents()?;
         let field = |wanted: &'static str| {
             let headers = metadata.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':'));
             headers.filter(move |(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim())
         };
         Ok(Self {
-            path: path.to_owned(),
-            file: file.to_owned(),
+            offer: offer.clone(),
+            file: offer.name(),
             name: field("Name").find_map(|it| it.parse().ok()).ok_or(Refusal::Malformed("it has no valid name"))?,
             version: field("Version")
                 .find_map(|it| it.parse().ok())
@@ -67,20 +101,40 @@ impl Wheel {
                 .filter(|text| is_tame(text))
                 .filter_map(|text| text.parse().ok())
                 .collect(),
-            modules: entries.iter().filter_map(|entry| module_of(installed_path(&entry.name)?)).collect(),
+            modules,
             unpacked: OnceLock::new(),
         })
     }
 
+    /// Of its file, or of the files that it installed.
+    pub fn sha256(&self) -> Result<String, Refusal> {
+        Ok(match &self.offer {
+            Offer::Archive(path) => sha256(path)?,
+            Offer::Installed(installed) => sha256_of_files(&read_installed(installed)?),
+        })
+    }
+
+    /// What a package without metadata imports, since nothing says what it requires.
+    pub fn undeclared_imports(&self) -> Vec<String> {
+        let is_unlisted = matches!(self.offer, Offer::Installed(_)) && !self.file.ends_with(".dist-info");
+        let Some(Ok(unpacked)) = is_unlisted.then(|| self.unpack()) else { return Vec::new() };
+        let code = unpacked.files.iter().filter(|(path, _)| path.ends_with(b".py")).flat_map(|(_, text)| text.bytes());
+        code.flat_map(|text| Imports::read(&String::from_utf8_lossy(text)).modules(None)).collect()
+    }
+
     pub fn unpack(&self) -> Result<Arc<Unpacked>, &Refusal> {
         let unpack = || {
-            let id = schema::Wheel { file: self.file.clone(), sha256: sha256(&self.path)? };
+            let id = schema::Wheel { file: self.file.clone(), sha256: self.sha256()? };
             if let Some(cached) = Unpacked::cached(&id) {
                 return Ok(cached.into());
             }
-            let files = read(&self.path, installed_path)?;
+            let files = match &self.offer {
+                Offer::Archive(path) => read(path, installed_path)?,
+                Offer::Installed(installed) => read_installed(installed)?,
+            };
             // Without the cache, the next start unpacks it again.
-            _ = cache_path(&id).map(|path| store(&path, &files));
+            let stored = files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()));
+            _ = store::path(CACHE, &id.sha256).map(|path| store::write(&path, stored));
             Ok(Unpacked::new(id, files).into())
         };
         self.unpacked.get_or_init(unpack).as_ref().cloned()
@@ -95,7 +149,7 @@ impl Unpacked {
 
     /// The wheel with this hash, if it was unpacked before and is still whole.
     pub fn cached(id: &schema::Wheel) -> Option<Self> {
-        Some(Self::new(id.clone(), read(&cache_path(id)?, |name| Some(name)).ok()?))
+        Some(Self::new(id.clone(), read(&store::path(CACHE, &id.sha256)?, |name| Some(name)).ok()?))
     }
 
     pub fn provides(&self, module: &str) -> bool {
@@ -130,7 +184,7 @@ fn read(path: &Path, place: impl Fn(&str) -> Option<&str>) -> Result<Vec<(String
     let (mut archive, entries) = Archive::open(path)?;
     let (native, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| is_native(&entry.name));
     archive::check_size(&others, MAX_KEPT_BYTES)?;
-    let mut files = std::collections::BTreeMap::new();
+    let mut files = BTreeMap::new();
     files.extend(native.iter().filter_map(|entry| Some((place(&entry.name)?.to_owned(), Vec::new()))));
     for entry in &others {
         if let Some(path) = place(&entry.name) {
@@ -140,22 +194,14 @@ fn read(path: &Path, place: impl Fn(&str) -> Option<&str>) -> Result<Vec<(String
     Ok(files.into_iter().collect())
 }
 
-/// The hash may come from a saved result, so it is checked before it becomes a path.
-fn cache_path(id: &schema::Wheel) -> Option<PathBuf> {
-    let is_hash = id.sha256.len() == 64 && id.sha256.bytes().all(|digit| digit.is_ascii_hexdigit());
-    Some(home::folder().filter(|_| is_hash)?.join(CACHE).join(format!("{}.zip", id.sha256)))
-}
-
-fn store(path: &Path, files: &[(String, Vec<u8>)]) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let partial = tempfile::NamedTempFile::new_in(folder)?;
-    let mut zip = ZipWriter::new(BufWriter::new(partial.as_file()));
-    for (name, bytes) in files {
-        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
-        zip.write_all(bytes)?;
+fn read_installed(installed: &Distribution) -> Result<Vec<(String, Vec<u8>)>, Refusal> {
+    let (mut files, mut size) = (BTreeMap::new(), 0);
+    for (path, file) in installed.paths.iter().filter_map(|path| Some((path, installed.file(path)?))) {
+        size += if is_native(path) { 0 } else { file.metadata()?.len() };
+        if size > MAX_KEPT_BYTES {
+            return Err(Refusal::Bomb(format!("over {} MiB", MAX_KEPT_BYTES >> 20)));
+        }
+        files.insert(path.clone(), if is_native(path) { Vec::new() } else { fs::read(file)? });
     }
-    zip.finish()?.flush()?;
-    partial.persist(path)?;
-    Ok(())
+    Ok(files.into_iter().collect())
 }

@@ -1,4 +1,4 @@
-//! A folder of wheels, as `pip download` makes it: which provide a module, and which those require.
+//! A folder of wheels, as `pip download` makes it, or of installed ones: which provide a module, and which those require.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
@@ -10,13 +10,14 @@ use pep508_rs::{ExtraName, MarkerEnvironment, MarkerEnvironmentBuilder, Requirem
 use sha2::{Digest, Sha256};
 
 use super::archive::Refusal;
-use super::wheel::{Unpacked, Wheel};
+use super::site;
+use super::wheel::{Offer, Unpacked, Wheel};
 use crate::schema;
 
 pub struct Index {
-    pub folder: PathBuf,
-    /// The names of the wheels' files, in order.
-    files: Vec<String>,
+    pub folders: Vec<PathBuf>,
+    /// Those of each folder, in order of name.
+    offers: Vec<Offer>,
     /// Each of those, read when a module is first looked for.
     wheels: OnceLock<Vec<Result<Wheel, Refusal>>>,
 }
@@ -43,16 +44,29 @@ impl Index {
             return Err(io::Error::other("it holds no .whl file; `pip download --only-binary :all:` fetches those"));
         }
         files.sort();
-        Ok(Self { folder: folder.to_owned(), files, wheels: OnceLock::new() })
+        Ok(Self::of(folder, files.iter().map(|file| Offer::Archive(folder.join(file)))))
+    }
+
+    pub fn open_site(folder: &Path) -> io::Result<Self> {
+        Ok(Self::of(folder, site::distributions(folder)?.into_iter().map(Offer::Installed)))
+    }
+
+    fn of(folder: &Path, offers: impl Iterator<Item = Offer>) -> Self {
+        Self { folders: vec![folder.to_owned()], offers: offers.collect(), wheels: OnceLock::new() }
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        let folders = [&self.folders[..], &other.folders].concat();
+        Self { folders, offers: [&self.offers[..], &other.offers].concat(), wheels: OnceLock::new() }
     }
 
     /// A hash of the files' names, which tells one folder from another without reading them all.
     pub fn fingerprint(&self) -> String {
-        format!("{:x}", Sha256::digest(self.files.join("/")))
+        format!("{:x}", Sha256::digest(self.offers.iter().map(Offer::name).collect::<Vec<_>>().join("/")))
     }
 
     fn all(&self) -> &[Result<Wheel, Refusal>] {
-        self.wheels.get_or_init(|| self.files.iter().map(|file| Wheel::open(&self.folder.join(file), file)).collect())
+        self.wheels.get_or_init(|| self.offers.iter().map(Wheel::open).collect())
     }
 
     fn usable(&self) -> impl Iterator<Item = &Wheel> {
@@ -66,7 +80,7 @@ impl Index {
     /// The wheel with this hash, under any name.
     pub fn find(&self, id: &schema::Wheel) -> Option<Arc<Unpacked>> {
         let (named, renamed): (Vec<_>, Vec<_>) = self.usable().partition(|wheel| wheel.file == id.file);
-        let is_it = |wheel: &&Wheel| super::sha256(&self.folder.join(&wheel.file)).is_ok_and(|hash| hash == id.sha256);
+        let is_it = |wheel: &&Wheel| wheel.sha256().is_ok_and(|hash| hash == id.sha256);
         named.into_iter().chain(renamed).find(is_it)?.unpack().ok()
     }
 
@@ -80,20 +94,21 @@ impl Index {
     ) -> Selection {
         let mut selection = Selection::default();
         let Some((version, environment)) = python.parse().ok().zip(environment(python)) else { return selection };
-        let mut pending: VecDeque<(&Wheel, &[ExtraName])> = VecDeque::new();
-        for module in modules {
+        let providing = |module: &str| {
             let providers = || self.usable().filter(|wheel| super::provides(&wheel.modules, module));
             let names: BTreeSet<_> = providers().map(|wheel| &wheel.name).collect();
             let best =
                 names.into_iter().filter_map(|name| best(providers().filter(|it| it.name == *name), &version, None));
-            pending.extend(best.map(|wheel| (wheel, &[][..])));
-        }
+            best.map(|wheel| (wheel, &[][..])).collect::<Vec<_>>()
+        };
+        let mut pending: VecDeque<(&Wheel, &[ExtraName])> = modules.flat_map(providing).collect();
         let (mut chosen, mut followed) = (BTreeMap::new(), BTreeSet::new());
         while let Some((wheel, extras)) = pending.pop_front() {
             let wheel: &Wheel = chosen.entry(&wheel.name).or_insert(wheel);
             if !followed.insert((&wheel.name, extras)) {
                 continue;
             }
+            pending.extend(wheel.undeclared_imports().iter().flat_map(|module| providing(module)));
             for requirement in wheel.requirements.iter().filter(|it| it.evaluate_markers(&environment, extras)) {
                 let name = requirement.name.as_ref();
                 let candidates = self.usable().filter(|it| it.name == requirement.name && !is_built_in(name));
@@ -104,8 +119,11 @@ impl Index {
             }
         }
         let refused = |file: &str, refusal: &Refusal| format!("the wheel {file} was refused: {refusal}");
-        let unreadable =
-            self.files.iter().zip(self.all()).filter_map(|(file, it)| Some(refused(file, it.as_ref().err()?)));
+        let unreadable = self
+            .offers
+            .iter()
+            .zip(self.all())
+            .filter_map(|(offer, it)| Some(refused(&offer.name(), it.as_ref().err()?)));
         selection.refusals.extend(unreadable);
         for wheel in chosen.into_values() {
             match wheel.unpack() {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -43,6 +44,8 @@ pub struct Libraries {
     pub lasting_name: Option<String>,
     /// The modules that runs should not have to load.
     pub preloaded: BTreeSet<String>,
+    /// The project's modules that get a stand-in for what they cannot import, except on these lines.
+    pub fallbacks: BTreeMap<String, Vec<RangeInclusive<u32>>>,
     /// Python for the harness to run before it loads those.
     pub preamble: String,
 }
@@ -65,6 +68,8 @@ pub struct Introspection {
     pub modules: BTreeSet<String>,
     /// Those that are there and could not be, with the reason.
     pub failures: BTreeMap<String, String>,
+    /// What the project imports and has a stand-in for. One that is there has the reason why it does not import.
+    pub replaced: BTreeMap<String, Option<String>>,
     pub members: BTreeMap<String, BTreeSet<String>>,
     /// The routes that end in a name that their module lacks.
     pub missing: BTreeSet<String>,
@@ -96,7 +101,9 @@ impl Sandbox {
     /// A sandbox like this one that can import from `libraries`, and the modules whose import ends the interpreter or
     /// never ends at all.
     pub fn with_libraries(&self, libraries: Libraries) -> Result<(Self, BTreeSet<String>), Error> {
-        let Libraries { project, wheels, lasting_name, preloaded, preamble } = libraries;
+        let Libraries { project, wheels, lasting_name, preloaded, fallbacks, preamble } = libraries;
+        let pairs = |blocks: Vec<_>| blocks.into_iter().map(RangeInclusive::into_inner).collect::<Vec<_>>();
+        let fallbacks = json!(BTreeMap::from_iter(fallbacks.into_iter().map(|(name, blocks)| (name, pairs(blocks)))));
         let mounts = [(PROJECT, project), (WHEELS, wheels)].map(|(path, files)| {
             let compiler = self.clone();
             Mount { path, tree: Tree::lazy(move || Ok(compiler.with_bytecode(files))) }
@@ -105,7 +112,8 @@ impl Sandbox {
         loop {
             let is_safe = |name: &&String| fatal.len() < MOST_FATAL && lineage(name).all(|it| !fatal.contains(it));
             let names = Literal::List(preloaded.iter().filter(is_safe).map(|name| name.as_str().into()).collect());
-            let layer = Layer { step: "loading libraries", setup: &format!("{preamble}\npreload({names})\nsettle()") };
+            let setup = &format!("{preamble}\npreload({names}, {fallbacks})\nsettle()");
+            let layer = Layer { step: "loading libraries", setup };
             match self.runtime.extend(&self.snapshot, &mounts, &layer, lasting_name.as_deref()) {
                 Ok(snapshot) => return Ok((Self { snapshot, ..self.clone() }, fatal)),
                 Err(Error::Setup { answer, .. }) if names.is_truthy() => {

@@ -91,7 +91,7 @@ pub struct MadeWith {
     /// The wheels that the snippet could import from. Left out of the JSON when there are none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub wheels: Vec<Wheel>,
-    /// The SHA-256 of the project's Python files, if the snippet imports any.
+    /// The SHA-256 of the project's code and package data, if the snippet imports any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
     /// The seed of the search.
@@ -139,7 +139,7 @@ pub struct Prefix {
     pub stage: Stage,
     /// What chose that agent's actions.
     pub policy: PolicyKind,
-    /// The made-up objects, functions and modules in it.
+    /// The made-up objects, functions and modules in it, and the project's missing dependencies that its run used.
     pub stand_ins: Vec<String>,
     /// The covered lines whose assertion helper is a stand-in, so that their check was not made. Left out of the
     /// JSON when there are none.

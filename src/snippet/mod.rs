@@ -15,12 +15,13 @@ mod transcript;
 mod unusable;
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use encoding::decoded;
 pub use reader::{Format, SnippetReader};
 pub use repairs::{Complaint, Extent};
-pub use select::Selection;
+pub use select::{Selection, split};
 pub use unusable::Unusable;
 
 /// Stands where Python needs a body and there is none. A bare string is not a statement, so it counts for nothing.
@@ -37,6 +38,8 @@ pub struct Snippet {
     pub focus: Option<Vec<RangeInclusive<u32>>>,
     /// The whole file, if this is a selection from one.
     file: Option<Arc<str>>,
+    /// Where it was read from, if that is a file of the host's.
+    pub path: Option<PathBuf>,
     /// How all this differs from the input.
     pub notes: Vec<String>,
 }
@@ -44,7 +47,7 @@ pub struct Snippet {
 impl Snippet {
     /// Takes the text just as it is.
     pub fn verbatim(source: impl Into<String>) -> Self {
-        Self { source: source.into(), opening: String::new(), focus: None, file: None, notes: Vec::new() }
+        Self { source: source.into(), opening: String::new(), focus: None, file: None, path: None, notes: Vec::new() }
     }
 
     /// All the code in sight: the file that this was selected from, or else the snippet itself.

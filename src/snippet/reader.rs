@@ -49,7 +49,8 @@ impl SnippetReader {
         if path.is_dir() {
             return Err(Unusable::Folder);
         }
-        self.read(File::open(path)?, Format::of(path).unwrap_or(Format::Python))
+        let snippet = self.read(File::open(path)?, Format::of(path).unwrap_or(Format::Python))?;
+        Ok(Snippet { path: Some(path.to_owned()), ..snippet })
     }
 
     /// Reads no more than it takes to tell that the input is too large, since a stream may never end.

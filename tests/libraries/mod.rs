@@ -1,5 +1,6 @@
 //! Wheels, projects, and the commands for runtimes. Real wheels and the science runtime are tested in `science`.
 
+mod projects;
 mod wheels;
 
 use std::fs;
@@ -180,7 +181,7 @@ fn a_project_is_preferred_to_stand_ins_where_it_imports() {
     for result in &results {
         assert_eq!(result["cumulative"], 1.0);
         assert_eq!(result["prefixes"][0]["stdout"], "2.50 EUR\n", "{result}");
-        assert_eq!(result["prefixes"][0]["stand_ins"], json!(["shop.mail"]));
+        assert_eq!(result["prefixes"][0]["stand_ins"], json!([]));
         assert!(notes(result).contains("absent_mailer"), "{result}");
     }
     let edited = search(

@@ -16,11 +16,14 @@ from . import HOME
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import ModuleType
+    from types import FrameType, ModuleType
     from typing import Any
 
 # What to do to a module when it has loaded, by its name.
 adapters: "dict[str, Callable[[ModuleType], None]]" = {}
+
+# Is given a module's name, the error that it did not load with, and the frame that asked. It may offer something else.
+rescue: "Callable[[str, Exception, FrameType], ModuleType | None] | None" = None
 
 _adapted: "dict[str, ModuleType]" = {}
 
@@ -47,7 +50,16 @@ def _find_and_load(name: str, import_: object) -> "ModuleType":
     if name in _hidden and not _is_overridden(name):
         _reveal(name)
         return _modules[name]
-    return _load_recording(name, import_) if _recording else _load(name, import_)
+    try:
+        return _load_recording(name, import_) if _recording else _load(name, import_)
+    except Exception as error:
+        if rescue is None or (other := rescue(name, error, sys._getframe(1))) is None:
+            raise
+        return other
+
+
+def is_preloading() -> bool:
+    return _recording
 
 
 def _is_overridden(name: str) -> bool:
@@ -96,7 +108,7 @@ def _load_recording(name: str, import_: object) -> "ModuleType":
             _needs.setdefault(added, {name})
 
 
-def _recording_import(
+def recording_import(
     name: str,
     globals: "Any" = None,  # noqa: A002 (the names are `__import__`'s)
     locals: "Any" = None,  # noqa: A002
@@ -118,7 +130,7 @@ class Preloading:
         global _recording
         _recording = True
         vars(_bootstrap)["_find_and_load"] = _find_and_load
-        vars(builtins)["__import__"] = _recording_import
+        vars(builtins)["__import__"] = recording_import
 
     def __exit__(self, *_: object) -> None:
         global _recording

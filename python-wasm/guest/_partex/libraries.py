@@ -7,11 +7,10 @@ from importlib._bootstrap_external import MAGIC_NUMBER
 from types import ModuleType
 from typing import Any
 
-from . import LIBRARIES, imports, scheduler
+from . import LIBRARIES, PROJECT, dependencies, imports, scheduler
 from .channel import send
-from .describe import shorten
 
-_PATHS = [f"{LIBRARIES}/{folder}" for folder in ("project", "project/src", "project/lib", "site-packages")]
+_PATHS = [PROJECT, f"{PROJECT}/src", f"{PROJECT}/lib", f"{LIBRARIES}/site-packages"]
 
 # Says that the file is not to be checked against its source, and leaves the source's hash blank.
 _UNCHECKED = (1).to_bytes(4, "little") + bytes(8)
@@ -24,8 +23,10 @@ def bytecode(source: bytes) -> None:
         send("answered", {}, MAGIC_NUMBER + _UNCHECKED + marshal.dumps(code))
 
 
-def preload(names: list[str]) -> None:
+def preload(names: list[str], fallbacks: dict[str, list[tuple[int, int]]]) -> None:
     sys.path += _PATHS
+    if fallbacks:
+        dependencies.install(fallbacks)
     with imports.Preloading():
         for name in names:
             send("answered", {}, name.encode())
@@ -67,18 +68,12 @@ def introspect(questions: bytes) -> None:
             if module not in failures and (error := load(module)) is None:
                 modules.add(module)
                 continue
-            if module not in failures and not (isinstance(error, ModuleNotFoundError) and error.name == module):
-                failures[module] = _reason(error)
+            if module not in failures and error and not (isinstance(error, ModuleNotFoundError) and error.name == module):
+                failures[module] = dependencies.reason(error)
             break
-    answers = {"modules": sorted(modules), "failures": failures, **_look_into(asked["listed"], asked["routes"])}
+    answers: dict[str, object] = {"modules": sorted(modules), "failures": failures, "replaced": dependencies.replaced}
+    answers |= _look_into(asked["listed"], asked["routes"])
     send("answered", {}, dumps(answers).encode())
-
-
-def _reason(error: BaseException | None) -> str:
-    """A long explanation of a failed import has its cause chained to it."""
-    while error and error.__cause__:
-        error = error.__cause__
-    return shorten(f"{type(error).__name__}: {' '.join(str(error).split())}", 160)
 
 
 def _look_into(listed: list[str], routes: list[str]) -> dict[str, object]:

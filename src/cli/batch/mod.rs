@@ -21,6 +21,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::error::CommandError;
 use super::flags::{PageFlags, SearchFlags};
+use super::library_flags::FindingFlags;
 use super::output::PipeState;
 use super::totals::Totals;
 use super::{Status, console, model_flags, progress};
@@ -79,6 +80,9 @@ pub struct Batch {
 
     #[command(flatten)]
     search: SearchFlags,
+
+    #[command(flatten)]
+    finding: FindingFlags,
 }
 
 /// What the reading thread and the workers tell the writer.
@@ -100,7 +104,7 @@ enum Ending {
 impl Batch {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
         let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
-        let options = self.search.options(jobs)?;
+        let options = self.finding.add_to(self.search.options(jobs)?);
         let input = Input::new(&self.inputs, options.reader(), self.functions)?;
         let (mut ledger, earlier) = self.open_ledger(&options)?;
         model_flags::advise_once(&options);

@@ -10,9 +10,9 @@ use ignore::{DirEntry, WalkBuilder};
 use super::json;
 use super::record::{Record, Records};
 use crate::cli::error::CommandError;
-use crate::cli::input::{self, STDIN_ID, is_dash};
+use crate::cli::input::{STDIN_ID, is_dash};
 use crate::python::Tree;
-use crate::snippet::{Format, Selection, Snippet, SnippetReader, Unusable};
+use crate::snippet::{self, Format, Selection, Snippet, SnippetReader, Unusable};
 
 /// All the arguments, and how they are to be read.
 pub struct Input {
@@ -60,7 +60,7 @@ impl Source {
             Ok(Self::Stdin)
         } else if path.is_dir() {
             Ok(Self::Folder(path.to_owned()))
-        } else if Format::of(input::split(path).0).is_some() {
+        } else if Format::of(snippet::split(path).0).is_some() {
             Ok(Self::Code(path.to_owned()))
         } else if let Err(error) = fs::metadata(path) {
             Err(CommandError::Other(format!("{}: {}", path.display(), Unusable::from(error))))
@@ -77,7 +77,7 @@ impl Source {
                 Err(error) => Box::new(iter::once(record(path, Err(error.into())))),
             },
             Self::Code(argument) => {
-                let (path, name) = input::split(argument);
+                let (path, name) = snippet::split(argument);
                 let selection = name.map(|name| Selection::Name(name.to_owned()));
                 Box::new(iter::once(record(argument, reader.open(path).and_then(|it| it.narrowed(selection.as_ref())))))
             }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use super::error::CommandError;
 use super::flags::BudgetFlags;
+use super::library_flags::FindingFlags;
 use super::{Status, console, input, progress};
 use crate::engine::Named;
 use crate::report;
@@ -36,6 +37,9 @@ pub struct Diff {
 
     #[command(flatten)]
     search: BudgetFlags,
+
+    #[command(flatten)]
+    finding: FindingFlags,
 }
 
 impl Diff {
@@ -52,7 +56,7 @@ impl Diff {
     }
 
     fn between(&self, paths: [&PathBuf; 2]) -> Result<Verdict, CommandError> {
-        let options = self.search.options()?;
+        let options = self.finding.add_to(self.search.options()?);
         let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
         let versions: [Named; 2] = [old?, new?];
         let comparison = progress::sandbox()?.diff_snippets(&versions, None, &options)?;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::Environment;
 use super::needs::Needs;
 use crate::analysis::{Facts, third_party};
@@ -29,14 +31,16 @@ impl Environment {
             questions.modules.push(python::top_level(class).to_owned());
             questions.listed.insert(class.to_owned());
         }
-        let Some(Introspection { modules, failures, members, .. }) =
+        let Some(Introspection { modules, failures, replaced, members, .. }) =
             self.introspect(&questions).map_err(Error::internal)?
         else {
             self.notes.push("its libraries are stand-ins: importing the real ones breaks the interpreter".to_owned());
             return Ok(self);
         };
         let failures: Vec<String> = failures.iter().map(|(module, cause)| self.why_not(module, cause)).collect();
-        self.notes.extend(failures);
+        let notes: IndexSet<String> = failures.into_iter().chain(self.replaced_notes(&replaced)).collect();
+        self.notes.extend(notes);
+        self.replaced = replaced.into_keys().collect();
 
         // Which names to ask about is known only from a reading that knows which modules are real.
         let package = needs.package.clone().filter(|package| modules.contains(package));
@@ -50,17 +54,5 @@ impl Environment {
         installed.members.extend(members);
         self.sandbox.installed = Arc::new(Installed { missing, parameters, ..installed });
         Ok(self)
-    }
-
-    fn why_not(&self, module: &str, cause: &str) -> String {
-        let origin = match self.supply.wheels.iter().find(|wheel| wheel.provides(module)) {
-            _ if self.supply.project.as_ref().is_some_and(|project| project.provides(module)) => {
-                "the project".to_owned()
-            }
-            Some(wheel) if wheel.is_native() => format!("{}, whose native code the sandbox cannot load", wheel.id.file),
-            Some(wheel) => wheel.id.file.clone(),
-            None => "the science runtime".to_owned(),
-        };
-        format!("{module} needs a stand-in, since it does not import from {origin}: {cause}")
     }
 }

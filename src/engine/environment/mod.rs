@@ -3,6 +3,7 @@
 mod cache;
 mod introspect;
 mod needs;
+mod notes;
 mod source_files;
 
 use std::collections::BTreeSet;
@@ -26,6 +27,8 @@ pub(crate) struct Environment {
     supply: Supply,
     /// The modules whose import ends the interpreter, or never ends.
     fatal: BTreeSet<String>,
+    /// The modules that the project got stand-ins for as it loaded.
+    replaced: Vec<String>,
     pub notes: Vec<String>,
 }
 
@@ -112,7 +115,7 @@ impl Partex {
         let find = |id: &schema::Wheel| {
             let found = Unpacked::cached(id).map(Arc::new).or_else(|| options.wheels.as_ref()?.0.find(id));
             let schema::Wheel { file, sha256 } = id;
-            let advice = "name a folder that holds it with --wheels";
+            let advice = "name a folder that holds it with --wheels or --site";
             found.ok_or_else(|| Error::library(format!("it needs the wheel {file} with SHA-256 {sha256}: {advice}")))
         };
         let wheels = wheels.iter().map(find).collect::<Result<_, _>>()?;
@@ -160,12 +163,12 @@ impl Partex {
     fn assemble(&self, supply: Supply, needs: &Needs, notes: Vec<String>) -> Result<Environment, Error> {
         let base = if supply.science { self.sandboxes.science()? } else { self.sandbox.clone() };
         if supply.wheels.is_empty() && supply.project.is_none() {
-            return Ok(Environment { sandbox: base, supply, fatal: BTreeSet::new(), notes });
+            return Ok(Environment { sandbox: base, supply, fatal: BTreeSet::new(), replaced: Vec::new(), notes });
         }
-        let in_wheels = |name: &&str| supply.wheels.iter().any(|wheel| wheel.modules.contains(*name));
-        let from_wheels = needs.modules.iter().flat_map(|module| python::lineage(module)).filter(in_wheels);
-        let preloaded: BTreeSet<String> =
-            from_wheels.chain(needs.own.iter().map(String::as_str)).map(str::to_owned).collect();
+        let is_real =
+            |name: &&str| needs.own.contains(*name) || supply.wheels.iter().any(|it| it.modules.contains(*name));
+        let named = needs.modules.iter().chain(&needs.neighbours).flat_map(|module| python::lineage(module));
+        let preloaded: BTreeSet<String> = named.filter(is_real).map(str::to_owned).collect();
         let hashes: String = supply.wheels.iter().map(|wheel| wheel.id.sha256.as_str()).collect();
         let project = supply.project.as_ref().map(|it| &it.sha256);
         let key = format!("{:?}", (supply.science, &hashes, project, &preloaded, &needs.preamble));
@@ -176,10 +179,11 @@ impl Partex {
                 // A project changes with every edit, and its snapshots would only fill the disk.
                 lasting_name: supply.project.is_none().then_some(hashes),
                 preloaded,
+                fallbacks: supply.project.iter().flat_map(|project| project.fallbacks(&needs.own)).collect(),
                 preamble: needs.preamble.clone(),
             })
         })?;
-        Ok(Environment { sandbox, supply, fatal, notes })
+        Ok(Environment { sandbox, supply, fatal, replaced: Vec::new(), notes })
     }
 }
 

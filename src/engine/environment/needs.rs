@@ -19,6 +19,8 @@ pub struct Needs {
     pub package: Option<String>,
     /// The project's modules that it leads to.
     pub own: BTreeSet<String>,
+    /// What the rest of its file imports. With that loaded too, the selections from one file share a snapshot.
+    pub neighbours: Vec<String>,
     others: BTreeSet<String>,
     /// What the harness is to do before it loads any of them.
     pub preamble: String,
@@ -26,7 +28,7 @@ pub struct Needs {
 
 impl Needs {
     pub fn of_program(source: &str, options: &Options) -> Self {
-        Self::read(source, options.project.as_ref().map(|project| &*project.0), BTreeMap::new())
+        Self::read(source, options.project.as_ref().map(|project| &*project.0), None, BTreeMap::new())
     }
 
     pub fn of_snippet(source: &str, options: &Options) -> Self {
@@ -36,25 +38,29 @@ impl Needs {
                 || project.is_some_and(|project| project.provides(module))
                 || options.wheels.as_ref().is_some_and(|wheels| wheels.0.provides(module))
         };
-        Self::read(source, project, analysis::lost_imports(source, is_offered))
+        Self::read(source, project, options.module.as_deref(), analysis::lost_imports(source, is_offered))
     }
 
     pub fn within(source: &str, supply: &Supply) -> Self {
-        Self::read(source, supply.project.as_deref(), analysis::lost_imports(source, |module| supply.provides(module)))
+        let lost = analysis::lost_imports(source, |module| supply.provides(module));
+        Self::read(source, supply.project.as_deref(), None, lost)
     }
 
-    fn read(source: &str, project: Option<&Sources>, lost: BTreeMap<String, String>) -> Self {
+    fn read(source: &str, project: Option<&Sources>, module: Option<&str>, lost: BTreeMap<String, String>) -> Self {
         let imports = Imports::read(source);
-        let package = project.and_then(|project| project.package_of(source, &imports));
+        let (package, neighbours) = project.zip(module).and_then(|(project, it)| project.imports_of(it)).unzip();
+        let package = package.map(str::to_owned).or_else(|| project?.package_of(source, &imports));
         let mut modules = imports.modules(package.as_deref());
         modules.extend(lost.values().cloned());
         modules.retain(|module| !is_standard(module));
+        let uses_project = project.is_some_and(|project| modules.iter().any(|module| project.provides(module)));
+        let neighbours = neighbours.filter(|_| uses_project).unwrap_or_default().to_vec();
         let (own, mut others) = project
-            .map(|project| project.reach(&modules))
+            .map(|project| project.reach(&[&modules[..], &neighbours].concat()))
             .unwrap_or_else(|| (BTreeSet::new(), modules.iter().cloned().collect()));
         others.retain(|module| !is_standard(module));
         let starred = imports.starred(package.as_deref());
-        Self { starred, modules, meanings: lost, package, own, others, preamble: String::new() }
+        Self { starred, modules, meanings: lost, package, own, neighbours, others, preamble: String::new() }
     }
 
     /// All that must come from wheels or the runtime.

@@ -6,6 +6,7 @@ mod needs;
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use indexmap::IndexMap;
 
@@ -20,6 +21,12 @@ pub enum Selection {
     /// A function or class, such as `Parser.feed`.
     Name(String),
     Lines(RangeInclusive<u32>),
+}
+
+/// The file that an argument names, and the definition in it. A file that really has `::` in its name is just that.
+pub fn split(argument: &Path) -> (&Path, Option<&str>) {
+    let parts = argument.to_str().and_then(|text| text.rsplit_once("::")).filter(|_| !argument.exists());
+    parts.map_or((argument, None), |(file, name)| (Path::new(file), Some(name)))
 }
 
 /// A function or class.
