@@ -149,6 +149,8 @@ pub enum Use {
     Decorator,
     /// `isinstance(y, x)`, `class A(x)`
     Class,
+    /// `class A(x, Protocol)`
+    ProtocolBase,
     /// `y: x`
     Annotation,
     /// `except x`

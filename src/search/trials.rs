@@ -11,7 +11,7 @@ use super::{
 };
 use crate::context::Context;
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
-use crate::trace::{Observation, Trace};
+use crate::trace::{Observation, Phase, Trace};
 
 pub struct TrialRunner<'a, O: Objective> {
     pub subject: Subject<'a>,
@@ -89,7 +89,11 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
         let examined = self.objective.examine(&context, &mut self.budget, Fuel::Search)?;
         Ok(match self.referee.objection_to_run(&context, &examined.trace) {
             Some(refusal) => Err(refusal),
-            None => Ok(self.keep(context, examined)),
+            None => {
+                let id = self.keep(context, examined);
+                self.afford_surroundings(id)?;
+                Ok(id)
+            }
         })
     }
 
@@ -114,6 +118,18 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
             barren = if self.found.len() > found { 0 } else { barren + self.state.trials.len() - trials };
         }
         Ok(summary)
+    }
+
+    /// A selection cannot be searched until there is fuel for the code around it.
+    fn afford_surroundings(&mut self, id: TrialId) -> Result<(), RunError> {
+        let is_a_selection = self.objective.wanted() != self.subject.statements;
+        let trace = &self.state[id].trace;
+        let was_in_the_selection = trace.last_line.is_some_and(|line| self.objective.wanted().contains(&line));
+        let is_stuck_outside = trace.ended_in < Phase::Driver || !was_in_the_selection;
+        if is_a_selection && is_stuck_outside && self.budget.is_patient() {
+            self.retry_with_all_fuel(id)?;
+        }
+        Ok(())
     }
 
     /// Runs a trial again with all the fuel allowed, if it ran dry on less.

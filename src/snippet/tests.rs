@@ -43,6 +43,20 @@ fn a_selection_keeps_only_what_it_needs() {
 }
 
 #[test]
+fn a_selection_keeps_what_makes_and_serves_its_classes() {
+    let defined = |name: &str| {
+        let whole = Snippet::verbatim(include_str!("../../tests/input/fixtures/classes.py"));
+        let source = whole.narrowed(Some(&Selection::Name(name.to_owned()))).unwrap().source;
+        let headers =
+            source.lines().filter_map(|line| line.trim().strip_prefix("def ").or(line.strip_prefix("class ")));
+        headers.filter_map(|header| header.split(['(', ':']).next()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(defined("Box.label"), "Size _missing_ Box small seal __len__ label");
+    assert_eq!(defined("Shape.describe"), "Shape area describe Square area");
+    assert_eq!(defined("names"), "Names visit_Name names");
+}
+
+#[test]
 fn a_wrong_name_gets_the_nearest_right_one() {
     let error = read(SHOP.as_bytes()).unwrap().narrowed(Some(&Selection::Name("total".to_owned()))).unwrap_err();
     assert!(error.to_string().starts_with("it defines no `total`; it has Cart.total, "), "{error}");

@@ -128,6 +128,7 @@ impl<'a> Builder<'a> {
         let name = spec.name();
         let bases = match parent.and_then(|parent| self.operand(parent, 0)) {
             Some(parent) => vec![parent],
+            None if spec.used(&Use::ProtocolBase) => vec![Value::code("${typing}.Protocol")],
             None if name.ends_with("Warning") => vec![Value::code("Warning")],
             None if thrown && !by_keyword && !spec.used(&Use::Class) => vec![Value::code("Exception")],
             None if thrown => vec![Value::code(STUB), Value::code("Exception")],

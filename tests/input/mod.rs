@@ -163,6 +163,13 @@ fn a_method_runs_with_the_real_code_of_its_file() {
 }
 
 #[test]
+fn costly_surroundings_do_not_starve_a_selection() {
+    let code =
+        "import absent\nSQUARES = [n * n for n in range(400_000)]\ndef f(n):\n    return SQUARES[n] + absent.offset";
+    assert_eq!(Workspace::new().with("a.py", code).run("run a.py::f --json").ends(0).json()["cumulative"], 1.0);
+}
+
+#[test]
 fn a_batch_takes_each_function_and_can_be_resumed() {
     let workspace = Workspace::new()
         .with("src/shop.py", SHOP)

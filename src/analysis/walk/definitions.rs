@@ -143,6 +143,9 @@ impl<'a> Walker<'a> {
     fn class(&mut self, node: Node<'a>) -> Symbol {
         let head = self.arguments(node, node.field("superclasses"));
         head.positional.iter().for_each(|base| self.note(base, Use::Class));
+        if node.field("superclasses").into_iter().flat_map(Node::children).any(is_protocol) {
+            head.positional.iter().for_each(|base| self.note(base, Use::ProtocolBase));
+        }
         if let Some(metaclass) = head.keyword("metaclass") {
             self.note(metaclass, Use::Needs(Type::TYPE));
         }
@@ -336,4 +339,9 @@ impl<'a> Walker<'a> {
             receiver => Symbol::Function(id, receiver),
         }
     }
+}
+
+/// `Protocol`, or `typing.Protocol[T]`.
+fn is_protocol(base: Node) -> bool {
+    base.field("value").unwrap_or(base).text().rsplit('.').next() == Some("Protocol")
 }

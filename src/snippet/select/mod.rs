@@ -2,6 +2,8 @@
 //!
 //! Every other line is blanked. What stays runs for real, but only the selection's own lines count.
 
+mod classes;
+mod mentions;
 mod needs;
 
 use std::collections::BTreeSet;

@@ -1,12 +1,19 @@
-//! Which lines of a file some of its lines need: the blocks around them, then whatever defines the names in use.
+//! Which lines of a file some of its lines need: the blocks around them, then whatever defines the names in use, then
+//! what helps to make instances of the classes among those.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
+use super::classes::{self, definition};
+use super::mentions::{self, Mentions};
 use crate::python::{self, Node};
 
-/// Beyond so many lines, what is still needed is left for the prefix to stand in for. The nearest needs go first.
-const MAX_BORROWED_LINES: usize = 400;
+/// Beyond so many lines, what is still named is left for the prefix to stand in for. The nearest needs go first.
+const MAX_BORROWED_LINES: usize = 1000;
+/// Beyond so many, nothing is added that may only be useful.
+const MAX_WITH_USEFUL_LINES: usize = 400;
+/// A class whose base is elsewhere is kept whole up to this size, since there is no telling what that base calls.
+const MAX_WHOLE_CLASS_LINES: usize = 150;
 
 pub struct Kept {
     pub lines: BTreeSet<u32>,
@@ -16,21 +23,35 @@ pub struct Kept {
 
 /// A statement, or the header of a class, that is kept if it is needed.
 struct Candidate<'a> {
+    statement: Node<'a>,
     nodes: Vec<Node<'a>>,
     lines: Vec<u32>,
     provides: Vec<&'a str>,
-    scope: Scope,
-    /// The candidate for the class that it is a member of.
-    owner: Option<usize>,
-    /// For a class: the first line of its body.
-    body: Option<u32>,
+    /// What it counts for against the limits.
+    cost: usize,
+    /// The class that it is a member of.
+    owner: Option<CandidateId>,
+    /// For a class: its members.
+    members: Vec<CandidateId>,
     is_kept: bool,
+}
+
+type CandidateId = usize;
+
+/// Why a candidate is wanted, the strongest reason first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    /// Its class would be broken without it.
+    Integral,
+    Named,
+    /// It may help to make an instance, or to bring one into some state.
+    Useful,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Scope {
     Module,
-    Class,
+    Class(CandidateId),
     Function,
 }
 
@@ -39,8 +60,9 @@ struct Needs<'a> {
     focus: &'a [RangeInclusive<u32>],
     candidates: Vec<Candidate<'a>>,
     lines: BTreeSet<u32>,
-    names: HashSet<&'a str>,
-    attributes: HashSet<&'a str>,
+    mentions: Mentions<'a>,
+    /// What the focus itself mentions, with the blocks around it.
+    own_mentions: Mentions<'a>,
     /// The functions and classes inside a function that hold some of the focus.
     inner_functions: Vec<&'a str>,
 }
@@ -54,10 +76,10 @@ pub fn kept<'a>(root: Node<'a>, focus: &'a [RangeInclusive<u32>]) -> Kept {
         }
     }
     needs.borrow();
-    let is_empty = |index: usize| !needs.candidates.iter().any(|it| it.is_kept && it.owner == Some(index));
-    let classes =
-        needs.candidates.iter().enumerate().filter(|&(index, it)| it.is_kept && it.body.is_some() && is_empty(index));
-    let emptied: BTreeSet<u32> = classes.filter_map(|(_, class)| class.body).collect();
+    let bodies =
+        needs.candidates.iter().filter(|it| it.is_kept).filter_map(|it| definition(it.statement).field("body"));
+    let is_empty = |body: &Node| !body.children().iter().any(|it| needs.lines.contains(&it.line()));
+    let emptied: BTreeSet<u32> = bodies.filter(is_empty).map(Node::line).collect();
     Kept { lines: &needs.lines | &emptied, emptied }
 }
 
@@ -73,102 +95,166 @@ impl<'a> Needs<'a> {
             // What follows the selection in its function runs too late to matter, unless it calls a function in it.
             let is_late = self.focus.iter().all(|focus| *focus.end() < statement.line());
             if scope == Scope::Function && is_late {
-                self.keep_if_it_uses_the_focus(statement);
+                self.keep_if_it_uses_the_focus(statement, scope);
             } else {
-                self.set_aside(statement, scope, None);
+                self.set_aside(statement, scope);
             }
             return Vec::new();
         }
-        let definition = statement.field("definition").unwrap_or(statement);
+        let definition = definition(statement);
         if scope == Scope::Function && definition.kind().ends_with("_definition") {
             self.inner_functions.push(definition.text_of("name"));
         }
-        let inner = match definition.kind() {
-            "function_definition" => Scope::Function,
-            "class_definition" => Scope::Class,
-            _ => scope,
-        };
         let is_touched = |block: &Node| block.children().into_iter().any(|it| self.touches(it));
         let thinned: Vec<Node> = blocks(statement).into_iter().filter(is_touched).collect();
-        let (nodes, lines) = frame(statement, &thinned);
-        self.keep(&nodes, &lines);
+        let id = self.add(statement, &thinned, scope);
+        self.own_mentions.add(&self.candidates[id].nodes);
+        self.keep(id);
+        let inner = match definition.kind() {
+            "function_definition" => Scope::Function,
+            "class_definition" => Scope::Class(id),
+            _ => scope,
+        };
         thinned.into_iter().map(|block| (block, inner)).collect()
     }
 
-    fn keep_if_it_uses_the_focus(&mut self, statement: Node<'a>) {
-        let nodes = statement.descendants();
-        if nodes.iter().any(|node| node.is("identifier") && self.inner_functions.contains(&node.text())) {
-            self.keep(&nodes, &lines_of(statement).collect::<Vec<_>>());
+    fn keep_if_it_uses_the_focus(&mut self, statement: Node<'a>, scope: Scope) {
+        if statement.descendants().iter().any(|it| it.is("identifier") && self.inner_functions.contains(&it.text())) {
+            let id = self.add(statement, &[], scope);
+            self.keep(id);
         }
     }
 
-    fn set_aside(&mut self, statement: Node<'a>, scope: Scope, owner: Option<usize>) {
+    fn set_aside(&mut self, statement: Node<'a>, scope: Scope) {
         if statement.is("if_statement") && statement.text_of("condition").contains("__name__") {
             return;
         }
-        let definition = statement.field("definition").unwrap_or(statement);
-        let is_divisible =
-            |body: &Node| definition.is("class_definition") && owner.is_none() && starts_a_line(*body, definition);
-        let body = definition.field("body").filter(is_divisible);
-        let (nodes, lines) = frame(statement, body.as_slice());
-        let (provides, index) = (provided(statement, scope), self.candidates.len());
-        self.candidates.push(Candidate {
-            nodes,
-            lines,
-            provides,
-            scope,
-            owner,
-            body: body.map(Node::line),
-            is_kept: false,
-        });
+        let definition = definition(statement);
+        let is_outer_class = definition.is("class_definition") && !matches!(scope, Scope::Class(_));
+        let body = definition.field("body").filter(|body| is_outer_class && starts_a_line(*body, definition));
+        let id = self.add(statement, body.as_slice(), scope);
         for member in body.into_iter().flat_map(Node::children) {
-            self.set_aside(member, Scope::Class, Some(index));
+            self.set_aside(member, Scope::Class(id));
         }
     }
 
-    fn keep(&mut self, nodes: &[Node<'a>], lines: &[u32]) {
-        self.lines.extend(lines);
-        let attributes: HashSet<_> = nodes.iter().filter_map(|node| node.field("attribute")).map(Node::span).collect();
-        for node in nodes.iter().filter(|node| node.is("identifier")) {
-            if attributes.contains(&node.span()) { &mut self.attributes } else { &mut self.names }.insert(node.text());
-        }
+    fn add(&mut self, statement: Node<'a>, without: &[Node<'a>], scope: Scope) -> CandidateId {
+        let (id, (nodes, lines)) = (self.candidates.len(), frame(statement, without));
+        let owner = if let Scope::Class(owner) = scope { Some(owner) } else { None };
+        owner.into_iter().for_each(|owner| self.candidates[owner].members.push(id));
+        let provides = mentions::provided(statement, scope == Scope::Function);
+        // An import is never worse than a stand-in.
+        let cost = if statement.kind().contains("import") { 0 } else { code_lines(&nodes) };
+        let (members, is_kept) = Default::default();
+        self.candidates.push(Candidate { statement, nodes, lines, provides, cost, owner, members, is_kept });
+        id
     }
 
-    fn is_needed(&self, candidate: &Candidate) -> bool {
-        let is_wanted = |name: &&str| {
-            let is_member = || self.attributes.contains(name) || python::is_dunder(name);
-            *name == "*" || self.names.contains(name) || (candidate.scope == Scope::Class && is_member())
-        };
-        // The fields of a dataclass or an enumeration are used without being named.
-        let is_field = candidate.scope == Scope::Class
-            && !candidate.provides.is_empty()
-            && candidate.nodes.first().is_some_and(|it| it.is("expression_statement"));
-        !candidate.is_kept
-            && candidate.owner.is_none_or(|owner| self.candidates[owner].is_kept)
-            && (is_field || candidate.provides.iter().any(is_wanted))
+    fn keep(&mut self, id: CandidateId) {
+        let candidate = &mut self.candidates[id];
+        candidate.is_kept = true;
+        self.lines.extend(&candidate.lines);
+        self.mentions.add(&candidate.nodes);
+        // So that subclasses keep what implements it.
+        if candidate.owner.is_some() && classes::is_abstract(candidate.statement) {
+            self.mentions.attributes.extend(&candidate.provides);
+        }
     }
 
     /// Keeps what is needed, then what that needs, and so on.
     fn borrow(&mut self) {
-        let mut room = MAX_BORROWED_LINES;
+        let mut borrowed = 0;
         loop {
-            let mut needed: Vec<usize> =
-                (0..self.candidates.len()).filter(|&it| self.is_needed(&self.candidates[it])).collect();
-            needed.sort_by_key(|&index| self.candidates[index].lines.len());
-            let before = self.lines.len();
-            for index in needed {
-                let Candidate { nodes, lines, .. } = &self.candidates[index];
-                let (nodes, lines) = (nodes.clone(), lines.clone());
-                // An import costs a line whatever its length, and is never worse than a stand-in.
-                let cost = if nodes[0].kind().contains("import") { 0 } else { code_lines(&nodes) };
-                if let Some(left) = room.checked_sub(cost) {
-                    (room, self.candidates[index].is_kept) = (left, true);
-                    self.keep(&nodes, &lines);
+            let fits = |borrowed: usize, need: Need, cost: usize| match need {
+                Need::Integral => true,
+                Need::Named => cost == 0 || borrowed + cost <= MAX_BORROWED_LINES,
+                Need::Useful => borrowed + cost <= MAX_WITH_USEFUL_LINES,
+            };
+            let left = self.candidates.iter().enumerate().filter(|(_, it)| !it.is_kept);
+            let mut wanted: Vec<_> = left.filter_map(|(id, it)| Some((self.need_for(it)?, it.cost, id))).collect();
+            wanted.retain(|&(need, cost, _)| fits(borrowed, need, cost));
+            wanted.sort_unstable();
+            let Some(&(strongest, ..)) = wanted.first() else { return };
+            // What is only useful comes one at a time, each with all that it names.
+            let count = if strongest == Need::Useful { 1 } else { wanted.partition_point(|it| it.0 < Need::Useful) };
+            for &(need, cost, id) in &wanted[..count] {
+                if fits(borrowed, need, cost) {
+                    borrowed += cost;
+                    self.keep(id);
                 }
             }
-            if self.lines.len() == before {
-                return;
+        }
+    }
+
+    fn need_for(&self, candidate: &Candidate) -> Option<Need> {
+        let is_named = candidate.provides.iter().any(|name| *name == "*" || self.mentions.names.contains(name));
+        match candidate.owner.map(|owner| &self.candidates[owner]) {
+            None if is_named => Some(Need::Named),
+            None => self.is_first_concrete_subclass(candidate).then_some(Need::Useful),
+            Some(class) if !class.is_kept => None,
+            Some(_) if is_integral(candidate) => Some(Need::Integral),
+            Some(_) if is_named || candidate.provides.iter().any(|it| self.mentions.has_attribute(it)) => {
+                Some(Need::Named)
             }
+            Some(class) => self.is_useful_to(class, candidate.statement).then_some(Need::Useful),
+        }
+    }
+
+    fn is_useful_to(&self, class: &Candidate, member: Node) -> bool {
+        let name = definition(class.statement).text_of("name");
+        let size = || class.members.iter().map(|&id| self.candidates[id].cost).sum::<usize>();
+        let may_be_called_by_a_base =
+            || self.has_a_base_elsewhere(class) && (size() <= MAX_WHOLE_CLASS_LINES || classes::overrides(member));
+        let sets_what_the_focus_reads =
+            || classes::changed_by(member).iter().any(|it| self.own_mentions.has_attribute(it));
+        definition(member).is("function_definition")
+            && self.is_close(class)
+            && (may_be_called_by_a_base() || classes::is_factory(member, name) || sets_what_the_focus_reads())
+    }
+
+    /// Whether the focus is in this class or names it, or it is a relative of such a one.
+    fn is_close(&self, class: &Candidate) -> bool {
+        let is_own = |name: &&str| self.own_mentions.names.contains(name);
+        class.provides.iter().chain(&classes::bases(definition(class.statement))).any(is_own)
+    }
+
+    fn has_a_base_elsewhere(&self, class: &Candidate) -> bool {
+        let is_here = |name: &str| self.classes().any(|it| it.provides.contains(&name));
+        classes::bases(definition(class.statement)).into_iter().any(|base| !is_here(base))
+    }
+
+    /// Whether it implements an abstract class that is kept, and nothing that is kept does.
+    fn is_first_concrete_subclass(&self, candidate: &Candidate) -> bool {
+        let is_abstract = |id: &&CandidateId| classes::is_abstract(self.candidates[**id].statement);
+        let implements = |class: &Candidate, base: &Candidate| {
+            let is_implemented = |id: &CandidateId| {
+                let is_same = |own: &&CandidateId| self.candidates[**own].provides == self.candidates[*id].provides;
+                class.members.iter().find(is_same).is_some_and(|own| !is_abstract(&own))
+            };
+            classes::bases(definition(class.statement)).iter().any(|name| base.provides.contains(name))
+                && base.members.iter().filter(is_abstract).all(is_implemented)
+        };
+        let mut bases = self.classes().filter(|base| base.is_kept && implements(candidate, base));
+        !candidate.members.is_empty()
+            && bases.any(|base| {
+                base.members.iter().any(|id| is_abstract(&id))
+                    && !self.classes().any(|other| other.is_kept && implements(other, base))
+            })
+    }
+
+    fn classes(&self) -> impl Iterator<Item = &Candidate<'a>> {
+        self.candidates.iter().filter(|it| !it.members.is_empty())
+    }
+}
+
+/// The fields of a dataclass or an enumeration are used without being named, and so is a nested `Meta` or `Config`.
+fn is_integral(member: &Candidate) -> bool {
+    let is_method = definition(member.statement).is("function_definition");
+    match is_method {
+        true => classes::is_implicit(member.statement) || classes::is_abstract(member.statement),
+        false => {
+            member.statement.is("expression_statement") && !member.provides.is_empty()
+                || member.provides.iter().any(|name| python::is_dunder(name) || matches!(*name, "Meta" | "Config"))
         }
     }
 }
@@ -204,15 +290,4 @@ fn starts_a_line(body: Node, definition: Node) -> bool {
 /// Comments and the insides of docstrings cost nothing to run.
 fn code_lines(nodes: &[Node]) -> usize {
     nodes.iter().filter(|node| node.is("identifier")).map(|node| node.line()).collect::<HashSet<_>>().len()
-}
-
-/// The names that a statement binds or fills. `*` stands for any.
-fn provided(statement: Node<'_>, scope: Scope) -> Vec<&str> {
-    // `items.append(1)` fills a local. At the top of a module such a call is as likely to start the program.
-    let statements =
-        statement.descendants().into_iter().filter(|node| scope == Scope::Function && node.is("expression_statement"));
-    let receivers = statements
-        .filter_map(|it| it.child("call")?.field("function")?.field("object"))
-        .filter(|it| it.text() != "self");
-    statement.binds().into_iter().chain(receivers.flat_map(Node::roots)).collect()
 }
