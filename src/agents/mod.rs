@@ -4,6 +4,7 @@
 
 mod action;
 mod behaviour;
+mod caught;
 mod cover;
 mod generator;
 mod reasons;
@@ -92,7 +93,8 @@ pub fn search(
     let state = &agents.runner.state;
     check_given(state, settings)?;
     chosen.extend(real.filter(|real| !chosen.contains(real) && !state[*real].trace.covered.is_empty()));
-    Ok(SearchResult::new(agents, &chosen))
+    let caught = if state.uncovered().is_empty() { Vec::new() } else { caught::errors(&agents.runner)? };
+    Ok(SearchResult::new(agents, &chosen, &caught))
 }
 
 fn check_given(state: &SearchState, settings: &Settings) -> Result<(), Error> {

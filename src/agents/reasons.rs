@@ -21,6 +21,8 @@ enum Cause {
     /// With the exception's class and message.
     Raises(String),
     Unsupported(String),
+    /// It yielded, and its generator was closed there.
+    NeverResumed,
     BlockedBy(u32),
     Limit(&'static str),
     NotEnteredFrom(u32),
@@ -38,6 +40,7 @@ impl Unreached {
             }
             Cause::Raises(ref error) => (Reason::Raises, error.clone()),
             Cause::Unsupported(ref error) => (Reason::Unsupported, error.clone()),
+            Cause::NeverResumed => (Reason::NotReached, "it yields, and nothing asked for the next value".to_owned()),
             Cause::BlockedBy(line) => (Reason::Blocked, format!("by line {}", users_line(line))),
             Cause::Limit(limit) => (Reason::NotReached, limit.to_owned()),
             Cause::NotEnteredFrom(line) => {
@@ -50,8 +53,8 @@ impl Unreached {
 }
 
 /// `uncovered` has the lines that are not wanted too, since one of those may be at fault.
-pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Unreached> {
-    let failures = failures_by_line(state);
+pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>, caught: &[Failure]) -> Vec<Unreached> {
+    let failures = failures_by_line(state, caught);
     let limit = limit_of(state[state.best()].trace.outcome.kind);
     // Each line that fails or is blocked, and the line that is at fault.
     let mut culprits: BTreeMap<u32, u32> = BTreeMap::new();
@@ -67,6 +70,7 @@ pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Unreached>
         let culprit = before.and_then(|lines| culprits.range(lines).next()).map(|(_, &culprit)| culprit);
         let cause = match (statement.cut_off_by, failures.get(&line), culprit, statement.parent) {
             (Some(by), ..) => Cause::RuledOutBy(by),
+            (_, Some(failure), ..) if failure.is("GeneratorExit") => Cause::NeverResumed,
             (_, Some(failure), ..) => {
                 culprits.insert(line, line);
                 let error = format!("{}: {}", failure.kind, failure.message).trim_end_matches([':', ' ']).to_owned();
@@ -88,15 +92,16 @@ pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>) -> Vec<Unreached>
 }
 
 /// For each line, how it failed in the run that got furthest. A line that only led to the failure counts too.
-fn failures_by_line<'s>(state: &'s SearchState) -> BTreeMap<u32, &'s Failure> {
+fn failures_by_line<'s>(state: &'s SearchState, caught: &'s [Failure]) -> BTreeMap<u32, &'s Failure> {
     let mut trials: Vec<_> = state.trials.iter().rev().collect();
     trials.retain(|trial| trial.trace.ended_in != Phase::Prefix);
-    // A missing name says less about the line than any error that came once the name was there.
     trials.sort_by_key(|trial| (trial.accident().is_none_or(|it| !it.is_about_absence()), trial.trace.covered.len()));
-    let failures = trials.into_iter().flat_map(|trial| &trial.trace.failures);
-    failures
-        .flat_map(|failure| failure.positions().map(move |frame| (state.outline.start_of(frame.line), failure)))
-        .collect()
+    let mut failures: Vec<_> =
+        caught.iter().chain(trials.into_iter().flat_map(|trial| &trial.trace.failures)).collect();
+    // A missing name says less about the line than any error that came once the name was there.
+    failures.sort_by_key(|failure| !failure.is_about_absence());
+    let lines = |failure: &'s Failure| failure.positions().map(move |at| (state.outline.start_of(at.line), failure));
+    failures.into_iter().flat_map(lines).collect()
 }
 
 fn limit_of(outcome: OutcomeKind) -> Option<&'static str> {

@@ -6,7 +6,7 @@ use super::behaviour::Behaviour;
 use super::{Agents, Unreached, reasons};
 use crate::schema::{Cost, Effect, OutcomeKind, Prefix};
 use crate::search::{Given, LineCoverage, SearchState, Trial, TrialId};
-use crate::trace::Payload;
+use crate::trace::{Failure, Payload};
 
 pub struct SearchResult {
     /// Best first, and never empty.
@@ -23,7 +23,7 @@ pub struct SearchResult {
 }
 
 impl SearchResult {
-    pub(super) fn new(Agents { runner, log }: Agents<LineCoverage>, chosen: &[TrialId]) -> Self {
+    pub(super) fn new(Agents { runner, log }: Agents<LineCoverage>, chosen: &[TrialId], caught: &[Failure]) -> Self {
         let state = &runner.state;
         let covered = chosen.iter().flat_map(|&id| &state[id].trace.covered).copied().collect();
         let timed_out = state.trials.iter().any(|trial| trial.trace.outcome.kind == OutcomeKind::TimedOut);
@@ -38,7 +38,7 @@ impl SearchResult {
             effects,
             payloads: behaviour.payloads(),
             spent: runner.budget.spent,
-            uncovered: reasons::explain(state, &(runner.subject.statements - &covered)),
+            uncovered: reasons::explain(state, &(runner.subject.statements - &covered), caught),
             notes: notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect(),
             cost: Cost { runs: runner.budget.runs, model_calls: log.calls, tokens: log.tokens, ..Cost::default() },
             trajectory: log.records.unwrap_or_default(),

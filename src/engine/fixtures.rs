@@ -94,9 +94,11 @@ fn every_uncovered_line_has_its_reason() {
     let found: Vec<_> = group("reasons").iter().map(reasons).collect();
     let needs_a_foul = vec![(2, Reason::Raises)];
     let real_bug = vec![(3, Reason::Raises), (4, Reason::Blocked)];
+    let caught = vec![(4, Reason::Raises), (5, Reason::Blocked), (10, Reason::Raises), (16, Reason::Raises)];
     assert_eq!(
         found,
         [
+            caught,
             needs_a_foul,
             real_bug,
             vec![(2, Reason::Unreachable)],

@@ -29,6 +29,9 @@ impl Runner for SandboxRunner<'_> {
         let job = Job::new(&self.program, prefix, driver).with(self.files);
         Ok(match mode {
             RunMode::Cover => self.sandbox.run(&job, limits)?,
+            RunMode::Explain => {
+                self.sandbox.run(&Job { program: &self.program.clone().with_raises(), ..job }, limits)?
+            }
             RunMode::Probe => self.sandbox.probe(&job, limits)?,
             RunMode::Watch => self.sandbox.watch(&job, limits)?,
         })

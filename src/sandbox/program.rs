@@ -15,7 +15,14 @@ pub struct Program {
     pub(super) lines: Arc<[u32]>,
     /// The marshalled code object.
     pub(super) code: Arc<[u8]>,
-    pub(super) wants_figures: bool,
+    pub(super) extra: Option<Extra>,
+}
+
+/// What a run reports only on request.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Extra {
+    Figures,
+    Raises,
 }
 
 impl Program {
@@ -25,13 +32,18 @@ impl Program {
             source: source.into(),
             lines: lines.into(),
             code: code.into(),
-            wants_figures: false,
+            extra: None,
         }
     }
 
     /// The same program, whose runs also report their pictures. Drawing them can take far longer than the run.
     pub fn with_figures(self) -> Self {
-        Self { wants_figures: true, ..self }
+        Self { extra: Some(Extra::Figures), ..self }
+    }
+
+    /// The same program, whose runs also report the exceptions that are caught.
+    pub fn with_raises(self) -> Self {
+        Self { extra: Some(Extra::Raises), ..self }
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::effects::ReportedEffect;
+use super::program::Extra;
 use super::{GivenFiles, Job, Purpose};
 use crate::schema::Step;
 use crate::trace::{Failure, Invalid, Observation, Phase};
@@ -64,7 +65,11 @@ impl Request<'_> {
                 &program.code,
                 prefix.as_bytes(),
                 driver.as_bytes(),
-                if program.wants_figures { b"figures" } else { b"" },
+                match program.extra {
+                    Some(Extra::Figures) => b"figures",
+                    Some(Extra::Raises) => b"raises",
+                    None => b"",
+                },
             ],
             Self::Script { source } => &[b"script", source.as_bytes()],
             Self::Bytecode { source } => &[b"bytecode", source],
@@ -126,6 +131,8 @@ impl CounterHit {
 pub enum Event {
     Began(Phase),
     Failed(Box<Failure>),
+    /// An exception is passing through the snippet, and may yet be caught.
+    Raised(Box<Failure>),
     Exited {
         status: i32,
         line: Option<u32>,

@@ -60,6 +60,7 @@ pub struct Recorder {
     phase: Phase,
     outcome: Option<Outcome>,
     failures: Vec<Failure>,
+    raised: Vec<Failure>,
     effects: Effects,
     /// The number of the last effect, if it said that a file is about to be filled and none has been opened since.
     pub announced: Option<usize>,
@@ -90,6 +91,7 @@ impl Recorder {
             phase: Phase::Prefix,
             outcome: None,
             failures: Vec::new(),
+            raised: Vec::new(),
             effects: Effects::default(),
             announced: None,
             payloads: IndexSet::new(),
@@ -132,6 +134,7 @@ impl Recorder {
         match event {
             Event::Began(phase) => (self.phase, self.fuel) = (phase, fuel),
             Event::Failed(failure) => self.fail(*failure),
+            Event::Raised(error) if afford() => self.raised.push(self.within_the_snippet(*error)),
             Event::Exited { status, line } => {
                 let line = line.filter(|line| lines.contains(line));
                 self.outcome.get_or_insert(Outcome { status: Some(status), line, ..OutcomeKind::Exited.into() });
@@ -169,6 +172,7 @@ impl Recorder {
             Event::Payload { .. }
             | Event::Answered {}
             | Event::Figure { .. }
+            | Event::Raised(_)
             | Event::Observed(_)
             | Event::StoodIn(_)
             | Event::Step(_)
@@ -181,14 +185,19 @@ impl Recorder {
         written.into_iter().for_each(|(effect, contents)| self.effects.set_contents(effect, contents));
     }
 
-    fn fail(&mut self, mut failure: Failure) {
-        if self.failures.last().is_some_and(|last| last.phase >= failure.phase) {
-            return;
-        }
+    fn within_the_snippet(&self, mut failure: Failure) -> Failure {
         failure.frames.retain(|frame| match *frame {
             Frame::Snippet(Position { line, end_line, .. }) => 1 <= line && line <= end_line && end_line <= self.end,
             _ => true,
         });
+        failure
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        if self.failures.last().is_some_and(|last| last.phase >= failure.phase) {
+            return;
+        }
+        let failure = self.within_the_snippet(failure);
         self.outcome.get_or_insert_with(|| Outcome {
             type_name: Some(failure.kind.clone()),
             message: Some(failure.message.clone()),
@@ -244,6 +253,7 @@ impl Recorder {
             outcome: self.outcome.unwrap_or_else(|| OutcomeKind::Finished.into()),
             ended_in: self.phase,
             failures: self.failures,
+            raised: self.raised,
             stdout,
             stderr,
             dropped_output: self.dropped_output,

@@ -85,7 +85,9 @@ impl Budget {
         let amount = match (fuel, mode) {
             (Fuel::All, _) => self.all_fuel(),
             (Fuel::Search, RunMode::Cover) => self.search_fuel,
-            (Fuel::Search, RunMode::Watch) => self.search_fuel.saturating_mul(2).min(self.all_fuel()),
+            (Fuel::Search, RunMode::Watch | RunMode::Explain) => {
+                self.search_fuel.saturating_mul(2).min(self.all_fuel())
+            }
             (Fuel::Search, RunMode::Probe) => self.search_fuel.saturating_add(FUEL_TO_COMPILE),
         };
         let trace = runner.run(prefix, driver, mode, &Limits { fuel: amount, ..self.limits.clone() })?;

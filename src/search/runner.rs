@@ -27,6 +27,8 @@ pub trait Runner {
 pub enum RunMode {
     /// The lines and branches that it covers.
     Cover,
+    /// Those, and the exceptions that are caught.
+    Explain,
     /// The sides of its comparisons, and what it asks of placeholders. It covers nothing.
     Probe,
     /// Its coverage, and all that a caller could see it do. The prefix and the driver must be marked for that.

@@ -33,6 +33,8 @@ pub struct Trace {
     pub ended_in: Phase,
     /// Uncaught exceptions other than `SystemExit`, in order: at most one a phase.
     pub failures: Vec<Failure>,
+    /// Only on request: each exception that passed through the snippet, caught or not, once for each place and class.
+    pub raised: Vec<Failure>,
     pub stdout: String,
     pub stderr: String,
     /// Bytes of output beyond the limit, from both streams.
@@ -74,6 +76,7 @@ impl Trace {
             outcome,
             ended_in,
             failures,
+            raised: Vec::new(),
             stdout,
             stderr,
             dropped_output,

@@ -21,6 +21,8 @@ source = b""
 _MAX_MESSAGE = 2000
 _FRAMES_AT_EACH_END = 16
 _MAX_CAUSES = 8
+# An id that `sys.monitoring` has not set aside for any kind of tool.
+_MONITOR = 4
 
 _UNSEEN = (__file__.rpartition("/")[0], "<frozen importlib.")
 _SECTIONS = {PREFIX: "prefix", SNIPPET: "snippet", DRIVER: "driver"}
@@ -38,6 +40,23 @@ def report(error: BaseException) -> None:
             _exited(error, steps)
         else:
             send("failed", _failure(error, steps))
+
+
+def report_each_raise() -> None:
+    """Also reports the exceptions that pass through the snippet and are caught, by it or by anything else."""
+    known: set[tuple[CodeType, int, type]] = set()
+
+    def raised(code: CodeType, offset: int, error: BaseException) -> None:
+        # The scheduler unwinds a thread with an exception, and natively there would be none.
+        is_ours = str(type(error).__module__).startswith("_partex") and not isinstance(error, Exception)
+        if code.co_filename == SNIPPET and not is_ours and (code, offset, type(error)) not in known:
+            known.add((code, offset, type(error)))
+            with suppress(RecursionError, MemoryError):
+                send("raised", _failure(error, _steps(error)))
+
+    sys.monitoring.use_tool_id(_MONITOR, "partex")
+    sys.monitoring.register_callback(_MONITOR, sys.monitoring.events.RAISE, raised)
+    sys.monitoring.set_events(_MONITOR, sys.monitoring.events.RAISE)
 
 
 class Deadlock(RuntimeError):  # noqa: N818 (the name is reported)

@@ -70,6 +70,8 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes, wish: bytes =
     failure.source = source
     if wish == b"figures":
         figures.want()
+    elif wish == b"raises":
+        failure.report_each_raise()
     if not prefix or _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is None:
         snippet = marshal.loads(code)
         effects.watch()

@@ -1,0 +1,39 @@
+//! The exceptions that were raised and caught. A trial does not show those, so a few are run again to see them.
+
+use std::collections::BTreeSet;
+
+use crate::limits::Limits;
+use crate::search::{LineCoverage, RunError, RunMode, SearchState, Trial, TrialRunner};
+use crate::trace::Failure;
+
+const MOST_RUNS: usize = 6;
+/// The fuel for describing exceptions, beyond twice the trial's own.
+const FUEL_FOR_ERRORS: u64 = 300_000_000;
+
+/// Those of the best trial come last. Like the recording of values, this is no part of the search or of its budget.
+pub fn errors(runner: &TrialRunner<LineCoverage>) -> Result<Vec<Failure>, RunError> {
+    let (given, limits) = (&runner.settings.given, &runner.settings.limits);
+    let mut errors = Vec::new();
+    for trial @ Trial { context, trace, .. } in distinct_paths(&runner.state).into_iter().rev() {
+        let own_fuel = if trial.hit_a_limit() { 0 } else { trace.fuel.saturating_mul(2) };
+        let limits = Limits { fuel: own_fuel.saturating_add(FUEL_FOR_ERRORS).min(limits.fuel), ..limits.clone() };
+        let (prefix, driver) = (given.after(context), given.driver(context));
+        errors.extend(runner.subject.runner.run(&prefix, &driver, RunMode::Explain, &limits)?.raised);
+    }
+    Ok(errors)
+}
+
+/// The best trial, and the next best that each take a line or a branch which those before did not.
+fn distinct_paths<'s>(state: &'s SearchState) -> Vec<&'s Trial> {
+    let mut trials: Vec<&Trial> = state.trials.iter().collect();
+    trials.sort_by_key(|trial| std::cmp::Reverse(trial.merit()));
+    let mut taken = BTreeSet::new();
+    let goes_elsewhere = |trial: &&Trial| {
+        let before = taken.len();
+        let branches = trial.trace.branches.iter().filter(|(line, _)| state.statements.contains(line));
+        taken.extend(branches.map(|&(line, way)| (line, Some(way))));
+        taken.extend(trial.covered.iter().map(|&line| (line, None)));
+        taken.len() > before
+    };
+    trials.into_iter().filter(goes_elsewhere).take(MOST_RUNS).collect()
+}
