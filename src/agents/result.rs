@@ -70,6 +70,7 @@ fn prefix(state: &SearchState, trial: &Trial, given: &Given, behaviour: &Behavio
         effects: behaviour.effects_of(trial),
         figures: Vec::new(),
         values: Vec::new(),
+        calls: Vec::new(),
         variables: Default::default(),
         returned: None,
         trace: None,

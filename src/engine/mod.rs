@@ -125,6 +125,7 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
         files: saved::embedded(&options.files),
         notes: notes.chain(sandbox.unvalidated(&source, &found.prefixes)).chain(found.notes).collect(),
         made_with: sandbox.stamp(options.made_with()?),
+        selection: as_read.focus.iter().flatten().map(|lines| [*lines.start(), *lines.end()]).collect(),
         statements,
         single_best: rounded(coverage.single_best()),
         cumulative: rounded(coverage.cumulative()),

@@ -1,15 +1,20 @@
 //! Runs each reported prefix once more, to see what its lines produce.
 
+use std::collections::{BTreeMap, HashSet};
+
 use indexmap::IndexMap;
 
 use super::Options;
 use crate::limits::Limits;
 use crate::sandbox::{Error, Job, Purpose, Sandbox};
-use crate::schema::{LineValues, OutcomeKind, Prefix, Step, StepKind};
-use crate::trace::Trace;
+use crate::schema::{CallValues, LineValues, OutcomeKind, Prefix, Step, StepKind};
+use crate::trace::{CallId, RecordedStep, Trace};
 
 /// How many values are listed for one name on one line.
 const MOST_VALUES: usize = 3;
+/// How many calls of a function are listed for being its first, and how many in all.
+const FIRST_CALLS: usize = 3;
+const MOST_CALLS: usize = 6;
 /// The fuel for describing values, beyond twice the run's own.
 const FUEL_FOR_VALUES: u64 = 500_000_000;
 const FUEL_FOR_A_TRACE: u64 = 5_000_000_000;
@@ -30,15 +35,16 @@ pub fn record_values(sandbox: &Sandbox, source: &str, options: &Options, prefixe
         let trace = sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver).with(&options.files), &limits)?;
         let Trace { steps, mut variables, figures, .. } = trace;
         prefix.figures = figures;
-        prefix.values = by_line(&steps);
+        prefix.values = by_line(steps.iter().map(|it| &it.step));
+        prefix.calls = by_call(&steps, &prefix.covered);
         prefix.returned = variables.remove("return");
         prefix.variables = variables;
-        prefix.trace = options.trace.then(|| up_to_the_cut(steps));
+        prefix.trace = options.trace.then(|| up_to_the_cut(steps.into_iter().map(|it| it.step).collect()));
     }
     Ok(())
 }
 
-fn by_line(steps: &[Step]) -> Vec<LineValues> {
+fn by_line<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<LineValues> {
     let mut found = IndexMap::new();
     for step in steps {
         let Step { event: StepKind::Value, line, name: Some(name), value: Some(value), .. } = step else { continue };
@@ -53,6 +59,33 @@ fn by_line(steps: &[Step]) -> Vec<LineValues> {
     let mut values: Vec<_> = found.into_values().collect();
     values.sort_by_key(|values| values.line);
     values
+}
+
+/// For the functions that have one of the `covered` lines, and whose calls were not all alike.
+fn by_call(steps: &[RecordedStep], covered: &[u32]) -> Vec<CallValues> {
+    let mut calls: BTreeMap<CallId, Vec<&Step>> = BTreeMap::new();
+    for (call, step) in steps.iter().filter_map(|it| Some((it.call?, &it.step))) {
+        calls.entry(call).or_default().push(step);
+    }
+    let listed = |(CallId { line, number }, steps)| CallValues { line, number, values: by_line(steps) };
+    let calls: Vec<CallValues> = calls.into_iter().map(listed).collect();
+    let counts = |calls: &&[CallValues]| calls.iter().flat_map(|it| &it.values).any(|it| covered.contains(&it.line));
+    let functions = calls.chunk_by(|a, b| a.line == b.line).filter(counts);
+    functions.map(telling).filter(|calls| calls.len() > 1).flatten().cloned().collect()
+}
+
+/// The first few calls that differ, and the later ones that get to a line which those did not.
+fn telling(calls: &[CallValues]) -> Vec<&CallValues> {
+    let (mut kept, mut lines) = (Vec::<&CallValues>::new(), HashSet::new());
+    for call in calls {
+        let is_early = kept.len() < FIRST_CALLS && kept.iter().all(|other| other.values != call.values);
+        let goes_further = call.values.iter().any(|it| !lines.contains(&it.line));
+        if is_early || (goes_further && kept.len() < MOST_CALLS) {
+            lines.extend(call.values.iter().map(|it| it.line));
+            kept.push(call);
+        }
+    }
+    kept
 }
 
 /// The first values of later lines still come after a trace is full.

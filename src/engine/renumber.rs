@@ -22,6 +22,7 @@ pub fn to_users_lines(report: &mut Report, snippet: &Snippet) {
 fn leave_out_the_opening(prefix: &mut Prefix, offset: u32) {
     prefix.line_fuel.retain(|&line, _| line > offset);
     prefix.values.retain(|values| values.line > offset);
+    prefix.calls.retain(|call| call.line > offset);
     prefix.trace.iter_mut().for_each(|steps| steps.retain(|step| step.line > offset));
 }
 
@@ -29,6 +30,7 @@ fn lines_of_prefix(prefix: &mut Prefix) -> impl Iterator<Item = &mut u32> {
     (prefix.covered.iter_mut().chain(&mut prefix.unchecked).chain(&mut prefix.outcome.line))
         .chain(lines_of_effects(&mut prefix.effects))
         .chain(prefix.values.iter_mut().map(|it| &mut it.line))
+        .chain(prefix.calls.iter_mut().flat_map(|it| it.values.iter_mut().map(|it| &mut it.line).chain([&mut it.line])))
         .chain(prefix.trace.iter_mut().flatten().map(|it| &mut it.line))
 }
 

@@ -6,6 +6,7 @@
 mod comparison;
 mod diagnostic;
 mod effects;
+mod excerpt;
 pub mod export;
 pub mod html;
 mod lcov;

@@ -30,8 +30,22 @@ pub fn ending(prefix: &Prefix) -> String {
     }
 }
 
-/// What each line produced, less what its own text says already, as in `limit = 3`.
-pub fn values_by_line(values: &[LineValues], lines: &[&str]) -> BTreeMap<u32, String> {
+/// What each line produced in a run: one phrase, or one such as `#2 size = 0` for each call that is listed apart.
+pub fn values_by_line(prefix: &Prefix, lines: &[&str]) -> BTreeMap<u32, Vec<String>> {
+    let mut phrases: BTreeMap<u32, Vec<String>> = BTreeMap::new();
+    for call in &prefix.calls {
+        for (line, phrase) in values(&call.values, lines) {
+            phrases.entry(line).or_default().push(format!("#{} {phrase}", call.number));
+        }
+    }
+    for (line, phrase) in values(&prefix.values, lines) {
+        phrases.entry(line).or_insert_with(|| vec![phrase]);
+    }
+    phrases
+}
+
+/// The values on each line, less what its own text says already, as in `limit = 3`.
+fn values(values: &[LineValues], lines: &[&str]) -> Vec<(u32, String)> {
     let phrase = |LineValues { line, name, values, more }: &LineValues| {
         let text =
             lines.get((*line as usize).wrapping_sub(1)).map_or(String::new(), |text| text.trim().replace('"', "'"));

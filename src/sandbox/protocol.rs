@@ -10,8 +10,7 @@ use serde::Deserialize;
 use super::effects::ReportedEffect;
 use super::program::Extra;
 use super::{GivenFiles, Job, Purpose};
-use crate::schema::Step;
-use crate::trace::{Failure, Invalid, Observation, Phase};
+use crate::trace::{Failure, Invalid, Observation, Phase, RecordedStep};
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
 pub const CHANNEL_FD: u32 = 1 << 29;
@@ -145,7 +144,7 @@ pub enum Event {
     Observed(Observation),
     /// The stand-in for this missing dependency was used.
     StoodIn(String),
-    Step(Step),
+    Step(RecordedStep),
     /// What a variable held at the end.
     Left {
         name: String,

@@ -10,8 +10,8 @@ use super::fs::Contents;
 use super::protocol::{CounterHit, Event};
 use super::{Program, figures};
 use crate::limits::Limits;
-use crate::schema::{Figure, Outcome, OutcomeKind, Step};
-use crate::trace::{Failure, Frame, Invalid, Observation, Payload, Phase, Position, Trace};
+use crate::schema::{Figure, Outcome, OutcomeKind};
+use crate::trace::{Failure, Frame, Invalid, Observation, Payload, Phase, Position, RecordedStep, Trace};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
@@ -69,7 +69,7 @@ pub struct Recorder {
     room: usize,
     observations: Vec<Observation>,
     absent_modules: BTreeSet<String>,
-    steps: Vec<Step>,
+    steps: Vec<RecordedStep>,
     variables: BTreeMap<String, String>,
     output: [Vec<u8>; 2],
     dropped_output: u64,
@@ -159,7 +159,7 @@ impl Recorder {
                 self.observations.push(seen);
             }
             Event::StoodIn(module) if afford() => _ = self.absent_modules.insert(module),
-            Event::Step(step) if lines.contains(&step.line) && afford() => self.steps.push(step),
+            Event::Step(recorded) if lines.contains(&recorded.step.line) && afford() => self.steps.push(recorded),
             Event::Left { name, value } if afford() => _ = self.variables.insert(name, value),
             Event::Compiled { lines } if afford() => {
                 self.compiled = Some(Ok(Compiled { lines, code: attachment.to_vec() }));

@@ -17,7 +17,7 @@ pub use report::{
 };
 pub(crate) use result_line::ResultLine;
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
-pub use values::{LineValues, Step, StepKind};
+pub use values::{CallValues, LineValues, Step, StepKind};
 
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, LineValues, Outcome, Step};
+use super::{CallValues, Effect, LineValues, Outcome, Step};
 
 /// The result for one snippet: `run --json`, and each line of `batch`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +31,10 @@ pub struct Report {
     pub notes: Vec<String>,
     /// What it takes to get this result again.
     pub made_with: MadeWith,
+    /// The first and last line of each part of `source` that was selected. The other lines only serve those. Left out
+    /// of the JSON if all of it counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub selection: Vec<[u32; 2]>,
     /// The lines on which a statement starts, in order.
     pub statements: Vec<u32>,
     /// The share of `statements` that the best prefix covers, from 0 to 1.
@@ -164,6 +168,9 @@ pub struct Prefix {
     /// What its lines produced. This and the fields after it come from a second run, which records them.
     #[serde(default)]
     pub values: Vec<LineValues>,
+    /// The same for each of a few calls, of the functions whose calls differed. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<CallValues>,
     /// What the top-level variables that the snippet set or changed held at the end.
     #[serde(default)]
     pub variables: BTreeMap<String, String>,

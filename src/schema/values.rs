@@ -19,6 +19,18 @@ pub struct LineValues {
     pub more: bool,
 }
 
+/// What the lines of a function produced in one of its calls.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct CallValues {
+    /// The line on which the function is defined.
+    pub line: u32,
+    /// Which of that function's calls in the run this is, from 1.
+    pub number: u32,
+    /// Its parameters, and the values of its own lines.
+    pub values: Vec<LineValues>,
+}
+
 /// One entry of a trace.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

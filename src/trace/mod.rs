@@ -50,7 +50,7 @@ pub struct Trace {
     /// The dependencies of the project that are missing, and whose stand-ins it used.
     pub absent_modules: BTreeSet<String>,
     /// Only for a program that was compiled to report them.
-    pub steps: Vec<Step>,
+    pub steps: Vec<RecordedStep>,
     /// For the same: what the variables that the snippet set held at the end. Its result as a function is `return`.
     pub variables: BTreeMap<String, String>,
     /// For the same: the pictures that it showed, left open or saved.
@@ -91,6 +91,22 @@ impl Trace {
             bytes,
         }
     }
+}
+
+/// A step, with the call of the snippet's own function in which it was taken.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct RecordedStep {
+    #[serde(flatten)]
+    pub step: Step,
+    pub call: Option<CallId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct CallId {
+    /// Where the function is defined.
+    pub line: u32,
+    /// Which of its calls this is, from 1.
+    pub number: u32,
 }
 
 /// Text that the snippet gave to `eval`, `exec` or `compile`.

@@ -49,6 +49,36 @@ fn each_line_has_its_first_values() {
     assert!(view.lines().any(|row| row.contains("for n in") && row.ends_with("→ n = 0, 1, 2, …")), "{view}");
 }
 
+#[test]
+fn the_values_of_different_calls_are_kept_apart() {
+    let code = "def sign(n):\n    if n < 0:\n        return 'minus ' + str(-n)\n    return n * 2\n\
+                for number in (1, 1, 2, 3, 4, -5):\n    sign(number)";
+    let calls = best("", code)["calls"].take();
+    let numbers: Vec<&Value> = calls.as_array().unwrap().iter().map(|call| &call["number"]).collect();
+    assert_eq!(numbers, [1, 3, 4, 6]);
+    assert_eq!(calls[3]["values"][0], json!({"line": 1, "name": "n", "values": ["-5"]}));
+    let view = Workspace::new().pipe("run", code).stdout;
+    for ending in ["→ #1 n = 1   #3 n = 2   #4 n = 3   #6 n = -5", "→ #6 'minus 5'", "→ #1 2   #3 4   #4 6"] {
+        assert!(view.lines().any(|row| row.ends_with(ending)), "{ending} is not in {view}");
+    }
+}
+
+#[test]
+fn the_view_opens_on_the_selection() {
+    let code = "RATE = 2\n\ndef fail():\n    raise ValueError\n\nclass Tax:\n    base = 1\n\n    \
+                def due(self):\n        print(RATE * self.base)\n        fail()\n";
+    let workspace = Workspace::new().with("tax.py", code);
+    let view = workspace.run("run tax.py::Tax.due --html page.html").ends(0).stdout;
+    let rows: Vec<&str> = view.lines().skip(1).take(7).map(|row| row.rsplit('│').next().unwrap().trim()).collect();
+    let remark = "with 4 other lines of its file, which --html shows";
+    assert_eq!(
+        rows,
+        ["class Tax:", "", "def due(self):", "print(RATE * self.base)", "fail()", remark, "raise ValueError"]
+    );
+    let page = workspace.read("page.html");
+    assert!(page.find("def due").unwrap() < page.find("RATE = 2").unwrap(), "{page}");
+}
+
 /// The variables are those of the recording run itself, so they show what the recording did.
 #[test]
 fn recording_runs_none_of_the_snippets_code() {

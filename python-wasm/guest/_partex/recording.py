@@ -117,7 +117,8 @@ class _Recorder(ast.NodeTransformer):
                     names = [getattr(part, "name", getattr(part, "rest", None)) for part in ast.walk(case.pattern)]
                     case.body = self.block(case.body, self.entering(case.pattern, names))
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                node.body = self.block(node.body, _report(node, _parameters(node.args)))
+                entered = _statement(_hook(values.ENTERED, node))
+                node.body = self.block(node.body, [entered, *_report(node, _parameters(node.args))])
             case ast.ClassDef():
                 node.body = self.block(node.body)
 

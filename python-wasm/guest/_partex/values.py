@@ -2,7 +2,7 @@
 
 import builtins
 import sys
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 
 from . import SNIPPET, counters
 from .channel import send
@@ -13,17 +13,30 @@ RESULT = "<result>"
 STORED = "<stored>"
 LINE = "<line>"
 CALL = "<call>"
+ENTERED = "<entered>"
 
 # One more than a result lists, which tells the host that there were more.
 _SAMPLES = 4
 _MAX_STEPS = 10_000
+# The first calls of a function each have samples of their own, until a line has run this many times in all.
+_SAMPLED_CALLS = 8
+_SAMPLED_PASSES = 200
+# Beyond so many, a function's calls are not told apart.
+_NUMBERED_CALLS = 1000
+
+# The line of a function, and which of its calls this is, from 1.
+type _Call = tuple[int, int]
 
 _counts: dict[tuple[int, str], int] = {}
+_counts_by_call: dict[tuple[int, str, _Call], int] = {}
+_calls_by_line: dict[int, int] = {}
+# By the id of each frame, since holding that would keep its variables alive.
+_calls_by_frame: dict[int, tuple[CodeType, _Call]] = {}
 _steps = 0
 
 
 def install() -> None:
-    vars(builtins).update({VALUE: _value, RESULT: _result, STORED: _stored, LINE: _line, CALL: _call})
+    vars(builtins).update({VALUE: _value, RESULT: _result, STORED: _stored, LINE: _line, CALL: _call, ENTERED: _entered})
 
 
 def finish(scope: dict[str, object], returned: object) -> None:
@@ -43,7 +56,31 @@ def _portray(value: object) -> str:
 
 def _is_wanted(line: int, name: str) -> bool:
     count = _counts[line, name] = _counts.get((line, name), 0) + 1
-    return count <= _SAMPLES or 0 < _steps <= _MAX_STEPS
+    is_early_in_its_call = count <= _SAMPLED_PASSES and _count_in_call(line, name)
+    return count <= _SAMPLES or is_early_in_its_call or 0 < _steps <= _MAX_STEPS
+
+
+def _count_in_call(line: int, name: str) -> bool:
+    if (call := _current_call()) is None or call[1] > _SAMPLED_CALLS:
+        return False
+    count = _counts_by_call[line, name, call] = _counts_by_call.get((line, name, call), 0) + 1
+    return count <= _SAMPLES
+
+
+def _entered(line: int) -> None:
+    number = _calls_by_line[line] = _calls_by_line.get(line, 0) + 1
+    if number <= _NUMBERED_CALLS:
+        frame = sys._getframe(1)
+        _calls_by_frame[id(frame)] = frame.f_code, (line, number)
+
+
+def _current_call() -> _Call | None:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    code, call = _calls_by_frame.get(id(frame), (None, None))
+    # The id may be that of a frame which is gone.
+    return call if call and code is frame.f_code and _calls_by_line[call[0]] <= _NUMBERED_CALLS else None
 
 
 def _send(event: str, line: int, **fields: str) -> None:
@@ -57,7 +94,7 @@ def _send(event: str, line: int, **fields: str) -> None:
             frame = frame.f_back
         if _steps > _MAX_STEPS:
             send("step", {"event": "cut", "line": line, "depth": depth})
-    send("step", {"event": event, "line": line, "depth": depth, **fields})
+    send("step", {"event": event, "line": line, "depth": depth, "call": _current_call(), **fields})
 
 
 def _value[T](line: int, name: str, value: T) -> T:

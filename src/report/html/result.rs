@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::engine::Coverage;
-use crate::report::{effects, listing, phrases, prefixes};
+use crate::report::excerpt::{Excerpt, Line};
+use crate::report::{effects, phrases, prefixes};
 use crate::schema::{Effect, Prefix, Report};
 
 /// A page shows this many characters of each stream, and this many steps of a trace.
@@ -39,9 +40,10 @@ fn listed(effects: &[Effect]) -> Value {
 }
 
 fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
-    let values = phrases::values_by_line(&prefix.values, lines);
+    let values = phrases::values_by_line(prefix, lines);
+    let Excerpt { main, surroundings } = Excerpt::of(report, lines);
     let most_fuel = prefix.line_fuel.values().copied().max().unwrap_or(0).max(1);
-    let row = |(number, text): (u32, &str)| {
+    let row = |(number, text): Line| {
         let covers = |prefix: &Prefix| prefix.covered.binary_search(&number).is_ok();
         let uncovered = report.uncovered.binary_search_by_key(&number, |it| it.line).map(|at| &report.uncovered[at]);
         let (state, mark, remark) = match (uncovered, report.prefixes.iter().position(covers)) {
@@ -52,13 +54,15 @@ fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
         };
         let fuel = prefix.line_fuel.get(&number).copied();
         json!({
-            "number": number, "text": text, "state": state, "mark": mark, "remark": remark, "shown": values.get(&number),
+            "number": number, "text": text, "state": state, "mark": mark, "remark": remark,
+            "shown": values.get(&number).map(|calls| calls.join("\n")),
             "fuel": fuel.map(phrases::quantity), "share": fuel.map(|fuel| (fuel as f64 * 100.0 / most_fuel as f64).ceil()),
         })
     };
     let steps = prefix.trace.iter().flatten().take(MAX_STEPS).map(|step| phrases::step(step, lines) + "\n");
     json!({
-        "lines": listing::worth_showing(lines).map(row).collect::<Value>(),
+        "lines": main.into_iter().map(row).collect::<Value>(),
+        "surroundings": surroundings.into_iter().map(row).collect::<Value>(),
         "covered": prefix.covered.len(),
         "author": phrases::author(prefix.stage, prefix.policy),
         "program": prefixes::program(prefix),

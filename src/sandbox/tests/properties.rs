@@ -76,7 +76,7 @@ proptest! {
         let frames = trace.failures.iter().flat_map(|failure| failure.positions()).flat_map(|at| [at.line, at.end_line]);
         let mut lines = (frames.chain(trace.outcome.line).chain(trace.covered.iter().copied()))
             .chain(trace.effects.iter().map(|effect| effect.line))
-            .chain(trace.steps.iter().map(|step| step.line))
+            .chain(trace.steps.iter().map(|it| it.step.line))
             .chain(trace.payloads.iter().map(|payload| payload.line));
         prop_assert!(lines.all(|line| (1..=3).contains(&line)), "{trace:?}");
         prop_assert!(trace.effects.iter().all(|effect| !effect.invented && effect.sha256.is_none()));
