@@ -4,6 +4,8 @@
 
 mod command_line;
 pub mod declarations;
+mod declared;
+mod found;
 mod guess;
 mod ids;
 mod imports;
@@ -18,6 +20,7 @@ mod tests;
 pub mod third_party;
 mod walk;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -116,6 +119,9 @@ pub struct EntryPoint {
     pub is_offered: bool,
     /// Whether its first argument stands in for `self`, as in `Cart.total(Stub())`.
     pub takes_stand_in_self: bool,
+    /// Whether it is made only to change an instance, on which the next call is made too.
+    pub is_preparation: bool,
+    found: OnceCell<found::Found>,
 }
 
 impl EntryPoint {

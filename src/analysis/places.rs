@@ -157,6 +157,8 @@ pub enum Use {
     Caught,
     /// `raise x`
     Raised,
+    /// An attribute that an instance has from the start, and that a driver sets only if it is to be another.
+    Preset,
     /// Imported under this dotted name.
     Imported(String),
     /// A file that the snippet writes before it reads it.
@@ -179,11 +181,17 @@ pub struct Place {
     pub step: Step,
     pub children: Vec<PlaceId>,
     pub uses: Vec<Use>,
-    /// What the first annotation that it meets declares: `list[Order]` for `orders: list[Order]`.
+    /// What an annotation declares for it: `list[Order]` for `orders: list[Order]`, and so `Order` for `orders[0]`.
     pub declared: Type,
     /// The line that first reaches it.
     pub line: u32,
     depth: u8,
+}
+
+impl Place {
+    pub fn is_preset(&self) -> bool {
+        self.uses.contains(&Use::Preset)
+    }
 }
 
 /// A forest of paths. Parents have smaller ids than their children.
@@ -231,7 +239,7 @@ impl Places {
         }
     }
 
-    pub fn declare(&mut self, id: PlaceId, ty: &Type) {
+    pub(super) fn declare(&mut self, id: PlaceId, ty: &Type) {
         if self[id].declared.is_unknown() {
             self.all[id].declared = ty.clone();
         }

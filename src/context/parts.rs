@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::idioms::IDIOMS;
 use super::{Brackets, Class, Context, Form, Item, Section, Value};
+use crate::types::Type;
 
 /// Something whose removal leaves valid Python.
 #[derive(Clone, Debug)]
@@ -116,6 +117,8 @@ impl Finder<'_> {
                     }
                 }
             }
+            // A `TypedDict` needs its keys, though the snippet may not read them.
+            Form::Dict(_) if matches!(value.declared(), Type::Named(_)) => {}
             Form::Dict(pairs) => {
                 for (index, (key, value)) in pairs.iter().enumerate() {
                     let size = size(key) + ": ".len() + size(value);

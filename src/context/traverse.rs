@@ -19,6 +19,9 @@ impl Value {
             Form::Pending(Definition::Class { bases, members }) => {
                 bases.iter().chain(members.iter().map(|(_, value)| value)).collect()
             }
+            Form::Pending(Definition::WithAttributes(instance, attributes)) => {
+                [instance].into_iter().chain(attributes.iter().map(|(_, value)| value)).collect()
+            }
         }
     }
 
@@ -60,6 +63,11 @@ impl Value {
                 bases: bases.iter().map(&mut *change).collect(),
                 members: members.iter().map(|(name, value)| (name.clone(), change(value))).collect(),
             }),
+            Form::Pending(Definition::WithAttributes(instance, attributes)) => {
+                let instance = change(instance);
+                let attributes = attributes.iter().map(|(name, value)| (name.clone(), change(value)));
+                Form::Pending(Definition::WithAttributes(instance, attributes.collect()))
+            }
             form @ (Form::Literal(..) | Form::Name(_) | Form::Unparsed(_) | Form::Pending(Definition::Need(_))) => {
                 form.clone()
             }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Item;
 use super::idioms::IDIOMS;
 use crate::python::{self, Literal};
+use crate::types::Type;
 
 /// Where a value came from. The earlier in this list, the likelier it is one that the code would really get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +34,8 @@ struct Node {
     origin: Origin,
     /// What to call it, if it needs a variable.
     name: Option<String>,
+    /// The type that it must keep to when it is varied or shrunk.
+    declared: Type,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +78,8 @@ pub enum Definition {
     },
     /// A function that raises this, which a lambda cannot.
     Failing(Value),
+    /// An instance, and the attributes that it is given once it is made.
+    WithAttributes(Value, Vec<(String, Value)>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,7 +164,7 @@ impl Value {
 
     pub(super) fn from_origin(form: Form, origin: Origin) -> Self {
         let origin = if form.is_stand_in() { Origin::StandIn } else { origin };
-        Self(Rc::new(Node { form, origin, name: None }))
+        Self(Rc::new(Node { form, origin, name: None, declared: Type::Unknown }))
     }
 
     /// A new value, which is not shared with this one. A stand-in stays one, whoever came up with it.
@@ -173,6 +178,13 @@ impl Value {
     /// `name` is what to call it if it needs a variable.
     pub fn named(mut self, name: &str) -> Self {
         Rc::make_mut(&mut self.0).name = Some(name.to_owned());
+        self
+    }
+
+    pub fn declared_as(mut self, ty: &Type) -> Self {
+        if !ty.is_unknown() && self.declared() != ty {
+            Rc::make_mut(&mut self.0).declared = ty.clone();
+        }
         self
     }
 
@@ -231,6 +243,10 @@ impl Value {
         Self::new(Form::Pending(Definition::Class { bases, members })).named(name)
     }
 
+    pub fn with_attributes(name: &str, instance: Value, attributes: Vec<(String, Value)>) -> Self {
+        Self::new(Form::Pending(Definition::WithAttributes(instance, attributes))).named(name)
+    }
+
     pub fn failing(name: &str, error: Value) -> Self {
         Self::new(Form::Pending(Definition::Failing(error))).named(name)
     }
@@ -249,7 +265,7 @@ impl Value {
     /// A value with the origin and the name of this one, in another form.
     pub(super) fn in_form(&self, form: Form) -> Self {
         let origin = if form.is_stand_in() { Origin::StandIn } else { self.origin() };
-        Self(Rc::new(Node { form, origin, name: self.0.name.clone() }))
+        Self(Rc::new(Node { form, origin, name: self.0.name.clone(), declared: self.0.declared.clone() }))
     }
 }
 
@@ -261,6 +277,10 @@ impl Value {
 
     pub fn origin(&self) -> Origin {
         self.0.origin
+    }
+
+    pub fn declared(&self) -> &Type {
+        &self.0.declared
     }
 
     pub(super) fn preferred_name(&self) -> Option<&str> {

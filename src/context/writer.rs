@@ -98,11 +98,13 @@ impl Namer<'_> {
     /// The value as it is written where it is used, which is a name if it has a statement of its own.
     fn expression(&mut self, value: &Value) -> Value {
         let name = match value.form() {
-            Form::Literal(literal, None) => return Value::spelled_out(literal, value.origin()),
+            Form::Literal(literal, None) => {
+                return Value::spelled_out(literal, value.origin()).declared_as(value.declared());
+            }
             Form::Pending(Definition::Need(need)) => return self.need(need),
             _ if let Some(name) = self.variables.get(&value.identity()) => name.clone(),
             _ if let Some((name, definition)) = self.definition(value) => {
-                self.section.body.push(definition);
+                self.section.body.extend(definition);
                 self.variables.insert(value.identity(), name.clone());
                 name
             }
@@ -115,8 +117,8 @@ impl Namer<'_> {
         value.map(&mut |child| self.expression(child))
     }
 
-    /// The statement that a value needs, if it needs one, and the name that this gives it.
-    fn definition(&mut self, value: &Value) -> Option<(String, Item)> {
+    /// The statements that a value needs, if it needs any, and the name that they give it.
+    fn definition(&mut self, value: &Value) -> Option<(String, Vec<Item>)> {
         let is_shared = self.uses.get(&value.identity()).is_some_and(|&uses| uses > 1);
         // Two names for one list or date must be one object, or `is` would tell them apart.
         let needs_identity = is_shared && (self.wanted.contains_key(&value.identity()) || value.holds_stand_in());
@@ -138,9 +140,17 @@ impl Namer<'_> {
                 let code = Value::new(Form::Code(vec![Piece::Text(format!("def {name}(*_, **__): ")), raise]));
                 Item::Function { name: name.clone(), code }
             }
+            Form::Pending(Definition::WithAttributes(instance, attributes)) => {
+                let set = |(attribute, value): &(String, Value)| Item::Bind {
+                    target: Value::variable(&name).attribute(attribute),
+                    value: value.clone(),
+                };
+                let statements = [Item::bind(&name, instance.clone())].into_iter().chain(attributes.iter().map(set));
+                return Some((name.clone(), statements.collect()));
+            }
             _ => Item::bind(&name, written),
         };
-        Some((name, definition))
+        Some((name, vec![definition]))
     }
 
     fn need(&mut self, need: &str) -> Value {

@@ -102,9 +102,9 @@ impl Change {
                 }
             }
             Self::AddPlace { on, step, usage, goal } => {
-                let places = &mut Rc::make_mut(&mut plan.facts).places;
-                let place = step.clone().and_then(|step| places.child(*on, step, 0)).unwrap_or(*on);
-                usage.iter().for_each(|usage| places.note(place, usage.clone()));
+                let facts = Rc::make_mut(&mut plan.facts);
+                let place = step.clone().and_then(|step| facts.child(*on, step, 0)).unwrap_or(*on);
+                usage.iter().for_each(|usage| facts.places.note(place, usage.clone()));
                 return plan.with(goal.clone().map(|goal| (place, goal)).as_slice());
             }
             Self::File { path, usage } => {
@@ -143,8 +143,8 @@ pub fn with_observations(plan: &Plan, observations: &[Observation]) -> Plan {
             plan = plan.with(&[(file, Goal::is(path.strip_prefix("/sandbox/").unwrap_or(path)))]);
         }
     }
-    let places = &mut Rc::make_mut(&mut plan.facts).places;
-    let count = places.ids().count();
+    let facts = Rc::make_mut(&mut plan.facts);
+    let count = facts.places.ids().count();
     for observation in observations {
         let Observation::Asked { mark, path } = observation else { continue };
         let mut place = Some(PlaceId(*mark)).filter(|_| (*mark as usize) < count);
@@ -154,7 +154,7 @@ pub fn with_observations(plan: &Plan, observations: &[Observation]) -> Plan {
             let step = match access {
                 Access::Attribute(name) => Step::Attribute(name.clone()),
                 Access::Call => {
-                    places.note(here, Use::Arguments { positional: None, keywords: true });
+                    facts.places.note(here, Use::Arguments { positional: None, keywords: true });
                     Step::Call { site: 0, first: Operand::UNKNOWN }
                 }
                 Access::Item(text) => Step::Item(key(text)),
@@ -172,11 +172,11 @@ pub fn with_observations(plan: &Plan, observations: &[Observation]) -> Plan {
                         Access::Order => Use::Ordered,
                         _ => Use::Needs(Type::Int),
                     };
-                    places.note(here, usage);
+                    facts.places.note(here, usage);
                     break;
                 }
             };
-            place = places.child(here, step, 0);
+            place = facts.child(here, step, 0);
         }
     }
     plan

@@ -2,12 +2,13 @@
 
 use super::moves::{Aim, Change, Move, interleave};
 use super::plan_run::{PlanRun, span_of};
+use super::steer::other_instances;
 use crate::analysis::library::{self, Role, STDLIB};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
 use crate::python::{Literal, Span};
 use crate::schema::Stage;
 use crate::search::{Owner, blame};
-use crate::trace::Failure;
+use crate::trace::{Failure, Phase};
 use crate::types::Type;
 use crate::values::Kind;
 use crate::values::plan::{Goal, Trust};
@@ -23,6 +24,9 @@ impl PlanRun<'_> {
             changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry_point: None }).collect()
         };
         for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
+            if may_change_values && let Some(line) = self.call_not_made(failure) {
+                groups.push(aimed(line, self.other_ways_to_make()));
+            }
             let Some(position) = failure.position() else { continue };
             let mut changes = self.environment_repairs(failure, span_of(position));
             if may_change_values {
@@ -34,6 +38,18 @@ impl PlanRun<'_> {
             groups.push(aimed(line, self.loop_endings(line)));
         }
         interleave(groups)
+    }
+
+    /// The first line of a definition that the driver failed to get to, since what it was making for the call raised.
+    fn call_not_made(&self, failure: &Failure) -> Option<u32> {
+        let calls = || self.plan.calls.iter().filter_map(|&id| self.plan.facts.entry_points.get(id));
+        let is_in_a_call = failure.positions().any(|at| calls().any(|call| call.lines.contains(&at.line)));
+        calls().next().filter(|_| failure.phase == Phase::Driver && !is_in_a_call).map(|call| *call.lines.start())
+    }
+
+    fn other_ways_to_make(&self) -> Vec<Change> {
+        let instances = self.plan.facts.places.ids().filter(|id| self.kinds.get(id) == Some(&Kind::Instance));
+        interleave(instances.take(MAX_SUSPECTS).map(|id| other_instances(id).collect()).collect())
     }
 
     fn statement_around(&self, span: Span) -> Span {
@@ -173,10 +189,11 @@ impl PlanRun<'_> {
             _ => {}
         }
         changes.splice(..0, self.table_repairs(failure, &suspects));
-        // A parameter that was left at its default may need a value after all.
-        let places = self.sites(statement).filter_map(|site| site.symbol.place());
+        // A parameter that was left at its default, or an attribute as it started, may need a value after all.
+        let places = self.sites(statement).flat_map(|site| site.symbol.alternatives()).filter_map(Symbol::place);
         let defaulted = places.filter(|id| {
-            matches!(self.plan.facts.places[*id].step, Step::Root(Root::Argument { .. }))
+            let place = &self.plan.facts.places[*id];
+            (matches!(place.step, Step::Root(Root::Argument { .. })) || place.is_preset())
                 && !self.kinds.contains_key(id)
         });
         changes.extend(defaulted.take(2).map(|id| Change::goal(id, Goal::Present)));
@@ -244,6 +261,7 @@ impl PlanRun<'_> {
                     })
                     .into()
             }
+            Kind::Instance => other_instances(id).collect(),
             Kind::Array | Kind::Series | Kind::Frame => return self.other_tables(id, other_kinds),
             _ => Vec::new(),
         };

@@ -37,7 +37,8 @@ impl PlanRun<'_> {
     /// Whether a call that the driver does not make yet would get to a definition with a wanted line in it.
     fn is_worth_calling(&self, id: EntryPointId, wanted: &BTreeSet<u32>) -> bool {
         let (facts, outline, trace) = (&self.plan.facts, &self.state.outline, &self.trial.trace);
-        if self.plan.calls.contains(&id) || wanted.range(facts.entry_points[id].lines.clone()).next().is_none() {
+        let call = &facts.entry_points[id];
+        if call.is_preparation || self.plan.calls.contains(&id) || wanted.range(call.lines.clone()).next().is_none() {
             return false;
         }
         let outermost = &facts.entry_points[facts.call_chain(id).last().unwrap_or(id)];
@@ -79,7 +80,8 @@ impl PlanRun<'_> {
 
     /// Changes that might give a guard this truth, most likely first.
     pub fn satisfying(&self, guard: &Guard, truth: &Goal) -> Vec<Change> {
-        let ways = solve::ways(&self.plan.facts, self.observed, &guard.condition, truth);
+        let mut ways = solve::ways(&self.plan.facts, self.observed, &guard.condition, truth);
+        ways.retain(|way| way.iter().all(|(place, goal)| self.plan.permits(*place, goal)));
         let forced: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.with_objects(goals)).collect();
         let held: Vec<Goals> = ways.iter().take(2).filter_map(|goals| self.staying_on_the_path(guard, goals)).collect();
         let mut changes: Vec<Change> = interleave(vec![ways, held]).into_iter().map(Change::Goals).collect();
@@ -90,6 +92,11 @@ impl PlanRun<'_> {
         {
             changes.insert(changes.len().min(2), Change::Probe);
         }
+        // What a real instance computes cannot be set, but another instance may compute something else.
+        let places = guard.condition.places(&self.plan.facts.collections).into_iter();
+        let mut built =
+            places.filter_map(|place| self.plan.facts.places.lineage(place).find(|id| self.kinds.contains_key(id)));
+        changes.extend(built.find(|id| self.kinds[id] == Kind::Instance).into_iter().flat_map(other_instances));
         changes.extend(forced.into_iter().map(Change::Goals));
         changes.extend(self.guesses(guard.span).map(Change::Distrust));
         changes
@@ -131,6 +138,10 @@ impl PlanRun<'_> {
             owners.filter(|id| !self.kinds[id].is_stand_in()).map(|id| (id, Goal::Kind(Kind::Object))).collect();
         (!forced.is_empty()).then(|| [goals.clone(), forced].concat())
     }
+}
+
+pub fn other_instances(place: PlaceId) -> impl Iterator<Item = Change> {
+    (1..=3).map(move |nth| Change::goal(place, Goal::Variant(nth)))
 }
 
 fn has_comparison(condition: &Symbol) -> bool {

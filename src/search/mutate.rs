@@ -9,6 +9,7 @@ use rand::{RngExt, SeedableRng};
 use super::alternatives;
 use crate::context::{Context, Leaf, Origin, PartKind, Value};
 use crate::python::Literal;
+use crate::types::Type;
 
 /// Up to this many combinations are all tried. Of more, at least so many are drawn.
 const FEW_COMBINATIONS: usize = 64;
@@ -43,10 +44,14 @@ impl Variation {
     }
 
     /// First the constants that are known to have `worked` in this place. Then others of its type: awkward ones, and
-    /// those on and around the constants in the `pool`.
+    /// those on and around the constants in the `pool`. None breaks an annotation.
     pub fn of(leaf: &Leaf, worked: Vec<Literal>, pool: &[Literal]) -> Self {
-        let others = alternatives::to(&leaf.constant, worked, pool);
-        Self::new(leaf.slot.value.clone(), others.iter().map(|it| Value::spelled_out(it, Origin::Inferred)))
+        let declared = leaf.slot.value.declared();
+        let listed = declared.members().iter().flat_map(|it| if let Type::Literal(all) = it { &all[..] } else { &[] });
+        let mut others = alternatives::to(&leaf.constant, listed.cloned().chain(worked).collect(), pool);
+        others.retain(|it| declared.may_hold(it));
+        let value = |it| Value::spelled_out(it, Origin::Inferred).declared_as(declared);
+        Self::new(leaf.slot.value.clone(), others.iter().map(value))
     }
 }
 

@@ -144,6 +144,37 @@ impl Type {
         }
     }
 
+    /// `[str, int]` for `dict[str, int]`.
+    pub fn arguments(&self) -> &[Self] {
+        if let Self::Generic(generic) = self { &generic.arguments } else { &[] }
+    }
+
+    /// Those of a union. Any other type is its own only member.
+    pub fn members(&self) -> &[Self] {
+        if let Self::Union(members) = self { members } else { std::slice::from_ref(self) }
+    }
+
+    /// False only if the constant is surely no value of the type.
+    pub fn may_hold(&self, constant: &Literal) -> bool {
+        match (self, constant) {
+            (Self::Unknown | &Self::OBJECT, _) | (Self::Float, Literal::Int(_)) | (Self::FilePath, Literal::Str(_)) => {
+                true
+            }
+            (Self::Union(members), _) => members.iter().any(|member| member.may_hold(constant)),
+            (Self::Literal(constants), _) => constants.contains(constant),
+            (Self::Generic(tuple), Literal::Tuple(items)) if tuple.origin == Self::Tuple => {
+                items.len() == tuple.arguments.len()
+                    && tuple.arguments.iter().zip(items).all(|(ty, it)| ty.may_hold(it))
+            }
+            _ => {
+                let is_abstract = matches!(self.origin(), Self::Library(_) | Self::Iterable | Self::Named(_));
+                let items = if let Literal::List(items) | Literal::Tuple(items) = constant { &items[..] } else { &[] };
+                (*self.origin() == Self::of(constant) || (is_abstract && *constant != Literal::None))
+                    && items.iter().all(|item| self.item().may_hold(item))
+            }
+        }
+    }
+
     /// What its arguments say that iterating gives: `str` for `list[str]`.
     pub fn item(&self) -> Self {
         match self {

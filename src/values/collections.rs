@@ -37,8 +37,28 @@ impl<'a> ValueSpec<'a> {
             && !self.has_goals_within()
     }
 
-    fn holds_stand_ins(&self) -> bool {
-        !self.is_empty() && (self.kind().is_stand_in() || self.each().and(&self.items()).holds_stand_ins())
+    fn holds_objects(&self) -> bool {
+        let is_an_object = |kind: Kind| kind.is_stand_in() || kind == Kind::Instance;
+        !self.is_empty() && (is_an_object(self.kind()) || self.each().and(&self.items()).holds_objects())
+    }
+
+    /// The type that is declared for what a step leads to, though the snippet may never take it.
+    pub(super) fn declared_after(&self, step: &Step) -> Type {
+        if self.declared().is_unknown() {
+            return Type::Unknown;
+        }
+        let (readings, kind) = (self.wanted_readings(), self.kind());
+        let chosen = readings.iter().find(|it| it.kind == kind);
+        chosen.map_or(Type::Unknown, |it| self.plan.facts.type_after(&it.ty, step))
+    }
+
+    /// That of `tuple[int, str]`.
+    fn declared_length(&self) -> Option<usize> {
+        let readings = self.wanted_readings();
+        let tuple = readings.iter().find(|it| it.kind == Kind::Tuple && matches!(it.ty, Type::Generic(_)));
+        tuple
+            .filter(|it| *it.ty.origin() == Type::Tuple && self.kind() == Kind::Tuple)
+            .map(|it| it.ty.arguments().len())
     }
 }
 
@@ -54,7 +74,8 @@ impl<'a> Builder<'a> {
             _ => 0,
         });
         let usual = spec.unpacked().unwrap_or(usual.max(reach.max().unwrap_or(0)).min(200) << spec.variant().min(4));
-        let (length, any) = (self.length(spec, usual) as i64, spec.any_element());
+        let length = spec.declared_length().unwrap_or_else(|| self.length(spec, usual));
+        let (length, any) = (length as i64, spec.any_element());
         (0..length).map(|index| spec.at(index).and(&spec.at(index - length)).and(&any)).collect()
     }
 
@@ -63,7 +84,8 @@ impl<'a> Builder<'a> {
         let usual = match () {
             _ if spec.is_only_added_to() => 0,
             _ if self.nesting > 3 => 1,
-            _ if any.clone().and(&spec.items()).holds_stand_ins() => 2,
+            _ if any.clone().and(&spec.items()).holds_objects() => 2,
+            _ if matches!(spec.declared_after(&Step::Each), Type::Named(_) | Type::Generic(_)) => 2,
             // Numbers beside `[{'height': 20}]` would make a list that nobody has.
             _ if any.is_opaque() && !spec.items().items().is_empty() && spec.items().kind() == Kind::Dict => 1,
             _ => 3,
@@ -73,19 +95,32 @@ impl<'a> Builder<'a> {
         let mut elements = Vec::new();
         for (index, element) in specs.iter().enumerate() {
             let nth = if stride > MAX_WRITTEN { index % 3 } else { nth * stride + index };
-            elements.push(if element.is_opaque() && !self.probing {
-                self.filler(spec, element, nth)
-            } else {
-                self.value(element, nth)
+            let declared = spec.declared_after(&Step::Item(Operand::Literal(Literal::Int(index as i64))));
+            // Each element of a `tuple[int, str]` has a type of its own, which a loop over them does not know.
+            let own = spec.declared_length().map(|_| spec.at(index as i64).and(&spec.at(index as i64 - stride as i64)));
+            elements.push(match own.as_ref().unwrap_or(element) {
+                element if !declared.is_unknown() => match self.value_of_type(element, &declared, spec.name(), nth) {
+                    Some(value) => value,
+                    None => self.object(element, nth),
+                },
+                element if element.is_opaque() && !self.probing => self.filler(spec, element, nth),
+                element => self.value(element, nth),
             });
         }
+        if spec.declared_length().is_some() {
+            return elements;
+        }
+        let item = spec.declared_after(&Step::Each);
         let looked_up = spec.calls(&["index", "remove"]).into_iter().map(|(part, _)| part);
         let wanted = spec.goals().filter_map(|goal| if let Goal::Has(part) = goal { Some(part) } else { None });
         for part in wanted.chain(looked_up.filter(|part| !spec.wants(&Goal::Lacks((*part).clone())))) {
-            let part = self.operand(part, 0).filter(|part| !elements.iter().any(|own| own.same_as(part)));
+            let part = self
+                .operand(part, 0)
+                .filter(|part| may_be(part, &item) && !elements.iter().any(|own| own.same_as(part)));
             match (part, specs.iter().position(|element| element.is_opaque())) {
                 (Some(part), Some(_))
                     if any.is_empty()
+                        && item.is_unknown()
                         && spec.items().is_empty()
                         && spec.through(&["len"]).is_empty()
                         && part.literal().is_none_or(|it| it.number().is_none()) =>
@@ -156,7 +191,7 @@ impl<'a> Builder<'a> {
         let (dictionary, any_value) = self.dictionary_and_any_value(spec, nth);
         Value::template(
             "${collections}.defaultdict(lambda: $0, $1)",
-            &[self.dictionary_value(&any_value, nth), dictionary],
+            &[self.dictionary_value(spec, &any_value, nth), dictionary],
         )
     }
 
@@ -183,22 +218,29 @@ impl<'a> Builder<'a> {
                 None => named.push((key, value)),
             }
         }
+        let (key_type, value_type) =
+            (spec.declared_after(&Step::Each), spec.declared_after(&Step::Item(Operand::UNKNOWN)));
+        // For `get` to give `None`, a `dict[str, int]` must lack the key.
+        named.retain(|(_, value)| !value.wants(&Goal::NONE) || value_type.may_hold(&Literal::None));
         named.retain(|(key, value)| !value.wants(&Goal::Absent) && !spec.wants(&Goal::Lacks((*key).clone())));
 
         let mut entries: Vec<(Value, Value)> = Vec::new();
         for (index, (key, value)) in named.into_iter().enumerate() {
             let several = matches!(key, Operand::Place(id) if spec.is_repeated(*id));
             for copy in 0..if several { 3 } else { 1 } {
-                let Some(key) = self.operand(key, copy).filter(Value::is_hashable) else { continue };
+                let Some(key) = self.operand(key, copy).filter(|it| it.is_hashable() && may_be(it, &key_type)) else {
+                    continue;
+                };
                 if !entries.iter().any(|(own, _)| own.same_as(&key)) && (copy == 0 || key.literal().is_some()) {
-                    entries.push((key, self.dictionary_value(&value.clone().and(&any_value), nth + index + copy)));
+                    entries
+                        .push((key, self.dictionary_value(spec, &value.clone().and(&any_value), nth + index + copy)));
                 }
             }
         }
         let walked = !any_key.is_empty() || !pairs.is_empty() || !any_value.is_empty();
         let usual = match entries.len() {
             0 if spec.used(&Use::Keywords) && !walked && !spec.wants(&Goal::Truthy) => 0,
-            0 if any_value.holds_stand_ins() || any_key.holds_stand_ins() => 1,
+            0 if any_value.holds_objects() || any_key.holds_objects() => 1,
             0 if walked || spec.wants(&Goal::Truthy) || spec.is_leaf() => 2,
             present => present + usize::from(any_key.has_goals_within()),
         };
@@ -207,17 +249,24 @@ impl<'a> Builder<'a> {
         for (copy, index) in (entries.len()..length).enumerate() {
             let suits =
                 |key: &Value| !spec.used(&Use::Keywords) || key.literal().is_none_or(|it| it.number().is_none());
-            let key = (!any_key.is_opaque()).then(|| self.value(&any_key, copy)).filter(suits);
+            let key = match key_type {
+                _ if !any_key.is_opaque() => Some(self.value(&any_key, copy)).filter(suits),
+                Type::Unknown | Type::Str => None,
+                _ => self.value_of_type(&any_key, &key_type, "key", copy),
+            };
             let key = key.unwrap_or_else(|| KEYS[index % KEYS.len()].into());
             if key.is_hashable() && !entries.iter().any(|(own, _)| own.same_as(&key)) {
-                entries.push((key, self.dictionary_value(&any_value, nth + index)));
+                entries.push((key, self.dictionary_value(spec, &any_value, nth + index)));
             }
         }
         (Value::dict(entries), any_value)
     }
 
-    fn dictionary_value(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
-        if spec.is_opaque() && !self.probing && spec.name_hint().is_none() {
+    fn dictionary_value(&mut self, dictionary: &ValueSpec<'a>, spec: &ValueSpec<'a>, nth: usize) -> Value {
+        let declared = dictionary.declared_after(&Step::Item(Operand::UNKNOWN));
+        if !declared.is_unknown() {
+            self.value_of_type(spec, &declared, dictionary.name(), nth).unwrap_or_else(|| self.object(spec, nth))
+        } else if spec.is_opaque() && !self.probing && spec.name_hint().is_none() {
             self.filler(&spec.none(), spec, nth)
         } else {
             self.value(spec, nth)
@@ -238,4 +287,8 @@ impl<'a> Builder<'a> {
             _ => false,
         })
     }
+}
+
+fn may_be(value: &Value, ty: &Type) -> bool {
+    value.constant().is_none_or(|constant| ty.may_hold(&constant))
 }

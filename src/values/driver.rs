@@ -18,7 +18,8 @@ pub fn driver_call(facts: &Facts, entry_point: &EntryPoint, value: &Value) -> It
     let arguments = |entry_point: &EntryPoint| -> Vec<_> {
         entry_point.parameters.iter().filter(is_required).map(|it| Argument::keyword(&it.name, value.clone())).collect()
     };
-    let receiver = chain[1..].iter().rfold(None, |receiver, on| Some(expression(receiver, on, arguments(on))));
+    let makers = chain[1..].iter().filter(|it| !it.is_preparation);
+    let receiver = makers.rfold(None, |receiver, on| Some(expression(receiver, on, arguments(on))));
     statement(receiver, entry_point, arguments(entry_point), None)
 }
 
@@ -81,8 +82,17 @@ impl Builder<'_> {
         entry_point.on.map(|on| self.result_of(&self.plan.facts.entry_points[on]))
     }
 
-    /// An instance gets the attributes that its methods read and nothing sets.
+    /// An instance gets the attributes that its methods read and nothing sets, and then any call that prepares it.
     fn result_of(&mut self, entry_point: &EntryPoint) -> Value {
+        if let (true, Some(instance)) = (entry_point.is_preparation, entry_point.on) {
+            let instance = self.result_of(&self.plan.facts.entry_points[instance]);
+            if instance.as_variable() != Some(RECEIVER) {
+                self.writer.drive(Item::bind(RECEIVER, instance));
+            }
+            let call = expression(Some(Value::variable(RECEIVER)), entry_point, self.arguments_of(entry_point));
+            self.writer.drive(Item::Call(call));
+            return Value::variable(RECEIVER);
+        }
         let call = expression(self.receiver_of(entry_point), entry_point, self.arguments_of(entry_point));
         let extras = entry_point.extras.map(|extras| self.fields(&self.spec(extras), 0)).unwrap_or_default();
         if extras.is_empty() && !(entry_point.extras.is_some() && self.plan.facts.options.fills_self) {
@@ -95,10 +105,11 @@ impl Builder<'_> {
         Value::variable(RECEIVER)
     }
 
-    /// A parameter with a default keeps it, until something is wanted of that parameter.
+    /// A parameter with a default keeps it, until something is wanted of it, unless the project's own call passes it.
     fn arguments_of(&mut self, entry_point: &EntryPoint) -> Vec<Argument> {
         let (mut arguments, mut by_name) = (Vec::new(), false);
-        let mut parameters = entry_point.parameters.iter();
+        let (mut parameters, example) =
+            (entry_point.parameters.iter(), self.plan.facts.found(entry_point).examples.first());
         if entry_point.takes_stand_in_self
             && let Some(receiver) = parameters.next()
         {
@@ -109,7 +120,8 @@ impl Builder<'_> {
         for parameter in parameters {
             let spec = self.spec(parameter.place);
             let collects = matches!(parameter.kind, ParameterKind::Sequence | ParameterKind::Mapping);
-            let idle = parameter.optional || (collects && spec.is_leaf());
+            let is_in_the_example = example.iter().flat_map(|it| &it.0).any(|(name, _)| *name == parameter.name);
+            let idle = (parameter.optional && !is_in_the_example) || (collects && spec.is_leaf());
             let is_given = self.plan.facts.options.names.contains(&parameter.name);
             if idle && !is_given && !spec.has_goals_within() && !self.equals.contains_key(&parameter.place) {
                 by_name = true;

@@ -26,6 +26,10 @@ impl Evidence {
         spec.goals().for_each(|goal| evidence.weigh_goal(goal));
         spec.branches().iter().for_each(|(step, under)| evidence.weigh_step(step, under));
         evidence.weigh_position(spec);
+        // A class that is out of sight is still no string.
+        if spec.declared().members().iter().any(|it| matches!(it.origin(), Type::Named(_))) {
+            evidence.add(&Type::OBJECT, weight::IMPLIED);
+        }
         evidence
     }
 

@@ -21,6 +21,8 @@ pub enum Kind {
     Iterator,
     /// A real object, by its index among the samples.
     Sample(usize),
+    /// A real instance of another class: `Order(id=1)`, `Status.PAID`.
+    Instance,
     /// numpy's, and pandas's two.
     Array,
     Series,
@@ -91,7 +93,7 @@ impl Kind {
         exact.or_else(|| samples().find(|sample| library::is_subclass(sample.class_name(), name)))
     }
 
-    /// Unknown for what is made up, and for an assertion helper.
+    /// Unknown where the kind does not tell.
     pub fn ty(self) -> &'static Type {
         match self {
             Self::None => &Type::None,
@@ -109,9 +111,8 @@ impl Kind {
             Self::Array => &Type::Library(third_party::ARRAY),
             Self::Series => &Type::Library(third_party::SERIES),
             Self::Frame => &Type::Library(third_party::FRAME),
-            Self::Assertion | Self::Function | Self::Manager | Self::Awaitable | Self::Class | Self::Object => {
-                &Type::Unknown
-            }
+            Self::Instance | Self::Assertion => &Type::Unknown,
+            Self::Function | Self::Manager | Self::Awaitable | Self::Class | Self::Object => &Type::Unknown,
         }
     }
 

@@ -24,6 +24,7 @@ pub struct Knowledge {
     pub parser_inputs: HashMap<String, Type>,
     #[serde(rename = "abstract")]
     pub abstract_types: HashMap<String, Type>,
+    pub exact_numbers: HashMap<String, String>,
     pub accepted: HashMap<String, String>,
     pub directives: HashMap<char, String>,
     pub predicates: HashMap<String, [String; 2]>,
@@ -141,6 +142,13 @@ pub enum NameHint {
     One(&'static Hint),
     /// A plural: a list, of such things if the singular is known.
     Many(Option<&'static Hint>),
+}
+
+impl Sample {
+    /// Whether what the snippet does with it decides what it holds.
+    pub fn is_shaped_by_uses(&self) -> bool {
+        (self.code.contains("$0") && self.ty != Type::DEQUE) || self.ty == Type::MATCH
+    }
 }
 
 impl Hint {

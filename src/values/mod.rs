@@ -7,12 +7,14 @@ mod array_shapes;
 mod arrays;
 mod collections;
 mod command_line;
+mod declared;
 pub mod draw;
 mod driver;
 mod evidence;
 mod files;
 mod fit;
 mod formats;
+mod instances;
 mod kind;
 mod knowledge;
 mod markup;
@@ -148,7 +150,10 @@ impl<'a> Builder<'a> {
         let (kind, outer) = (candidate.kind, self.in_progress.len());
         self.in_progress.extend(&spec.ids);
         self.nesting += 1;
-        let mut value = self.fixed(&spec).unwrap_or_else(|| candidate.build(self, &spec, nth));
+        let mut value = match self.fixed(&spec, kind) {
+            Some(value) if value.literal().is_some() => value.declared_as(spec.declared()),
+            fixed => fixed.unwrap_or_else(|| candidate.build(self, &spec, nth)),
+        };
         self.nesting -= 1;
         self.in_progress.truncate(outer);
         if let (true, Some(id)) = (self.probing && (kind == Kind::Object || spec.is_opaque()), spec.ids.first()) {
@@ -168,9 +173,16 @@ impl<'a> Builder<'a> {
     }
 
     /// The value, where a goal names it outright.
-    fn fixed(&mut self, spec: &ValueSpec<'a>) -> Option<Value> {
+    fn fixed(&mut self, spec: &ValueSpec<'a>, kind: Kind) -> Option<Value> {
         spec.goals().find_map(|goal| match goal {
             Goal::Is(Operand::Place(_)) => None,
+            // Its source writes the constant in the declared type: `0.0`, `Decimal('0')`.
+            Goal::Is(Operand::Literal(Literal::Int(_) | Literal::Float(_)))
+                if matches!(kind, Kind::Instance | Kind::Float) =>
+            {
+                None
+            }
+            Goal::InstanceOf(_) if kind == Kind::Instance || !spec.readings().is_empty() => None,
             Goal::Is(operand) => self.operand(operand, 0),
             Goal::InstanceOf(class @ Operand::Own(_)) => Some(self.operand(class, 0)?.within("$0.__new__($0)")),
             Goal::InstanceOf(class @ Operand::Library(name)) if library::is_subclass(name, "BaseException") => {

@@ -3,6 +3,7 @@
 use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, Step, Use};
 use crate::python::Literal;
+use crate::types::Type;
 use crate::values::knowledge::NameHint;
 use crate::values::plan::Goal;
 
@@ -11,13 +12,18 @@ const USUAL: [f64; 5] = [3.0, 1.0, 2.0, 5.0, 4.0];
 const UNUSUAL: [f64; 6] = [1.0, 0.0, 2.0, 10.0, -1.0, 100.0];
 
 impl<'a> Builder<'a> {
-    /// A `float` after all, if only a fraction meets the goals: `0 < x < 1`.
+    /// A `float` after all, if only a fraction meets the goals, as with `0 < x < 1`, and no `int` is declared.
     pub(super) fn integer(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Literal {
-        Literal::from_number(self.number(spec, nth))
+        let number = self.number(spec, nth);
+        Literal::from_number(if spec.declared().members().contains(&Type::Int) { number.ceil() } else { number })
     }
 
     pub(super) fn float(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Literal {
-        Literal::Float(self.number(spec, nth))
+        let number = self.number(spec, nth);
+        // A whole number would hide what the code does with a fraction.
+        let is_needlessly_whole = number.fract() == 0.0 && spec.variant() == 0 && !spec.declared().is_unknown();
+        let beside = [number + 0.5, number - 0.5, number];
+        Literal::Float(if is_needlessly_whole { self.nearest(spec, &beside, |_| true) } else { number })
     }
 
     fn number(&mut self, spec: &ValueSpec<'a>, nth: usize) -> f64 {

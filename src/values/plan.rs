@@ -156,10 +156,12 @@ impl Plan {
         self.goals.get(&place).map_or(&[], Vec::as_slice)
     }
 
-    /// The plan with these goals, and without the earlier ones that stand in their way.
+    /// The plan with these goals, and without the earlier ones that stand in their way. One that would break an
+    /// annotation is left out.
     pub fn with(&self, goals: &[(PlaceId, Goal)]) -> Self {
         let mut plan = self.clone();
-        for (place, goal) in goals {
+        let goals: Vec<_> = goals.iter().filter(|(place, goal)| self.permits(*place, goal)).collect();
+        for (place, goal) in &goals {
             for (own, old) in plan.goals.iter_mut() {
                 old.retain(|old| !self.in_the_way((*own, old), (*place, goal)));
             }

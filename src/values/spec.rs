@@ -1,6 +1,6 @@
 //! Several places seen as one value, with all that is done to it and wanted of it.
 
-use crate::analysis::{Operand, PlaceId, Step, Use};
+use crate::analysis::{Operand, PlaceId, Root, Step, Use};
 use crate::python::Literal;
 use crate::values::knowledge::{self, NameHint};
 use crate::values::plan::{Goal, Plan};
@@ -87,7 +87,14 @@ impl<'a> ValueSpec<'a> {
                     | Use::Axes(_)
             )
         };
-        self.uses().all(idle) && self.is_leaf() && self.goals().next().is_none()
+        self.uses().all(idle) && self.is_leaf() && self.goals().next().is_none() && self.declared().is_unknown()
+    }
+
+    /// Whether it is passed for `self`, for want of a real instance.
+    pub(super) fn is_stand_in_self(&self) -> bool {
+        let Some(Step::Root(Root::Argument { entry_point, .. })) = self.step() else { return false };
+        let call = self.plan.facts.entry_points.get(*entry_point).filter(|call| call.takes_stand_in_self);
+        call.and_then(|call| call.parameters.first()).is_some_and(|first| self.ids.contains(&first.place))
     }
 
     pub fn has_goals_within(&self) -> bool {

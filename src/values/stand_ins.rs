@@ -44,6 +44,13 @@ impl<'a> Builder<'a> {
         if spec.used(&Use::Decorator) && results.branches().iter().all(|(step, _)| matches!(step, Step::Attribute(_))) {
             return Value::object(spec.name(), Value::code("${adding}"), self.fields(&results, nth));
         }
+        let declared = spec.declared_after(&Step::Call { site: 0, first: Operand::UNKNOWN });
+        if results.is_empty()
+            && !declared.is_unknown()
+            && let Some(result) = self.value_of_type(&results, &declared, spec.name(), nth)
+        {
+            return returning(result, Accepts::Keywords);
+        }
         let by_keyword =
             results.is_empty() || spec.uses().any(|usage| matches!(usage, Use::Arguments { keywords: true, .. }));
         self.function_returning(
@@ -159,7 +166,7 @@ impl<'a> Builder<'a> {
         let mut fields = Members::new();
         for (step, under) in spec.branches() {
             let name = match step {
-                _ if under.wants(&Goal::Absent) => None,
+                _ if under.wants(&Goal::Absent) || (under.used(&Use::Preset) && !under.wants(&Goal::Present)) => None,
                 Step::Attribute(name) => Some(name.clone()),
                 Step::NamedBy(name) => self.operand(name, 0).and_then(|name| name.literal()?.text()),
                 _ => None,

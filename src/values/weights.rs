@@ -24,6 +24,27 @@ pub const BUILTINS: [(Kind, f64); 12] = [
 /// A builtin or a sample is offered only above this score.
 pub const THRESHOLD: f64 = 0.0;
 
+/// What the project itself passes comes before all else.
+pub const FOUND: f64 = 1000.0;
+
+/// The priors of the members of a declared union.
+pub mod declared {
+    /// `x.upper()`, for the `str` of `int | str`.
+    pub const BEARS_USES: f64 = 100.0;
+    /// Anything but `None`, and what a type only tolerates.
+    pub const USUAL: f64 = 1.0;
+}
+
+/// The priors of an instance of a class in sight, where none is declared.
+pub mod instance {
+    /// `isinstance(x, Order)`
+    pub const ASKED_FOR: f64 = 50.0;
+    /// `x == Size.LARGE`
+    pub const COMPARED: f64 = 12.0;
+    /// `x.total`, where `Order` has that. It comes after any builtin that fits, and before a stand-in.
+    pub const HAS_THE_ATTRIBUTES: f64 = 0.52;
+}
+
 /// The priors of real objects.
 pub mod sample {
     /// Under the threshold, so that no `datetime` is offered for no reason.

@@ -73,6 +73,11 @@ impl Declarations {
         self.class(&Type::Named(address.to_string().into()))
     }
 
+    /// The snippet's own.
+    pub fn own_classes(&self) -> Vec<Rc<Class>> {
+        self.classes_of(&self.own())
+    }
+
     /// Those inside other classes too.
     pub(super) fn classes_of(&self, module: &Module) -> Vec<Rc<Class>> {
         let mut pending: Vec<(String, Node)> = module.definitions().map(|(name, it)| (name.to_owned(), it)).collect();

@@ -33,6 +33,7 @@ impl<'a> Walker<'a> {
                 }
                 walker.computed(if name == "__dict__" { Type::Dict } else { Type::Unknown }, [object])
             }
+            Symbol::Place(id) if let Some(method) = walker.method_of_declared(*id, name) => method,
             Symbol::Place(id) => {
                 walker.recall(&part_key(*id, name), &mut |walker| match walker.facts.places[*id].step {
                     Step::Root(Root::CommandLine) => walker.parsed_attribute(name).unwrap_or_default(),

@@ -1,9 +1,9 @@
-//! Annotations. What one declares is kept on a place as it stands, and only a hint from it steers the value.
+//! Annotations. What one declares is kept on a place, and binds its value. Its hint serves where it cannot bind.
 
 use super::Walker;
 use crate::analysis::declarations::real_class;
 use crate::analysis::library::{self, Role, STDLIB};
-use crate::analysis::{Symbol, Use, guess, third_party};
+use crate::analysis::{Step, Symbol, Use, guess, third_party};
 use crate::python::Node;
 use crate::types::Type;
 
@@ -29,14 +29,15 @@ impl<'a> Walker<'a> {
         Type::from_annotation(annotation, &|name| self.class_named(name))
     }
 
-    /// Records the declared type of every place that the symbol may be.
+    /// Records the declared type of every place that the symbol may be. An annotation that a value meets only in a
+    /// branch says nothing of what it may be in the others, unless the value is made there.
     pub(super) fn declare(&mut self, symbol: &Symbol, ty: &Type) {
-        if !ty.is_unknown() {
-            symbol
-                .alternatives()
-                .into_iter()
-                .filter_map(Symbol::place)
-                .for_each(|id| self.facts.places.declare(id, ty));
+        let is_certain = !self.frame.is_conditional && self.frame.conditions.is_empty();
+        for id in symbol.alternatives().into_iter().filter_map(Symbol::place) {
+            let place = &self.facts.places[id];
+            if is_certain || (matches!(place.step, Step::Call { .. }) && place.line == self.line) {
+                self.facts.declare(id, ty);
+            }
         }
     }
 

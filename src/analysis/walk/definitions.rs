@@ -7,7 +7,7 @@ use super::calls::Call;
 use super::scopes::Variables;
 use super::{Frame, Walker};
 use crate::analysis::ids::{ClassId, FunctionId, ScopeId};
-use crate::analysis::{Collection, Operand, ParameterKind, PlaceId, Step, Symbol, Use, library};
+use crate::analysis::{Collection, Operand, ParameterKind, PlaceId, Root, Step, Symbol, Use, library};
 use crate::python::{self, Node};
 use crate::types::Type;
 
@@ -54,9 +54,11 @@ pub struct Instance {
 
 impl Parameter<'_> {
     /// The type of its variable. The annotation of `*args` or `**kwargs` is that of one argument.
-    fn declared(&self) -> Type {
+    pub fn declared(&self) -> Type {
         match (self.annotation.declared.clone(), self.kind) {
             (Type::Unknown, _) => Type::Unknown,
+            // `size: int = None`
+            (ty, _) if self.default.as_ref().is_some_and(|it| it.is(&Symbol::NONE)) => Type::union([ty, Type::None]),
             (each, ParameterKind::Sequence) => Type::TupleOf(each.into()),
             (each, ParameterKind::Mapping) => Type::generic(Type::Dict, vec![Type::Str, each]),
             (whole, ParameterKind::Positional | ParameterKind::Keyword) => whole,
@@ -180,7 +182,9 @@ impl<'a> Walker<'a> {
         let in_class = function.class.map(|class| &self.classes[class]).filter(|class| class.scope == function.scope);
         let scope = self.open_scope(in_class.map_or(function.scope, |class| class.home));
         let first = receiver.or(call.positional.first()).cloned();
-        let frame = Frame { scope, class: function.class, receiver: first, ..Frame::default() };
+        let is_conditional =
+            self.frame.is_conditional || !self.frame.conditions.is_empty() || !self.frame.returns.is_empty();
+        let frame = Frame { scope, class: function.class, receiver: first, is_conditional, ..Frame::default() };
         let (outer, line) = (std::mem::replace(&mut self.frame, frame), self.line);
         self.active.push(id);
         self.bind_parameters(&function, receiver, call);
@@ -194,6 +198,12 @@ impl<'a> Walker<'a> {
         self.active.pop();
         let Frame { returns, yields, .. } = std::mem::replace(&mut self.frame, outer);
         self.line = line;
+        if let ([(_, Symbol::Place(only))], Some(result)) = (&returns[..], function.node.field("return_type"))
+            && matches!(self.facts.places[*only].step, Step::Call { .. })
+            && yields.is_empty()
+        {
+            self.facts.declare(*only, &self.declared_by(result));
+        }
         if !yields.is_empty() {
             return self.collect(Collection { ty: Type::Iterator, items: yields, ..Collection::default() });
         }
@@ -242,7 +252,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A class and the snippet's classes that it derives from, nearest first.
-    fn ancestry(&self, class: ClassId) -> Vec<ClassId> {
+    pub(super) fn ancestry(&self, class: ClassId) -> Vec<ClassId> {
         let mut classes = vec![class];
         let mut next = 0;
         while let Some(&class) = classes.get(next) {
@@ -258,7 +268,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Whether it is one that a driver can name.
-    fn is_enumeration(&self, class: ClassId) -> bool {
+    pub(super) fn is_enumeration(&self, class: ClassId) -> bool {
         let mut bases = self.ancestry(class).into_iter().flat_map(|class| &self.classes[class].bases);
         self.classes[class].home == ScopeId::MODULE
             && bases.any(|base| matches!(base, Symbol::Library(base) if library::is_subclass(base, "enum.Enum")))
@@ -317,6 +327,21 @@ impl<'a> Walker<'a> {
             (None, Some(decorator)) => self.decorator_attribute(decorator, name),
             (None, None) => Symbol::Unknown,
         }
+    }
+
+    /// A method or a property of an argument that is declared to be of one of the snippet's classes. It is read as
+    /// any call is, so that its guards come to be about the instance's fields.
+    pub(super) fn method_of_declared(&mut self, id: PlaceId, name: &str) -> Option<Symbol> {
+        let mut members = self.facts.places[id].declared.members().iter().filter(|it| **it != Type::None);
+        let (ty @ Type::Named(_), None) = (members.next()?.origin(), members.next()) else { return None };
+        let declarations = &self.facts.declarations;
+        let is_real = declarations.class(ty).is_some_and(|it| !declarations.is_abstract(&it));
+        if !is_real || !matches!(self.facts.places.root_of(id), Root::Argument { .. }) {
+            return None;
+        }
+        let class = self.classes.ids().find(|&it| Some(self.classes[it].name) == ty.class_name())?;
+        let Symbol::Function(method, _) = self.inherited(class, name)? else { return None };
+        Some(self.method(method, class, Some(Rc::new(Symbol::Place(id)))))
     }
 
     /// An attribute that a definition lacks, and that its unknown decorator may have given it.

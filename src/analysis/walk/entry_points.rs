@@ -1,11 +1,10 @@
 //! The calls that a driver can make: each definition, read with places for its arguments.
 
 use super::Walker;
-use super::annotations::Annotation;
 use super::calls::Call;
 use super::definitions::{Function, Parameter};
 use crate::analysis::ids::{ClassId, CommandId, EntryPointId, FunctionId, ScopeId};
-use crate::analysis::{CallStyle, EntryPoint, EntryPointParameter, ParameterKind, Root, Symbol, Use, library};
+use crate::analysis::{CallStyle, EntryPoint, EntryPointParameter, ParameterKind, Root, Symbol, Use};
 use crate::python::Node;
 use crate::types::Type;
 
@@ -56,10 +55,7 @@ impl<'a> Walker<'a> {
                 continue;
             }
             if !function.is("staticmethod") && (!function.parameters.is_empty() || name == "__new__") {
-                let (made, instance) = self.construct(on, &path, class, function.node);
-                if !matches!(name.as_str(), "__init__" | "__new__") {
-                    self.enter(Some(made), format!(".{name}"), id, Some(instance));
-                }
+                self.enter_on_instance(on, &path, class, id);
             }
             match style(&function) {
                 // `super()` refuses a stand-in.
@@ -70,6 +66,7 @@ impl<'a> Walker<'a> {
                 {
                     let (made, instance) = self.allocate(&path, class);
                     self.enter(Some(made), format!(".{name}"), id, Some(instance));
+                    self.declare_extras(made);
                 }
                 CallStyle::Get if function.is("property") => {
                     self.enter_as(CallStyle::Call, on, method + ".fget", id, None)
@@ -84,67 +81,38 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn construct(
-        &mut self,
-        on: Option<EntryPointId>,
-        path: &str,
-        class: ClassId,
-        method: Node<'a>,
-    ) -> (EntryPointId, Symbol) {
-        let initializer = ["__init__", "__new__"].into_iter().find_map(|name| match self.inherited(class, name) {
-            Some(Symbol::Function(id, _)) => Some(self.functions[id].clone()),
-            _ => None,
-        });
-        let (node, parameters) = match &initializer {
-            Some(function) => (function.node, function.parameters.iter().skip(1).cloned().collect()),
-            None => (self.classes[class].node, self.fields(class)),
-        };
-        let runs = if method.text_of("name") == "__new__" { method } else { node };
-        let (entry_point, call) = self.add_entry_point(CallStyle::Call, on, path.to_owned(), runs, &parameters);
-        let extras = self.root(Root::Argument { entry_point, name: "self".to_owned() });
-        self.facts.entry_points[entry_point].extras = Some(extras);
-        if initializer.is_none() {
-            self.facts.entry_points[entry_point].lines = node.line()..=node.line();
+    fn enter_on_instance(&mut self, on: Option<EntryPointId>, path: &str, class: ClassId, id: FunctionId) {
+        let node = self.functions[id].node;
+        let name = self.mangled(node.text_of("name"), Some(class));
+        let heir = self.concrete_heir(path, class, id).filter(|_| on.is_none());
+        let (path, class) = heir.map_or((path, class), |heir| (self.classes[heir].name, heir));
+        if matches!(name.as_str(), "__init__" | "__new__" | "__post_init__") {
+            self.construct(on, path, class, node);
+            return;
         }
-        let instance = self.instantiate(class, &call, Some(extras));
-        if initializer.is_none() {
-            for (field, value) in parameters.iter().zip(&call.positional) {
-                self.declare(value, &field.annotation.declared);
-                self.note(value, Use::Like(field.annotation.hint.clone()));
-                self.set_attribute(&instance, field.name, value);
+        let lines = node.line()..=node.span().end.0;
+        let is_in_focus = self.facts.options.focus.as_ref().is_none_or(|focus| focus.range(lines).next().is_some());
+        let preparations = if is_in_focus { self.preparations(class, id) } else { Vec::new() };
+        for preparation in std::iter::once(None).chain(preparations.into_iter().map(Some)) {
+            let (made, instance) = self.construct(on, path, class, node);
+            let mut last = made;
+            if let Some(other) = preparation.filter(|&it| style(&self.functions[it]) == CallStyle::Call) {
+                let (function, prepared) = (self.functions[other].clone(), self.facts.entry_points.next_id());
+                let (path, parameters) = (format!(".{}", function.node.text_of("name")), function.parameters.get(1..));
+                let (_, call) = self.add_entry_point(
+                    CallStyle::Call,
+                    Some(made),
+                    path,
+                    function.node,
+                    parameters.unwrap_or_default(),
+                );
+                self.facts.entry_points[prepared].is_preparation = true;
+                self.follow(other, Some(&instance), &call);
+                last = prepared;
             }
+            self.enter(Some(last), format!(".{name}"), id, Some(instance));
+            self.declare_extras(made);
         }
-        (entry_point, instance)
-    }
-
-    /// An instance that no `__init__` has seen, so that the driver supplies all its attributes.
-    fn allocate(&mut self, path: &str, class: ClassId) -> (EntryPointId, Symbol) {
-        let node = self.classes[class].node;
-        let (entry_point, _) = self.add_entry_point(CallStyle::Allocate, None, path.to_owned(), node, &[]);
-        let extras = Some(self.root(Root::Argument { entry_point, name: "self".to_owned() }));
-        (self.facts.entry_points[entry_point].extras, self.facts.entry_points[entry_point].lines) =
-            (extras, node.line()..=node.line());
-        (entry_point, self.blank_instance(class, extras))
-    }
-
-    /// What a class with no `__init__` of its own takes: what its base in the library requires, or else the annotated
-    /// names without a value in its body, as a dataclass or a named tuple does.
-    fn fields(&mut self, class: ClassId) -> Vec<Parameter<'a>> {
-        let parameter =
-            |name, annotation| Parameter { name, kind: ParameterKind::Positional, default: None, annotation };
-        let has_fields = |base: &str| base.starts_with("typing.") || base.starts_with("enum.");
-        if let Some(Symbol::Library(base)) = self.classes[class].bases.first()
-            && let Some(base) = library::lookup(base).filter(|base| !has_fields(base.name))
-            && !base.required().is_empty()
-        {
-            // The table keeps one member of a union, so it declares nothing.
-            let hinting = |hint| Annotation { hint, ..Annotation::default() };
-            return base.required().into_iter().map(|it| parameter(it.name, hinting(it.ty))).collect();
-        }
-        let statements = self.classes[class].node.field("body").map(Node::children).unwrap_or_default();
-        let assignments = statements.into_iter().filter_map(Node::first).filter(|it| it.field("right").is_none());
-        let annotated: Vec<_> = assignments.filter_map(|it| Some((it.text_of("left"), it.field("type")?))).collect();
-        annotated.into_iter().map(|(name, ty)| parameter(name, self.annotation(ty))).collect()
     }
 
     fn enter(&mut self, on: Option<EntryPointId>, path: String, id: FunctionId, receiver: Option<Symbol>) {
@@ -170,6 +138,10 @@ impl<'a> Walker<'a> {
             self.call(&function.bound, &call);
         }
         let result = self.follow(id, receiver.as_ref(), &call);
+        if let (true, Some(class)) = (self.facts.entry_points[entry_point].takes_stand_in_self, function.class) {
+            let ty = Type::Named(self.classes[class].name.into());
+            call.positional.first().and_then(Symbol::place).into_iter().for_each(|own| self.declare_members(own, &ty));
+        }
         let chain = self.facts.call_chain(entry_point).count();
         let inside = |node: Node| function.node.span().contains(node.span()) && node.span() != function.node.span();
         for made in result.alternatives().into_iter().filter(|_| chain < MAX_CHAIN && style == CallStyle::Call) {
@@ -185,7 +157,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn add_entry_point(
+    pub(super) fn add_entry_point(
         &mut self,
         style: CallStyle,
         on: Option<EntryPointId>,
@@ -224,6 +196,8 @@ impl<'a> Walker<'a> {
             extras: None,
             is_offered: true,
             takes_stand_in_self: false,
+            is_preparation: false,
+            found: Default::default(),
         });
         (entry_point, call)
     }

@@ -19,6 +19,7 @@ mod installed;
 mod library_calls;
 mod operators;
 mod patterns;
+mod receivers;
 mod scopes;
 mod settings;
 mod statements;
@@ -101,6 +102,8 @@ struct Frame {
     /// The class whose body lexically holds the code, and the `self` of its method.
     class: Option<ClassId>,
     receiver: Option<Symbol>,
+    /// Whether the call is made only under some condition.
+    is_conditional: bool,
     /// What must hold to get here.
     conditions: Vec<Symbol>,
     /// For each open loop, the states in which `break` and `continue` leave its body.
@@ -122,7 +125,7 @@ impl<'a> Walker<'a> {
     }
 
     fn step(&mut self, from: PlaceId, step: Step) -> Symbol {
-        self.facts.places.child(from, step, self.line).map_or(Symbol::Unknown, Symbol::Place)
+        self.facts.child(from, step, self.line).map_or(Symbol::Unknown, Symbol::Place)
     }
 
     /// Records a use of every place that the symbol may be.

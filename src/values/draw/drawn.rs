@@ -85,7 +85,7 @@ impl Drawn {
     pub fn value(&self) -> Value {
         let values = |parts: &[Self]| parts.iter().map(Self::value).collect::<Vec<_>>();
         match &self.shape {
-            Shape::Constant(literal) => literal.clone().into(),
+            Shape::Constant(literal) => Value::from(literal.clone()).declared_as(&self.wanted.ty),
             Shape::Fixed(value) => value.clone(),
             Shape::Template(code, parts) => Value::template(code, &values(parts)),
             Shape::Collection(Brackets::List, _, items) => Value::list(values(items)),

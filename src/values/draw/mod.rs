@@ -34,7 +34,7 @@ use crate::types::{Signature, Type};
 use dice::Dice;
 use drawn::{Drawn, Shape, Wanted};
 use lexicon::Lexicon;
-use table::DRAWS;
+pub(super) use table::DRAWS;
 
 /// Below this depth a value is as small as its type allows, and below the next there is none.
 const SMALL_DEPTH: usize = 3;
@@ -57,6 +57,11 @@ pub struct Drawer {
 pub fn usual(facts: &Rc<Facts>, ty: &Type, name: &str, nth: usize) -> Option<Value> {
     let drawn = Drawer::with(Rc::clone(facts), Dice::Usual(nth)).draw(Wanted::new(ty, name, None))?;
     Some(drawn.value().with_origin(Origin::Declared))
+}
+
+/// The plainest text that a regular expression matches.
+pub fn usual_match(pattern: &str) -> Option<String> {
+    patterns::matching(pattern, &mut Dice::Usual(0))
 }
 
 /// How a context refers to a class, a function or a constant, importing it if need be.

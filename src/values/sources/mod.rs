@@ -3,6 +3,9 @@
 mod arrays;
 mod assertions;
 mod builtins;
+mod declared;
+mod found;
+mod instances;
 mod samples;
 mod stand_ins;
 #[cfg(test)]
@@ -18,11 +21,15 @@ use crate::context::{Origin, Value};
 use arrays::Arrays;
 use assertions::Assertions;
 use builtins::Builtins;
+use declared::Declared;
+use found::Found;
+use instances::Instances;
 use samples::Samples;
 use stand_ins::StandIns;
 
-/// Of two candidates with one score, the earlier source's wins.
-const SOURCES: [&dyn ValueSource; 5] = [&Builtins, &Samples, &Arrays, &Assertions, &StandIns];
+/// Of two candidates with one score, the earlier source's wins. Where a declared type binds, only two are asked.
+const SOURCES_FOR_DECLARED: [&dyn ValueSource; 2] = [&Found, &Declared];
+const SOURCES: [&dyn ValueSource; 7] = [&Found, &Builtins, &Samples, &Instances, &Arrays, &Assertions, &StandIns];
 
 /// One way of finding a value.
 trait ValueSource {
@@ -52,6 +59,7 @@ impl Candidate {
         let source: &dyn ValueSource = match kind {
             None | Bool | Int | Float | Str | Bytes | List | Tuple | Set | Dict | DefaultDict | Iterator => &Builtins,
             Sample(_) => &Samples,
+            Instance => &Instances,
             Array | Series | Frame => &Arrays,
             Assertion => &Assertions,
             Function | Manager | Awaitable | Class | Object => &StandIns,
@@ -70,13 +78,16 @@ impl ValueSpec<'_> {
         self.best_candidate().kind
     }
 
-    /// The kinds that fit, best first. An object always does.
+    /// The kinds that fit, best first. Unless a type is declared, an object always does.
     pub fn kinds(&self) -> Vec<Kind> {
-        self.candidates().into_iter().map(|candidate| candidate.kind).collect()
+        let kinds: indexmap::IndexSet<Kind> = self.candidates().into_iter().map(|candidate| candidate.kind).collect();
+        Vec::from_iter(kinds)
     }
 
     pub(super) fn best_candidate(&self) -> Candidate {
-        self.required_kind().map_or_else(|| self.candidates()[0], Candidate::required)
+        // The declared type has its own way to meet a goal that names a kind.
+        let required = self.required_kind().filter(|_| self.readings().is_empty());
+        required.map_or_else(|| self.candidates()[0], Candidate::required)
     }
 
     /// The best that JSON and pickle can hold.
@@ -99,7 +110,8 @@ impl ValueSpec<'_> {
 
     fn candidates(&self) -> Vec<Candidate> {
         let evidence = Evidence::about(self);
-        let mut all: Vec<Candidate> = SOURCES.iter().flat_map(|source| source.candidates(self, &evidence)).collect();
+        let sources: &[&dyn ValueSource] = if self.readings().is_empty() { &SOURCES } else { &SOURCES_FOR_DECLARED };
+        let mut all: Vec<Candidate> = sources.iter().flat_map(|source| source.candidates(self, &evidence)).collect();
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
         all
     }
