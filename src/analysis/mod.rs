@@ -14,6 +14,7 @@ mod merge;
 mod options;
 mod outline;
 mod places;
+mod signature;
 mod symbol;
 #[cfg(test)]
 mod tests;

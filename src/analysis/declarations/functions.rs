@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Declarations;
 use super::annotations::Scope;
 use super::modules::{Address, Module, decorators, definition};
+use crate::analysis::signature::{WrittenParameter, written_parameters};
 use crate::analysis::{CallStyle, ParameterKind};
 use crate::python::{Literal, Node};
 use crate::types::Type;
@@ -136,28 +137,15 @@ impl Declarations {
     }
 
     fn parameters(&self, scope: &Scope, function: Node) -> Vec<Parameter> {
-        let (mut parameters, mut kind) = (Vec::<Parameter>::new(), ParameterKind::Positional);
-        for part in function.field("parameters").map(Node::children).unwrap_or_default() {
-            let head = part.field("name").or(part.first().filter(|_| part.is("typed_parameter"))).unwrap_or(part);
-            let own = match head.kind() {
-                "identifier" => Some(kind),
-                "list_splat_pattern" => Some(ParameterKind::Sequence),
-                "dictionary_splat_pattern" => Some(ParameterKind::Mapping),
-                _ => None,
-            };
-            match head.kind() {
-                "list_splat_pattern" | "keyword_separator" => kind = ParameterKind::Keyword,
-                "positional_separator" => parameters.iter_mut().for_each(|it| it.is_nameless = true),
-                _ => {}
-            }
-            parameters.extend(own.map(|kind| Parameter {
-                kind,
-                is_optional: part.field("value").is_some() || !head.is("identifier"),
-                default: part.field("value").and_then(Literal::of),
-                ..Parameter::required(head.text().trim_start_matches('*'), self.annotation(scope, part.field("type")))
-            }));
-        }
-        parameters
+        let declared = |written: WrittenParameter| Parameter {
+            kind: written.kind,
+            is_optional: written.default.is_some()
+                || matches!(written.kind, ParameterKind::Sequence | ParameterKind::Mapping),
+            default: written.default.and_then(Literal::of),
+            is_nameless: written.is_nameless,
+            ..Parameter::required(written.name, self.annotation(scope, written.annotation))
+        };
+        written_parameters(function).into_iter().map(declared).collect()
     }
 }
 

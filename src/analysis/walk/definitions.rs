@@ -7,7 +7,8 @@ use super::calls::Call;
 use super::scopes::Variables;
 use super::{Frame, Walker};
 use crate::analysis::ids::{ClassId, FunctionId, ScopeId};
-use crate::analysis::{Collection, Operand, ParameterKind, PlaceId, Root, Step, Symbol, Use, library};
+use crate::analysis::signature::{WrittenParameter, written_parameters};
+use crate::analysis::{CallStyle, Collection, Operand, ParameterKind, PlaceId, Root, Step, Symbol, Use, library};
 use crate::python::{self, Node};
 use crate::types::Type;
 
@@ -71,9 +72,8 @@ impl Function<'_> {
         self.decorators.contains(&decorator)
     }
 
-    pub fn is_generator(&self) -> bool {
-        let own = self.node.descendants_where(|part| !matches!(part.kind(), "function_definition" | "lambda"));
-        own.iter().any(|part| part.is("yield"))
+    pub fn style(&self) -> CallStyle {
+        CallStyle::of(self.node, &self.decorators)
     }
 }
 
@@ -110,28 +110,13 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn function(&mut self, node: Node<'a>) -> Symbol {
-        let mut parameters = Vec::new();
-        let mut kind = ParameterKind::Positional;
-        for part in node.field("parameters").map(Node::children).unwrap_or_default() {
-            let head = part.field("name").or(part.first().filter(|_| part.is("typed_parameter"))).unwrap_or(part);
-            let own = match head.kind() {
-                "identifier" => Some(kind),
-                "list_splat_pattern" => Some(ParameterKind::Sequence),
-                "dictionary_splat_pattern" => Some(ParameterKind::Mapping),
-                _ => None,
-            };
-            if matches!(head.kind(), "list_splat_pattern" | "keyword_separator") {
-                kind = ParameterKind::Keyword;
-            }
-            let default = part.field("value").map(|value| self.evaluate(value));
-            let annotation = part.field("type").map(|ty| self.annotation(ty)).unwrap_or_default();
-            parameters.extend(own.map(|kind| Parameter {
-                name: head.text().trim_start_matches('*'),
-                kind,
-                default,
-                annotation,
-            }));
-        }
+        let evaluated = |written: WrittenParameter<'a>| Parameter {
+            name: written.name,
+            kind: written.kind,
+            default: written.default.map(|value| self.evaluate(value)),
+            annotation: written.annotation.map(|ty| self.annotation(ty)).unwrap_or_default(),
+        };
+        let parameters = written_parameters(node).into_iter().map(evaluated).collect();
         if let Some(returned) = node.field("return_type") {
             self.annotation(returned);
         }

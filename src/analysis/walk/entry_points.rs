@@ -57,7 +57,7 @@ impl<'a> Walker<'a> {
             if !function.is("staticmethod") && (!function.parameters.is_empty() || name == "__new__") {
                 self.enter_on_instance(on, &path, class, id);
             }
-            match style(&function) {
+            match function.style() {
                 // `super()` refuses a stand-in.
                 _ if on.is_none()
                     && !function.is("staticmethod")
@@ -96,7 +96,7 @@ impl<'a> Walker<'a> {
         for preparation in std::iter::once(None).chain(preparations.into_iter().map(Some)) {
             let (made, instance) = self.construct(on, path, class, node);
             let mut last = made;
-            if let Some(other) = preparation.filter(|&it| style(&self.functions[it]) == CallStyle::Call) {
+            if let Some(other) = preparation.filter(|&it| self.functions[it].style() == CallStyle::Call) {
                 let (function, prepared) = (self.functions[other].clone(), self.facts.entry_points.next_id());
                 let (path, parameters) = (format!(".{}", function.node.text_of("name")), function.parameters.get(1..));
                 let (_, call) = self.add_entry_point(
@@ -116,7 +116,7 @@ impl<'a> Walker<'a> {
     }
 
     fn enter(&mut self, on: Option<EntryPointId>, path: String, id: FunctionId, receiver: Option<Symbol>) {
-        self.enter_as(style(&self.functions[id]), on, path, id, receiver);
+        self.enter_as(self.functions[id].style(), on, path, id, receiver);
     }
 
     fn enter_as(
@@ -200,18 +200,5 @@ impl<'a> Walker<'a> {
             found: Default::default(),
         });
         (entry_point, call)
-    }
-}
-
-fn style(function: &Function) -> CallStyle {
-    match (function.node.starts_with("async"), function.is_generator()) {
-        _ if function.is("property") || function.is("cached_property") => CallStyle::Get,
-        _ if function.is("setter") => CallStyle::Set,
-        _ if function.is("deleter") => CallStyle::Delete,
-        _ if function.is("contextmanager") => CallStyle::Enter,
-        (true, true) => CallStyle::IterateAsync,
-        (true, false) => CallStyle::Await,
-        (false, true) => CallStyle::Iterate,
-        (false, false) => CallStyle::Call,
     }
 }
