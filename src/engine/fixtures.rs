@@ -64,7 +64,7 @@ fn the_case_studies_are_fully_covered() {
 #[test]
 fn each_class_of_snippet_is_fully_covered() {
     let reports =
-        ["guards", "control", "values", "files", "imports", "drivers", "commands"].into_iter().flat_map(group);
+        ["guards", "control", "values", "files", "imports", "drivers", "commands", "declared"].into_iter().flat_map(group);
     let incomplete: Vec<String> = reports.filter(|report| report.cumulative < 1.0).map(|report| report.id).collect();
     assert_eq!(incomplete, [""; 0]);
 }

@@ -1,7 +1,8 @@
 //! The environment and refinement agents' search: which plan to change next, and which results to build on.
 //!
 //! Each plan that got somewhere new is an arm of a bandit with its own queue of moves, and Thompson sampling chooses
-//! among the arms. Moves that put a stand-in for a real value wait until the others gain no more. Once nothing more can be gained in all, the best plan alone is widened.
+//! among the arms. When they gain no more, calls are drawn from declared types, and only then are the moves made that
+//! put a stand-in for a real value. Once nothing more can be gained in all, the best plan alone is widened.
 
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Beta, Distribution};
 
+use super::drawn_calls::DrawnCalls;
 use super::initial::initial_plan;
 use super::moves::{self, Aim, Change, Move, interleave};
 use super::plan_run::{PlanRun, span_of};
@@ -82,13 +84,15 @@ impl Arm {
 enum Pending {
     Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, made_by: Option<(usize, Aim)>, branches_before: usize },
     Probe { arm: usize, aim: Aim },
+    DrawnCall,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Environment,
     Explore,
-    /// As before, and with the last resorts. Widening does without them, since it gains no line.
+    Draw,
+    /// As in exploring, and with the last resorts. Widening does without them, since it gains no line.
     Pretend,
     Widen {
         runs_left: u32,
@@ -98,6 +102,7 @@ enum Mode {
 pub struct Explorer {
     mode: Option<Mode>,
     arms: Vec<Arm>,
+    drawn_calls: Option<DrawnCalls>,
     pending: Option<Pending>,
     written: HashSet<Context>,
     failed_tries: HashMap<Aim, u32>,
@@ -108,6 +113,7 @@ pub struct Explorer {
     omits_breaches: bool,
     options: Rc<AnalysisOptions>,
     pub trust: Trust,
+    seed: u64,
     random: Xoshiro256PlusPlus,
 }
 
@@ -118,6 +124,7 @@ impl Explorer {
         Self {
             mode: None,
             arms,
+            drawn_calls: None,
             pending: None,
             written,
             failed_tries,
@@ -126,6 +133,7 @@ impl Explorer {
             omits_breaches: false,
             options: Rc::new(options),
             trust: Trust::Always,
+            seed: settings.seed,
             random,
         }
     }
@@ -170,13 +178,19 @@ impl Explorer {
         }
         loop {
             if self.mode == Some(Mode::Explore) && self.barren_runs >= BARREN_RUNS {
-                self.start_pretending();
+                self.start_drawing(state);
             }
             let wanted = self.wanted(state);
+            if self.mode == Some(Mode::Draw) {
+                match self.drawn_call(state, &wanted) {
+                    Some(action) => return Some(action),
+                    None => self.start_pretending(),
+                }
+            }
             match (self.choose_arm(state, &wanted), self.mode?) {
                 (Some(arm), _) if let Some(action) = self.pull(arm, state, &wanted) => return Some(action),
                 (Some(_), _) => {}
-                (None, Mode::Explore) => self.start_pretending(),
+                (None, Mode::Explore) => self.start_drawing(state),
                 (None, Mode::Pretend) => {
                     self.mode = Some(Mode::Widen { runs_left: WIDENING_RUNS });
                     self.failed_tries.clear();
@@ -185,6 +199,20 @@ impl Explorer {
                 (None, _) => return None,
             }
         }
+    }
+
+    fn start_drawing(&mut self, state: &SearchState) {
+        self.mode = Some(Mode::Draw);
+        let best = self.best_arm(state).filter(|_| self.may_drive).map(|arm| &self.arms[arm]);
+        self.drawn_calls = best.map(|arm| DrawnCalls::new(&arm.plan.facts, &state[arm.trial], state, self.seed));
+    }
+
+    fn drawn_call(&mut self, state: &SearchState, wanted: &BTreeSet<u32>) -> Option<Action> {
+        let calls = self.drawn_calls.as_mut()?;
+        let mut contexts = std::iter::from_fn(|| calls.next(wanted, &state.outline.variables));
+        let context = contexts.find(|it| self.written.insert(it.clone()))?;
+        self.pending = Some(Pending::DrawnCall);
+        Some(Action::Write(context))
     }
 
     fn start_pretending(&mut self) {
@@ -347,6 +375,9 @@ impl Explorer {
             }
             (Pending::Probe { arm, aim }, Feedback::Probed(observations)) => {
                 self.learn_from_probe(arm, aim, observations, state)
+            }
+            (Pending::DrawnCall, &Feedback::Ran(trial)) if let Some(calls) = &mut self.drawn_calls => {
+                calls.learn(&state[trial], turn.gained > 0)
             }
             _ => {}
         }

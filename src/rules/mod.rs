@@ -1,6 +1,7 @@
 //! The built-in policy. It reads what the snippet asks for, builds that, and steers and repairs from each run.
 
 mod boundaries;
+mod drawn_calls;
 mod evolve;
 mod explore;
 mod initial;

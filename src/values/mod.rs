@@ -35,6 +35,7 @@ use std::collections::{BTreeSet, HashMap};
 pub use driver::driver_call;
 pub use kind::{Cell, Kind};
 pub use open_ends::{OpenEnd, open_ends};
+pub use sources::is_harmless;
 pub use spec::ValueSpec;
 
 use crate::analysis::library;

@@ -23,6 +23,7 @@ use assertions::Assertions;
 use builtins::Builtins;
 use declared::Declared;
 use found::Found;
+pub use found::is_harmless;
 use instances::Instances;
 use samples::Samples;
 use stand_ins::StandIns;
