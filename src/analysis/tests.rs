@@ -20,7 +20,7 @@ fn a_declared_type_is_kept_apart_from_its_hint() {
 
 #[test]
 fn an_annotation_that_python_skips_asks_nothing_of_the_prefix() {
-    let facts = Facts::read("def total(orders: 'list[Order]'):\n    first: Line = orders[0]");
+    let facts = Facts::read("def total(orders: 'list'):\n    first: Line = orders[0]");
     assert_eq!(facts.places.roots().map(|(id, _)| facts.path(id)).collect::<Vec<_>>(), ["total(orders)"]);
     assert_eq!(facts.places[facts.place("total(orders)[0]")].declared.to_string(), "Line");
 }

@@ -63,8 +63,9 @@ fn the_case_studies_are_fully_covered() {
 /// The floor under the rules: one folder for each class of snippet that they are meant to handle.
 #[test]
 fn each_class_of_snippet_is_fully_covered() {
-    let reports =
-        ["guards", "control", "values", "files", "imports", "drivers", "commands", "declared"].into_iter().flat_map(group);
+    let reports = ["guards", "control", "values", "files", "imports", "drivers", "commands", "declared"]
+        .into_iter()
+        .flat_map(group);
     let incomplete: Vec<String> = reports.filter(|report| report.cumulative < 1.0).map(|report| report.id).collect();
     assert_eq!(incomplete, [""; 0]);
 }

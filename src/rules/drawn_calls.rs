@@ -56,7 +56,8 @@ impl DrawnCalls {
     /// A call of the function that has waited longest, among those with a wanted line.
     pub fn next(&mut self, wanted: &BTreeSet<u32>, taken: &BTreeSet<String>) -> Option<Context> {
         loop {
-            let is_open = |it: &Target| it.barren < PATIENCE && wanted.range(it.function.lines.clone()).next().is_some();
+            let is_open =
+                |it: &Target| it.barren < PATIENCE && wanted.range(it.function.lines.clone()).next().is_some();
             let open = self.targets.iter_mut().enumerate().filter(|(_, it)| is_open(it));
             let (index, target) = open.min_by_key(|(_, it)| it.drawn)?;
             let Some(call) = target.draw(&mut self.drawer).filter(Invocation::is_vouched_for) else { continue };

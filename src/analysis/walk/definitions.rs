@@ -214,13 +214,18 @@ impl<'a> Walker<'a> {
                     given.or(named.cloned()).unwrap_or_default()
                 }
             };
-            self.declare(&value, &parameter.declared());
-            let hint = &parameter.annotation.hint;
-            if !hint.is_unknown() && parameter.kind != ParameterKind::Sequence {
-                self.note(&value, Use::Like(hint.clone()));
-            }
+            self.annotate(&value, parameter);
             parameter.default.iter().for_each(|default| self.note_similar(&value, default));
             self.bind(parameter.name, value);
+        }
+    }
+
+    /// Records what a parameter's annotation says of its argument.
+    pub(super) fn annotate(&mut self, argument: &Symbol, parameter: &Parameter) {
+        self.declare(argument, &parameter.declared());
+        let hint = &parameter.annotation.hint;
+        if !hint.is_unknown() && parameter.kind != ParameterKind::Sequence {
+            self.note(argument, Use::Like(hint.clone()));
         }
     }
 

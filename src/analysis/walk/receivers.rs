@@ -43,8 +43,7 @@ impl<'a> Walker<'a> {
             }
             for (field, listed) in parameters.iter().zip(self.facts.entry_points[entry_point].parameters.clone()) {
                 let value = Symbol::Place(listed.place);
-                self.declare(&value, &field.declared());
-                self.note(&value, Use::Like(field.annotation.hint.clone()));
+                self.annotate(&value, field);
                 self.set_attribute(&instance, field.name, &value);
             }
             if self.inherited(class, "__post_init__").is_some() {
