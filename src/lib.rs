@@ -43,6 +43,7 @@ mod search;
 #[cfg(test)]
 mod snapshots;
 mod snippet;
+mod suite;
 mod trace;
 mod types;
 mod values;

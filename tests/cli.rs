@@ -12,6 +12,7 @@ mod output;
 mod pull;
 mod science;
 mod shards;
+mod suites;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;

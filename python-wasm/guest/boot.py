@@ -31,6 +31,7 @@ from _partex import imports  # noqa: E402
 
 with imports.Preloading():
     # The host calls these in later turns.
+    from _partex import subject  # noqa: F401
     from _partex.harness import serve, settle  # noqa: F401
     from _partex.libraries import preload  # noqa: F401
     from _partex.world import create

@@ -6,7 +6,7 @@ use super::generator;
 use crate::context::{Context, Edit, Item, Origin, Section};
 use crate::python::Literal;
 use crate::search::{BatchSummary, Mutation, Objective, Refusal, RunError, TrialId, TrialRunner};
-use crate::trace::Observation;
+use crate::trace::{CallReport, Observation};
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -18,6 +18,8 @@ pub enum Action {
     Probe(Context),
     /// Run it to see the value of an expression just before a line. Nor does this.
     Inspect { trial: TrialId, line: u32, expression: String },
+    /// Run each of many drivers, to see how far it gets. Nor does this.
+    Screen(Vec<Context>),
     /// Run it in each variation of a context.
     Mutate(Mutation),
     /// Run a Python program whose `generate()` yields prefixes, or pairs of prefix and driver, and try each.
@@ -32,6 +34,8 @@ pub enum Action {
 pub enum Feedback {
     Ran(TrialId),
     Probed(Vec<Observation>),
+    /// One for each driver.
+    Screened(Vec<CallReport>),
     Generated(Generated),
     Refused(Refusal),
     Nothing,
@@ -70,6 +74,7 @@ impl Action {
                 seen.retain(|observation| matches!(observation, Observation::Inspected { .. }));
                 Feedback::Probed(seen)
             }
+            Self::Screen(contexts) => Feedback::Screened(runner.screen(contexts)?),
             Self::Mutate(mutation) => {
                 let summary = runner.attempt_each(mutation.contexts().take(generator::MOST))?;
                 Feedback::Generated(Generated { summary, error: None })

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Action, Feedback, Turn, generator};
+use crate::context::Context;
 use crate::schema;
 use crate::search::{Author, SearchState};
 
@@ -54,6 +55,9 @@ impl Log {
             Action::Inspect { line, expression, .. } => {
                 json!({"action": "inspect", "line": line, "expression": expression})
             }
+            Action::Screen(all) => {
+                json!({"action": "screen", "drivers": Vec::from_iter(all.iter().map(Context::driver))})
+            }
             Action::Mutate(mutation) => json!({"action": "generate", "code": generator::equivalent_to(mutation)}),
             Action::Generate(code) => json!({"action": "generate", "code": code}),
             Action::Malformed(_) => json!({"action": "none"}),
@@ -65,6 +69,7 @@ impl Log {
                 json!({"prefix": context.prefix(), "driver": context.driver(), "covered": trace.covered, "outcome": trace.outcome})
             }
             Feedback::Probed(observations) => json!({"observed": observations}),
+            Feedback::Screened(reports) => json!({"orderly": reports.iter().filter(|it| it.is_orderly()).count()}),
             Feedback::Generated(generated) => json!({"generated": generated}),
             Feedback::Refused(reason) => json!({"refused": reason}),
             Feedback::Nothing => json!({}),

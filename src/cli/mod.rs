@@ -19,6 +19,7 @@ mod progress;
 mod replay;
 mod run;
 mod runtime;
+mod suite;
 mod summary;
 mod totals;
 mod trajectory;
@@ -32,6 +33,7 @@ Examples:
   partex run snippet.py                       find prefixes, and show what happened
   partex run --json - < snippet.py            the same from standard input, as JSON
   partex run cart.py::Cart.total              one method of a file
+  partex tests shop/ --output tests/          write tests for a package
   partex diff --git main                      check what a change does
   partex exec program.py                      run a complete program in the sandbox
   partex batch src/ --output results.jsonl    every Python file in a folder";
@@ -49,6 +51,8 @@ enum Command {
     Run(run::Run),
     /// Find prefixes for many snippets, and write a line of JSON for each
     Batch(batch::Batch),
+    /// Write pytest files that import the real modules
+    Tests(suite::Tests),
     /// Run a complete program once, adding nothing
     Exec(exec::Exec),
     /// Look for a context in which two versions behave differently
@@ -74,11 +78,12 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// How a command that did its work ends. One that could not gives a [`error::CommandError`], and status 2.
+/// How a command ends. A [`error::CommandError`] is told, and then counts as `Failed`.
 #[derive(Clone, Copy)]
 enum Status {
     Done = 0,
     CheckFailed = 1,
+    Failed = 2,
     /// As a shell reports an end by Ctrl-C.
     Interrupted = 130,
 }
@@ -88,6 +93,7 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(run) => run.execute(),
         Command::Batch(batch) => batch.execute(),
+        Command::Tests(tests) => tests.execute(),
         Command::Exec(exec) => exec.execute(),
         Command::Diff(diff) => diff.execute(),
         Command::Replay(replay) => replay.execute(),
@@ -103,7 +109,7 @@ pub fn main() -> ExitCode {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
             console::tell(&error.view(console::width(std::io::stderr())));
-            ExitCode::from(2)
+            ExitCode::from(Status::Failed as u8)
         }
     }
 }

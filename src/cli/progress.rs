@@ -48,6 +48,12 @@ pub fn snippets(total: impl FnOnce() -> Option<u64>) -> ProgressBar {
     bar
 }
 
+pub fn files(total: u64) -> ProgressBar {
+    let bar = start("{spinner} {pos}/{len} files ({elapsed})");
+    bar.set_length(total);
+    bar
+}
+
 /// Counts the bytes of a download, of which `present` were fetched earlier.
 pub fn download(present: u64, total: u64) -> ProgressBar {
     let bar = start("[{wide_bar}] {decimal_bytes}/{decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left");

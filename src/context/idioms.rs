@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::{Item, Value};
+use super::{Context, Item, Value};
 
 /// The driver's variable for an instance that needs attributes set before its method is called.
 pub const RECEIVER: &str = "_instance";
@@ -72,6 +72,19 @@ impl Value {
             }
             _ => self,
         }
+    }
+}
+
+impl Context {
+    /// With each generator drained, where its driver only takes the first items.
+    pub fn without_slices(&self) -> Self {
+        let slices = self.values().filter_map(|value| match value.as_call()? {
+            (callee, [all, _]) if usual_name(&callee.to_string()) == Wrapper::Slice.name() => {
+                Some((value, all.value.clone()))
+            }
+            _ => None,
+        });
+        self.replacing(&slices.collect::<Vec<_>>())
     }
 }
 

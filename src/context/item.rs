@@ -62,6 +62,14 @@ impl Item {
         Self::Bind { target: Value::variable(name), value }
     }
 
+    /// `with manager: statement`
+    pub fn under(manager: Value, statement: Self) -> Self {
+        let binds = statement.binds().into_iter().map(str::to_owned).collect();
+        let [opening, colon] = ["with ", ":\n    "].map(|text| Piece::Text(text.to_owned()));
+        let pieces = vec![opening, Piece::Value(manager), colon, Piece::Item(statement)];
+        Self::Raw { code: Value::new(Form::Code(pieces)), binds }
+    }
+
     /// The name that it defines, if that is all it does.
     pub fn name(&self) -> Option<&str> {
         match self {

@@ -14,6 +14,7 @@ mod stand_ins;
 mod template;
 mod traverse;
 mod value;
+mod variables;
 mod watch;
 mod writer;
 
@@ -29,6 +30,8 @@ pub use slots::{Leaf, Slot};
 pub use value::{Argument, Brackets, Form, Origin, Passing, Piece, Value};
 pub use watch::WatchedVariable;
 pub use writer::Writer;
+
+use crate::trace::SplitDriver;
 
 /// A prefix to run before the snippet and a driver to run after it. Two are equal if they are the same Python.
 #[derive(Clone, Default)]
@@ -66,6 +69,12 @@ impl Context {
 
     pub fn driver(&self) -> &str {
         &self.driver.python
+    }
+
+    /// `None` if it has no driver.
+    pub fn split_driver(&self) -> Option<SplitDriver> {
+        let (last, set_up) = self.driver.items.split_last()?;
+        Some(SplitDriver { set_up: render::statements(set_up), last: last.to_string() })
     }
 
     /// The top-level items, in the order in which they run.

@@ -103,7 +103,7 @@ impl Printer {
             Form::Collection(Brackets::Set, items) if items.is_empty() => self.text("set()"),
             Form::Collection(Brackets::Set, items) => self.enclosed(["{", "}"], items, Self::value),
             Form::Collection(Brackets::Tuple, items) => {
-                self.enclosed(["(", if items.len() == 1 { ",)" } else { ")" }], items, Self::value);
+                self.bracketed(["(", if items.len() == 1 { ",)" } else { ")" }], items, Self::value);
             }
             Form::Dict(pairs) => self.bracketed(["{", "}"], pairs, |printer, (key, value)| {
                 printer.value(key);

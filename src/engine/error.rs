@@ -63,6 +63,14 @@ impl Error {
         Self { kind: "library", ..Self::internal(cause) }
     }
 
+    pub(crate) fn output(cause: impl Display) -> Self {
+        Self { kind: "output", ..Self::internal(cause) }
+    }
+
+    pub(super) fn effects(cause: impl Display, line: Option<u32>) -> Self {
+        Self { kind: "effects", line, ..Self::internal(cause) }
+    }
+
     pub(super) fn search(cause: agents::Error) -> Self {
         match cause {
             agents::Error::Runner(cause) => Self::internal(cause),

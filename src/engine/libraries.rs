@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Error;
-use crate::libraries::{Finder, Index, Sources};
+use crate::libraries::{Index, Sources};
 
 /// Which interpreter runs a snippet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -65,12 +65,6 @@ impl Project {
         let folder = folder.as_ref();
         let unusable = |cause| Error::library(format!("cannot use the project {}: {cause}", folder.display()));
         Ok(Self(Sources::read(folder).map_err(unusable)?.into()))
-    }
-
-    /// The project that a Python file is a module of. A loose script has none.
-    pub(crate) fn around(file: &Path) -> Result<Option<Self>, Error> {
-        let unusable = |cause| Error::library(format!("cannot use the project around {}: {cause}", file.display()));
-        Ok(Finder::default().around(file).map_err(unusable)?.map(Self))
     }
 }
 

@@ -16,6 +16,7 @@ mod renumber;
 mod runner;
 mod saved;
 mod surroundings;
+mod testing;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -29,6 +30,7 @@ pub use models::{Model, Templates};
 pub use options::{ModelOptions, Options, Policy};
 pub(crate) use runner::SandboxRunner;
 pub(crate) use saved::saved_result;
+pub(crate) use testing::SourceModule;
 
 use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::analysis::AnalysisOptions;
@@ -145,7 +147,7 @@ fn search(subject: Subject, wanted: &BTreeSet<u32>, file: &str, options: &Option
     let settings = options.settings();
     let is_whole = wanted == subject.statements;
     let (focus, file) = (!is_whole).then(|| (wanted.clone(), file.into())).unzip();
-    let analysis = AnalysisOptions { focus, file, ..AnalysisOptions::default() };
+    let analysis = AnalysisOptions { focus, file, module: options.module.clone(), ..AnalysisOptions::default() };
     let mut rules =
         (options.effective_policy() != Policy::Model).then(|| Rules::with_options(&settings, analysis.clone()));
     let mut fallbacks =

@@ -3,7 +3,7 @@
 use crate::limits::Limits;
 use crate::sandbox::{self, GivenFiles, Job, Program, Sandbox};
 use crate::search::{RunError, RunMode, Runner, Subject};
-use crate::trace::{Invalid, Trace};
+use crate::trace::{CallDetail, Invalid, SplitDriver, Trace};
 
 /// A compiled snippet in a sandbox, with the user's files.
 pub struct SandboxRunner<'a> {
@@ -35,6 +35,17 @@ impl Runner for SandboxRunner<'_> {
             RunMode::Probe => self.sandbox.probe(&job, limits)?,
             RunMode::Watch => self.sandbox.watch(&job, limits)?,
         })
+    }
+
+    fn call_each(
+        &self,
+        prefix: &str,
+        drivers: &[SplitDriver],
+        detail: CallDetail,
+        limits: &Limits,
+    ) -> Result<Trace, RunError> {
+        let job = Job::new(&self.program, prefix, "").with(self.files);
+        Ok(self.sandbox.call_each(&job, drivers, detail, limits)?)
     }
 
     fn run_script(&self, source: &str, limits: &Limits) -> Result<Trace, RunError> {

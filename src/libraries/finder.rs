@@ -25,6 +25,12 @@ impl Finder {
         failure.map_or(Ok(None), Err)
     }
 
+    /// The same, with its folder for the project of a loose script.
+    pub fn around_or_beside(&self, file: &Path) -> io::Result<Arc<Sources>> {
+        let beside = || self.read(file.canonicalize()?.parent().unwrap_or(file));
+        self.around(file)?.map_or_else(beside, Ok)
+    }
+
     fn read(&self, folder: &Path) -> io::Result<Arc<Sources>> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(folder) {

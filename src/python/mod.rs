@@ -41,9 +41,29 @@ pub fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
+/// `ipv4_network` for `IPv4Network`.
+pub fn snake_case(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let ends_a_word = index > 0 && !letters[index - 1].is_uppercase();
+        let starts_a_word =
+            letters.get(index + 1..index + 3).is_some_and(|next| next.iter().all(|it| it.is_lowercase()));
+        spaced.extend((letter.is_uppercase() && (ends_a_word || starts_a_word)).then_some(' '));
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn snake_case_keeps_digits_and_abbreviations() {
+        let names = ["IPv4Network", "_HTTPReply", "Outer.Inner", "rgb2"];
+        assert_eq!(names.map(snake_case), ["ipv4_network", "http_reply", "outer_inner", "rgb2"]);
+    }
 
     #[test]
     fn names_split_into_the_same_words_in_either_convention() {

@@ -15,6 +15,7 @@ mod page;
 mod phrases;
 mod prefixes;
 mod steps;
+pub mod suite;
 mod summary;
 mod terminal;
 #[cfg(test)]

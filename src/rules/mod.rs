@@ -11,6 +11,7 @@ mod plan_run;
 mod raise;
 mod repair;
 mod reshape;
+mod sampling;
 mod solve;
 mod steer;
 #[cfg(test)]
@@ -27,6 +28,7 @@ use crate::search::{SearchState, Settings};
 use crate::values::plan::Trust;
 use evolve::Evolver;
 use explore::Explorer;
+pub use sampling::{Proposal, Sampler};
 
 pub struct Rules {
     explorer: Explorer,

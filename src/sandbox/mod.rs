@@ -4,6 +4,7 @@
 //! the code does is a value; [`Error`] is for the sandbox's own failures. `python-wasm/guest` is the other half.
 
 mod assets;
+mod calls;
 mod effects;
 mod error;
 mod figures;
@@ -29,7 +30,7 @@ pub use program::{Job, Program, Purpose};
 
 use crate::limits::Limits;
 use crate::python::Installed;
-use crate::trace::{Invalid, Trace};
+use crate::trace::{CallDetail, Invalid, SplitDriver, Trace};
 use protocol::Request;
 use recorder::Recorder;
 use runtime::{Distribution, Layer, Runtime, Snapshot};
@@ -124,6 +125,17 @@ impl Sandbox {
     /// Runs a job, and observes all that a caller could see it do. Its prefix and driver must be marked for that.
     pub fn watch(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
         Ok(self.serve(&Request::Watch(job), limits)?.into_trace())
+    }
+
+    /// Runs a job's prefix and snippet, then each of `drivers` in place of its own.
+    pub fn call_each(
+        &self,
+        job: &Job,
+        drivers: &[SplitDriver],
+        detail: CallDetail,
+        limits: &Limits,
+    ) -> Result<Trace, Error> {
+        Ok(self.serve(&Request::CallEach { job, drivers, detail }, limits)?.into_trace())
     }
 
     fn serve(&self, request: &Request, limits: &Limits) -> Result<Recorder, Error> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::GivenFiles;
+use crate::python::Literal;
 
 /// A snippet that CPython has accepted, compiled with its counters.
 #[derive(Clone, Debug)]
@@ -36,6 +37,15 @@ impl Program {
         }
     }
 
+    /// The Python that has the harness load this program for the project's `module`, and the program to run after
+    /// that: its drivers see the names of the module as it is loaded already.
+    pub fn as_module(&self, module: &str, purpose: Purpose) -> (String, Self) {
+        let (name, code) = (Literal::from(module), Literal::Bytes(self.code.to_vec()));
+        let elsewhere = Literal::Bool(purpose == Purpose::Elsewhere);
+        let preamble = format!("subject.install({name}, {code}, elsewhere={elsewhere})");
+        (preamble, Self { code: Arc::default(), ..self.clone() })
+    }
+
     /// The same program, whose runs also report their pictures. Drawing them can take far longer than the run.
     pub fn with_figures(self) -> Self {
         Self { extra: Some(Extra::Figures), ..self }
@@ -51,6 +61,10 @@ impl Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Coverage,
+    /// That, and which way each condition inside a statement goes.
+    Conditions,
+    /// Coverage, with the items of its sets in another order.
+    Elsewhere,
     /// The first values of each line. It covers nothing.
     Values,
     /// Those, and each line and call in order.

@@ -10,13 +10,14 @@ use serde::Deserialize;
 use super::effects::ReportedEffect;
 use super::program::Extra;
 use super::{GivenFiles, Job, Purpose};
-use crate::trace::{Failure, Invalid, Observation, Phase, RecordedStep};
+use crate::trace::{CallDetail, CallReport, Failure, Invalid, Mark, Observation, Phase, RecordedStep, SplitDriver};
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
 pub const CHANNEL_FD: u32 = 1 << 29;
 
 /// `fsync` on this descriptor or a higher one is a [`CounterHit`]: the cheapest way from Python to the host.
 const FIRST_COUNTER_FD: u32 = 1 << 30;
+const FIRST_CONDITION_FD: u32 = 3 << 29;
 
 /// The Python that makes the harness read a request and carry it out.
 pub const SERVE: &str = "serve()";
@@ -29,6 +30,11 @@ pub enum Request<'a> {
     Run(&'a Job<'a>),
     Probe(&'a Job<'a>),
     Watch(&'a Job<'a>),
+    CallEach {
+        job: &'a Job<'a>,
+        drivers: &'a [SplitDriver],
+        detail: CallDetail,
+    },
     Script {
         source: &'a str,
     },
@@ -51,6 +57,8 @@ impl Request<'_> {
                 source.as_bytes(),
                 match purpose {
                     Purpose::Coverage => b"coverage",
+                    Purpose::Conditions => b"conditions",
+                    Purpose::Elsewhere => b"elsewhere",
                     Purpose::Values => b"values",
                     Purpose::Trace => b"trace",
                 },
@@ -70,6 +78,12 @@ impl Request<'_> {
                     None => b"",
                 },
             ],
+            Self::CallEach { job: Job { program, prefix, .. }, drivers, detail } => {
+                let wish: &[u8] = if detail == CallDetail::Account { b"describe" } else { b"" };
+                let head = [b"call_each", program.source.as_bytes(), &program.code, prefix.as_bytes(), wish];
+                let drivers = drivers.iter().flat_map(|it| [it.set_up.as_bytes(), it.last.as_bytes()]);
+                &head.into_iter().chain(drivers).collect::<Vec<_>>()
+            }
             Self::Script { source } => &[b"script", source.as_bytes()],
             Self::Bytecode { source } => &[b"bytecode", source],
             Self::Introspection { questions } => &[b"introspect", questions.as_bytes()],
@@ -89,7 +103,9 @@ impl Request<'_> {
     /// The contents of `snippet.py`, if code is to run.
     pub fn snippet(&self) -> Option<&str> {
         match *self {
-            Self::Run(job) | Self::Probe(job) | Self::Watch(job) => Some(&job.program.source),
+            Self::Run(job) | Self::Probe(job) | Self::Watch(job) | Self::CallEach { job, .. } => {
+                Some(&job.program.source)
+            }
             Self::Script { source } => Some(source),
             Self::Compile { .. } | Self::Bytecode { .. } | Self::Introspection { .. } => None,
         }
@@ -97,7 +113,7 @@ impl Request<'_> {
 
     pub fn files(&self) -> &GivenFiles {
         match *self {
-            Self::Run(job) | Self::Probe(job) | Self::Watch(job) => job.files,
+            Self::Run(job) | Self::Probe(job) | Self::Watch(job) | Self::CallEach { job, .. } => job.files,
             _ => GivenFiles::NONE,
         }
     }
@@ -105,23 +121,27 @@ impl Request<'_> {
     /// The line of each statement that has counters.
     pub fn lines(&self) -> Arc<[u32]> {
         match self {
-            Self::Run(job) | Self::Watch(job) => Arc::clone(&job.program.lines),
+            Self::Run(job) | Self::Watch(job) | Self::CallEach { job, .. } => Arc::clone(&job.program.lines),
             _ => Arc::default(),
         }
     }
 }
 
-/// A report that a statement is covered.
-pub struct CounterHit {
-    pub statement: usize,
-    /// Which way its test went, if it has one.
-    pub branch: Option<bool>,
+pub enum CounterHit {
+    /// The statement of this number is covered. `branch` is the way that its test went, if it has one.
+    Statement { number: usize, branch: Option<bool> },
+    /// A condition inside a statement went one way.
+    Condition(Mark),
 }
 
 impl CounterHit {
     pub fn from_fd(fd: u32) -> Option<Self> {
-        let number = fd.checked_sub(FIRST_COUNTER_FD)? as usize;
-        Some(Self { statement: number / 3, branch: [None, Some(true), Some(false)][number % 3] })
+        if let Some(offset) = fd.checked_sub(FIRST_CONDITION_FD) {
+            let (site, way) = (offset / 2, offset % 2 == 1);
+            return Some(Self::Condition(Mark { line: site >> 8, site: site as u8, way: Some(way) }));
+        }
+        let offset = fd.checked_sub(FIRST_COUNTER_FD)? as usize;
+        Some(Self::Statement { number: offset / 3, branch: [None, Some(true), Some(false)][offset % 3] })
     }
 }
 
@@ -144,6 +164,9 @@ pub enum Event {
     Observed(Observation),
     /// The stand-in for this missing dependency was used.
     StoodIn(String),
+    /// The last statement of one of many drivers begins, and that driver is done.
+    Calling {},
+    Called(Box<CallReport>),
     Step(RecordedStep),
     /// What a variable held at the end.
     Left {

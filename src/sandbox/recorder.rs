@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::calls::CallLog;
 use super::effects::Effects;
 use super::fs::Contents;
 use super::protocol::{CounterHit, Event};
 use super::{Program, figures};
 use crate::limits::Limits;
 use crate::schema::{Figure, Outcome, OutcomeKind};
-use crate::trace::{Failure, Frame, Invalid, Observation, Payload, Phase, Position, RecordedStep, Trace};
+use crate::trace::{Failure, Frame, Invalid, Mark, Observation, Payload, Phase, Position, RecordedStep, Trace};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
@@ -69,6 +70,7 @@ pub struct Recorder {
     room: usize,
     observations: Vec<Observation>,
     absent_modules: BTreeSet<String>,
+    pub calls: CallLog,
     steps: Vec<RecordedStep>,
     variables: BTreeMap<String, String>,
     output: [Vec<u8>; 2],
@@ -98,6 +100,7 @@ impl Recorder {
             room: limits.trace_bytes,
             observations: Vec::new(),
             absent_modules: BTreeSet::new(),
+            calls: CallLog::default(),
             steps: Vec::new(),
             variables: BTreeMap::new(),
             output: Default::default(),
@@ -109,14 +112,23 @@ impl Recorder {
     }
 
     pub fn count(&mut self, hit: &CounterHit, fuel: u64) {
-        let Some(tally) = self.tallies.get_mut(hit.statement) else { return };
+        match *hit {
+            CounterHit::Statement { number, branch } => self.cover(number, branch, fuel),
+            CounterHit::Condition(mark) if mark.line <= self.end => self.calls.mark(mark),
+            CounterHit::Condition(_) => {}
+        }
+    }
+
+    fn cover(&mut self, statement: usize, branch: Option<bool>, fuel: u64) {
+        let Some(tally) = self.tallies.get_mut(statement) else { return };
         tally.covered = true;
         tally.fuel += fuel.saturating_sub(self.fuel);
-        if let Some(branch) = hit.branch {
+        if let Some(branch) = branch {
             tally.branches[usize::from(branch)] = true;
         }
-        self.fuel = fuel;
-        self.last_line = Some(self.lines[hit.statement]);
+        let line = self.lines[statement];
+        self.calls.mark(Mark { line, site: 0, way: branch });
+        (self.fuel, self.last_line) = (fuel, Some(line));
     }
 
     pub fn print(&mut self, stream: Stream, bytes: &[u8]) {
@@ -130,7 +142,8 @@ impl Recorder {
     pub fn event(&mut self, write: &[u8], fuel: u64) {
         let Some((event, attachment)) = Event::decode(write, self.limits.event_bytes) else { return };
         let lines = 1..=self.end;
-        let mut afford = || self.room.checked_sub(write.len()).map(|left| self.room = left).is_some();
+        let size = write.len() + if matches!(event, Event::Called(_)) { self.calls.pending_bytes() } else { 0 };
+        let mut afford = || self.room.checked_sub(size).map(|left| self.room = left).is_some();
         match event {
             Event::Began(phase) => (self.phase, self.fuel) = (phase, fuel),
             Event::Failed(failure) => self.fail(*failure),
@@ -159,6 +172,8 @@ impl Recorder {
                 self.observations.push(seen);
             }
             Event::StoodIn(module) if afford() => _ = self.absent_modules.insert(module),
+            Event::Calling {} => self.calls.begin(),
+            Event::Called(report) if afford() => self.calls.end(*report),
             Event::Step(recorded) if lines.contains(&recorded.step.line) && afford() => self.steps.push(recorded),
             Event::Left { name, value } if afford() => _ = self.variables.insert(name, value),
             Event::Compiled { lines } if afford() => {
@@ -175,6 +190,7 @@ impl Recorder {
             | Event::Raised(_)
             | Event::Observed(_)
             | Event::StoodIn(_)
+            | Event::Called(_)
             | Event::Step(_)
             | Event::Left { .. }
             | Event::Compiled { .. } => {}
@@ -262,6 +278,7 @@ impl Recorder {
             payloads: self.payloads.into_iter().collect(),
             observations: self.observations,
             absent_modules: self.absent_modules,
+            calls: self.calls.reports,
             steps: self.steps,
             variables: self.variables,
             figures: self.figures,

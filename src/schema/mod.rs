@@ -6,6 +6,7 @@ mod comparison;
 mod report;
 mod result_line;
 mod run;
+mod test_file;
 mod values;
 
 pub use comparison::{
@@ -16,15 +17,17 @@ pub use report::{
     Uncovered, Wheel,
 };
 pub(crate) use result_line::ResultLine;
+pub(crate) use run::HOME;
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
+pub use test_file::{Crash, LeftOut, Omission, TestFile};
 pub use values::{CallValues, LineValues, Step, StepKind};
 
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;
 
-/// The JSON Schema of what `run`, `batch`, `exec`, `diff` and `replay` write.
+/// The JSON Schema of what `run`, `batch`, `tests`, `exec`, `diff` and `replay` write.
 pub(crate) fn json_schema() -> String {
-    /// A result, an error record, the run of a complete program, a comparison or a replay.
+    /// A result, an error record, the run of a complete program, a comparison, a replay or a file of tests.
     #[derive(schemars::JsonSchema)]
     #[schemars(untagged, title = "A record of partex")]
     #[expect(dead_code, reason = "only its schema is wanted")]
@@ -35,6 +38,7 @@ pub(crate) fn json_schema() -> String {
         Comparison(Box<Comparison>),
         ChangeSet(ChangeSet),
         Replay(Replay),
+        TestFile(TestFile),
     }
     format!("{:#}\n", schemars::schema_for!(Record).as_value())
 }

@@ -3,6 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The guest's working folder, which is also its home.
+pub(crate) const HOME: &str = "/sandbox";
+
 /// A complete program, run once as it is: `exec --json`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -110,6 +113,26 @@ pub struct Effect {
 impl Effect {
     pub(crate) fn new(kind: EffectKind, target: String, line: u32) -> Self {
         Self { kind, target, line, invented: false, call: None, data: None, size: None, sha256: None, payload: None }
+    }
+
+    /// Whether a temporary folder would not contain it.
+    pub(crate) fn is_dangerous(&self) -> bool {
+        match self.kind {
+            EffectKind::FileRead | EffectKind::EnvRead | EffectKind::DynamicCode => false,
+            EffectKind::FileWrite => self.leaves_the_folder(),
+            _ => true,
+        }
+    }
+
+    pub(crate) fn is_on_a_file(&self) -> bool {
+        matches!(self.kind, EffectKind::FileRead | EffectKind::FileWrite | EffectKind::FileDelete)
+    }
+
+    /// Whether its target, as a path, is outside [`HOME`].
+    pub(crate) fn leaves_the_folder(&self) -> bool {
+        let inside = self.target.strip_prefix(HOME).and_then(|rest| rest.strip_prefix('/'));
+        let path = inside.unwrap_or(&self.target);
+        path != "/dev/null" && (path.starts_with(['/', '\\']) || path.contains("..") || path.contains(':'))
     }
 }
 

@@ -1,9 +1,10 @@
 //! What a search may spend: how many runs, and how much fuel on each.
 
 use super::{RunError, RunMode, Runner, Settings};
+use crate::context::Context;
 use crate::limits::Limits;
 use crate::schema::OutcomeKind;
-use crate::trace::Trace;
+use crate::trace::{CallDetail, CallReport, Phase, SplitDriver, Trace};
 
 /// The fuel of a run while searching, about 25 ms: most runs that need more are in an endless loop.
 const SEARCH_FUEL: u64 = 150_000_000;
@@ -85,9 +86,7 @@ impl Budget {
         let amount = match (fuel, mode) {
             (Fuel::All, _) => self.all_fuel(),
             (Fuel::Search, RunMode::Cover) => self.search_fuel,
-            (Fuel::Search, RunMode::Watch | RunMode::Explain) => {
-                self.search_fuel.saturating_mul(2).min(self.all_fuel())
-            }
+            (Fuel::Search, RunMode::Watch | RunMode::Explain) => self.double_fuel(),
             (Fuel::Search, RunMode::Probe) => self.search_fuel.saturating_add(FUEL_TO_COMPILE),
         };
         let trace = runner.run(prefix, driver, mode, &Limits { fuel: amount, ..self.limits.clone() })?;
@@ -97,6 +96,56 @@ impl Budget {
             (Fuel::All, _) => self.search_fuel = trace.fuel.saturating_mul(2).clamp(self.search_fuel, self.all_fuel()),
         }
         Ok(self.count(trace))
+    }
+
+    /// Runs a context for all that can be said of the last statement of its driver.
+    pub fn describe(&mut self, runner: &dyn Runner, context: &Context, fuel: Fuel) -> Result<Trace, RunError> {
+        self.call_in_one_run(
+            runner,
+            context.prefix(),
+            &Vec::from_iter(context.split_driver()),
+            CallDetail::Account,
+            fuel,
+        )
+    }
+
+    /// Runs many drivers after one prefix, in as few runs as can be. One that ends its run has an empty report.
+    pub fn call_each(
+        &mut self,
+        runner: &dyn Runner,
+        prefix: &str,
+        drivers: &[SplitDriver],
+        detail: CallDetail,
+        fuel: Fuel,
+    ) -> Result<Vec<CallReport>, RunError> {
+        let mut reports = Vec::new();
+        while let Some(rest @ [_, ..]) = drivers.get(reports.len()..) {
+            let trace = self.call_in_one_run(runner, prefix, rest, detail, fuel)?;
+            reports.extend(trace.calls);
+            reports.push(CallReport::default());
+            if trace.ended_in < Phase::Driver || trace.outcome.kind == OutcomeKind::TimedOut {
+                break;
+            }
+        }
+        reports.resize_with(drivers.len(), CallReport::default);
+        Ok(reports)
+    }
+
+    fn call_in_one_run(
+        &mut self,
+        runner: &dyn Runner,
+        prefix: &str,
+        drivers: &[SplitDriver],
+        detail: CallDetail,
+        fuel: Fuel,
+    ) -> Result<Trace, RunError> {
+        let fuel = if fuel == Fuel::All { self.all_fuel() } else { self.double_fuel() };
+        Ok(self.count(runner.call_each(prefix, drivers, detail, &Limits { fuel, ..self.limits.clone() })?))
+    }
+
+    /// For a run in which the harness has as much to do as the snippet.
+    fn double_fuel(&self) -> u64 {
+        self.search_fuel.saturating_mul(2).min(self.all_fuel())
     }
 
     /// Runs a program that is not the snippet.

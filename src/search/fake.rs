@@ -8,7 +8,7 @@ use super::{RunError, RunMode, Runner, Subject};
 use crate::limits::Limits;
 use crate::python::Installed;
 use crate::schema::OutcomeKind;
-use crate::trace::{Invalid, Trace};
+use crate::trace::{CallDetail, Invalid, SplitDriver, Trace};
 
 /// Its snippet has a statement on each line, which is covered if the prefix has all the texts that it needs.
 pub struct FakeRunner {
@@ -51,6 +51,10 @@ impl Runner for FakeRunner {
             fuel: self.fuel,
             ..Trace::ending(OutcomeKind::Finished)
         })
+    }
+
+    fn call_each(&self, _: &str, drivers: &[SplitDriver], _: CallDetail, _: &Limits) -> Result<Trace, RunError> {
+        panic!("a fake cannot call {drivers:?}")
     }
 
     fn run_script(&self, source: &str, _: &Limits) -> Result<Trace, RunError> {

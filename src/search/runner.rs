@@ -5,12 +5,21 @@ use std::sync::Arc;
 
 use crate::limits::Limits;
 use crate::python::Installed;
-use crate::trace::{Invalid, Trace};
+use crate::trace::{CallDetail, Invalid, SplitDriver, Trace};
 
 /// Runs one snippet, with whatever the user has given it. The sandbox is a runner, and tests have a fake.
 pub trait Runner {
     /// Runs the prefix, the snippet and the driver, in that order and in a fresh interpreter.
     fn run(&self, prefix: &str, driver: &str, mode: RunMode, limits: &Limits) -> Result<Trace, RunError>;
+
+    /// Runs the prefix and the snippet, then each of the drivers, all in one interpreter.
+    fn call_each(
+        &self,
+        prefix: &str,
+        drivers: &[SplitDriver],
+        detail: CallDetail,
+        limits: &Limits,
+    ) -> Result<Trace, RunError>;
 
     /// Runs a program that is not the snippet, such as a generator.
     fn run_script(&self, source: &str, limits: &Limits) -> Result<Trace, RunError>;

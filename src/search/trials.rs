@@ -11,7 +11,7 @@ use super::{
 };
 use crate::context::Context;
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
-use crate::trace::{Observation, Phase, Trace};
+use crate::trace::{CallDetail, CallReport, Observation, Phase, SplitDriver, Trace};
 
 pub struct TrialRunner<'a, O: Objective> {
     pub subject: Subject<'a>,
@@ -161,6 +161,13 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
     pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, RunError> {
         let code = [&*self.settings.given.after(context), &self.settings.given.driver(context)];
         Ok(self.budget.run(self.subject.runner, code, RunMode::Probe, Fuel::Search)?.observations)
+    }
+
+    /// Runs the drivers of many contexts, only to see which are worth a trial. They have no prefixes.
+    pub fn screen(&mut self, contexts: &[Context]) -> Result<Vec<CallReport>, RunError> {
+        let drivers: Vec<SplitDriver> = contexts.iter().map(|it| it.split_driver().unwrap_or_default()).collect();
+        let prefix = self.settings.given.after(&Context::default());
+        self.budget.call_each(self.subject.runner, &prefix, &drivers, CallDetail::Ending, Fuel::Search)
     }
 
     /// Runs a program that is not the snippet.

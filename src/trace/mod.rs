@@ -1,5 +1,6 @@
 //! What comes out of a run, as plain data. All text in it came from the guest, and is not to be trusted.
 
+mod calls;
 mod failure;
 mod observation;
 mod seen;
@@ -8,6 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
+pub use calls::{
+    Account, CallDetail, CallEnding, CallReport, Check, ExpectedError, Mark, Raised, Relation, SplitDriver,
+};
 pub use failure::{Failure, Frame, Phase, Position};
 pub use observation::{Access, Observation};
 pub use seen::{SeenClass, SeenTable, SeenValue};
@@ -49,6 +53,8 @@ pub struct Trace {
     pub observations: Vec<Observation>,
     /// The dependencies of the project that are missing, and whose stand-ins it used.
     pub absent_modules: BTreeSet<String>,
+    /// Only in a run of many drivers: one for each that came to an end.
+    pub calls: Vec<CallReport>,
     /// Only for a program that was compiled to report them.
     pub steps: Vec<RecordedStep>,
     /// For the same: what the variables that the snippet set held at the end. Its result as a function is `return`.
@@ -85,6 +91,7 @@ impl Trace {
             payloads,
             observations,
             absent_modules: BTreeSet::new(),
+            calls: Vec::new(),
             steps,
             variables,
             figures,

@@ -170,6 +170,8 @@ pub mod draw {
     pub const EXTREME: f64 = 0.015;
     /// That a call has the arguments of one in the project, where there is one.
     pub const EXAMPLE: f64 = 0.4;
+    /// That a constructor is given its first argument, though that has a default.
+    pub const SUBJECT: f64 = 0.6;
     /// That an instance is one that has been made before.
     pub const KEPT_INSTANCE: f64 = 0.55;
     /// That something is done to a receiver before the call.
@@ -183,21 +185,34 @@ pub mod oddity {
     /// The project itself has it.
     pub const FOUND: u32 = 0;
     pub const USUAL: u32 = 1;
-    /// `0`, `''`
+    /// `0`, `''`, or a number that was varied.
     pub const EDGE: u32 = 2;
+    /// `'apple'`, for want of anything better.
+    pub const FILLER: u32 = 2;
     /// A text that was meant for something else.
     pub const BORROWED: u32 = 3;
-    /// `'apple=5'`
-    pub const COMPOSED: u32 = 4;
-    /// For each change.
-    pub const VARIED_NUMBER: u32 = 1;
-    pub const VARIED_TEXT: u32 = 3;
+    /// `'apple=5'`, or a text that was varied.
+    pub const COMPOSED: u32 = 3;
+    /// A text counts once more for each so many bytes.
+    pub const TEXT_LENGTH: usize = 12;
+    /// `''`, `'\n'`, or `style='style'`, beyond what it has as any text.
+    pub const BLANK: u32 = 2;
+    /// `10**40`
+    pub const HUGE: u32 = 5;
+    /// `None`, beyond what a usual value has.
+    pub const NONE: u32 = 2;
+    /// A collection with no item, and with one. They hide what a loop does.
+    pub const FEW_ITEMS: [u32; 2] = [9, 4];
+    /// `Text()`
+    pub const HOLLOW: u32 = 5;
+    /// `date.today()`
+    pub const VARIES: u32 = 8;
     /// Nothing speaks for its type.
     pub const GUESSED_TYPE: u32 = 3;
     /// A method that is called first.
     pub const STEP: u32 = 3;
     /// `_Parser()`
-    pub const PRIVATE: u32 = 4;
+    pub const PRIVATE: u32 = 12;
     /// A lambda, or a made-up subclass.
     pub const STAND_IN: u32 = 4;
     /// An instance that is odder is not drawn again.

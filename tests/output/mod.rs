@@ -211,6 +211,8 @@ fn records_follow_the_published_schema() {
     for (command, code) in valid {
         check(&workspace.pipe(&format!("{command} --json"), code).stdout).ends(0);
     }
+    let pricing = Workspace::new().with("pricing.py", include_str!("../../examples/pricing.py"));
+    check(&pricing.run("tests pricing.py --output tests --json").ends(0).stdout).ends(0);
     check(&workspace.pipe("run --json", "a = 1").stdout.replace("\"finished\"", "\"over\"")).ends(1);
 }
 

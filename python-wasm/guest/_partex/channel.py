@@ -5,6 +5,7 @@ from posix import read, write
 
 CHANNEL_FD = 1 << 29
 FIRST_COUNTER_FD = 1 << 30
+FIRST_CONDITION_FD = 3 << 29
 
 # A private encoder, since a snippet is free to patch the json module.
 _encode = make_encoder(None, repr, encode_basestring, None, ":", ",", False, False, False)
@@ -13,6 +14,11 @@ _encode = make_encoder(None, repr, encode_basestring, None, ":", ",", False, Fal
 def counter_fd(statement: int, branch: bool | None = None) -> int:
     """The descriptor to `fsync` when a statement is covered, given which way its test went."""
     return FIRST_COUNTER_FD + 3 * statement + (None, True, False).index(branch)
+
+
+def condition_fd(line: int, nth: int) -> int:
+    """The same for one way of a condition, of which a line has up to 256. The next descriptor is the other way."""
+    return FIRST_CONDITION_FD + 2 * (256 * (line % (1 << 20)) + nth)
 
 
 def receive() -> list[bytes]:

@@ -9,7 +9,7 @@ from posix import _exit
 from types import CodeType, FrameType, TracebackType
 from typing import NoReturn
 
-from . import DRIVER, PREFIX, SNIPPET, counters, seen
+from . import DRIVER, LIBRARIES, PREFIX, SNIPPET, counters, seen
 from .channel import send
 from .describe import describe, shorten
 from .effects import refuse
@@ -27,6 +27,8 @@ _MONITOR = 4
 _UNSEEN = (__file__.rpartition("/")[0], "<frozen importlib.")
 _SECTIONS = {PREFIX: "prefix", SNIPPET: "snippet", DRIVER: "driver"}
 _RAISE = opmap["RAISE_VARARGS"]
+_OPERATORS = (opmap["BINARY_OP"], opmap["COMPARE_OP"])
+_OF_THE_MACHINE = (MemoryError, OverflowError, RecursionError)
 
 # A frame, its code, and the offset of the instruction that it was on.
 type _Step = tuple[FrameType, CodeType, int]
@@ -73,6 +75,21 @@ def deadlock() -> NoReturn:
     error = Deadlock("waits for something that nothing in the sandbox can bring about")
     send("failed", _failure(error, steps[::-1]))
     _exit(1)
+
+
+def ending(error: BaseException) -> dict[str, object] | None:
+    """How a call ended that raised this. `None` if that tells only of the sandbox, or of its 32 bits."""
+    steps = [step for step in _steps(error) if not step[1].co_filename.startswith(_UNSEEN)]
+    lines = [_position(step)["line"] for step in steps if step[1].co_filename == SNIPPET]
+    if not steps or any(_is_unsupported(it) or isinstance(it, _OF_THE_MACHINE) for it in _chain(error)):
+        return None
+    _, code, offset = steps[-1]
+    is_raised = code.co_code[offset] == _RAISE and code.co_filename.startswith((SNIPPET, f"{LIBRARIES}/project"))
+    # `return NotImplemented` is how an operator refuses.
+    is_declined = code.co_filename == DRIVER and code.co_code[offset] in _OPERATORS and isinstance(error, TypeError)
+    is_meant = (is_raised and type(error) is not AssertionError) or is_declined or isinstance(error, SystemExit)
+    details = {"kind": shorten(type(error).__name__), "message": shorten(_message(error), 200), "lines": lines[:32]}
+    return {"refused" if is_meant else "crashed": details}
 
 
 def print_traceback(error: BaseException) -> None:

@@ -14,6 +14,8 @@ from . import (
     PREFIX,
     SNIPPET,
     behaviour,
+    calls,
+    conditions,
     counters,
     effects,
     failure,
@@ -22,6 +24,7 @@ from . import (
     observe,
     recording,
     scheduler,
+    subject,
     values,
 )
 from .channel import receive, send
@@ -54,6 +57,12 @@ def _compile(source: bytes, purpose: bytes) -> None:
     try:
         if purpose == b"coverage":
             code, lines = instrument(source.decode())
+        elif purpose == b"conditions":
+            code, lines = instrument(source.decode(), conditions.add_counters)
+        elif purpose == b"elsewhere":
+            from .other_machine import turn_sets
+
+            code, lines = instrument(source.decode(), turn_sets)
         else:
             code, lines = recording.instrument(source.decode(), trace=purpose == b"trace"), []
         send("compiled", {"lines": lines}, marshal.dumps(code))
@@ -72,10 +81,7 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes, wish: bytes =
         figures.want()
     elif wish == b"raises":
         failure.report_each_raise()
-    if not prefix or _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is None:
-        snippet = marshal.loads(code)
-        effects.watch()
-        _attempt("snippet", lambda: _execute(snippet))
+    if _set_the_scene(code, prefix):
         if driver:
             _attempt("driver", lambda: _execute(_parse(driver, DRIVER)))
         values.finish(_scope, _returned)
@@ -84,6 +90,24 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes, wish: bytes =
         _shut_down()
     _flush()
     figures.show_saved_files()
+
+
+def _set_the_scene(code: bytes, prefix: bytes) -> bool:
+    """Runs the prefix, and the snippet if the prefix lets it. One with no code is the module that is loaded already."""
+    if prefix and _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is not None:
+        return False
+    snippet = marshal.loads(code) if code else None
+    effects.watch()
+    _attempt("snippet", lambda: _execute(snippet) if snippet else subject.enter(_scope))
+    return True
+
+
+def _call_each(source: bytes, code: bytes, prefix: bytes, wish: bytes, *drivers: bytes) -> None:
+    failure.source = source
+    if _set_the_scene(code, prefix):
+        pairs = zip(drivers[::2], drivers[1::2], strict=True)
+        _attempt("driver", lambda: calls.make_each(pairs, _scope, describes=wish == b"describe"))
+    _flush()
 
 
 def _probe(source: bytes, prefix: bytes, driver: bytes) -> None:
@@ -111,6 +135,7 @@ def _script(source: bytes) -> None:
 _COMMANDS: dict[bytes, Callable[..., None]] = {
     b"compile": _compile,
     b"run": _run,
+    b"call_each": _call_each,
     b"probe": _probe,
     b"watch": _watch,
     b"script": _script,

@@ -7,7 +7,7 @@ import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from . import HOME, SNIPPET, adapters, counters, effects, outside, values
+from . import HOME, SNIPPET, adapters, conditions, counters, effects, outside, values
 
 ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE": "C.UTF-8"}
 
@@ -15,6 +15,7 @@ ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE
 def create() -> None:
     adapters.install()
     counters.install()
+    conditions.install()
     outside.install()
     values.install()
     sys.meta_path.insert(0, Substitutes())

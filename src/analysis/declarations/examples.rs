@@ -7,7 +7,7 @@ use super::makers::{Maker, is_a_test};
 use super::modules::{Address, decorators, definition, last_name};
 use super::{Declarations, Function, FunctionRole, Memo, Parameter};
 use crate::analysis::{ParameterKind, library};
-use crate::python::{Literal, Node, Tree};
+use crate::python::{self, Literal, Node, Tree};
 
 /// How many of the project's modules are read for the calls to one function, and how many calls are kept.
 const MAX_MODULES: usize = 16;
@@ -57,7 +57,7 @@ impl Declarations {
             let (name, sites) = (address.last_name(), self.call_sites());
             // Most calls of a `split` or a `get` are those of a string or a dictionary.
             let is_common = ["str", "list", "dict", "set"].iter().any(|class| library::member(class, name).is_some());
-            let others = address.module.as_deref().into_iter().chain(self.modules_that_say(&format!("{name}(")));
+            let others = address.module.as_deref().into_iter().chain(self.callers_of(address));
             let others = others.take(MAX_MODULES).filter_map(|module| self.calls_in(module));
             let mut examples = Vec::new();
             for calls in std::iter::once(Rc::clone(&sites.own)).chain(others) {
@@ -71,6 +71,16 @@ impl Declarations {
             }
             examples.into()
         })
+    }
+
+    /// A module that never names its package means something else by the same name.
+    fn callers_of(&self, address: &Address) -> Vec<&str> {
+        let mut modules = self.modules_that_say(&format!("{}(", address.last_name()));
+        if let Some(package) = address.module.as_deref().or(self.home.as_deref()).map(python::top_level) {
+            let users = self.modules_that_say(package);
+            modules.retain(|module| python::top_level(module) == package || users.contains(module));
+        }
+        modules
     }
 
     /// The modules of the project that have this text in them, tests first.

@@ -1,5 +1,6 @@
 //! Functions and methods, with the types of their parameters.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use super::annotations::Scope;
 use super::modules::{Address, Module, decorators, definition};
 use crate::analysis::signature::{WrittenParameter, written_parameters};
 use crate::analysis::{CallStyle, ParameterKind};
-use crate::python::{Literal, Node};
+use crate::python::{self, Literal, Node};
 use crate::types::Type;
 
 #[derive(Debug)]
@@ -70,10 +71,21 @@ impl Function {
         self.address.last_name()
     }
 
+    /// That of its `def`, which tells it from the others in its module.
+    pub fn line(&self) -> u32 {
+        *self.lines.start()
+    }
+
     /// The class that it is defined in.
     pub fn owner(&self) -> Option<Address> {
         let (path, _) = self.address.path.rsplit_once('.')?;
         Some(Address { module: self.address.module.clone(), path: path.to_owned() })
+    }
+
+    /// Those of these lines that are in its body.
+    pub fn statements_among<'s>(&self, statements: &'s BTreeSet<u32>) -> impl Iterator<Item = u32> + use<'s> {
+        let first = self.line();
+        statements.range(self.lines.clone()).copied().filter(move |&line| line > first)
     }
 
     pub fn is_constructor(&self) -> bool {
@@ -100,6 +112,14 @@ impl Declarations {
         let mut all: Vec<_> = functions.chain(methods).collect();
         all.sort_by_key(|function| *function.lines.start());
         all
+    }
+
+    /// Whether it is not for use from outside. A private class's public method is, if a public class inherits it.
+    pub fn is_private(&self, function: &Function) -> bool {
+        let has_a_private_name = function.name().starts_with('_') && !python::is_dunder(function.name());
+        let heirs =
+            function.owner().and_then(|it| self.class_at(&it)).map(|it| self.subclasses(&it)).unwrap_or_default();
+        function.address.is_private() && (has_a_private_name || heirs.iter().all(|it| it.address.is_private()))
     }
 
     pub(super) fn read_function(&self, module: &Rc<Module>, class: Option<&str>, statement: Node) -> Option<Function> {

@@ -154,6 +154,11 @@ impl Declarations {
         self.own().bindings.contains_key(name)
     }
 
+    /// The names that the snippet's own statements define, at its top level.
+    pub fn defined_names(&self) -> Vec<String> {
+        self.own().definitions().map(|(name, _)| name.to_owned()).collect()
+    }
+
     /// Whether a context can import this under its own name, and hide nothing by that. Of two things of one name, only
     /// the first that is asked about can.
     pub fn can_import(&self, address: &Address) -> bool {

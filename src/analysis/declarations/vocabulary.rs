@@ -18,6 +18,12 @@ const MAX_WORDS_OF_ONE: usize = 80;
 const MAX_WORD_LENGTH: usize = 32;
 
 const REGEX_FUNCTIONS: [&str; 8] = ["compile", "match", "fullmatch", "search", "findall", "finditer", "sub", "split"];
+/// What these are given is a message or a type.
+const NOT_ABOUT_VALUES: [&str; 10] =
+    ["NewType", "ParamSpec", "TypeVar", "_", "debug", "fail", "gettext", "info", "warn", "warning"];
+
+/// The constants that these are given name a codec or an attribute.
+const NAMING: [&str; 5] = ["decode", "encode", "getattr", "hasattr", "setattr"];
 
 /// The nearest words come first.
 #[derive(Debug, Default)]
@@ -134,6 +140,8 @@ impl Reader<'_> {
         let beside = &match node.kind() {
             _ if is_a_docstring || self.room == 0 => return,
             "raise_statement" | "type" => return,
+            // What follows its condition is a message.
+            "assert_statement" if let Some(condition) = node.first() => return self.visit(scope, condition, beside),
             "comparison_operator" | "call" | "subscript" | "default_parameter" | "typed_default_parameter" => {
                 names_in(node, beside)
             }
@@ -161,13 +169,24 @@ impl Reader<'_> {
     fn note_call(&mut self, scope: &Scope, call: Node, beside: &Rc<[String]>) -> bool {
         let (callee, arguments) =
             (call.text_of("function"), call.field("arguments").map(Node::children).unwrap_or_default());
+        if last_name(callee) == "cast"
+            && let [_, value] = arguments[..]
+        {
+            self.visit(scope, value, beside);
+            return true;
+        }
+        if NAMING.contains(&last_name(callee)) {
+            let others = call.field("function").into_iter().chain(arguments).filter(|it| !it.is("string"));
+            others.for_each(|it| self.visit(scope, it, beside));
+            return true;
+        }
         if callee == "isinstance" {
             self.note_classes(scope, arguments.get(1).copied(), beside);
             return true;
         }
         let is_a_regex = callee.strip_prefix("re.").is_some_and(|name| REGEX_FUNCTIONS.contains(&name));
         let pattern = arguments.first().filter(|_| is_a_regex).and_then(|it| self.declarations.folded(scope, *it));
-        let Some(pattern) = pattern else { return matches!(last_name(callee), "warn" | "debug" | "info" | "warning") };
+        let Some(pattern) = pattern else { return NOT_ABOUT_VALUES.contains(&last_name(callee)) };
         let is_verbose = arguments[1..].iter().any(|it| it.text().contains("VERBOSE") || it.text().contains("re.X"));
         self.add(Term::Pattern(if is_verbose { format!("(?x){pattern}") } else { pattern }), beside);
         true
@@ -202,9 +221,9 @@ impl Reader<'_> {
             let subject = line.trim_start().trim_start_matches(":param ").split([' ', ':']).next();
             let beside: Rc<[String]> = subject.map(str::to_owned).into_iter().collect();
             let between = |mark| line.split(mark).skip(1).step_by(2);
-            for quotation in
-                between('"').chain(between('`').filter(|it| !it.contains('"') && !python::is_identifier(it)))
-            {
+            // `sys.argv[0]`
+            let is_code = |it: &str| it.contains('"') || it.split(['.', '(', '[']).take(1).all(python::is_identifier);
+            for quotation in between('"').chain(between('`').filter(|it| !is_code(it))) {
                 let quotation = quotation.trim_matches('\'');
                 if (1..=2 * MAX_WORD_LENGTH).contains(&quotation.len()) && !line.contains(":`") {
                     self.add(Term::Quotation(quotation.to_owned()), &beside);

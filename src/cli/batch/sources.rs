@@ -5,12 +5,10 @@ use std::io::{self, BufReader};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder};
-
 use super::json;
 use super::record::{Record, Records};
 use crate::cli::error::CommandError;
-use crate::cli::input::{STDIN_ID, is_dash};
+use crate::cli::input::{self, STDIN_ID, is_dash};
 use crate::python::Tree;
 use crate::snippet::{self, Format, Selection, Snippet, SnippetReader, Unusable};
 
@@ -82,9 +80,9 @@ impl Source {
                 Box::new(iter::once(record(argument, reader.open(path).and_then(|it| it.narrowed(selection.as_ref())))))
             }
             Self::Folder(folder) => {
-                let records = code_files(folder).map(move |entry| match entry {
-                    Ok(file) => record(file.path(), reader.open(file.path())),
-                    Err(error) => record(folder, Err(Unusable::Unreadable(io::Error::other(error)))),
+                let records = input::code_files(folder).map(move |entry| match entry {
+                    Ok(file) => record(&file, reader.open(&file)),
+                    Err(cause) => record(folder, Err(cause)),
                 });
                 // Nobody asked for an empty `__init__.py` by name, so it is no error.
                 Box::new(records.filter(|record| !matches!(record.snippet, Err(Unusable::Empty))))
@@ -106,13 +104,4 @@ fn functions(record: Record) -> Vec<Record> {
         }
         _ => vec![record],
     }
-}
-
-/// In order of name, without what is hidden or ignored. Only ignore files inside the folder count, so that a copy of
-/// it gives the same records anywhere. Markdown is left out, since most of it is not meant to run.
-fn code_files(folder: &Path) -> impl Iterator<Item = Result<DirEntry, ignore::Error>> {
-    let is_code = |path: &Path| Format::of(path).is_some_and(|format| format != Format::Markdown) && path.is_file();
-    let mut walk = WalkBuilder::new(folder);
-    walk.standard_filters(false).hidden(true).git_ignore(true).require_git(false).sort_by_file_name(Ord::cmp);
-    walk.build().filter(move |entry| entry.as_ref().map_or(true, |entry| is_code(entry.path())))
 }

@@ -146,7 +146,8 @@ impl Partex {
             {
                 Some((_, Ok(()))) => true,
                 Some((name, Err(science::Error::Absent | science::Error::Homeless))) => {
-                    notes.push(format!("the real {name} is in the science runtime, which {} installs", science::ADD));
+                    let note = format!("the real {name} is in the science runtime, which {} installs", science::ADD);
+                    notes.extend((!is_only_the_projects(&name, needs)).then_some(note));
                     false
                 }
                 Some((_, Err(unusable))) => return Err(Error::library(unusable)),
@@ -190,6 +191,13 @@ impl Partex {
 /// The code that the user gives may import too.
 fn with_given(given: &str, source: &str) -> String {
     format!("{given}\n{source}")
+}
+
+/// Whether it is a pure package that some other module of the project imports, which may well do without it.
+fn is_only_the_projects(package: &str, needs: &Needs) -> bool {
+    let is_it = |module: &str| python::top_level(module) == package;
+    let is_pure = science::tier_of_module(package) == Some(Tier::Pure);
+    is_pure && needs.others().any(is_it) && !needs.modules.iter().any(|it| is_it(it))
 }
 
 /// A package that the science runtime would make real, and that the core with `wheels` would not.

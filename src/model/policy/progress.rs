@@ -36,7 +36,7 @@ impl PendingAction {
             }
             Feedback::Probed(seen) => (false, !seen.is_empty()),
             Feedback::Generated(generated) => (false, generated.summary.tried > 0),
-            Feedback::Refused(_) | Feedback::Nothing => (false, false),
+            Feedback::Screened(_) | Feedback::Refused(_) | Feedback::Nothing => (false, false),
         };
         TurnOutcome { base: self.base, turn, advanced: turn.gained > 0 || supplied, is_sound }
     }

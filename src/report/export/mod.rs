@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use super::text::{clip, escape, is_unsafe};
 use super::{effects, phrases};
 use crate::python::Literal;
-use crate::schema::{Effect, EffectKind, GivenFile, Prefix, Report};
+use crate::schema::{Effect, GivenFile, Prefix, Report};
 
 const RUN: &str = include_str!("run.py");
 const GIVE: &str = include_str!("give.py");
@@ -21,16 +21,7 @@ pub const WARNING: &str =
 
 /// The effects that a temporary folder would not contain.
 pub fn dangers(report: &Report) -> Vec<&Effect> {
-    let is_dangerous = |effect: &&Effect| match effect.kind {
-        EffectKind::FileRead | EffectKind::EnvRead | EffectKind::DynamicCode => false,
-        // The guest's folder, which is also its home, stands for the temporary one.
-        EffectKind::FileWrite => {
-            let path = effect.target.strip_prefix("/sandbox/").unwrap_or(&effect.target);
-            path != "/dev/null" && (path.starts_with(['/', '\\']) || path.contains("..") || path.contains(':'))
-        }
-        _ => true,
-    };
-    report.effects.iter().filter(is_dangerous).collect()
+    report.effects.iter().filter(|effect| effect.is_dangerous()).collect()
 }
 
 /// An effect on one line of text.

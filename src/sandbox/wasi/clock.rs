@@ -59,6 +59,7 @@ impl Call<'_> {
     }
 
     pub fn clock_time_get(&mut self, id: u32, _precision: u64, out: u32) -> Result<()> {
+        self.host.recorder.calls.note_clock_reading();
         self.memory.write_words(out, [self.host.clock.read(id, self.fuel)])
     }
 

@@ -2,27 +2,13 @@
 
 use std::rc::Rc;
 
-use super::drawn::{Drawn, Shape, Wanted};
+use super::drawn::{Call, Drawn, Shape, Wanted};
 use super::{Drawer, fits};
 use crate::analysis::ParameterKind;
-use crate::analysis::declarations::{Class, Example, Function, Parameter};
+use crate::analysis::declarations::{Example, Function, Parameter};
 use crate::context::{Argument, Brackets, Origin, Value};
 use crate::python::Literal;
 use crate::values::weights::{draw as weight, oddity};
-
-#[derive(Clone)]
-pub struct Call {
-    /// What is called. A method's is settled once its receiver has a name.
-    pub callee: Value,
-    pub function: Option<Rc<Function>>,
-    /// The class of the instance that it makes, if it makes one.
-    pub makes: Option<Rc<Class>>,
-    pub parameters: Rc<[Parameter]>,
-    /// One for each parameter, unless that is left to its default. `*args` has a tuple, and `**kwargs` a dictionary.
-    pub arguments: Vec<Option<Drawn>>,
-    /// Whether to pass by name all that can be, as for the fields of a record.
-    pub names_all: bool,
-}
 
 impl Call {
     pub fn new(callee: Value, parameters: Rc<[Parameter]>, function: Option<Rc<Function>>) -> Self {
@@ -40,14 +26,15 @@ impl Call {
         };
         let needs_positions = self.parameters.iter().zip(&self.arguments).any(spreads);
         let (mut passed, mut is_in_order) = (Vec::<Argument>::new(), true);
-        for (parameter, given) in self.parameters.iter().zip(&self.arguments) {
+        for (index, (parameter, given)) in self.parameters.iter().zip(&self.arguments).enumerate() {
             let Some(given) = given else {
                 is_in_order = false;
                 continue;
             };
             // `f(True)` tells its reader nothing.
             let is_a_flag = matches!(given.shape, Shape::Constant(Literal::Bool(_))) && self.parameters.len() > 1;
-            let prefers_its_name = (parameter.is_optional || is_a_flag || self.names_all) && !needs_positions;
+            let is_an_option = parameter.is_optional && !self.is_about(index);
+            let prefers_its_name = (is_an_option || is_a_flag || self.names_all) && !needs_positions;
             match (parameter.kind, &given.shape) {
                 (ParameterKind::Positional, _) if is_in_order && (parameter.is_nameless || !prefers_its_name) => {
                     passed.push(value(parameter, given).into());
@@ -73,10 +60,6 @@ impl Call {
         }
         passed
     }
-
-    pub fn oddity(&self) -> u32 {
-        self.arguments.iter().flatten().map(|it| 1 + it.total_oddity()).sum()
-    }
 }
 
 impl Drawer {
@@ -93,6 +76,7 @@ impl Drawer {
             call.arguments[index] = match found {
                 Some(found) if !parameter.collects() => Some(Drawn::of_data(&wanted, &found, oddity::FOUND)),
                 _ if !parameter.is_optional => Some(self.argument(&call, index)?),
+                _ if call.is_about(index) && self.dice.chance(weight::SUBJECT) => self.argument(&call, index),
                 _ if self.dice.chance((eagerness / optional).min(0.6)) => self.argument(&call, index),
                 _ => None,
             };

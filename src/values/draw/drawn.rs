@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::calls::Call;
 use super::table::DRAWS;
-use crate::analysis::declarations::Function;
+use crate::analysis::declarations::{Class, Function, Parameter};
 use crate::context::{Brackets, Form, Value};
 use crate::python::Literal;
 use crate::types::Type;
+use crate::values::weights::oddity;
 
 /// What a value is for.
 #[derive(Clone)]
@@ -43,6 +43,20 @@ pub enum Shape {
     Dict(Option<[Type; 2]>, Vec<[Drawn; 2]>),
     /// `Order(id=1)`
     Call(Call),
+}
+
+#[derive(Clone)]
+pub struct Call {
+    /// What is called. A method's is settled once its receiver has a name.
+    pub callee: Value,
+    pub function: Option<Rc<Function>>,
+    /// The class of the instance that it makes, if it makes one.
+    pub makes: Option<Rc<Class>>,
+    pub parameters: Rc<[Parameter]>,
+    /// One for each parameter, unless that is left to its default. `*args` has a tuple, and `**kwargs` a dictionary.
+    pub arguments: Vec<Option<Drawn>>,
+    /// Whether to pass by name all that can be, as for the fields of a record.
+    pub names_all: bool,
 }
 
 impl Wanted {
@@ -92,7 +106,8 @@ impl Drawn {
             Shape::Collection(Brackets::Tuple, _, items) => Value::tuple(values(items)),
             Shape::Collection(Brackets::Set, _, items) => Value::set(distinct(values(items), |item| item)),
             Shape::Dict(_, entries) => {
-                Value::dict(distinct(entries.iter().map(|[key, it]| (key.value(), it.value())).collect(), |it| &it.0))
+                let pairs = entries.iter().map(|[key, it]| (key.value(), it.value())).collect();
+                Value::dict(distinct(pairs, |it| &it.0)).declared_as(&self.wanted.ty)
             }
             Shape::Call(call) => call.value(),
         }
@@ -107,15 +122,19 @@ impl Drawn {
         }
     }
 
-    /// With that of its parts. Each of those counts, so that of two values the smaller is the plainer.
-    pub fn total_oddity(&self) -> u32 {
-        self.oddity + self.parts().into_iter().map(|part| 1 + part.total_oddity()).sum::<u32>()
-    }
-
     /// Whether an annotation or the project vouches for the type of all of it.
     pub fn is_vouched_for(&self) -> bool {
-        let is_a_guess = matches!(self.wanted.ty, Type::Unknown | Type::OBJECT) && self.oddity > 0;
-        !is_a_guess && self.parts().into_iter().all(Self::is_vouched_for)
+        let is_open = |ty: &Type| matches!(*ty, Type::Unknown | Type::OBJECT);
+        let takes_anything = match &self.wanted.ty {
+            Type::Union(members) => members.iter().any(is_open),
+            ty => is_open(ty),
+        };
+        (!takes_anything || self.oddity == oddity::FOUND) && self.parts().into_iter().all(Self::is_vouched_for)
+    }
+
+    /// Whether anything in it is a text that was put together, a private class or the like.
+    pub fn is_far_fetched(&self) -> bool {
+        self.oddity > oddity::EDGE || self.parts().into_iter().any(Self::is_far_fetched)
     }
 
     /// Whether a call could change it.

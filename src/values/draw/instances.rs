@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use super::calls::Call;
-use super::drawn::{Drawn, Shape, Wanted};
+use super::drawn::{Call, Drawn, Shape, Wanted};
 use super::{Drawer, library_class, reference};
 use crate::analysis::CallStyle;
 use crate::analysis::declarations::{Class, ClassKind, Maker};
@@ -45,7 +44,9 @@ impl Drawer {
         };
         let call = self.making(maker, Call::new(callee, parameters, maker.function.clone()))?;
         let oddity = if maker.address.is_private() { oddity::PRIVATE } else { 0 };
-        Some(wanted.drawn(Shape::Call(call), oddity + u32::from(!maker.is_constructor())))
+        let is_a_subclass = *wanted.ty.origin() != maker.class.ty() && !matches!(wanted.ty, Type::Union(_));
+        let oddity = oddity + u32::from(!maker.is_constructor()) + u32::from(is_a_subclass);
+        Some(wanted.drawn(Shape::Call(call), oddity))
     }
 
     pub(super) fn making(&mut self, maker: &Maker, call: Call) -> Option<Call> {

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::calls::Call;
-use super::drawn::{Drawn, Shape, Wanted};
+use super::drawn::{Call, Drawn, Shape, Wanted};
 use super::table::DRAWS;
 use super::{Drawer, reference};
-use crate::analysis::declarations::{Class, Function, FunctionRole, Maker, Parameter};
+use crate::analysis::declarations::{Address, Class, Function, FunctionRole, Maker, Parameter};
 use crate::analysis::{CallStyle, library};
 use crate::context::{Context, Item, Value, Writer};
 use crate::python;
@@ -24,6 +23,24 @@ pub struct Invocation {
     receiver: Option<Drawn>,
     steps: Vec<Step>,
     call: Call,
+}
+
+/// What is called. A method may be called on an instance of a subclass.
+#[derive(Clone)]
+pub struct Callee {
+    pub function: Rc<Function>,
+    pub class: Option<Address>,
+}
+
+impl Callee {
+    pub fn of(function: &Rc<Function>) -> Self {
+        Self { function: Rc::clone(function), class: function.owner() }
+    }
+
+    /// `Cart.total`
+    pub fn name(&self) -> String {
+        self.class.as_ref().map_or_else(|| self.function.address.clone(), |it| it.member(self.function.name())).path
+    }
 }
 
 /// `cart.add('tea')`, or `cart.limit = 3` with the value as the one argument.
@@ -43,6 +60,19 @@ pub enum Variables {
 }
 
 impl Invocation {
+    pub fn function(&self) -> &Rc<Function> {
+        &self.function
+    }
+
+    pub fn callee(&self) -> Callee {
+        let making = match &self.receiver {
+            Some(Drawn { shape: Shape::Call(making), .. }) => Some(making),
+            _ => self.function.is_constructor().then_some(&self.call),
+        };
+        let class = making.and_then(|it| it.makes.as_ref()).map(|class| class.address.clone());
+        Callee { function: Rc::clone(&self.function), class: class.or_else(|| self.function.owner()) }
+    }
+
     /// How far it is from what a person would write.
     pub fn oddity(&self) -> u32 {
         let steps = self.steps.iter().map(|step| oddity::STEP + step.call.oddity());
@@ -52,6 +82,10 @@ impl Invocation {
     /// Whether an annotation or the project vouches for the type of every value in it.
     pub fn is_vouched_for(&self) -> bool {
         self.values().all(Drawn::is_vouched_for)
+    }
+
+    pub fn is_far_fetched(&self) -> bool {
+        self.values().any(Drawn::is_far_fetched)
     }
 
     fn values(&self) -> impl Iterator<Item = &Drawn> {
@@ -65,10 +99,9 @@ impl Invocation {
         let names_all = variables == Variables::ForAllThatIsMutable;
         let is_assigned_to = matches!(self.function.style, CallStyle::Set | CallStyle::Delete);
         let receiver = self.receiver.as_ref().map(|it| match &it.shape {
-            Shape::Call(Call { makes, .. }) if names_all || is_assigned_to || !self.steps.is_empty() => {
-                let class = makes.as_ref().map(|class| class.address.clone()).or(self.function.owner());
-                script
-                    .bind(&python::words(class.as_ref().map_or("instance", |it| it.last_name())).join("_"), it.value())
+            Shape::Call(_) if names_all || is_assigned_to || !self.steps.is_empty() => {
+                let class = self.callee().class;
+                script.bind(&python::snake_case(class.as_ref().map_or("instance", Address::last_name)), it.value())
             }
             _ => it.value(),
         });
@@ -201,6 +234,23 @@ impl Drawer {
             }
         }
         varied
+    }
+
+    /// The same call with one thing in it plainer, or gone. `None` if the thing that was tried is no plainer.
+    pub fn simplify(&mut self, invocation: &Invocation) -> Option<Invocation> {
+        self.focus = Some(Rc::clone(&invocation.function));
+        let mut plainer = invocation.clone();
+        let Invocation { receiver, steps, call, .. } = &mut plainer;
+        let of_steps = steps.iter().map(|step| oddity::STEP + step.call.oddity());
+        let weights = [call.oddity(), receiver.as_ref().map_or(0, Drawn::total_oddity)].into_iter().chain(of_steps);
+        match (self.dice.weighted(weights.map(f64::from)), receiver) {
+            // A step is a method of the receiver's class, which therefore has to stay.
+            (1, Some(Drawn { shape: Shape::Call(making), .. })) => self.simplify_call(making),
+            (at @ 2.., _) if self.dice.chance(0.5) => _ = steps.remove(at - 2),
+            (at @ 2.., _) => self.simplify_call(&mut steps[at - 2].call),
+            _ => self.simplify_call(call),
+        }
+        (plainer.oddity() < invocation.oddity()).then_some(plainer)
     }
 
     /// Keeps what was made for a call that got somewhere, for use in others.

@@ -4,12 +4,15 @@ use std::rc::Rc;
 
 use super::Drawer;
 use super::drawn::Wanted;
-use crate::analysis::declarations::{Function, Term};
+use crate::analysis::declarations::{Function, Term, Word};
 use crate::context::{Origin, Value};
 use crate::python::Literal;
 use crate::types::Type;
 use crate::values::Builder;
 use crate::values::plan::Plan;
+
+/// A table that a function reads is at this distance.
+const MAX_CLOSE: u32 = 1;
 
 #[derive(Default)]
 pub struct Lexicon {
@@ -20,7 +23,9 @@ pub struct Lexicon {
     /// The terms of its function that stand beside its name, and all of them. The nearest come first.
     pub near: Vec<Term>,
     pub all: Vec<Term>,
-    /// The texts among those that are only punctuation: `', '`, `'='`.
+    /// Those of the near ones that it has only through what it calls, and may have nothing to do with.
+    pub remote: Vec<Term>,
+    /// The texts among all that are only punctuation: `', '`, `'='`.
     pub separators: Vec<String>,
 }
 
@@ -52,23 +57,22 @@ impl Drawer {
         let declarations = &self.facts.declarations;
         let (examples, vocabulary) = (declarations.examples(function), declarations.vocabulary(function));
         let given = examples.iter().flat_map(|it| &it.0).filter(|(own, _)| own == name);
-        let terms = |is_wanted: &dyn Fn(&[String]) -> bool| {
-            let mut terms = Vec::new();
-            for word in vocabulary.words.iter().filter(|word| is_wanted(&word.beside)) {
-                if !terms.contains(&word.term) {
-                    terms.push(word.term.clone());
-                }
-            }
-            terms
-        };
-        let all = terms(&|_| true);
+        // What a constructor stores, the methods compare: `self.units == 'bytes'`.
+        let class = function.owner().filter(|_| function.is_constructor()).and_then(|it| declarations.class_at(&it));
+        let of_methods: Vec<_> =
+            class.iter().flat_map(|it| &it.methods).map(|it| declarations.vocabulary(it)).collect();
+        let their_own = of_methods.iter().flat_map(|it| &it.words).filter(|word| word.distance == 0);
+        let near = vocabulary.words.iter().chain(their_own).filter(|word| word.beside.iter().any(|it| it == name));
+        let close = distinct_terms(near.clone().filter(|word| word.distance <= MAX_CLOSE));
+        let all = distinct_terms(vocabulary.words.iter());
         let texts = all.iter().filter_map(|term| if let Term::Constant(it) = term { Literal::text(it) } else { None });
         let is_punctuation = |text: &String| (1..=3).contains(&text.len()) && !text.contains(char::is_alphanumeric);
         Lexicon {
             examples: given.map(|(_, data)| Value::parse(data, Origin::Found)).collect(),
             // The rules themselves ask for usual values.
             inferred: if self.dice.is_random() { self.inferred(function, name) } else { Vec::new() },
-            near: terms(&|beside| beside.iter().any(|it| it == name)),
+            remote: distinct_terms(near.clone().filter(|word| !close.contains(&word.term))),
+            near: distinct_terms(near),
             separators: texts.filter(is_punctuation).collect(),
             all,
         }
@@ -86,4 +90,14 @@ impl Drawer {
         };
         (0..3).filter_map(value).filter(|it| !it.holds_stand_in()).collect()
     }
+}
+
+fn distinct_terms<'w>(words: impl Iterator<Item = &'w Word>) -> Vec<Term> {
+    let mut terms = Vec::new();
+    for word in words {
+        if !terms.contains(&word.term) {
+            terms.push(word.term.clone());
+        }
+    }
+    terms
 }

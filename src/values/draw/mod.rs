@@ -12,6 +12,7 @@ mod invocation;
 mod lexicon;
 mod numbers;
 mod patterns;
+mod plainness;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use drawn::fits;
-pub use invocation::{Invocation, Variables};
+pub use invocation::{Callee, Invocation, Variables};
 
 use super::knowledge::{self, KNOWLEDGE, NameHint};
 use super::weights::oddity;
@@ -281,7 +282,8 @@ impl Drawer {
         if let Some(recipe) = DRAWS.recipes.get(class).and_then(|recipes| self.dice.pick(recipes)) {
             let part = |(name, ty): &(String, Type)| Wanted { name: name.as_str().into(), ..wanted.part(ty) };
             let arguments = recipe.takes.iter().map(|it| self.draw(part(it))).collect::<Option<_>>()?;
-            return Some(wanted.drawn(Shape::Template(recipe.code.as_str().into(), arguments), oddity::USUAL));
+            let oddity = if recipe.varies { oddity::VARIES } else { oddity::USUAL };
+            return Some(wanted.drawn(Shape::Template(recipe.code.as_str().into(), arguments), oddity));
         }
         let is_one =
             |sample: &&knowledge::Sample| sample.ty.class_name().is_some_and(|own| library::is_subclass(own, class));

@@ -12,7 +12,7 @@ use crate::values::weights::{draw as weight, oddity};
 impl Drawer {
     pub(super) fn integer(&mut self, wanted: &Wanted) -> Drawn {
         if let Some(code) = self.dice.pick(&DRAWS.extreme_integers).filter(|_| self.dice.chance(weight::EXTREME)) {
-            return wanted.drawn(Shape::Fixed(Value::code(code)), oddity::EDGE);
+            return wanted.drawn(Shape::Fixed(Value::code(code)), oddity::HUGE);
         }
         let usual: Vec<f64> = DRAWS.integers.iter().map(|&it| it as f64).collect();
         let edges: Vec<f64> = DRAWS.edge_integers.iter().map(|&it| it as f64).collect();

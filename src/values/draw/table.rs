@@ -40,4 +40,6 @@ pub struct Container {
 pub struct Recipe {
     pub code: String,
     pub takes: Option<(String, Type)>,
+    #[serde(default)]
+    pub varies: bool,
 }

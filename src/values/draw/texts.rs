@@ -15,14 +15,21 @@ impl Drawer {
     pub(super) fn text(&mut self, wanted: &Wanted) -> Drawn {
         let lexicon = self.lexicon_for(wanted);
         let unusual = match self.dice.weighted(weight::TEXTS.into_iter()) {
-            0 => self.term(&lexicon.near).map(|it| (it, oddity::USUAL)),
+            0 => self.term(&lexicon.near).map(|text| {
+                let is_remote = lexicon.remote.contains(&Term::Constant(text.as_str().into()));
+                (text, if is_remote { oddity::BORROWED } else { oddity::USUAL })
+            }),
             1 => None,
             2 => self.term(&lexicon.all).map(|it| (it, oddity::BORROWED)),
             3 => self.dice.pick(&self.texts).map(|it| (it.clone(), oddity::BORROWED)),
             4 => self.dice.pick(&DRAWS.edge_texts).map(|it| (it.clone(), oddity::EDGE)),
             _ => self.composed(wanted, &lexicon).map(|it| (it, oddity::COMPOSED)),
         };
-        let (text, oddity) = unusual.unwrap_or_else(|| (self.suggested(wanted), oddity::USUAL));
+        let (text, oddity) = unusual.unwrap_or_else(|| {
+            let text = self.suggested(wanted);
+            let is_a_filler = DRAWS.words.contains(&text);
+            (text, if is_a_filler { oddity::FILLER } else { oddity::USUAL })
+        });
         wanted.drawn(Shape::Constant(Literal::Str(text)), oddity)
     }
 
@@ -133,7 +140,7 @@ impl Drawer {
 }
 
 /// Its runs of letters, its runs of digits, and each other character.
-fn pieces(text: &str) -> Vec<String> {
+pub(super) fn pieces(text: &str) -> Vec<String> {
     let letters: Vec<char> = text.chars().collect();
     let go_together =
         |a: &char, b: &char| (a.is_alphabetic() && b.is_alphabetic()) || (a.is_numeric() && b.is_numeric());

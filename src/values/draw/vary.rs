@@ -1,8 +1,7 @@
 //! A drawn value with one thing in it changed, and its type kept.
 
 use super::Drawer;
-use super::calls::Call;
-use super::drawn::{Drawn, Shape};
+use super::drawn::{Call, Drawn, Shape};
 use crate::python::Literal;
 use crate::values::weights::{draw as weight, oddity};
 
@@ -29,7 +28,7 @@ impl Drawer {
                     }
                     number => self.varied_number(wanted, number)?,
                 };
-                *oddity += if constant.number().is_some() { oddity::VARIED_NUMBER } else { oddity::VARIED_TEXT };
+                *oddity = if constant.number().is_some() { oddity::EDGE } else { oddity::COMPOSED };
             }
             Shape::Constant(_) | Shape::Fixed(_) => return None,
             Shape::Collection(_, Some(item), items) if self.dice.chance(0.4) => {

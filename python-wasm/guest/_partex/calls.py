@@ -1,0 +1,65 @@
+"""Makes many calls in one run, which is far cheaper than a run for each, and says how each ended."""
+
+from collections.abc import Callable, Iterable
+from types import CodeType
+from typing import Any
+
+from . import DRIVER, counters, failure
+from .channel import send
+
+# A longer result is of no use as another call's argument.
+_MAX_TEXT = 80
+
+
+class Call:
+    """A driver, with its last statement apart from those that lead up to it."""
+
+    def __init__(self, set_up: bytes, last: bytes, scope: dict[str, Any]) -> None:
+        self.scope, self.text = scope, last.decode()
+        self.set_up = compile(set_up, DRIVER, "exec", dont_inherit=True) if set_up else None
+        try:
+            self.last: CodeType = compile(last, DRIVER, "eval", dont_inherit=True)
+            self.has_result = True
+        except SyntaxError:
+            self.last = compile(last, DRIVER, "exec", dont_inherit=True)
+            self.has_result = False
+
+    def prepare(self) -> dict[str, Any]:
+        scope = self.scope.copy()
+        if self.set_up:
+            exec(self.set_up, scope)
+        return scope
+
+    def make(self, scope: dict[str, Any]) -> tuple[object, BaseException | None]:
+        """The counters that fire from here on are this call's."""
+        send("calling", {})
+        try:
+            return eval(self.last, scope), None
+        except BaseException as error:
+            return None, error
+
+
+def make_each(drivers: Iterable[tuple[bytes, bytes]], scope: dict[str, Any], *, describes: bool) -> None:
+    make: Callable[[Call], dict[str, object]] = _screened
+    if describes:
+        from .accounts import described
+
+        make = described
+    for set_up, last in drivers:
+        try:
+            report = make(Call(set_up, last, scope))
+        except BaseException:
+            # The call was never made, or could not be described.
+            report = {}
+        send("called", report)
+
+
+def _screened(call: Call) -> dict[str, object]:
+    return {"ending": ending(*call.make(call.prepare()))}
+
+
+def ending(result: object, error: BaseException | None) -> dict[str, object] | None:
+    if error is None:
+        return {"returned": {"text": result if type(result) is str and len(result) <= _MAX_TEXT else None}}
+    with counters.Muted():
+        return failure.ending(error)

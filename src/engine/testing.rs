@@ -1,0 +1,236 @@
+//! A module of a project in, its tests out.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Instant;
+
+use indexmap::IndexSet;
+
+use super::environment::Environment;
+use super::{Error, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded};
+use crate::analysis::declarations::{Function, Parameter};
+use crate::analysis::{AnalysisOptions, Facts, Root};
+use crate::context::{Context, Origin};
+use crate::sandbox::{Job, Program, Purpose, on_deep_stack};
+use crate::schema::{self, Cost, Effect, OutcomeKind, Prefix, TestFile};
+use crate::snippet::{Complaint, Extent, Selection, Snippet};
+use crate::suite::{Suite, SuiteSearch, Targets};
+use crate::trace::{Invalid, Phase};
+
+/// The search for one function's world gets this share of the runs, since most of its lines are covered by then.
+const SHARE_FOR_WORLDS: u32 = 4;
+
+const RUN_ITS_IMPORTS_AGAIN: &str = "from _partex import subject; subject.run_its_imports_again()";
+
+/// A source file that can be imported.
+#[derive(Clone)]
+pub(crate) struct SourceModule {
+    pub id: String,
+    pub name: String,
+    snippet: Snippet,
+    project: Project,
+    /// The definitions to test, if not all.
+    selections: Vec<Snippet>,
+}
+
+impl SourceModule {
+    fn is_selected(&self, line: u32) -> bool {
+        self.selections.is_empty() || self.selections.iter().any(|it| it.counts(line))
+    }
+}
+
+impl Partex {
+    /// Without a project in `options`, a file has the one around it, or else its folder.
+    pub(crate) fn source_module(
+        &self,
+        file: &Path,
+        snippet: Snippet,
+        names: &[String],
+        options: &Options,
+    ) -> Result<SourceModule, Error> {
+        let select = |name: &String| snippet.clone().narrowed(Some(&Selection::Name(name.clone())));
+        let selections = names.iter().map(select).collect::<Result<_, _>>().map_err(Error::unusable)?;
+        let found = || self.finder.around_or_beside(file).map(Project);
+        let unusable = |cause| Error::library(format!("cannot use the project around it: {cause}"));
+        let project = options.project.clone().map_or_else(found, Ok).map_err(unusable)?;
+        let name = project.0.module_at(file).ok_or_else(|| {
+            let folder = project.0.folder.display();
+            Error::bad_arguments(format!(
+                "a test could not import it, since it is not a module of the project {folder}"
+            ))
+        })?;
+        Ok(SourceModule { id: file.display().to_string(), name, snippet, project, selections })
+    }
+
+    /// `write` gives the text of the file, of which there is none if there are no tests.
+    pub(crate) fn tests(
+        &self,
+        module: &SourceModule,
+        options: &Options,
+        allows_effects: bool,
+        write: fn(&Suite, &str) -> String,
+    ) -> Result<(TestFile, Option<String>), Error> {
+        let start = Instant::now();
+        let options =
+            &Options { project: Some(module.project.clone()), module: Some(module.name.clone()), ..options.clone() };
+        let work = || {
+            let plain = &self.sandbox_for(&format!("{}\nimport {}\n", module.snippet.source, module.name), options)?;
+            let (suite, mut record) = Testing { partex: self, module, plain, options, allows_effects }.suite()?;
+            record.cost.seconds = rounded(start.elapsed().as_secs_f64());
+            Ok((record, (!suite.tests.is_empty()).then(|| write(&suite, &module.name))))
+        };
+        on_deep_stack(work).map_err(Error::thread)?
+    }
+}
+
+struct Testing<'a> {
+    partex: &'a Partex,
+    module: &'a SourceModule,
+    /// The sandbox that `run` would use for the file.
+    plain: &'a Environment,
+    options: &'a Options,
+    allows_effects: bool,
+}
+
+/// A sandbox in which the module is loaded, with counters.
+struct Loaded {
+    sandbox: Environment,
+    /// The module's own statements, and the program that only hands its names to a driver.
+    whole: Program,
+    loaded: Program,
+}
+
+impl Testing<'_> {
+    fn suite(&self) -> Result<(Suite, TestFile), Error> {
+        let Self { module, options, .. } = *self;
+        let here = self.load(Purpose::Conditions)?;
+        self.check_import(&here)?;
+        let runner = here.runner(options);
+        let analysis = AnalysisOptions { module: Some(module.name.clone()), ..AnalysisOptions::default() };
+        let facts = Facts::read_with_options(&module.snippet.source, self.plain.installed.clone(), analysis.into());
+        let targets = Targets::new(Rc::new(facts), &here.whole.statements, |line| module.is_selected(line));
+        let each = options.settings();
+        let all = SuiteSearch::settings(&targets, &each);
+        let mut search = SuiteSearch::sample(runner.subject(), &targets, [&each, &all]).map_err(Error::search)?;
+        let mut cost = Cost::default();
+        for function in search.unfinished() {
+            for context in self.worlds(&function, &mut cost)? {
+                search.adopt(&function, &context).map_err(Error::internal)?;
+            }
+        }
+        let elsewhere = self.load(Purpose::Elsewhere)?;
+        let suite = search.finish(&elsewhere.runner(options), self.allows_effects).map_err(Error::internal)?;
+        cost.runs += suite.runs;
+        let record = record(module, &suite, &targets, self.plain.notes.clone(), cost);
+        Ok((suite, record))
+    }
+
+    fn load(&self, purpose: Purpose) -> Result<Loaded, Error> {
+        let SourceModule { name, snippet, .. } = self.module;
+        let whole = self.plain.compile_for(purpose, &snippet.source).map_err(Error::internal)?;
+        let whole = whole
+            .map_err(|Invalid { message, line, column }| Error::syntax(Complaint { message, line, column }, snippet))?;
+        let (preamble, loaded) = whole.as_module(name, purpose);
+        Ok(Loaded { sandbox: self.partex.sandbox_for_module(name, preamble, self.options)?, whole, loaded })
+    }
+
+    /// Every test imports the module. So that has to work, and what it does on the way is every test's effect.
+    fn check_import(&self, here: &Loaded) -> Result<(), Error> {
+        let prefix = format!("from {} import __file__, __name__, __package__, __spec__", self.module.name);
+        let run = |program: &Program, prefix: &str| {
+            here.sandbox.run(&Job::new(program, prefix, ""), &self.options.limits()).map_err(Error::internal)
+        };
+        let trace = run(&here.whole, &prefix)?;
+        if trace.ended_in == Phase::Prefix {
+            let cause = match (trace.failures.first(), trace.outcome.kind) {
+                (Some(failure), _) => format!("it raises {}: {}", failure.kind, failure.message),
+                (None, OutcomeKind::Exited) => "it exits".to_owned(),
+                (None, _) => "it exceeds the limits".to_owned(),
+            };
+            return Err(Error::library(format!("a test could not import it, since {cause}")));
+        }
+        if self.allows_effects {
+            return Ok(());
+        }
+        let again = here.sandbox.compile(RUN_ITS_IMPORTS_AGAIN).map_err(Error::internal)?;
+        let others = run(&again.map_err(|invalid| Error::internal(invalid.message))?, "")?;
+        let own = trace.effects.iter().map(|effect| (effect, Some(effect.line)));
+        match own.chain(others.effects.iter().map(|effect| (effect, None))).find(|(effect, _)| effect.is_dangerous()) {
+            Some((Effect { target, .. }, line)) => {
+                let advice = "--allow-effects writes the tests all the same";
+                let cause = format!("to import it has an effect on {target}, which would be real: {advice}");
+                Err(Error::effects(cause, line))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// What `run` finds for one function: the files, variables and input that no annotation tells of.
+    fn worlds(&self, function: &Function, cost: &mut Cost) -> Result<Vec<Context>, Error> {
+        let selection = Selection::Lines(function.lines.clone());
+        let snippet = self.module.snippet.clone().narrowed(Some(&selection)).map_err(Error::unusable)?;
+        let options = Options { max_runs: self.options.max_runs.div_ceil(SHARE_FOR_WORLDS), ..self.options.clone() };
+        if options.effective_policy() == Policy::Rules && declares_all_it_needs(function, &snippet, self.plain) {
+            return Ok(Vec::new());
+        }
+        let (snippet, program) = preparing::prepare(self.plain, &snippet, Extent::Part)?;
+        let wanted = preparing::wanted(&snippet, &program);
+        let runner = SandboxRunner { sandbox: self.plain, program, files: &options.files };
+        let report = super::search(runner.subject(), &wanted, snippet.file(), &options)?;
+        cost.runs += report.cost.runs;
+        cost.model_calls += report.cost.model_calls;
+        cost.tokens += report.cost.tokens;
+        let context = |it: &Prefix| {
+            let parsed = Context::parse(&it.prefix, &it.driver, Origin::Inferred);
+            parsed.filter_map(|_, item| (item.name() != Some("__package__")).then(|| item.clone()))
+        };
+        Ok(report.prefixes.iter().filter(|it| it.stand_ins.is_empty()).map(context).collect())
+    }
+}
+
+impl Loaded {
+    fn runner<'a>(&'a self, options: &'a Options) -> SandboxRunner<'a> {
+        SandboxRunner { sandbox: &self.sandbox, program: self.loaded.clone(), files: &options.files }
+    }
+}
+
+/// If so, the rules would find nothing that drawn calls have not.
+fn declares_all_it_needs(function: &Function, selection: &Snippet, sandbox: &Environment) -> bool {
+    let is_open = |it: &Parameter| it.ty.is_unknown() && !it.is_optional && !it.collects();
+    let is_of_the_world = |root: &Root| {
+        matches!(root, Root::File { .. } | Root::Stdin | Root::Input | Root::Argv | Root::CommandLine | Root::Environ)
+    };
+    let places = || Facts::read_with(&selection.source, sandbox.installed.clone()).places;
+    let is_annotated = !function.result.is_unknown() || !function.parameters.iter().any(is_open);
+    is_annotated && !places().roots().any(|(_, root)| is_of_the_world(root))
+}
+
+fn record(module: &SourceModule, suite: &Suite, targets: &Targets, notes: Vec<String>, cost: Cost) -> TestFile {
+    let covered: BTreeSet<u32> = suite.tests.iter().flat_map(|test| &test.covered).copied().collect();
+    let crashes = suite.crashes.iter().map(|crash| schema::Crash {
+        function: crash.callee.name(),
+        line: crash.error.lines.last().copied().unwrap_or(crash.callee.function.line()),
+        type_name: crash.error.kind.clone(),
+        message: crash.error.message.clone(),
+        driver: format!("{}{}", crash.context.prefix(), crash.context.driver()),
+    });
+    let left_out = suite.left_out.iter().map(|it| schema::LeftOut {
+        function: it.callee.name(),
+        reason: it.omission,
+        detail: it.detail.clone(),
+    });
+    TestFile {
+        schema: schema::VERSION,
+        id: module.id.clone(),
+        module: module.name.clone(),
+        output: None,
+        tests: suite.tests.len(),
+        statements: targets.statements.iter().copied().collect(),
+        covered: covered.into_iter().collect(),
+        crashes: crashes.collect(),
+        left_out: IndexSet::<_>::from_iter(left_out).into_iter().collect(),
+        notes,
+        cost,
+    }
+}

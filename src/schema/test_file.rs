@@ -1,0 +1,79 @@
+//! What `tests --json` writes for each source file.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Cost;
+
+/// The tests that were written for one source file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TestFile {
+    /// The format's [version](super::VERSION).
+    pub schema: u32,
+    /// The source file.
+    pub id: String,
+    /// The name by which the tests import it.
+    pub module: String,
+    /// The file that they were written to. There is none if there are no tests.
+    pub output: Option<String>,
+    /// How many there are. Each case of a parametrized one counts.
+    pub tests: usize,
+    /// The lines on which a statement of one of the functions starts.
+    pub statements: Vec<u32>,
+    /// Those that the tests covered in the sandbox.
+    pub covered: Vec<u32>,
+    /// Calls that obey the annotations and raise by accident. None of them is a test.
+    pub crashes: Vec<Crash>,
+    /// The functions that lack a test which they would have had.
+    pub left_out: Vec<LeftOut>,
+    /// Remarks on the input and its libraries.
+    pub notes: Vec<String>,
+    /// What the search spent.
+    pub cost: Cost,
+}
+
+/// An exception that no `raise` of the project's started.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Crash {
+    /// The function that was called, such as `Cart.total`.
+    pub function: String,
+    /// The innermost line of the source file that was running.
+    pub line: u32,
+    /// The class of the exception; `type` in JSON.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Its text.
+    pub message: String,
+    /// Python that repeats it, given the module's names.
+    pub driver: String,
+}
+
+/// A function that lacks a test, and why.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// Its name, such as `Cart.total`.
+    pub function: String,
+    /// Why the test is not there.
+    pub reason: Omission,
+    /// The path, address, command or module at fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+/// Why a call was not made a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Omission {
+    /// It has an effect that a temporary folder would not contain, and `--allow-effects` was not given.
+    Effects,
+    /// It reads a file outside its folder, which differs from one machine to the next.
+    Machine,
+    /// It uses a module that is missing, and so is a stand-in.
+    StandIn,
+    /// Nothing about it came out the same in every run.
+    Unsteady,
+}

@@ -1,0 +1,217 @@
+//! Finds the tests of one module: calls that between them go each way that its code can, with what each one does.
+//!
+//! The module is imported by its own name, as a test would import it. Each test is a trial whose driver ends with the
+//! call that it is about.
+
+mod objective;
+mod steadiness;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use crate::agents::{Agents, Error};
+use crate::analysis::Facts;
+use crate::analysis::declarations::{ClassKind, Function};
+use crate::context::{Context, Item, Section};
+use crate::rules::{Proposal, Sampler};
+use crate::schema::{Effect, EffectKind, Omission, PolicyKind};
+use crate::search::{RunError, Runner, Settings, Subject, TrialId, TrialRunner, Vocabulary};
+use crate::trace::{Account, CallEnding, CallReport, Raised, Trace};
+use crate::types::Type;
+use crate::values::draw::Callee;
+use objective::{Behaviour, Behaviours};
+
+/// The names that a test has a use for.
+const RESERVED: [&str; 7] = ["capsys", "expected", "monkeypatch", "pytest", "request", "result", "tmp_path"];
+/// How many runs may go to shrinking one test.
+const SHRINK: u64 = 8;
+
+pub struct Suite {
+    pub facts: Rc<Facts>,
+    /// By function, and for each the plainest first.
+    pub tests: Vec<Test>,
+    pub crashes: Vec<Crash>,
+    pub left_out: Vec<LeftOut>,
+    pub runs: u64,
+}
+
+pub struct Test {
+    pub callee: Callee,
+    pub context: Context,
+    pub account: Account,
+    pub effects: Vec<Effect>,
+    pub covered: BTreeSet<u32>,
+    /// Whether it reads the clock or draws a random number.
+    is_chancy: bool,
+}
+
+impl Test {
+    /// Whether it is there for what it does, and in this case does nothing.
+    pub fn changes_nothing(&self) -> bool {
+        let is_silent = self.account.stdout.is_empty() && self.account.stderr.is_empty() && self.effects.is_empty();
+        self.callee.function.result == Type::None && is_silent && !self.account.unchanged.is_empty()
+    }
+}
+
+/// A call that obeys every annotation, and raises what the code does not mean to.
+pub struct Crash {
+    pub callee: Callee,
+    pub context: Context,
+    pub error: Raised,
+}
+
+/// Why a function lacks a test that it would have had.
+pub struct LeftOut {
+    pub callee: Callee,
+    pub omission: Omission,
+    /// The path, address, command or module at fault.
+    pub detail: Option<String>,
+}
+
+/// The functions to test, and the statements in them.
+pub struct Targets {
+    facts: Rc<Facts>,
+    pub functions: Vec<Rc<Function>>,
+    pub statements: BTreeSet<u32>,
+}
+
+impl Targets {
+    /// Those whose `def` is on a line that is `selected`. What only declares a method has nothing to test.
+    pub fn new(facts: Rc<Facts>, statements: &BTreeSet<u32>, selected: impl Fn(u32) -> bool) -> Self {
+        let declarations = &facts.declarations;
+        let is_only_declared = |function: &Function| {
+            let class = function.owner().and_then(|owner| declarations.class_at(&owner));
+            function.is_abstract || class.is_some_and(|class| declarations.kind_of(&class) == ClassKind::Protocol)
+        };
+        let mut functions = declarations.own_functions();
+        functions.retain(|it| selected(it.line()) && !is_only_declared(it));
+        let statements = functions.iter().flat_map(|it| it.statements_among(statements)).collect();
+        Self { facts, functions, statements }
+    }
+}
+
+pub struct SuiteSearch<'a> {
+    targets: &'a Targets,
+    runner: TrialRunner<'a, Behaviours<'a>>,
+    /// The trials that are to be tests or crashes, with the function that each calls.
+    chosen: IndexMap<TrialId, Callee>,
+}
+
+impl<'a> SuiteSearch<'a> {
+    /// The settings for a whole module, given those for one function.
+    pub fn settings(targets: &Targets, each: &Settings) -> Settings {
+        let functions = u32::try_from(targets.functions.len()).unwrap_or(u32::MAX);
+        Settings { max_runs: each.max_runs.saturating_mul(functions), ..Settings::clone(each) }
+    }
+
+    /// Draws calls from what the functions declare.
+    pub fn sample(subject: Subject<'a>, targets: &'a Targets, [each, all]: [&'a Settings; 2]) -> Result<Self, Error> {
+        let objective = Behaviours { runner: subject.runner, wanted: &targets.statements };
+        let mut agents = Agents::start(TrialRunner::new(subject, objective, all), PolicyKind::Rules)?;
+        let taken = targets.facts.declarations.defined_names().into_iter().chain(RESERVED.map(str::to_owned));
+        let mut sampler = Sampler::new(Rc::clone(&targets.facts), &targets.functions, taken.collect(), each);
+        agents.run_stages(&mut sampler)?;
+        let mut search = Self { targets, runner: agents.runner, chosen: IndexMap::new() };
+        for Proposal { callee, context } in sampler.proposals() {
+            if let Ok(id) = search.runner.attempt(context)? {
+                search.choose(id, callee.clone())?;
+            }
+        }
+        Ok(search)
+    }
+
+    /// The functions with a line that no test covers yet.
+    pub fn unfinished(&self) -> Vec<Rc<Function>> {
+        let covered = self.covered();
+        let lacks_a_line =
+            |it: &&Rc<Function>| it.statements_among(&self.targets.statements).any(|line| !covered.contains(&line));
+        self.targets.functions.iter().filter(lacks_a_line).cloned().collect()
+    }
+
+    /// Makes a test of each call in another search's context that covers a new line.
+    pub fn adopt(&mut self, function: &Rc<Function>, context: &Context) -> Result<(), RunError> {
+        let driver: Vec<&Item> = context.items().filter(|it| it.0 == Section::Driver).map(|it| it.1).collect();
+        for end in (0..driver.len()).filter(|&at| driver[at].binds().is_empty()) {
+            let shorter = context.without_driver().appending(Section::Driver, driver[..=end].iter().copied().cloned());
+            let Ok(id) = self.runner.attempt(&shorter)? else { continue };
+            let covered = self.covered();
+            let is_new = |it: &Behaviour| matches!(it, Behaviour::Reaches(mark) if mark.site == 0 && !covered.contains(&mark.line));
+            if self.runner.findings(id).iter().any(is_new) {
+                self.choose(id, Callee::of(function))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, id: TrialId, callee: Callee) -> Result<(), RunError> {
+        let findings = self.runner.findings(id).clone();
+        if findings.is_empty() {
+            return Ok(());
+        }
+        // A generator is only sliced if it is endless.
+        let drained = self.runner.attempt(&self.runner.state[id].context.without_slices())?.ok();
+        let id = drained.filter(|&it| *self.runner.findings(it) == findings).unwrap_or(id);
+        let smaller = self.runner.shrink(id, &Vocabulary::new([], []), SHRINK)?;
+        self.chosen.insert(smaller, callee);
+        Ok(())
+    }
+
+    fn covered(&self) -> BTreeSet<u32> {
+        let traces = self.chosen.keys().map(|&id| &self.runner.state[id].trace);
+        let orderly = traces.filter(|trace| trace.calls.first().is_some_and(CallReport::is_orderly));
+        orderly.flat_map(|trace| &trace.covered).copied().collect()
+    }
+
+    /// `elsewhere` has the same module on what passes for another machine.
+    pub fn finish(mut self, elsewhere: &dyn Runner, allows_effects: bool) -> Result<Suite, RunError> {
+        let (mut tests, mut crashes, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+        self.chosen.sort_by_cached_key(|_, callee| (callee.function.line(), callee.name()));
+        for (id, callee) in self.chosen {
+            let (context, trace) = (self.runner.state[id].context.clone(), &self.runner.state[id].trace);
+            let Some(CallReport { ending: Some(ending), account: Some(account), read_the_clock, .. }) =
+                trace.calls.first().cloned()
+            else {
+                continue;
+            };
+            match (ending, omission(trace, &account, allows_effects)) {
+                // A file that is not there is no fault of the code's.
+                (CallEnding::Crashed(error), None) if trace.effects.is_empty() && !account.uses_files => {
+                    crashes.push(Crash { callee, context: context.tightened(), error });
+                }
+                (CallEnding::Crashed(_), _) => {}
+                (_, Some((omission, detail))) => left_out.push(LeftOut { callee, omission, detail: Some(detail) }),
+                (_, None) => tests.push(Test {
+                    callee,
+                    context,
+                    is_chancy: read_the_clock || account.uses_chance,
+                    account: *account,
+                    effects: trace.effects.clone(),
+                    covered: &trace.covered & &self.targets.statements,
+                }),
+            }
+        }
+        // Nor is any other part of its world, such as its arguments.
+        let with_a_world = || tests.iter().filter(|test| !test.context.prefix().is_empty());
+        crashes
+            .retain(|crash| !with_a_world().any(|test| crash.error.lines.iter().all(|it| test.covered.contains(it))));
+        let unsteady = steadiness::keep_what_holds(&mut tests, elsewhere, &mut self.runner.budget)?;
+        let left = |test: Test| LeftOut { callee: test.callee, omission: Omission::Unsteady, detail: None };
+        left_out.extend(unsteady.into_iter().map(left));
+        tests.retain(|test| !test.account.is_blank());
+        Ok(Suite { facts: Rc::clone(&self.targets.facts), tests, crashes, left_out, runs: self.runner.budget.runs })
+    }
+}
+
+/// Why a call cannot be a test, and what is at fault.
+fn omission(trace: &Trace, account: &Account, allows_effects: bool) -> Option<(Omission, String)> {
+    let target = |is_at_fault: fn(&&Effect) -> bool| trace.effects.iter().find(is_at_fault).map(|it| &it.target);
+    let causes = [
+        (Omission::StandIn, trace.absent_modules.first()),
+        (Omission::Effects, target(|it| it.is_dangerous()).filter(|_| !allows_effects)),
+        (Omission::Machine, target(|it| it.kind == EffectKind::FileRead && it.leaves_the_folder())),
+        (Omission::Machine, account.looks_outside.as_ref()),
+    ];
+    causes.into_iter().find_map(|(omission, culprit)| Some((omission, culprit?.clone())))
+}
