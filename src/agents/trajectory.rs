@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Action, Feedback, Turn, generator};
-use crate::context::Context;
 use crate::schema;
 use crate::search::{Author, SearchState};
 
@@ -55,9 +54,7 @@ impl Log {
             Action::Inspect { line, expression, .. } => {
                 json!({"action": "inspect", "line": line, "expression": expression})
             }
-            Action::Screen(all) => {
-                json!({"action": "screen", "drivers": Vec::from_iter(all.iter().map(Context::driver))})
-            }
+            Action::Screen(all) => json!({"action": "screen", "calls": all.len()}),
             Action::Mutate(mutation) => json!({"action": "generate", "code": generator::equivalent_to(mutation)}),
             Action::Generate(code) => json!({"action": "generate", "code": code}),
             Action::Malformed(_) => json!({"action": "none"}),

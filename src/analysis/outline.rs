@@ -135,7 +135,7 @@ impl Outline {
         let parts: Vec<Node> = own[1..].iter().copied().filter(|part| opens(*part)).collect();
         statement.last_line = parts.first().map_or(node.span().end.0, |first| line.max(first.line() - 1));
 
-        let constant = node.field("condition").and_then(Literal::of).map(|literal| literal.is_truthy());
+        let constant = node.field("condition").and_then(fixed_truth);
         // `else` and `finally` are not statements, so what is under them follows what they belong to.
         let silent = matches!(node.kind(), "else_clause" | "finally_clause");
         let inside = if silent { at } else { Surroundings { after: Some(line), parent: Some(line), cut_off_by } };
@@ -178,6 +178,12 @@ pub fn never_completes(statement: Node) -> bool {
     }
 }
 
+/// `TYPE_CHECKING` is true only to a type checker.
+fn fixed_truth(condition: Node) -> Option<bool> {
+    let is_for_checkers = condition.field("attribute").unwrap_or(condition).text() == "TYPE_CHECKING";
+    if is_for_checkers { Some(false) } else { Literal::of(condition).map(|literal| literal.is_truthy()) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -188,6 +194,7 @@ mod tests {
         let cut = |line| outline.statements[&line].cut_off_by;
         assert_eq!([cut(2), cut(4), cut(5), cut(7)], [None, None, Some(1), Some(1)]);
         assert_eq!(Outline::read("while 0:\n    a\nelse:\n    b\n").statements[&2].cut_off_by, Some(1));
+        assert_eq!(Outline::read("if t.TYPE_CHECKING:\n    import a\n").statements[&2].cut_off_by, Some(1));
     }
 
     #[test]

@@ -60,6 +60,19 @@ impl Context {
         })
     }
 
+    /// Drops each assignment to a name that is assigned again before anything reads it.
+    pub fn without_overwritten(&self) -> Self {
+        let items: Vec<(Section, &Item)> = self.items().collect();
+        let is_overwritten = |at: usize| {
+            let (Section::Driver, item @ Item::Bind { .. }) = items[at] else { return false };
+            let reads_it = |other: &Item| other.reads().any(|name| Some(name) == item.name());
+            let mut until_read = items[at + 1..].iter().take_while(|(_, other)| !reads_it(other));
+            item.name().is_some() && until_read.any(|(_, other)| other.name() == item.name())
+        };
+        let mut numbers = 0..;
+        self.filter_map(|_, item| (!is_overwritten(numbers.next()?)).then(|| item.clone()))
+    }
+
     /// Drops the definitions that neither the snippet, by these words, nor the rest of the context refers to.
     pub fn without_unused(&self, words: &BTreeSet<&str>) -> Self {
         let mut used: BTreeSet<&str> = words.iter().copied().chain(["__package__"]).collect();

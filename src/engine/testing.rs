@@ -202,8 +202,8 @@ fn declares_all_it_needs(function: &Function, selection: &Snippet, sandbox: &Env
         matches!(root, Root::File { .. } | Root::Stdin | Root::Input | Root::Argv | Root::CommandLine | Root::Environ)
     };
     let places = || Facts::read_with(&selection.source, sandbox.installed.clone()).places;
-    let is_annotated = !function.result.is_unknown() || !function.parameters.iter().any(is_open);
-    is_annotated && !places().roots().any(|(_, root)| is_of_the_world(root))
+    (function.is_annotated() || !function.parameters.iter().any(is_open))
+        && !places().roots().any(|(_, root)| is_of_the_world(root))
 }
 
 fn record(module: &SourceModule, suite: &Suite, targets: &Targets, notes: Vec<String>, cost: Cost) -> TestFile {

@@ -1,101 +1,108 @@
 //! Calls whose values are drawn from their declared types, for the lines that no goal on a place leads to.
 //!
 //! A guard on what a real parser or a private attribute holds cannot be solved. Another argument, or another way to
-//! make `self`, may pass it all the same. So these calls are tried before any real value is given up for a stand-in.
+//! make `self`, may pass it all the same. So a [`Sampler`] is asked before any real value is given up for a stand-in,
+//! and for the lines of annotated functions that only a driver with a stand-in has reached.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
+use super::sampling::{Proposal, Sampler, Sampling};
+use crate::agents::Action;
 use crate::analysis::declarations::Function;
 use crate::analysis::{Facts, Operand, Root};
 use crate::context::Context;
 use crate::search::{SearchState, Trial};
-use crate::values::draw::{Drawer, Invocation, Variables};
+use crate::trace::CallReport;
 use crate::values::is_harmless;
+use crate::values::plan::Plan;
 
-/// How many of the plainest calls of a function come before random ones.
-const USUAL_CALLS: usize = 3;
-/// How many calls of one function in a row may gain nothing.
-const PATIENCE: usize = 60;
+/// How many batches may go to exploring, and how many more to making the calls plainer.
+const EXPLORING: usize = 16;
+const SIMPLIFYING: usize = 6;
+/// How many in a row may find nothing, in all the functions together.
+const PATIENCE: usize = 3;
 
 pub struct DrawnCalls {
-    drawer: Drawer,
+    sampler: Sampler,
     /// The prefix that every call comes after.
     world: Context,
-    targets: Vec<Target>,
-    /// The call that is being run, with the index of its target.
-    pending: Option<(usize, Invocation)>,
-}
-
-struct Target {
-    function: Rc<Function>,
-    drawn: usize,
-    barren: usize,
-    /// The lines of it that these calls have run, and the calls that ran a new one.
-    reached: BTreeSet<u32>,
-    kept: Vec<Invocation>,
+    wanted: BTreeSet<u32>,
+    batches: usize,
+    /// Once the screening is over: the contexts that are left to try, each with the lines that it is expected to run.
+    chosen: Option<VecDeque<(Context, BTreeSet<u32>)>>,
 }
 
 impl DrawnCalls {
-    /// For the functions that this trial defined.
-    pub fn new(facts: &Rc<Facts>, world: &Trial, state: &SearchState, seed: u64) -> Self {
-        let is_defined = |function: &Rc<Function>| {
-            let line = *function.lines.start();
-            world.trace.line_fuel.contains_key(&state.outline.enclosing(line).last().unwrap_or(line))
+    /// For the functions that this trial of the plan defined. `None` if none of them has a use for any.
+    pub fn new(plan: &Plan, world: &Trial, state: &SearchState, seed: u64) -> Option<Self> {
+        let (uncovered, unproven) = (state.uncovered(), unproven(state));
+        let wanted_in = |function: &Function| {
+            function.statements_among(if function.is_annotated() { &unproven } else { &uncovered }).collect::<Vec<_>>()
         };
-        let functions = if needs_a_plan(facts) { Vec::new() } else { facts.declarations.own_functions() };
-        let target = |function| Target { function, drawn: 0, barren: 0, reached: BTreeSet::new(), kept: Vec::new() };
-        Self {
-            drawer: Drawer::new(Rc::clone(facts), seed),
+        let is_defined = |function: &Function| {
+            let outermost = state.outline.enclosing(function.line()).last().unwrap_or(function.line());
+            world.trace.line_fuel.contains_key(&outermost)
+        };
+        let mut functions = plan.facts.declarations.own_functions();
+        functions.retain(|it| is_defined(it) && !wanted_in(it).is_empty());
+        if functions.is_empty() || needs_a_plan(&plan.facts) {
+            return None;
+        }
+        let sampling = Sampling {
+            seed,
+            patience: PATIENCE.div_ceil(functions.len()),
+            taken: state.outline.variables.clone(),
+            admits: |context| context.values().all(is_harmless),
+        };
+        Some(Self {
+            sampler: Sampler::new(Rc::clone(&plan.facts), &functions, sampling),
             world: world.context.without_driver(),
-            targets: functions.into_iter().filter(is_defined).map(target).collect(),
-            pending: None,
-        }
+            wanted: functions.iter().flat_map(|it| wanted_in(it)).collect(),
+            batches: 0,
+            chosen: None,
+        })
     }
 
-    /// A call of the function that has waited longest, among those with a wanted line.
-    pub fn next(&mut self, wanted: &BTreeSet<u32>, taken: &BTreeSet<String>) -> Option<Context> {
-        loop {
-            let is_open =
-                |it: &Target| it.barren < PATIENCE && wanted.range(it.function.lines.clone()).next().is_some();
-            let open = self.targets.iter_mut().enumerate().filter(|(_, it)| is_open(it));
-            let (index, target) = open.min_by_key(|(_, it)| it.drawn)?;
-            let Some(call) = target.draw(&mut self.drawer).filter(Invocation::is_vouched_for) else { continue };
-            let driver = call.context(Variables::WhereNeeded, taken);
-            if driver.values().all(is_harmless) {
-                self.pending = Some((index, call));
-                return Some(self.world.with_driver_of(&driver));
-            }
+    pub fn next(&mut self, state: &SearchState) -> Option<Action> {
+        if self.batches >= EXPLORING || self.wanted.iter().all(|&line| self.sampler.covers(line)) {
+            self.sampler.stop_exploring();
         }
+        if self.batches < EXPLORING + SIMPLIFYING
+            && let Some(batch) = self.sampler.next_batch(&self.wanted)
+        {
+            self.batches += 1;
+            return Some(Action::Screen(batch.iter().map(|it| self.world.with_driver_of(it)).collect()));
+        }
+        let missing = &unproven(state) & &self.wanted;
+        let chosen = self.chosen.get_or_insert_with(|| drivers(self.sampler.proposals(), state));
+        let (driver, _) = std::iter::from_fn(|| chosen.pop_front()).find(|(_, lines)| !lines.is_disjoint(&missing))?;
+        Some(Action::Write(self.world.with_driver_of(&driver)))
     }
 
-    /// Takes in the run of the last call.
-    pub fn learn(&mut self, trial: &Trial, gained: bool) {
-        let Some((index, call)) = self.pending.take() else { return };
-        let target = &mut self.targets[index];
-        let known = target.reached.len();
-        target.reached.extend(trial.trace.covered.range(target.function.lines.clone()));
-        if gained {
-            target.barren = 0;
-        }
-        if gained || target.reached.len() > known {
-            self.drawer.learn_from(&call);
-            target.kept.push(call);
-        }
+    pub fn learn(&mut self, reports: &[CallReport]) {
+        self.sampler.learn(reports);
     }
 }
 
-impl Target {
-    /// After the usual calls, two in three vary one that got somewhere.
-    fn draw(&mut self, drawer: &mut Drawer) -> Option<Invocation> {
-        let nth = self.drawn;
-        (self.drawn, self.barren) = (nth + 1, self.barren + 1);
-        match self.kept.iter().rev().cycle().nth(nth / 3 % self.kept.len().max(1)) {
-            _ if nth < USUAL_CALLS => drawer.usual_invocation(&self.function, nth),
-            Some(kept) if !nth.is_multiple_of(3) => Some(drawer.vary(kept)),
-            _ => drawer.invocation(&self.function),
-        }
-    }
+/// The lines that no trial has covered without a stand-in in its driver.
+fn unproven(state: &SearchState) -> BTreeSet<u32> {
+    let is_real = |it: &&Trial| it.context.made_up() == it.context.without_driver().made_up();
+    state.missing_from(&state.trials.iter().filter(is_real).flat_map(|it| &it.covered).copied().collect())
+}
+
+/// One driver with all the calls that add a line, as far as the first that raises. Then each of those calls alone.
+fn drivers(proposals: &[Proposal], state: &SearchState) -> VecDeque<(Context, BTreeSet<u32>)> {
+    let mut covered = BTreeSet::new();
+    let adds_a_line = |it: &&Proposal| {
+        // One stand-in is no better than another.
+        let is_no_better = it.context.made_up() > 0 && it.lines.is_subset(&state.covered);
+        !is_no_better && it.lines.intersection(&state.statements).filter(|&&line| covered.insert(line)).count() > 0
+    };
+    let (raising, returning): (Vec<_>, Vec<_>) = proposals.iter().filter(adds_a_line).partition(|it| it.is_refused);
+    let each = returning.iter().chain(&raising).map(|it| (it.context.tightened(), it.lines.clone()));
+    let together = each.clone().take(returning.len() + 1).reduce(|all, it| (all.0.followed_by(&it.0), &all.1 | &it.1));
+    together.into_iter().chain(each).collect()
 }
 
 /// Only a plan heeds what the user gave and a second version's parameters, and makes the file at a path that it passes.

@@ -84,7 +84,7 @@ impl Arm {
 enum Pending {
     Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, made_by: Option<(usize, Aim)>, branches_before: usize },
     Probe { arm: usize, aim: Aim },
-    DrawnCall,
+    DrawnCalls,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -182,8 +182,11 @@ impl Explorer {
             }
             let wanted = self.wanted(state);
             if self.mode == Some(Mode::Draw) {
-                match self.drawn_call(state, &wanted) {
-                    Some(action) => return Some(action),
+                match self.drawn_calls.as_mut().and_then(|calls| calls.next(state)) {
+                    Some(action) => {
+                        self.pending = Some(Pending::DrawnCalls);
+                        return Some(action);
+                    }
                     None => self.start_pretending(),
                 }
             }
@@ -203,16 +206,9 @@ impl Explorer {
 
     fn start_drawing(&mut self, state: &SearchState) {
         self.mode = Some(Mode::Draw);
-        let best = self.best_arm(state).filter(|_| self.may_drive).map(|arm| &self.arms[arm]);
-        self.drawn_calls = best.map(|arm| DrawnCalls::new(&arm.plan.facts, &state[arm.trial], state, self.seed));
-    }
-
-    fn drawn_call(&mut self, state: &SearchState, wanted: &BTreeSet<u32>) -> Option<Action> {
-        let calls = self.drawn_calls.as_mut()?;
-        let mut contexts = std::iter::from_fn(|| calls.next(wanted, &state.outline.variables));
-        let context = contexts.find(|it| self.written.insert(it.clone()))?;
-        self.pending = Some(Pending::DrawnCall);
-        Some(Action::Write(context))
+        let best =
+            self.best_arm(state).filter(|_| self.may_drive && self.trust == Trust::Always).map(|arm| &self.arms[arm]);
+        self.drawn_calls = best.and_then(|arm| DrawnCalls::new(&arm.plan, &state[arm.trial], state, self.seed));
     }
 
     fn start_pretending(&mut self) {
@@ -376,8 +372,8 @@ impl Explorer {
             (Pending::Probe { arm, aim }, Feedback::Probed(observations)) => {
                 self.learn_from_probe(arm, aim, observations, state)
             }
-            (Pending::DrawnCall, &Feedback::Ran(trial)) if let Some(calls) = &mut self.drawn_calls => {
-                calls.learn(&state[trial], turn.gained > 0)
+            (Pending::DrawnCalls, Feedback::Screened(reports)) if let Some(calls) = &mut self.drawn_calls => {
+                calls.learn(reports)
             }
             _ => {}
         }

@@ -28,7 +28,7 @@ use crate::search::{SearchState, Settings};
 use crate::values::plan::Trust;
 use evolve::Evolver;
 use explore::Explorer;
-pub use sampling::{Proposal, Sampler};
+pub use sampling::{Proposal, Sampler, Sampling};
 
 pub struct Rules {
     explorer: Explorer,

@@ -130,7 +130,8 @@ impl Effect {
 
     /// Whether its target, as a path, is outside [`HOME`].
     pub(crate) fn leaves_the_folder(&self) -> bool {
-        let inside = self.target.strip_prefix(HOME).and_then(|rest| rest.strip_prefix('/'));
+        let inside =
+            self.target.strip_prefix(HOME).and_then(|rest| rest.strip_prefix('/').or(rest.is_empty().then_some(rest)));
         let path = inside.unwrap_or(&self.target);
         path != "/dev/null" && (path.starts_with(['/', '\\']) || path.contains("..") || path.contains(':'))
     }

@@ -6,6 +6,8 @@ use crate::limits::Limits;
 use crate::schema::OutcomeKind;
 use crate::trace::{CallDetail, CallReport, Phase, SplitDriver, Trace};
 
+/// Where calls keep ending their run, the rest of a batch would only do the same.
+const RUNS_FOR_A_SCREENING: usize = 4;
 /// The fuel of a run while searching, about 25 ms: most runs that need more are in an endless loop.
 const SEARCH_FUEL: u64 = 150_000_000;
 /// What a run gets on top of that if it has to compile, as a probe and a script do.
@@ -119,7 +121,8 @@ impl Budget {
         fuel: Fuel,
     ) -> Result<Vec<CallReport>, RunError> {
         let mut reports = Vec::new();
-        while let Some(rest @ [_, ..]) = drivers.get(reports.len()..) {
+        for _ in 0..if fuel == Fuel::All { drivers.len() } else { RUNS_FOR_A_SCREENING } {
+            let Some(rest @ [_, ..]) = drivers.get(reports.len()..) else { break };
             let trace = self.call_in_one_run(runner, prefix, rest, detail, fuel)?;
             reports.extend(trace.calls);
             reports.push(CallReport::default());

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Budget, Examined, Fuel, Given, Objective, RunError, RunMode, Runner, SearchProgress, Shown};
 use crate::context::Context;
 use crate::schema::OutcomeKind;
-use crate::trace::Trace;
+use crate::trace::{Failure, Phase, Trace};
 
 pub struct LineCoverage<'a> {
     pub runner: &'a dyn Runner,
@@ -28,7 +28,12 @@ impl Objective for LineCoverage<'_> {
     }
 
     fn is_preserved(&self, original: Shown<u32>, smaller: Shown<u32>) -> bool {
-        smaller.findings.is_superset(original.findings) && ending(smaller.trace) == ending(original.trace)
+        // A call of the driver's that fails before it gets into the snippet shows nothing.
+        let is_idle = |failure: &Failure| failure.phase == Phase::Driver && failure.position().is_none();
+        let sheds_a_failure = matches!(&original.trace.failures[..], [only] if is_idle(only))
+            && smaller.trace.outcome.kind == OutcomeKind::Finished;
+        smaller.findings.is_superset(original.findings)
+            && (sheds_a_failure || ending(smaller.trace) == ending(original.trace))
     }
 
     fn is_done(&self, progress: &SearchProgress<u32>) -> bool {

@@ -73,7 +73,8 @@ pub fn shrink<E>(
             Answer::OutOfRuns => break,
         }
     }
-    Ok(best)
+    let tidy = best.without_overwritten().without_unused(&all);
+    Ok(if tidy != best && predicate(&tidy)? == Answer::Holds { tidy } else { best })
 }
 
 /// The context with as many of its constants as the predicate allows put back to what `earlier` has in their place.
@@ -120,6 +121,15 @@ mod tests {
         let once = |_: &Context| Ok::<_, ()>(answers.next().unwrap_or(Answer::OutOfRuns));
         let smaller = shrink(&Context::of("a = 1\nb = 2\nc = 3", ""), &words("a b c", "b"), once).unwrap();
         assert_eq!(smaller.prefix(), "b = 2\n");
+    }
+
+    #[test]
+    fn an_assignment_that_nothing_reads_goes_too() {
+        let context = Context::of("", "it = Cart(1)\nit.clear()\nit = Cart(2)\nit.total()");
+        let totals = |it: &Context| {
+            Ok::<_, ()>(if it.driver().contains("2)\nit.total") { Answer::Holds } else { Answer::Fails })
+        };
+        assert_eq!(shrink(&context, &words("", ""), totals).unwrap().driver(), "it = Cart(2)\nit.total()\n");
     }
 
     #[test]

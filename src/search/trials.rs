@@ -163,10 +163,10 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
         Ok(self.budget.run(self.subject.runner, code, RunMode::Probe, Fuel::Search)?.observations)
     }
 
-    /// Runs the drivers of many contexts, only to see which are worth a trial. They have no prefixes.
+    /// Runs the drivers of many contexts, only to see which are worth a trial. They share one prefix.
     pub fn screen(&mut self, contexts: &[Context]) -> Result<Vec<CallReport>, RunError> {
         let drivers: Vec<SplitDriver> = contexts.iter().map(|it| it.split_driver().unwrap_or_default()).collect();
-        let prefix = self.settings.given.after(&Context::default());
+        let prefix = self.settings.given.after(contexts.first().unwrap_or(&Context::default()));
         self.budget.call_each(self.subject.runner, &prefix, &drivers, CallDetail::Ending, Fuel::Search)
     }
 

@@ -15,7 +15,7 @@ use crate::agents::{Agents, Error};
 use crate::analysis::Facts;
 use crate::analysis::declarations::{ClassKind, Function};
 use crate::context::{Context, Item, Section};
-use crate::rules::{Proposal, Sampler};
+use crate::rules::{Proposal, Sampler, Sampling};
 use crate::schema::{Effect, EffectKind, Omission, PolicyKind};
 use crate::search::{RunError, Runner, Settings, Subject, TrialId, TrialRunner, Vocabulary};
 use crate::trace::{Account, CallEnding, CallReport, Raised, Trace};
@@ -25,6 +25,8 @@ use objective::{Behaviour, Behaviours};
 
 /// The names that a test has a use for.
 const RESERVED: [&str; 7] = ["capsys", "expected", "monkeypatch", "pytest", "request", "result", "tmp_path"];
+/// One more batch of calls may find nothing for each so many runs that the user allows.
+const RUNS_PER_BARREN_BATCH: u32 = 150;
 /// How many runs may go to shrinking one test.
 const SHRINK: u64 = 8;
 
@@ -111,10 +113,12 @@ impl<'a> SuiteSearch<'a> {
         let objective = Behaviours { runner: subject.runner, wanted: &targets.statements };
         let mut agents = Agents::start(TrialRunner::new(subject, objective, all), PolicyKind::Rules)?;
         let taken = targets.facts.declarations.defined_names().into_iter().chain(RESERVED.map(str::to_owned));
-        let mut sampler = Sampler::new(Rc::clone(&targets.facts), &targets.functions, taken.collect(), each);
+        let patience = each.max_runs.div_ceil(RUNS_PER_BARREN_BATCH) as usize;
+        let sampling = Sampling { seed: each.seed, patience, taken: taken.collect(), admits: |_| true };
+        let mut sampler = Sampler::new(Rc::clone(&targets.facts), &targets.functions, sampling);
         agents.run_stages(&mut sampler)?;
         let mut search = Self { targets, runner: agents.runner, chosen: IndexMap::new() };
-        for Proposal { callee, context } in sampler.proposals() {
+        for Proposal { callee, context, .. } in sampler.proposals() {
             if let Ok(id) = search.runner.attempt(context)? {
                 search.choose(id, callee.clone())?;
             }

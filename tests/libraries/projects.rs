@@ -38,6 +38,13 @@ fn a_selection_finds_its_package_unless_told_not_to() {
 }
 
 #[test]
+fn an_import_from_the_package_above_is_real() {
+    let code = "from .. import tax\n\ndef rate():\n    print(tax.RATE)\n";
+    let workspace = shop().with("shop/web/__init__.py", "").with("shop/web/views.py", code);
+    assert_eq!(best(&search(&workspace, "shop/web/views.py::rate")), json!(["0.25\n", []]));
+}
+
+#[test]
 fn a_result_with_a_project_that_was_found_replays_without_a_flag() {
     let workspace = shop();
     let saved = search(&workspace, "shop/cart.py::gross").to_string();

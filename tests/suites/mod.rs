@@ -48,6 +48,7 @@ fn the_example_is_covered_and_its_crash_is_reported() {
 fn results_of_every_kind_and_changed_state_are_asserted() {
     let record = check_fixture("results", include_str!("fixtures/results.py"));
     assert_eq!(record["covered"], record["statements"]);
+    assert_eq!(record["crashes"], json!([]));
 }
 
 #[test]

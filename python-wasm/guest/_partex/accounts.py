@@ -123,7 +123,7 @@ def _differs(old: Any, new: Any) -> bool:
 def _is_outside(path: str) -> bool:
     """The folders on the way to the working one are asked about whenever a path is resolved."""
     whole = PurePath(os.path.normpath(PurePath(HOME, path)))
-    return path.isdigit() or not (whole.is_relative_to(HOME) or whole in PurePath(HOME).parents)
+    return not (whole.is_relative_to(HOME) or whole in PurePath(HOME).parents)
 
 
 class _Seen:
@@ -135,7 +135,7 @@ class _Seen:
     def noting(self, ask: Callable[..., object]) -> Callable[..., object]:
         def noted(path: Any, *arguments: object, **options: object) -> object:
             with suppress(Exception):
-                text = str(path) if isinstance(path, int) else os.fsdecode(path)
+                text = f"/dev/fd/{path}" if isinstance(path, int) else os.fsdecode(path)
                 self.paths += [] if text.startswith((LIBRARIES, SNIPPET)) else [text]
             return ask(path, *arguments, **options)
 

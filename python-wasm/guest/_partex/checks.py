@@ -4,8 +4,10 @@ import io
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from enum import Enum
 from functools import cached_property
 from itertools import islice
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from .spelling import Speller, UnwritableError
@@ -19,6 +21,7 @@ _MAX_INSPECTED = 4
 _MAX_DEPTH = 2
 # A longer `repr` lists every attribute, and those are better asserted one by one.
 _MAX_SHOWN = 160
+_UNIQUE = (bool, Enum, type, FunctionType, BuiltinFunctionType)
 _BLANK = ("None", "False", "0", "''", "[]", "{}", "()", "set()")
 
 
@@ -29,20 +32,27 @@ class Checker:
     def of(self, subject: str, value: Any, depth: int = _MAX_DEPTH) -> list[Check]:
         """The most telling come first."""
         if expected := self.speller.attempt(value):
-            is_unique = value is None or value is NotImplemented or type(value) is bool or hasattr(type(value), "__members__")
-            return [(subject, "is" if is_unique or callable(value) and "(" not in expected else "==", expected)]
+            return [(subject, "is" if _is_unique(value) else "==", expected)]
         if type(value) is float and math.isnan(value):
             return [(f"{self.speller.module('math')}.isnan({subject})", "is", "True")]
         if isinstance(value, (io.StringIO, io.BytesIO)) and not value.closed:
             return self.of(f"{subject}.getvalue()", value.getvalue())
         if type(value) in (str, bytes):
-            return self.of(f"{subject}[:60]", value[:60]) + self.of(f"len({subject})", len(value)) if len(value) > 200 else []
+            return (
+                self.of(f"{subject}[:60]", value[:60]) + self.of(f"len({subject})", len(value))
+                if len(value) > 200
+                else []
+            )
         return self.parts(subject, value, depth)
 
     def parts(self, subject: str, value: object, depth: int = _MAX_DEPTH) -> list[Check]:
         if not depth:
             return self.shown(subject, value)
-        return self.shown(subject, value) + self.contents(subject, value, depth - 1) + self.members(subject, value, depth - 1)
+        return (
+            self.shown(subject, value)
+            + self.contents(subject, value, depth - 1)
+            + self.members(subject, value, depth - 1)
+        )
 
     def class_of(self, subject: str, value: object) -> list[Check]:
         for kind in type(value).__mro__[:-1]:
@@ -54,7 +64,9 @@ class Checker:
         for show in (str, repr):
             owner = next(kind for kind in type(value).__mro__ if f"__{show.__name__}__" in vars(kind))
             with suppress(Exception):
-                if (owner.__module__ != "builtins" or owner is BaseException) and (text := self.speller.attempt(show(value))):
+                if (owner.__module__ != "builtins" or owner is BaseException) and (
+                    text := self.speller.attempt(show(value))
+                ):
                     return [(f"{show.__name__}({subject})", "==", text)] if len(text) <= _MAX_SHOWN else []
         return []
 
@@ -84,11 +96,19 @@ class Checker:
             return []
         own = [vars(kind) for kind in type(value).__mro__ if kind.__module__ not in ("builtins", "typing")]
         slots = [name for members in own for name, it in members.items() if type(it).__name__ == "member_descriptor"]
-        properties = [name for members in own for name, it in members.items() if isinstance(it, (property, cached_property))]
+        properties = [
+            name for members in own for name, it in members.items() if isinstance(it, (property, cached_property))
+        ]
         found = []
         for name in dict.fromkeys([*getattr(value, "__dict__", ()), *slots, *properties]):
             if name.isidentifier() and name.startswith("_") == private and not name.startswith("__"):
                 with suppress(Exception):
                     member = getattr(value, name)
                     found += [] if isinstance(member, Iterator) else self.of(f"{subject}.{name}", member, depth)[:2]
-        return sorted(found, key=lambda check: (len(check[2]) > _MAX_SHOWN / 2, check[2] in _BLANK, check[0].count(".")))
+        return sorted(
+            found, key=lambda check: (len(check[2]) > _MAX_SHOWN / 2, check[2] in _BLANK, check[0].count("."))
+        )
+
+
+def _is_unique(value: object) -> bool:
+    return value is None or value is NotImplemented or isinstance(value, _UNIQUE)

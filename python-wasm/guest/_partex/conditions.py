@@ -56,7 +56,9 @@ def _are_plainly_ordered(left: Any, right: Any) -> bool:
         return all(one is other or _are_plainly_ordered(one, other) for one, other in pairs)
     if type(left) in (int, float) and type(right) in (int, float):
         return True
-    is_a_moment = type(left).__module__ == "datetime" and getattr(left, "tzinfo", None) is getattr(right, "tzinfo", None)
+    is_a_moment = type(left).__module__ == "datetime" and getattr(left, "tzinfo", None) is getattr(
+        right, "tzinfo", None
+    )
     return type(left) is type(right) and (type(left) is str or is_a_moment)
 
 

@@ -28,6 +28,8 @@ _UNSEEN = (__file__.rpartition("/")[0], "<frozen importlib.")
 _SECTIONS = {PREFIX: "prefix", SNIPPET: "snippet", DRIVER: "driver"}
 _RAISE = opmap["RAISE_VARARGS"]
 _OPERATORS = (opmap["BINARY_OP"], opmap["COMPARE_OP"])
+# From Python 3.14 on, a subscript is an operator like the others.
+_SUBSCRIPTS = (opmap.get("BINARY_SUBSCR", opmap["BINARY_OP"]), opmap["DELETE_SUBSCR"])
 _OF_THE_MACHINE = (MemoryError, OverflowError, RecursionError)
 
 # A frame, its code, and the offset of the instruction that it was on.
@@ -87,9 +89,12 @@ def ending(error: BaseException) -> dict[str, object] | None:
     is_raised = code.co_code[offset] == _RAISE and code.co_filename.startswith((SNIPPET, f"{LIBRARIES}/project"))
     # `return NotImplemented` is how an operator refuses.
     is_declined = code.co_filename == DRIVER and code.co_code[offset] in _OPERATORS and isinstance(error, TypeError)
-    is_meant = (is_raised and type(error) is not AssertionError) or is_declined or isinstance(error, SystemExit)
+    # And a `KeyError` or an `IndexError` is how a container does, whatever raised it.
+    _, outermost, start = steps[0]
+    is_absent = outermost.co_code[start] in _SUBSCRIPTS and isinstance(error, LookupError)
+    is_meant = (is_raised and type(error) is not AssertionError) or isinstance(error, SystemExit)
     details = {"kind": shorten(type(error).__name__), "message": shorten(_message(error), 200), "lines": lines[:32]}
-    return {"refused" if is_meant else "crashed": details}
+    return {"refused" if is_meant or is_declined or is_absent else "crashed": details}
 
 
 def print_traceback(error: BaseException) -> None:

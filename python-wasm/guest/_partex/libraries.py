@@ -68,7 +68,11 @@ def introspect(questions: bytes) -> None:
             if module not in failures and (error := load(module)) is None:
                 modules.add(module)
                 continue
-            if module not in failures and error and not (isinstance(error, ModuleNotFoundError) and error.name == module):
+            if (
+                module not in failures
+                and error
+                and not (isinstance(error, ModuleNotFoundError) and error.name == module)
+            ):
                 failures[module] = dependencies.reason(error)
             break
     answers: dict[str, object] = {"modules": sorted(modules), "failures": failures, "replaced": dependencies.replaced}

@@ -70,7 +70,8 @@ def _turned(real: Any) -> Any:
             return isinstance(value, real) if cls is turned else super().__instancecheck__(value)
 
     def backwards(self: Any) -> Iterator[object]:
-        return reversed(list(real.__iter__(self)))
+        items: list[object] = list(real.__iter__(self))
+        return reversed(items)
 
     def operation(name: str) -> Callable[..., object]:
         def operate(self: Any, *others: object) -> object:

@@ -145,7 +145,10 @@ def _fields(value: Any) -> dict[str, object]:
         defaults, fields = getattr(value, "_field_defaults", {}), dict(zip(value._fields, value, strict=True))
     elif dataclasses.is_dataclass(value):
         declared = [field for field in dataclasses.fields(value) if field.init]
-        defaults, fields = {it.name: it.default for it in declared}, {it.name: getattr(value, it.name) for it in declared}
+        defaults, fields = (
+            {it.name: it.default for it in declared},
+            {it.name: getattr(value, it.name) for it in declared},
+        )
     elif declared := getattr(type(value), "__attrs_attrs__", []):
         declared = [field for field in declared if field.init]
         defaults = {it.name.lstrip("_"): it.default for it in declared}

@@ -40,7 +40,12 @@ def run_its_imports_again() -> None:
     subject = module()
     for name, other in list(sys.modules.items()):
         spec = getattr(other, "__spec__", None)
-        if other is not subject and spec and isinstance(spec.loader, SourceFileLoader) and str(spec.origin).startswith(PROJECT):
+        if (
+            other is not subject
+            and spec
+            and isinstance(spec.loader, SourceFileLoader)
+            and str(spec.origin).startswith(PROJECT)
+        ):
             # What registers itself may refuse to do so twice.
             with suppress(BaseException):
                 exec(spec.loader.get_code(name) or "", vars(other).copy())

@@ -36,7 +36,9 @@ _steps = 0
 
 
 def install() -> None:
-    vars(builtins).update({VALUE: _value, RESULT: _result, STORED: _stored, LINE: _line, CALL: _call, ENTERED: _entered})
+    vars(builtins).update(
+        {VALUE: _value, RESULT: _result, STORED: _stored, LINE: _line, CALL: _call, ENTERED: _entered}
+    )
 
 
 def finish(scope: dict[str, object], returned: object) -> None:

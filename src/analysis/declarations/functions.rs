@@ -88,6 +88,10 @@ impl Function {
         statements.range(self.lines.clone()).copied().filter(move |&line| line > first)
     }
 
+    pub fn is_annotated(&self) -> bool {
+        !self.result.is_unknown() || self.parameters.iter().any(|it| !it.ty.is_unknown())
+    }
+
     pub fn is_constructor(&self) -> bool {
         self.role != FunctionRole::Plain
             && matches!(self.name(), "__init__" | "__new__" | "__post_init__" | "__attrs_post_init__")

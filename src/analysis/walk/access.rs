@@ -126,6 +126,8 @@ impl<'a> Walker<'a> {
             }),
             Symbol::Collection(id) => walker.collection_item(*id, key),
             Symbol::Library(_) => container.clone(),
+            // `Field[str]`
+            Symbol::Class(class, _) if !walker.is_enumeration(*class) => container.clone(),
             Symbol::Settings(parser) => walker.item(&walker.sections(*parser), key),
             _ => {
                 let ty = walker.ty(container);

@@ -4,7 +4,7 @@ use super::Walker;
 use crate::analysis::declarations::real_class;
 use crate::analysis::library::{self, Role, STDLIB};
 use crate::analysis::{Step, Symbol, Use, guess, third_party};
-use crate::python::Node;
+use crate::python::{self, Node};
 use crate::types::Type;
 
 #[derive(Clone, Default)]
@@ -18,10 +18,22 @@ impl<'a> Walker<'a> {
     /// Evaluates an annotation, as Python does where it meets one.
     pub(super) fn annotation(&mut self, node: Node<'a>) -> Annotation {
         let first_site = self.facts.sites.len();
-        self.evaluate(node);
+        // One that is postponed is read only for its hint, so no prefix has to supply its names.
+        if !self.postpones_annotations || self.binds_every_name_in(node) {
+            self.evaluate(node);
+        }
         let symbols: Vec<Symbol> = self.facts.sites[first_site..].iter().map(|site| site.symbol.clone()).collect();
         symbols.iter().for_each(|symbol| self.note(symbol, Use::Annotation));
         Annotation { declared: self.declared_by(node), hint: symbols.iter().find_map(hint_from).unwrap_or_default() }
+    }
+
+    fn binds_every_name_in(&self, annotation: Node) -> bool {
+        let is_bound = |name: &str| match self.lookup(name) {
+            Some(symbol) => !symbol.alternatives().into_iter().any(|it| matches!(it, Symbol::Unbound)),
+            None => library::builtin(name).is_some(),
+        };
+        let nodes = annotation.descendants_where(|it| !it.is("attribute")).into_iter();
+        nodes.filter(|it| it.is("identifier") || it.is("attribute")).all(|it| is_bound(python::top_level(it.text())))
     }
 
     /// Reads an annotation and asks nothing of the prefix for it.

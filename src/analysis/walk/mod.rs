@@ -54,6 +54,7 @@ pub fn read(tree: &Tree, facts: Facts) -> Facts {
         classes: IdVec::default(),
         instances: IdVec::default(),
         star_imports: Vec::new(),
+        postpones_annotations: false,
         settings: HashMap::new(),
         commands: BTreeMap::new(),
         opened_options: HashMap::new(),
@@ -80,6 +81,8 @@ struct Walker<'a> {
     classes: IdVec<ClassId, Class<'a>>,
     instances: IdVec<InstanceId, Instance>,
     star_imports: Vec<String>,
+    /// `from __future__ import annotations`
+    postpones_annotations: bool,
     /// What each [`Symbol::Settings`] last read.
     settings: HashMap<u32, Symbol>,
     commands: BTreeMap<CommandId, CommandCode>,

@@ -62,7 +62,8 @@ impl<'a> Walker<'a> {
                     }
                 }
             }
-            "future_import_statement" | "type_alias_statement" => {}
+            "future_import_statement" => self.postpones_annotations |= node.text().contains("annotations"),
+            "type_alias_statement" => {}
             _ => drop(self.evaluate(node)),
         }
         if never_completes(node) { Flow::Stops } else { Flow::Continues }

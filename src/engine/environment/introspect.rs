@@ -43,7 +43,7 @@ impl Environment {
         self.replaced = replaced.into_keys().collect();
 
         // Which names to ask about is known only from a reading that knows which modules are real.
-        let package = needs.package.clone().filter(|package| modules.contains(package));
+        let package = needs.package.clone().filter(|package| modules.contains(python::top_level(package)));
         let mut installed = Installed { modules, package, members, ..Installed::default() };
         let is_real = |(_, real): &(String, String)| installed.split(real).is_some();
         installed.meanings = needs.meanings.clone().into_iter().filter(is_real).collect();

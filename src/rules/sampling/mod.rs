@@ -20,28 +20,34 @@ use crate::analysis::Facts;
 use crate::analysis::declarations::Function;
 use crate::context::Context;
 use crate::schema::{PolicyKind, Stage};
-use crate::search::{SearchState, Settings};
+use crate::search::SearchState;
 use crate::trace::{CallEnding, CallReport};
-use crate::values::draw::{Drawer, Invocation, Variables};
+use crate::values::draw::{Drawer, Invocation};
 use campaign::Campaign;
 use plainest::{Plainest, Sample};
 
 /// Each function is explored twice, so that it can use the instances and texts that later ones gave.
 const PASSES: usize = 2;
-/// In a pass, one batch may find nothing for each so many runs that the user allows.
-const RUNS_PER_BARREN_BATCH: u32 = 150;
+
+pub struct Sampling {
+    pub seed: u64,
+    /// How many batches in a row may find nothing, for one function in one pass.
+    pub patience: usize,
+    /// The names that a driver's variables may not have.
+    pub taken: BTreeSet<String>,
+    /// Whether a driver may be run.
+    pub admits: fn(&Context) -> bool,
+}
 
 pub struct Sampler {
     drawer: Drawer,
     random: Xoshiro256PlusPlus,
-    /// The names that a driver's variables may not have.
-    taken: BTreeSet<String>,
-    patience: u32,
+    sampling: Sampling,
     campaigns: Vec<Campaign>,
     /// What is left to do, each with the index of its campaign.
     agenda: VecDeque<(Task, usize)>,
     /// How many batches in a row have done nothing for the first of those.
-    barren: u32,
+    barren: usize,
     /// The calls of the batch that is being screened.
     screening: Vec<Invocation>,
     plainest: Plainest,
@@ -58,7 +64,7 @@ enum Task {
 
 impl Sampler {
     /// It calls `functions`, which must be the snippet's own.
-    pub fn new(facts: Rc<Facts>, functions: &[Rc<Function>], taken: BTreeSet<String>, settings: &Settings) -> Self {
+    pub fn new(facts: Rc<Facts>, functions: &[Rc<Function>], sampling: Sampling) -> Self {
         let plainest = Plainest::new(&facts.declarations);
         let mut campaigns: Vec<Campaign> = functions.iter().cloned().map(Campaign::new).collect();
         // What is private is called directly only for the lines that nothing public leads to.
@@ -67,10 +73,9 @@ impl Sampler {
         let passes = [0..public, public..campaigns.len()].into_iter().flat_map(|it| std::iter::repeat_n(it, PASSES));
         let exploring = passes.flatten().map(|index| (Task::Explore, index));
         Self {
-            drawer: Drawer::new(facts, settings.seed),
-            random: Xoshiro256PlusPlus::seed_from_u64(settings.seed),
-            taken,
-            patience: settings.max_runs.div_ceil(RUNS_PER_BARREN_BATCH),
+            drawer: Drawer::new(facts, sampling.seed),
+            random: Xoshiro256PlusPlus::seed_from_u64(sampling.seed),
+            sampling,
             agenda: exploring.chain((0..campaigns.len()).map(|index| (Task::Simplify, index))).collect(),
             campaigns,
             barren: 0,
@@ -83,24 +88,38 @@ impl Sampler {
 
     /// The calls that are worth a trial: by function, and for each the plainest first.
     pub fn proposals(&mut self) -> &[Proposal] {
-        self.proposals.get_or_insert_with(|| self.plainest.proposals(&self.taken))
+        self.proposals.get_or_insert_with(|| self.plainest.proposals(&self.sampling.taken))
     }
 
-    fn next_batch(&mut self, state: &SearchState) -> Option<Vec<Context>> {
+    /// Whether a call that ended in order has run this line.
+    pub(super) fn covers(&self, line: u32) -> bool {
+        self.plainest.covers(line)
+    }
+
+    /// Leaves only the simplifying to do.
+    pub(super) fn stop_exploring(&mut self) {
+        if self.agenda.front().is_some_and(|&(task, _)| task == Task::Explore) {
+            self.agenda.retain(|&(task, _)| task == Task::Simplify);
+            self.barren = 0;
+        }
+    }
+
+    /// The drivers to screen next, in search of these statements.
+    pub(super) fn next_batch(&mut self, statements: &BTreeSet<u32>) -> Option<Vec<Context>> {
+        let Sampling { patience, taken, admits, .. } = &self.sampling;
         while let Some(&(task, index)) = self.agenda.front() {
             let campaign = &mut self.campaigns[index];
             let batch = match task {
-                Task::Explore if self.barren < self.patience && campaign.is_open(&self.plainest, &state.statements) => {
+                Task::Explore if self.barren < *patience && campaign.is_open(&self.plainest, statements) => {
                     campaign.explorations(&mut self.drawer, &mut self.random, &self.plainest)
                 }
                 Task::Simplify if self.barren == 0 => campaign.simplifications(&mut self.drawer, &self.plainest),
                 _ => Vec::new(),
             };
-            let written = batch
-                .into_iter()
-                .map(|invocation| (invocation.context(Variables::ForAllThatIsMutable, &self.taken), invocation));
+            let written = batch.into_iter().map(|invocation| (invocation.context(taken), invocation));
             let contexts: Vec<Context>;
-            (contexts, self.screening) = written.filter(|(context, _)| campaign.is_untried(context)).unzip();
+            (contexts, self.screening) =
+                written.filter(|(context, _)| admits(context) && campaign.is_untried(context)).unzip();
             if !contexts.is_empty() {
                 return Some(contexts);
             }
@@ -110,7 +129,8 @@ impl Sampler {
         None
     }
 
-    fn learn(&mut self, reports: &[CallReport]) {
+    /// Takes in what came of the last batch.
+    pub(super) fn learn(&mut self, reports: &[CallReport]) {
         let Some(&(task, index)) = self.agenda.front() else { return };
         self.barren += 1;
         for sample in self.screening.drain(..).zip(reports).filter_map(|(it, report)| Sample::new(it, report)) {
@@ -139,7 +159,7 @@ impl Policy for Sampler {
         }
         Ok(match stage {
             Stage::Environment => None,
-            Stage::Refinement => self.next_batch(state).map(Action::Screen),
+            Stage::Refinement => self.next_batch(&state.statements).map(Action::Screen),
             Stage::Evolution => {
                 let next = self.tried;
                 self.tried += 1;

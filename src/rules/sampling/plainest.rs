@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::analysis::declarations::{Declarations, Function};
 use crate::context::Context;
 use crate::trace::{CallEnding, CallReport, Mark};
-use crate::values::draw::{Callee, Invocation, Variables};
+use crate::values::draw::{Callee, Invocation};
 
 /// A call that was screened, and came to an end.
 pub struct Sample {
@@ -21,6 +21,9 @@ pub struct Sample {
 pub struct Proposal {
     pub callee: Callee,
     pub context: Context,
+    /// Those that it ran when it was screened, and whether it then raised.
+    pub lines: BTreeSet<u32>,
+    pub is_refused: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +61,10 @@ impl Sample {
 
     pub fn is_orderly(&self) -> bool {
         !matches!(self.ending, CallEnding::Crashed(_))
+    }
+
+    fn lines(&self) -> impl Iterator<Item = u32> {
+        self.marks.iter().filter(|mark| mark.site == 0).map(|mark| mark.line)
     }
 
     fn is_refused(&self) -> bool {
@@ -105,7 +112,7 @@ impl Plainest {
             CallEnding::Crashed(crash) => crash.lines.last().map(|&line| Shown::Crash(line, crash.kind.clone())),
         };
         let marks = sample.marks.iter().filter(|_| sample.is_orderly());
-        self.covered.extend(marks.clone().filter(|mark| mark.site == 0).map(|mark| mark.line));
+        self.covered.extend(sample.lines().filter(|_| sample.is_orderly()));
         let shown = marks.copied().map(Shown::Mark).chain(of_its_ending.filter(|_| is_public));
         shown.fold(false, |is_best, shown| self.consider(shown, sample) | is_best)
     }
@@ -139,9 +146,12 @@ impl Plainest {
     pub fn proposals(&self, taken: &BTreeSet<String>) -> Vec<Proposal> {
         let mut samples = self.samples();
         samples.sort_by_key(|it| (it.invocation.function().line(), it.is_refused(), it.oddity));
-        let invocations = samples.into_iter().map(|sample| &sample.invocation);
-        invocations
-            .map(|it| Proposal { callee: it.callee(), context: it.context(Variables::ForAllThatIsMutable, taken) })
-            .collect()
+        let proposal = |it: &Rc<Sample>| Proposal {
+            callee: it.invocation.callee(),
+            context: it.invocation.context(taken),
+            lines: it.lines().collect(),
+            is_refused: it.is_refused(),
+        };
+        samples.into_iter().map(proposal).collect()
     }
 }

@@ -51,14 +51,6 @@ struct Step {
     call: Call,
 }
 
-/// Which values get a variable.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Variables {
-    WhereNeeded,
-    /// The receiver and each argument that the call could change, so that they can be looked at afterwards.
-    ForAllThatIsMutable,
-}
-
 impl Invocation {
     pub fn function(&self) -> &Rc<Function> {
         &self.function
@@ -93,13 +85,12 @@ impl Invocation {
         self.receiver.iter().chain(calls.flat_map(|call| call.arguments.iter().flatten()))
     }
 
-    /// A driver that ends with the call. `taken` are the names that its variables may not have.
-    pub fn context(&self, variables: Variables, taken: &BTreeSet<String>) -> Context {
+    /// A driver that ends with the call. Whatever that could change has a variable, so that it can be looked at
+    /// afterwards. `taken` are the names that those may not have.
+    pub fn context(&self, taken: &BTreeSet<String>) -> Context {
         let mut script = Script { writer: Writer::default(), taken, given: Vec::new() };
-        let names_all = variables == Variables::ForAllThatIsMutable;
-        let is_assigned_to = matches!(self.function.style, CallStyle::Set | CallStyle::Delete);
         let receiver = self.receiver.as_ref().map(|it| match &it.shape {
-            Shape::Call(_) if names_all || is_assigned_to || !self.steps.is_empty() => {
+            Shape::Call(_) => {
                 let class = self.callee().class;
                 script.bind(&python::snake_case(class.as_ref().map_or("instance", Address::last_name)), it.value())
             }
@@ -112,7 +103,7 @@ impl Invocation {
                 None => Item::Call(target.call(arguments)),
             });
         }
-        let arguments = self.call.passed(&mut |parameter, it| match names_all && it.is_mutable() {
+        let arguments = self.call.passed(&mut |parameter, it| match it.is_mutable() {
             true => script.bind(parameter.name.trim_start_matches('_'), it.value()),
             false => it.value(),
         });

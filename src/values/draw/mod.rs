@@ -23,7 +23,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use drawn::fits;
-pub use invocation::{Callee, Invocation, Variables};
+pub use invocation::{Callee, Invocation};
 
 use super::knowledge::{self, KNOWLEDGE, NameHint};
 use super::weights::oddity;

@@ -15,7 +15,7 @@ fn drivers(function: &str, count: usize) -> Vec<String> {
     let (function, mut drawer) = (facts.declarations.function(function).unwrap(), Drawer::new(facts, 0));
     let varied = |_| {
         let drawn = drawer.invocation(&function).unwrap();
-        drawer.vary(&drawn).context(Variables::WhereNeeded, &BTreeSet::new()).driver().to_owned()
+        drawer.vary(&drawn).context(&BTreeSet::new()).tightened().driver().to_owned()
     };
     (0..count).map(varied).collect()
 }
