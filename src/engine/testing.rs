@@ -10,8 +10,9 @@ use indexmap::IndexSet;
 use super::environment::Environment;
 use super::{Error, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded};
 use crate::analysis::declarations::{Function, Parameter};
-use crate::analysis::{AnalysisOptions, Facts, Root};
+use crate::analysis::{AnalysisOptions, Facts, Root, library};
 use crate::context::{Context, Origin};
+use crate::python;
 use crate::sandbox::{Job, Program, Purpose, on_deep_stack};
 use crate::schema::{self, Cost, Effect, OutcomeKind, Prefix, TestFile};
 use crate::snippet::{Complaint, Extent, Selection, Snippet};
@@ -27,14 +28,22 @@ const RUN_ITS_IMPORTS_AGAIN: &str = "from _partex import subject; subject.run_it
 #[derive(Clone)]
 pub(crate) struct SourceModule {
     pub id: String,
-    pub name: String,
+    name: String,
     snippet: Snippet,
     project: Project,
-    /// The definitions to test, if not all.
+    /// The definitions to test, if not all, and each as a selection.
+    names: Vec<String>,
     selections: Vec<Snippet>,
 }
 
 impl SourceModule {
+    /// That of its tests. Those of a few definitions must not take the place of those of the whole module.
+    pub fn file_name(&self) -> String {
+        let names = self.names.iter().map(|name| python::snake_case(name));
+        let words: Vec<String> = std::iter::once(self.name.clone()).chain(names).collect();
+        format!("test_{}.py", words.join("_").replace('.', "_"))
+    }
+
     fn is_selected(&self, line: u32) -> bool {
         self.selections.is_empty() || self.selections.iter().any(|it| it.counts(line))
     }
@@ -54,13 +63,19 @@ impl Partex {
         let found = || self.finder.around_or_beside(file).map(Project);
         let unusable = |cause| Error::library(format!("cannot use the project around it: {cause}"));
         let project = options.project.clone().map_or_else(found, Ok).map_err(unusable)?;
-        let name = project.0.module_at(file).ok_or_else(|| {
-            let folder = project.0.folder.display();
-            Error::bad_arguments(format!(
-                "a test could not import it, since it is not a module of the project {folder}"
-            ))
-        })?;
-        Ok(SourceModule { id: file.display().to_string(), name, snippet, project, selections })
+        let unimportable = |cause| Error::bad_arguments(format!("a test could not import it, since {cause}"));
+        let name = match project.0.module_at(file) {
+            Some(name) if library::is_module(python::top_level(&name)) => {
+                Err(format!("the standard library has a module {} too", python::top_level(&name)))
+            }
+            Some(name) => Ok(name),
+            None if !python::is_identifier(&file.file_stem().unwrap_or_default().to_string_lossy()) => {
+                Err("its name is no Python identifier".to_owned())
+            }
+            None => Err(format!("it is not a module of the project {}", project.0.folder.display())),
+        };
+        let (name, names) = (name.map_err(unimportable)?, names.to_vec());
+        Ok(SourceModule { id: file.display().to_string(), name, snippet, project, names, selections })
     }
 
     /// `write` gives the text of the file, of which there is none if there are no tests.
@@ -115,7 +130,7 @@ impl Testing<'_> {
         let mut search = SuiteSearch::sample(runner.subject(), &targets, [&each, &all]).map_err(Error::search)?;
         let mut cost = Cost::default();
         for function in search.unfinished() {
-            for context in self.worlds(&function, &mut cost)? {
+            for context in self.worlds(&function, search.has_entered(&function), &mut cost)? {
                 search.adopt(&function, &context).map_err(Error::internal)?;
             }
         }
@@ -167,11 +182,14 @@ impl Testing<'_> {
     }
 
     /// What `run` finds for one function: the files, variables and input that no annotation tells of.
-    fn worlds(&self, function: &Function, cost: &mut Cost) -> Result<Vec<Context>, Error> {
+    fn worlds(&self, function: &Function, is_entered: bool, cost: &mut Cost) -> Result<Vec<Context>, Error> {
         let selection = Selection::Lines(function.lines.clone());
         let snippet = self.module.snippet.clone().narrowed(Some(&selection)).map_err(Error::unusable)?;
         let options = Options { max_runs: self.options.max_runs.div_ceil(SHARE_FOR_WORLDS), ..self.options.clone() };
-        if options.effective_policy() == Policy::Rules && declares_all_it_needs(function, &snippet, self.plain) {
+        if is_entered
+            && options.effective_policy() == Policy::Rules
+            && declares_all_it_needs(function, &snippet, self.plain)
+        {
             return Ok(Vec::new());
         }
         let (snippet, program) = preparing::prepare(self.plain, &snippet, Extent::Part)?;

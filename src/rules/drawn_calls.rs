@@ -29,6 +29,8 @@ pub struct DrawnCalls {
     world: Context,
     wanted: BTreeSet<u32>,
     batches: usize,
+    /// How many more may all fail to get into the snippet, as when no instance can be made.
+    blind_batches: usize,
     /// Once the screening is over: the contexts that are left to try, each with the lines that it is expected to run.
     chosen: Option<VecDeque<(Context, BTreeSet<u32>)>>,
 }
@@ -60,12 +62,14 @@ impl DrawnCalls {
             world: world.context.without_driver(),
             wanted: functions.iter().flat_map(|it| wanted_in(it)).collect(),
             batches: 0,
+            blind_batches: functions.len(),
             chosen: None,
         })
     }
 
     pub fn next(&mut self, state: &SearchState) -> Option<Action> {
-        if self.batches >= EXPLORING || self.wanted.iter().all(|&line| self.sampler.covers(line)) {
+        let is_spent = self.batches >= EXPLORING || self.blind_batches == 0;
+        if is_spent || self.wanted.iter().all(|&line| self.sampler.covers(line)) {
             self.sampler.stop_exploring();
         }
         if self.batches < EXPLORING + SIMPLIFYING
@@ -81,6 +85,8 @@ impl DrawnCalls {
     }
 
     pub fn learn(&mut self, reports: &[CallReport]) {
+        let is_blind = reports.iter().all(|it| it.marks.is_empty());
+        self.blind_batches = self.blind_batches.saturating_sub(is_blind.into());
         self.sampler.learn(reports);
     }
 }

@@ -8,7 +8,7 @@ use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use
 use crate::python::{Literal, Span};
 use crate::schema::Stage;
 use crate::search::{Owner, blame};
-use crate::trace::{Failure, Phase};
+use crate::trace::{Failure, Frame, Phase};
 use crate::types::Type;
 use crate::values::Kind;
 use crate::values::plan::{Goal, Trust};
@@ -25,7 +25,7 @@ impl PlanRun<'_> {
         };
         for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
             if may_change_values && let Some(line) = self.call_not_made(failure) {
-                groups.push(aimed(line, self.other_ways_to_make()));
+                groups.push(aimed(line, self.other_ways_to_make(failure)));
             }
             let Some(position) = failure.position() else { continue };
             let mut changes = self.environment_repairs(failure, span_of(position));
@@ -47,9 +47,24 @@ impl PlanRun<'_> {
         calls().next().filter(|_| failure.phase == Phase::Driver && !is_in_a_call).map(|call| *call.lines.start())
     }
 
-    fn other_ways_to_make(&self) -> Vec<Change> {
-        let instances = self.plan.facts.places.ids().filter(|id| self.kinds.get(id) == Some(&Kind::Instance));
-        interleave(instances.take(MAX_SUSPECTS).map(|id| other_instances(id).collect()).collect())
+    /// Other arguments for each instance. After two of those, a stand-in for each of the class that raised.
+    fn other_ways_to_make(&self, failure: &Failure) -> Vec<Change> {
+        let facts = &self.plan.facts;
+        let instances = || facts.places.ids().filter(|id| self.kinds.get(id) == Some(&Kind::Instance));
+        let mut changes = interleave(instances().take(MAX_SUSPECTS).map(|id| other_instances(id).collect()).collect());
+        let maker = failure.frames.iter().find_map(|frame| match frame {
+            Frame::Library { function, .. } => Some(function),
+            _ => None,
+        });
+        let has_raised = |id: &PlaceId| {
+            let mut classes = facts.places[*id].declared.members().iter().filter_map(|it| facts.declarations.class(it));
+            classes.any(|class| maker.is_some_and(|it| it.split('.').any(|name| name == class.address.last_name())))
+        };
+        let imitations: Vec<_> = instances().filter(has_raised).map(|id| (id, Goal::Imitated)).collect();
+        if !imitations.is_empty() {
+            changes.insert(changes.len().min(2), Change::Goals(imitations));
+        }
+        changes
     }
 
     fn statement_around(&self, span: Span) -> Span {

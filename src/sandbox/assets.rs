@@ -58,6 +58,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "spelling.py",
     "stand_ins.py",
     "subject.py",
+    "surroundings.py",
     "substitutes/_multiprocessing.py",
     "substitutes/_posixsubprocess.py",
     "substitutes/grp.py",

@@ -1,5 +1,7 @@
 //! Tells the calls of one run apart: each gets the counters that fired while it was under way.
 
+use std::time::Duration;
+
 use crate::trace::{CallReport, Mark};
 
 #[derive(Default)]
@@ -26,13 +28,19 @@ impl CallLog {
         self.has_read_the_clock = true;
     }
 
+    pub fn note_waiting(&mut self, time: Duration) {
+        if let Some(call) = &mut self.pending {
+            call.waited = call.waited.saturating_add(time);
+        }
+    }
+
     pub fn pending_bytes(&self) -> usize {
         size_of::<CallReport>() + self.pending.as_ref().map_or(0, |call| call.marks.len() * size_of::<Mark>())
     }
 
     pub fn end(&mut self, reported: CallReport) {
-        let marks = self.pending.take().unwrap_or_default().marks;
+        let CallReport { marks, waited, .. } = self.pending.take().unwrap_or_default();
         let read_the_clock = std::mem::take(&mut self.has_read_the_clock);
-        self.reports.push(CallReport { marks, read_the_clock, ..reported });
+        self.reports.push(CallReport { marks, waited, read_the_clock, ..reported });
     }
 }

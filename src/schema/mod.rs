@@ -19,6 +19,7 @@ pub use report::{
 pub(crate) use result_line::ResultLine;
 pub(crate) use run::HOME;
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
+pub(crate) use test_file::TEST_FILE_MARK;
 pub use test_file::{Crash, LeftOut, Omission, TestFile};
 pub use values::{CallValues, LineValues, Step, StepKind};
 

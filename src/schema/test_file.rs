@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Cost;
 
+/// How each file of tests starts.
+pub(crate) const TEST_FILE_MARK: &str = "# Written by partex";
+
 /// The tests that were written for one source file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -58,7 +61,7 @@ pub struct LeftOut {
     pub function: String,
     /// Why the test is not there.
     pub reason: Omission,
-    /// The path, address, command or module at fault.
+    /// The path, address, command, module or time at fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
 }
@@ -70,10 +73,14 @@ pub struct LeftOut {
 pub enum Omission {
     /// It has an effect that a temporary folder would not contain, and `--allow-effects` was not given.
     Effects,
-    /// It reads a file outside its folder, which differs from one machine to the next.
+    /// It uses the network, a process or a file outside its folder, so the sandbox cannot tell what it would give.
     Machine,
     /// It uses a module that is missing, and so is a stand-in.
     StandIn,
     /// Nothing about it came out the same in every run.
     Unsteady,
+    /// It sleeps for longer than a test should.
+    Slow,
+    /// No call was found that has real values, ends as the code means it to, and gives something to assert.
+    NoCall,
 }

@@ -8,6 +8,7 @@ mod steadiness;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::time::Duration;
 
 use indexmap::IndexMap;
 
@@ -21,12 +22,14 @@ use crate::search::{RunError, Runner, Settings, Subject, TrialId, TrialRunner, V
 use crate::trace::{Account, CallEnding, CallReport, Raised, Trace};
 use crate::types::Type;
 use crate::values::draw::Callee;
-use objective::{Behaviour, Behaviours};
+use objective::Behaviours;
 
 /// The names that a test has a use for.
 const RESERVED: [&str; 7] = ["capsys", "expected", "monkeypatch", "pytest", "request", "result", "tmp_path"];
 /// One more batch of calls may find nothing for each so many runs that the user allows.
 const RUNS_PER_BARREN_BATCH: u32 = 150;
+/// A call that sleeps for longer is no test.
+const MAX_WAIT: Duration = Duration::from_secs(1);
 /// How many runs may go to shrinking one test.
 const SHRINK: u64 = 8;
 
@@ -45,8 +48,7 @@ pub struct Test {
     pub account: Account,
     pub effects: Vec<Effect>,
     pub covered: BTreeSet<u32>,
-    /// Whether it reads the clock or draws a random number.
-    is_chancy: bool,
+    reads_the_clock: bool,
 }
 
 impl Test {
@@ -92,6 +94,14 @@ impl Targets {
         let statements = functions.iter().flat_map(|it| it.statements_among(statements)).collect();
         Self { facts, functions, statements }
     }
+
+    /// Those that have statements, none of which these tests run.
+    fn untested(&self, tests: &[Test]) -> impl Iterator<Item = &Rc<Function>> {
+        self.functions.iter().filter(|function| {
+            let lines = BTreeSet::from_iter(function.statements_among(&self.statements));
+            !lines.is_empty() && tests.iter().all(|test| test.covered.is_disjoint(&lines))
+        })
+    }
 }
 
 pub struct SuiteSearch<'a> {
@@ -134,15 +144,17 @@ impl<'a> SuiteSearch<'a> {
         self.targets.functions.iter().filter(lacks_a_line).cloned().collect()
     }
 
+    pub fn has_entered(&self, function: &Function) -> bool {
+        function.statements_among(&self.covered()).next().is_some()
+    }
+
     /// Makes a test of each call in another search's context that covers a new line.
     pub fn adopt(&mut self, function: &Rc<Function>, context: &Context) -> Result<(), RunError> {
         let driver: Vec<&Item> = context.items().filter(|it| it.0 == Section::Driver).map(|it| it.1).collect();
         for end in (0..driver.len()).filter(|&at| driver[at].binds().is_empty()) {
             let shorter = context.without_driver().appending(Section::Driver, driver[..=end].iter().copied().cloned());
             let Ok(id) = self.runner.attempt(&shorter)? else { continue };
-            let covered = self.covered();
-            let is_new = |it: &Behaviour| matches!(it, Behaviour::Reaches(mark) if mark.site == 0 && !covered.contains(&mark.line));
-            if self.runner.findings(id).iter().any(is_new) {
+            if !self.completed(id).is_subset(&self.covered()) {
                 self.choose(id, Callee::of(function))?;
             }
         }
@@ -157,15 +169,24 @@ impl<'a> SuiteSearch<'a> {
         // A generator is only sliced if it is endless.
         let drained = self.runner.attempt(&self.runner.state[id].context.without_slices())?.ok();
         let id = drained.filter(|&it| *self.runner.findings(it) == findings).unwrap_or(id);
-        let smaller = self.runner.shrink(id, &Vocabulary::new([], []), SHRINK)?;
+        // A class that implements a protocol needs all its members, whether or not they are used.
+        let has_a_class = self.runner.state[id].context.items().any(|(_, item)| matches!(item, Item::Class(_)));
+        let smaller = if has_a_class { id } else { self.runner.shrink(id, &Vocabulary::new([], []), SHRINK)? };
         self.chosen.insert(smaller, callee);
         Ok(())
     }
 
     fn covered(&self) -> BTreeSet<u32> {
-        let traces = self.chosen.keys().map(|&id| &self.runner.state[id].trace);
-        let orderly = traces.filter(|trace| trace.calls.first().is_some_and(CallReport::is_orderly));
-        orderly.flat_map(|trace| &trace.covered).copied().collect()
+        self.chosen.keys().flat_map(|&id| self.completed(id)).collect()
+    }
+
+    /// The lines that an orderly call ran to their end. `parser.parse_args()` is covered even if it only exits.
+    fn completed(&self, id: TrialId) -> BTreeSet<u32> {
+        let Some(call) = self.runner.state[id].trace.calls.first().filter(|it| it.is_orderly()) else {
+            return BTreeSet::new();
+        };
+        let exits = |line: &u32| matches!(&call.ending, Some(CallEnding::Refused(it)) if it.kind == "SystemExit" && it.lines.contains(line));
+        self.runner.state[id].covered.iter().copied().filter(|line| !exits(line)).collect()
     }
 
     /// `elsewhere` has the same module on what passes for another machine.
@@ -174,12 +195,13 @@ impl<'a> SuiteSearch<'a> {
         self.chosen.sort_by_cached_key(|_, callee| (callee.function.line(), callee.name()));
         for (id, callee) in self.chosen {
             let (context, trace) = (self.runner.state[id].context.clone(), &self.runner.state[id].trace);
-            let Some(CallReport { ending: Some(ending), account: Some(account), read_the_clock, .. }) =
+            let Some(CallReport { ending: Some(ending), account: Some(account), read_the_clock, waited, .. }) =
                 trace.calls.first().cloned()
             else {
                 continue;
             };
-            match (ending, omission(trace, &account, allows_effects)) {
+            let is_slow = (waited > MAX_WAIT).then(|| (Omission::Slow, format!("{:.0} s", waited.as_secs_f64())));
+            match (ending, omission(trace, &account, allows_effects).or(is_slow)) {
                 // A file that is not there is no fault of the code's.
                 (CallEnding::Crashed(error), None) if trace.effects.is_empty() && !account.uses_files => {
                     crashes.push(Crash { callee, context: context.tightened(), error });
@@ -189,7 +211,7 @@ impl<'a> SuiteSearch<'a> {
                 (_, None) => tests.push(Test {
                     callee,
                     context,
-                    is_chancy: read_the_clock || account.uses_chance,
+                    reads_the_clock: read_the_clock,
                     account: *account,
                     effects: trace.effects.clone(),
                     covered: &trace.covered & &self.targets.statements,
@@ -204,6 +226,14 @@ impl<'a> SuiteSearch<'a> {
         let left = |test: Test| LeftOut { callee: test.callee, omission: Omission::Unsteady, detail: None };
         left_out.extend(unsteady.into_iter().map(left));
         tests.retain(|test| !test.account.is_blank());
+        let callees = crashes.iter().map(|it| &it.callee).chain(left_out.iter().map(|it| &it.callee));
+        let explained: BTreeSet<u32> = callees.map(|it| it.function.line()).collect();
+        let untested = self.targets.untested(&tests).filter(|it| !explained.contains(&it.line()));
+        left_out.extend(untested.map(|it| LeftOut {
+            callee: Callee::of(it),
+            omission: Omission::NoCall,
+            detail: None,
+        }));
         Ok(Suite { facts: Rc::clone(&self.targets.facts), tests, crashes, left_out, runs: self.runner.budget.runs })
     }
 }
@@ -213,6 +243,8 @@ fn omission(trace: &Trace, account: &Account, allows_effects: bool) -> Option<(O
     let target = |is_at_fault: fn(&&Effect) -> bool| trace.effects.iter().find(is_at_fault).map(|it| &it.target);
     let causes = [
         (Omission::StandIn, trace.absent_modules.first()),
+        // The sandbox refuses these, so what came of them is no result.
+        (Omission::Machine, target(|it| it.is_dangerous() && !it.is_on_a_file())),
         (Omission::Effects, target(|it| it.is_dangerous()).filter(|_| !allows_effects)),
         (Omission::Machine, target(|it| it.kind == EffectKind::FileRead && it.leaves_the_folder())),
         (Omission::Machine, account.looks_outside.as_ref()),

@@ -6,8 +6,10 @@ use crate::trace::{Account, CallDetail, CallReport, SplitDriver};
 
 /// Every test runs twice more, with the others before it and after it.
 const ROUNDS: u32 = 2;
-/// A coin falls the same way in this many more rounds once in 65,000 times.
+/// One that reads the clock or draws a random number has this many,
 const ROUNDS_IF_CHANCY: u32 = 16;
+/// and the latter is called so often in each. What happens one time in twenty is then missed once in 700.
+const CALLS_IF_RANDOM: usize = 8;
 
 /// Leaves each test with what came out the same each time. Takes out those of which nothing did, and gives them.
 pub fn keep_what_holds(
@@ -17,7 +19,8 @@ pub fn keep_what_holds(
 ) -> Result<Vec<Test>, RunError> {
     let could_assert: Vec<bool> = tests.iter().map(|test| !test.account.is_blank()).collect();
     for round in 1..=ROUNDS_IF_CHANCY {
-        let is_due = |test: &&mut Test| !test.account.is_blank() && (round <= ROUNDS || test.is_chancy);
+        let is_chancy = |test: &Test| test.reads_the_clock || test.account.uses_chance;
+        let is_due = |test: &&mut Test| !test.account.is_blank() && (round <= ROUNDS || is_chancy(test));
         let (alone, mut together): (Vec<_>, Vec<_>) = tests.iter_mut().filter(is_due).partition(|it| it.has_a_world());
         if round % 2 == 0 {
             together.reverse();
@@ -25,9 +28,12 @@ pub fn keep_what_holds(
         for batch in alone.into_iter().map(|test| vec![test]).chain([together]) {
             let own = batch.first().map(|test| test.context.prefix()).unwrap_or_default();
             let prefix = format!("from _partex.other_machine import move_on\nmove_on({round})\n{own}");
-            let drivers: Vec<SplitDriver> = batch.iter().filter_map(|test| test.context.split_driver()).collect();
-            let reports = budget.call_each(elsewhere, &prefix, &drivers, CallDetail::Account, Fuel::All)?;
-            batch.into_iter().zip(reports).for_each(|(test, report)| narrow(&mut test.account, report));
+            let calls = |test: &Test| vec![test.context.split_driver().unwrap_or_default(); test.calls_in_a_round()];
+            let drivers: Vec<SplitDriver> = batch.iter().flat_map(|test| calls(test)).collect();
+            let mut reports = budget.call_each(elsewhere, &prefix, &drivers, CallDetail::Account, Fuel::All)?;
+            for test in batch {
+                reports.drain(..test.calls_in_a_round()).for_each(|report| narrow(&mut test.account, report));
+            }
         }
     }
     let mut could_assert = could_assert.into_iter();
@@ -35,6 +41,10 @@ pub fn keep_what_holds(
 }
 
 impl Test {
+    fn calls_in_a_round(&self) -> usize {
+        if self.account.uses_chance && !self.has_a_world() { CALLS_IF_RANDOM } else { 1 }
+    }
+
     /// Whether it has a prefix or files, which no other test must see.
     fn has_a_world(&self) -> bool {
         !self.context.prefix().is_empty() || self.uses_files()

@@ -1,6 +1,7 @@
 //! One of many calls that were made in a single run.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -37,6 +38,9 @@ pub struct CallReport {
     pub marks: BTreeSet<Mark>,
     #[serde(skip)]
     pub read_the_clock: bool,
+    /// How long it slept, which takes no time in the sandbox.
+    #[serde(skip)]
+    pub waited: Duration,
     /// `None` if it was never made, or if its end tells only of the sandbox.
     pub ending: Option<CallEnding>,
     pub account: Option<Box<Account>>,
@@ -68,7 +72,7 @@ pub struct Account {
     /// About `result`, the most telling first; and for want of those, about its parts and then its class.
     pub result: Vec<Check>,
     pub fallback: Vec<Check>,
-    /// About the driver's variables and the module's, where the call changed them.
+    /// About the driver's variables, the module's, the environment's and files, where the call changed them.
     pub changes: Vec<Check>,
     /// About the driver's variables, if it changed none and gave `None`.
     pub unchanged: Vec<Check>,
@@ -80,7 +84,11 @@ pub struct Account {
     /// The module's variables that it changed, each with the value that it had before.
     pub globals: Vec<(String, String)>,
     pub uses_files: bool,
-    /// A path outside its folder, or a descriptor, that it asked the system about.
+    /// Whether it asked the system about a path by way of its home folder.
+    pub uses_home: bool,
+    pub uses_arguments: bool,
+    pub changes_environment: bool,
+    /// A path outside its folder that it asked the system about.
     pub looks_outside: Option<String>,
     pub uses_chance: bool,
     /// Each module that the texts may need, with the name to import from it.

@@ -31,10 +31,11 @@ impl ValueSpec<'_> {
 }
 
 impl<'a> Builder<'a> {
-    /// A stand-in, if nothing in sight says how to make what the type's constructor needs.
+    /// A stand-in, if its constructor raised, or nothing in sight says how to make what that needs.
     pub(super) fn instance(&mut self, ty: &Type, spec: &ValueSpec<'a>, nth: usize) -> Value {
         let facts = &self.plan.facts;
         let real = match facts.declarations.class(ty) {
+            _ if spec.wants(&Goal::Imitated) => None,
             Some(class) if facts.declarations.kind_of(&class) == ClassKind::Enum => self.member(ty, spec, nth),
             Some(_) => self.made(ty, spec, nth),
             None => self.library_object(ty, spec, nth),

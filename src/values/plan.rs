@@ -29,6 +29,8 @@ pub enum Goal {
     Kind(Kind),
     /// Another value of the same kind: the nth that comes to mind.
     Variant(usize),
+    /// Of an instance whose constructor raises: a stand-in, whose members still have their declared types.
+    Imitated,
     /// Of an array or a table: so many elements along each axis.
     Extents(Vec<usize>),
     /// Of the same: this in its cells, or with a name, in that column.

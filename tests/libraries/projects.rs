@@ -45,6 +45,14 @@ fn an_import_from_the_package_above_is_real() {
 }
 
 #[test]
+fn a_class_that_cannot_be_made_has_a_stand_in() {
+    let app = "class App:\n    def __init__(self):\n        raise OSError('no database')\n";
+    let code = "from .app import App\n\ndef name(app: App):\n    print(app.name)\n";
+    let workspace = shop().with("shop/app.py", app).with("shop/views.py", code);
+    assert_eq!(best(&search(&workspace, "shop/views.py::name"))[1], json!(["arguments of name"]));
+}
+
+#[test]
 fn a_result_with_a_project_that_was_found_replays_without_a_flag() {
     let workspace = shop();
     let saved = search(&workspace, "shop/cart.py::gross").to_string();

@@ -109,7 +109,29 @@ fn a_test_with_a_real_effect_needs_allow_effects() {
 }
 
 #[test]
-fn so_does_a_module_whose_import_has_one() {
+fn what_the_sandbox_cannot_vouch_for_is_left_out_whatever_the_flags() {
+    let workspace = Workspace::new().with("outside.py", include_str!("fixtures/outside.py"));
+    let record = workspace.run("tests outside.py --output tests --allow-effects --json").ends(0).json();
+    let expected = ["echo: machine", "clear_cache: machine", "has_a_shell: machine", "back_off: slow", "spin: no_call"];
+    assert_eq!(omissions(&record), expected);
+    // What is not there in the sandbox may be there in the user's home.
+    assert!(
+        workspace.read("tests/test_outside.py").contains("monkeypatch.setenv('HOME', str(tmp_path))\n    assert wipe(")
+    );
+}
+
+#[test]
+fn earlier_tests_are_no_source_of_values() {
+    let workspace = Workspace::new().with("pyproject.toml", "").with("pricing.py", PRICING);
+    let written = || {
+        workspace.run("tests pricing.py --output tests").ends(0);
+        workspace.read("tests/test_pricing.py")
+    };
+    assert_eq!(written(), written());
+}
+
+#[test]
+fn a_module_whose_import_has_an_effect_needs_allow_effects() {
     let marking = "open('/tmp/mark.txt', 'w').close()\n";
     let itself = Workspace::new().with("shop/__init__.py", "").with("shop/cart.py", format!("{marking}{DOUBLE}"));
     let its_package = Workspace::new().with("shop/__init__.py", marking).with("shop/cart.py", DOUBLE);
@@ -141,7 +163,7 @@ fn a_name_selects_one_definition() {
     let workspace = Workspace::new().with("pricing.py", PRICING);
     let record = workspace.run("tests pricing.py::shipping --output tests --json").ends(0).json();
     assert_eq!(record["covered"], json!([30, 31, 32]));
-    assert!(!workspace.read("tests/test_pricing.py").contains("discount"));
+    assert!(!workspace.read("tests/test_pricing_shipping.py").contains("discount"));
     workspace.run("tests pricing.py::absent --output tests").ends(2).says("absent");
 }
 
@@ -151,11 +173,15 @@ fn a_file_that_cannot_be_used_does_not_stop_the_rest() {
         .with("broken.py", "def f(:\n")
         .with("failing.py", format!("raise RuntimeError('no settings')\n{DOUBLE}"))
         .with("my-script.py", DOUBLE)
+        .with("calendar.py", DOUBLE)
         .with("good.py", DOUBLE);
-    let ran = workspace.run("tests gone.py broken.py failing.py my-script.py good.py --output tests --json").ends(1);
-    let records = json_lines(&ran.says("RuntimeError: no settings").stdout);
+    let ran = workspace
+        .run("tests gone.py broken.py failing.py my-script.py calendar.py good.py --output tests --json")
+        .ends(1);
+    let records =
+        json_lines(&ran.says("RuntimeError: no settings").says("no Python identifier").says("standard library").stdout);
     let kinds: Vec<&Value> = records.iter().map(|record| &record["error"]["kind"]).collect();
-    assert_eq!(json!(kinds), json!(["missing", "syntax", "library", "bad_arguments", null]));
+    assert_eq!(json!(kinds), json!(["missing", "syntax", "library", "bad_arguments", "bad_arguments", null]));
     pytest(&workspace).ends(0);
 }
 

@@ -2,21 +2,17 @@
 
 import copy
 import dataclasses
-import io
-import os
 import random
-import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from pathlib import PurePath
+from contextlib import suppress
 from types import FunctionType, ModuleType
 from typing import Any
 
-from . import HOME, LIBRARIES, SNIPPET, counters, subject
+from . import HOME, counters, subject
 from .calls import Call, ending
 from .checks import Check, Checker
 from .spelling import Speller, UnwritableError
+from .surroundings import World, as_under_pytest
 
 _DATA = (bool, int, float, str, bytes, tuple, list, dict, set, type(None))
 
@@ -24,14 +20,15 @@ _DATA = (bool, int, float, str, bytes, tuple, list, dict, set, type(None))
 def described(call: Call) -> dict[str, object]:
     module, speller = subject.module(), Speller(call.scope)
     checker, before, luck = Checker(speller), _data_in(module), random.getstate()
-    with _as_under_pytest() as seen:
+    with as_under_pytest() as seen:
         scope = call.prepare()
+        world = World()
         with warnings.catch_warnings(record=True) as warned:
             warnings.simplefilter("always")
             # The collector gives this one, whenever it comes round.
             warnings.simplefilter("ignore", ResourceWarning)
             result, error = call.make(scope)
-    with counters.Muted(), _as_under_pytest(), warnings.catch_warnings(action="ignore"):
+    with counters.Muted(), as_under_pytest(), warnings.catch_warnings(action="ignore"):
         changed = {name: old for name, old in before.items() if _differs(old, getattr(module, name, old))}
         account = {
             "result": _result(call, result, checker) if call.has_result and not error else [],
@@ -42,17 +39,22 @@ def described(call: Call) -> dict[str, object]:
             "stderr": seen.stderr.getvalue(),
             "globals": [(name, text) for name, old in changed.items() if (text := speller.attempt(old))],
             "uses_files": bool(seen.paths),
-            "looks_outside": next(filter(_is_outside, seen.paths), None),
+            "uses_home": any(path.startswith(HOME) for path in seen.paths),
+            "uses_arguments": seen.has_read_arguments,
+            "changes_environment": world.has_other_variables(),
+            "looks_outside": seen.first_outside(),
             "uses_chance": random.getstate() != luck,
         }
         changes = [it for name in changed for it in checker.of(f"{module.__name__}.{name}", getattr(module, name), 0)]
         if changes:
             speller.module(module.__name__)
-        changes = [] if error else [*_changes(call, scope, checker, is_all=result is None), *changes]
+        in_the_world = world.changes(checker)
+        changes = [] if error else [*_changes(call, scope, checker, is_all=result is None), *changes, *in_the_world]
         is_idle = result is None and not error and not changes
         unchanged = [it for name in _variables(call, scope) if is_idle for it in checker.of(name, scope[name])[:1]]
         account |= {"changes": changes, "unchanged": unchanged}
         vars(module).update(changed)
+        world.restore()
     return {"ending": ending(result, error), "account": account | {"imports": list(speller.imports.values())}}
 
 
@@ -118,44 +120,3 @@ def _differs(old: Any, new: Any) -> bool:
         return old is not new and bool(old != new)
     except Exception:
         return False
-
-
-def _is_outside(path: str) -> bool:
-    """The folders on the way to the working one are asked about whenever a path is resolved."""
-    whole = PurePath(os.path.normpath(PurePath(HOME, path)))
-    return not (whole.is_relative_to(HOME) or whole in PurePath(HOME).parents)
-
-
-class _Seen:
-    def __init__(self) -> None:
-        self.stdout, self.stderr = io.StringIO(), io.StringIO()
-        # Those that were asked about, which is no effect.
-        self.paths: list[str] = []
-
-    def noting(self, ask: Callable[..., object]) -> Callable[..., object]:
-        def noted(path: Any, *arguments: object, **options: object) -> object:
-            with suppress(Exception):
-                text = f"/dev/fd/{path}" if isinstance(path, int) else os.fsdecode(path)
-                self.paths += [] if text.startswith((LIBRARIES, SNIPPET)) else [text]
-            return ask(path, *arguments, **options)
-
-        return noted
-
-
-@contextmanager
-def _as_under_pytest() -> Iterator[_Seen]:
-    """Output is captured, there is nothing to read, and logging prints nothing."""
-    seen, real = _Seen(), {name: vars(os)[name] for name in ("access", "lstat", "stat")}
-    # It was preloaded, and so is out of `sys.modules`, where the interpreter looks for the filters.
-    __import__("warnings")
-    if sys.stdin is sys.__stdin__:
-        sys.stdin = io.StringIO()
-        sys.stdin.close()
-    if (logging := sys.modules.get("logging")) and not logging.root.handlers:
-        logging.root.addHandler(logging.NullHandler())
-    vars(os).update({name: seen.noting(ask) for name, ask in real.items()})
-    try:
-        with redirect_stdout(seen.stdout), redirect_stderr(seen.stderr):
-            yield seen
-    finally:
-        vars(os).update(real)

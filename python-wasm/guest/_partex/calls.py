@@ -9,6 +9,8 @@ from .channel import send
 
 # A longer result is of no use as another call's argument.
 _MAX_TEXT = 80
+# The result of a context manager is what it gives to its block.
+_ENTERS = "as result: pass"
 
 
 class Call:
@@ -22,7 +24,7 @@ class Call:
             self.has_result = True
         except SyntaxError:
             self.last = compile(last, DRIVER, "exec", dont_inherit=True)
-            self.has_result = False
+            self.has_result = self.text.endswith(_ENTERS)
 
     def prepare(self) -> dict[str, Any]:
         scope = self.scope.copy()
@@ -34,9 +36,10 @@ class Call:
         """The counters that fire from here on are this call's."""
         send("calling", {})
         try:
-            return eval(self.last, scope), None
+            result = eval(self.last, scope)
         except BaseException as error:
             return None, error
+        return scope.pop("result") if self.text.endswith(_ENTERS) else result, None
 
 
 def make_each(drivers: Iterable[tuple[bytes, bytes]], scope: dict[str, Any], *, describes: bool) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import cached_property
 from itertools import islice
+from pathlib import PurePath
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
@@ -37,6 +38,8 @@ class Checker:
             return [(f"{self.speller.module('math')}.isnan({subject})", "is", "True")]
         if isinstance(value, (io.StringIO, io.BytesIO)) and not value.closed:
             return self.of(f"{subject}.getvalue()", value.getvalue())
+        if isinstance(value, PurePath):
+            return self.of(f"{subject}.name", value.name)
         if type(value) in (str, bytes):
             return (
                 self.of(f"{subject}[:60]", value[:60]) + self.of(f"len({subject})", len(value))

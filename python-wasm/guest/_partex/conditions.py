@@ -63,11 +63,17 @@ def _are_plainly_ordered(left: Any, right: Any) -> bool:
 
 
 def _operand[T](fd: int, value: T) -> T:
-    """With 0 or 1 on its right, one operator does much what another would."""
-    if type(value) not in (int, float) or value not in (0, 1):
+    """With 0 or 1 on one side, one operator does much what another would."""
+    if type(value).__name__ not in ("int", "float", "Decimal") or value not in (0, 1):
         _builtins[counters.HIT](fd)
         _builtins[counters.HIT](fd + 1)
     return value
+
+
+def _is_constant(node: ast.expr) -> bool:
+    """`1.2`, or `Decimal("1.2")`."""
+    arguments = node.args if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else [node]
+    return bool(arguments) and all(isinstance(it, ast.Constant) for it in arguments)
 
 
 def add_counters(tree: ast.Module) -> None:
@@ -103,8 +109,10 @@ class _Watcher(ast.NodeTransformer):
         match node:
             case ast.Compare():
                 self.watch_sides(node)
-            case ast.BinOp(op=op, right=right) if isinstance(op, _ARITHMETIC) and not isinstance(right, ast.Constant):
+            case ast.BinOp(op=op, right=right) if isinstance(op, _ARITHMETIC) and not _is_constant(right):
                 node.right = self.wrapped(_OPERAND, right, self.fd(node))
+            case ast.BinOp(op=ast.Mult() | ast.Div(), left=left):
+                node.left = self.wrapped(_OPERAND, left, self.fd(node))
         needs_no_counter = id(node) in self.counted or isinstance(node, (ast.BoolOp, ast.Constant))
         if isinstance(node, ast.expr) and (is_tested or isinstance(node, ast.Compare)) and not needs_no_counter:
             return self.wrapped(_TRUTH, node, self.fd(node), is_tested)

@@ -47,8 +47,9 @@ def move_on(times: int) -> None:
     os.makedirs(folder)  # noqa: PTH103
     os.chdir(folder)
     os.environ.update(HOME=folder, PWD=folder, USER=f"other{times}")
-    sys.argv[:] = ["pytest", "-q", "tests"]
-    vars(os)["getpid"] = lambda: 1000 + times
+    # A test can replace `sys.argv`, but not the list that `from sys import argv` has got hold of.
+    sys.argv[:], sys.argv = ["pytest", "-q", "tests"], sys.argv.copy()
+    vars(os).update(getpid=lambda: 1000 + times, cpu_count=lambda: 4 * times, process_cpu_count=lambda: 4 * times)
 
 
 def turn_sets(tree: ast.AST) -> None:

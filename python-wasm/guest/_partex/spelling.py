@@ -7,6 +7,7 @@ import re
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable
+from pathlib import PurePath
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
@@ -96,7 +97,7 @@ class Speller:
             return f"{self.name_of(kind)}.{value.name}"
         if isinstance(value, (type, FunctionType, BuiltinFunctionType)):
             return self.name_of(value)
-        if kind.__module__.startswith("pathlib"):
+        if isinstance(value, PurePath):
             return f"{self.module('pathlib')}.Path({str(value)!r})"
         return self.collection(value, depth - 1, approximates=approximates)
 

@@ -8,6 +8,7 @@ use super::modules::{Address, decorators, definition, last_name};
 use super::{Declarations, Function, FunctionRole, Memo, Parameter};
 use crate::analysis::{ParameterKind, library};
 use crate::python::{self, Literal, Node, Tree};
+use crate::schema::TEST_FILE_MARK;
 
 /// How many of the project's modules are read for the calls to one function, and how many calls are kept.
 const MAX_MODULES: usize = 16;
@@ -96,6 +97,8 @@ impl Declarations {
                 let names = libraries.project_modules().into_iter();
                 project.extend(names.filter_map(|name| Some((name.to_owned(), libraries.module(name)?.text))));
             }
+            // What partex made up last time is no example.
+            project.retain(|(_, text)| !text.starts_with(TEST_FILE_MARK));
             project.sort_by_key(|(name, _)| !is_a_test(name));
             let own = Rc::new(read_calls(self.file.as_deref().unwrap_or(&self.source)));
             CallSites { own, project, read: Memo::default() }

@@ -38,7 +38,7 @@ pub struct Tests {
     #[arg(long)]
     json: bool,
 
-    /// Also write tests that use the network or processes, delete files, or write outside their folder
+    /// Also write tests that delete files or write outside their folder, or whose module does as it is imported
     #[arg(long)]
     allow_effects: bool,
 
@@ -94,7 +94,7 @@ impl Tests {
     fn tasks(&self, partex: &Partex, options: &Options) -> Result<Vec<Task>, CommandError> {
         let mut owners: HashMap<PathBuf, String> = HashMap::new();
         let mut placed = |module: SourceModule| {
-            let path = self.output.join(format!("test_{}.py", module.name.replace('.', "_")));
+            let path = self.output.join(module.file_name());
             match owners.insert(path.clone(), module.id.clone()) {
                 Some(other) => {
                     Err(Error::output(format!("its tests and those of {other} would both be {}", path.display())))

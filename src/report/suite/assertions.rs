@@ -61,7 +61,8 @@ fn raises(ExpectedError { class, message }: &ExpectedError) -> Value {
         (*length <= MAX_MATCH).then_some(word)
     });
     let pattern = words.collect::<String>();
-    let pattern = pattern.contains(char::is_alphabetic).then(|| Argument::keyword("match", pattern.trim_end().into()));
+    let is_telling = pattern.contains(char::is_alphabetic) || (class == "SystemExit" && !pattern.is_empty());
+    let pattern = is_telling.then(|| Argument::keyword("match", pattern.trim_end().into()));
     let class = parsed(class).unwrap_or_else(|| Value::variable("Exception"));
     Value::dotted("pytest.raises").call([class.into()].into_iter().chain(pattern))
 }

@@ -89,10 +89,16 @@ fn mentions(body: &Context, name: &str) -> bool {
 /// What keeps the user's files and settings out of a test, and its own changes in.
 fn isolation(test: &Test, module: &str) -> Vec<Item> {
     let mut statements = Vec::new();
+    if test.account.changes_environment {
+        statements.push(Item::template("monkeypatch.setattr('os.environ', os.environ.copy())", &[]));
+    }
+    if test.account.uses_arguments && !test.context.prefix().contains("sys.argv") {
+        statements.push(Item::template("monkeypatch.setattr('sys.argv', ['snippet.py'])", &[]));
+    }
     let creates_files = |item: &Item| !matches!(item, Item::Import(_) | Item::Bind { .. });
     if test.uses_files() || test.context.items().any(|(section, it)| section == Section::Prefix && creates_files(it)) {
         statements.push(Item::template("monkeypatch.chdir(tmp_path)", &[]));
-        if test.effects.iter().any(|it| it.target.starts_with(HOME) || it.target == "HOME") {
+        if test.account.uses_home || test.effects.iter().any(|it| it.target.starts_with(HOME) || it.target == "HOME") {
             statements.push(Item::template("monkeypatch.setenv('HOME', str(tmp_path))", &[]));
         }
     }

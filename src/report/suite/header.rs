@@ -2,18 +2,21 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-const OPENING: &str = "\
-# Written by partex from runs in its sandbox. These tests run OUTSIDE it, so read them first.
+use crate::schema::TEST_FILE_MARK;
+
+/// What follows the mark.
+const OPENING: &str = " \
+from runs in its sandbox. These tests run OUTSIDE it, so read them first.
 # partex replaces this file only for as long as nobody has edited it. Checksum: ";
 
 pub fn signed(text: &str) -> String {
-    format!("{OPENING}{}\n{text}", checksum(text.lines()))
+    format!("{TEST_FILE_MARK}{OPENING}{}\n{text}", checksum(text.lines()))
 }
 
 /// Whether partex wrote this, and nothing has changed since but the line endings.
 pub fn is_as_written(file: &str) -> bool {
     let lines = || file.lines();
-    let header = format!("{OPENING}{}", checksum(lines().skip(2)));
+    let header = format!("{TEST_FILE_MARK}{OPENING}{}", checksum(lines().skip(2)));
     lines().take(2).eq(header.lines())
 }
 

@@ -22,7 +22,7 @@ pub fn view(file: &TestFile, width: Option<usize>) -> String {
             count(all, "line", "lines"),
             (100 * covered).checked_div(all).unwrap_or(100),
         ),
-        None if all == 0 => "no function to test".to_owned(),
+        None if all == 0 => "no function that a test could call".to_owned(),
         None => "no test, and so no file".to_owned(),
     };
     page.prose(&indent, if file.output.is_some() { GOOD } else { NOTABLE }, &summary);
@@ -72,8 +72,10 @@ fn reason(LeftOut { reason, detail, .. }: &LeftOut) -> String {
     let detail = detail.as_deref().unwrap_or_default();
     match reason {
         Omission::Effects => format!("its effect on {detail} would be real; --allow-effects writes it all the same"),
-        Omission::Machine => format!("it reads {detail}, which differs from one machine to the next"),
+        Omission::Machine => format!("it depends on {detail}, which differs from one machine to the next"),
         Omission::StandIn => format!("it uses {detail}, which is missing; --site or --wheels offers real packages"),
         Omission::Unsteady => "what it does varies with the clock, chance, the machine or other tests".to_owned(),
+        Omission::Slow => format!("it waits for {detail}"),
+        Omission::NoCall => "no call with real values was found that it could assert anything of".to_owned(),
     }
 }

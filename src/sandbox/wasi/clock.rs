@@ -1,5 +1,7 @@
 //! Virtual time: it depends only on what the guest has done, and sleeping takes none of the host's.
 
+use std::time::Duration;
+
 use super::Call;
 use crate::sandbox::fs::{Errno, Result, START_NANOS};
 
@@ -81,6 +83,7 @@ impl Call<'_> {
         }
         let shortest = waits.iter().map(|&(nanos, _)| nanos).min().ok_or(Errno::Invalid)?;
         self.host.clock.skip(shortest);
+        self.host.recorder.calls.note_waiting(Duration::from_nanos(shortest));
         waits.retain(|&(nanos, _)| nanos == shortest);
         let ready: Vec<_> = waits.iter().flat_map(|(_, event)| event.map(u64::to_le_bytes)).collect();
         self.memory.write(events, ready.as_flattened())?;

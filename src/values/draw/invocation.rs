@@ -132,7 +132,10 @@ impl Invocation {
         let is_lazy =
             matches!(result.origin(), Type::Iterator | Type::Iterable) || name == "__iter__" || name == "__reversed__";
         let style = if is_lazy && *style == CallStyle::Call { CallStyle::Iterate } else { *style };
-        driver::running(style, call, assigned, None)
+        match style {
+            CallStyle::Enter => Item::template(&DRAWS.operators["__enter__"], &[call]),
+            _ => driver::running(style, call, assigned, None),
+        }
     }
 }
 

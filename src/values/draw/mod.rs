@@ -232,10 +232,10 @@ impl Drawer {
     /// For `Any`, or no annotation: what the code asks the value to be or compares it with, or what its name suggests.
     fn anything(&mut self, wanted: &Wanted) -> Option<Drawn> {
         let lexicon = self.lexicon_for(wanted);
-        let asked = lexicon.near.iter().filter_map(|term| match term {
-            Term::Class(ty) => Some(ty.clone()),
-            Term::Constant(constant) => Some(Type::of(constant)),
-            Term::Pattern(_) | Term::Quotation(_) => Some(Type::Str),
+        let asked = lexicon.near.iter().map(|term| match term {
+            Term::Class(ty) => ty.clone(),
+            Term::Constant(constant) => Type::of(constant),
+            Term::Pattern(_) | Term::Quotation(_) => Type::Str,
         });
         let its_like = wanted.function.as_ref().filter(|_| &*wanted.name == "other").and_then(|it| it.owner());
         let named = match knowledge::name_hint(&wanted.name) {

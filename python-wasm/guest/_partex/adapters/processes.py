@@ -29,7 +29,6 @@ _ANSWERS: dict[str, object] = {
     "getloadavg": (0.0, 0.0, 0.0),
     "cpu_count": _PROCESSORS,
     "process_cpu_count": _PROCESSORS,
-    "confstr": "glibc 2.36",
 }
 
 # Each with the position of the argument that best names the command.
@@ -72,6 +71,7 @@ def adapt_os(module: ModuleType) -> None:
     names.update({name: _answering(value) for name, value in _ANSWERS.items()})
     names.update({name: _refusing(name, command) for name, command in _STARTERS.items()})
     names.update({name: _refusing(name) for name in _REFUSED.split()})
+    names["confstr"] = lambda name: module.defpath if name == "CS_PATH" else "glibc 2.36"
     names.update(_WAIT_STATUS, wait=_wait, waitpid=_wait, getgroups=lambda: [0], uname=lambda: os.uname_result(_UNAME))
     names.update(sched_getaffinity=lambda _pid: set(range(_PROCESSORS)), P_WAIT=0, P_NOWAIT=1)
     # So that `from os import *` has them too.

@@ -5,7 +5,7 @@ from typing import NoReturn
 from _partex.effects import refuse
 
 
-def sem_unlink(*_: object) -> NoReturn:
+def sem_unlink(*_: object, **__: object) -> NoReturn:
     refuse("a semaphore between processes")
 
 
