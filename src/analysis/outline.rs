@@ -29,7 +29,7 @@ pub struct Outline {
     pub statements: BTreeMap<u32, Statement>,
     /// Every name used as a variable, other than for the module of that name.
     pub variables: BTreeSet<String>,
-    /// The names that are called.
+    /// The names that are called, or that `isinstance` asks for.
     pub called: BTreeSet<String>,
     pub constants: Vec<Literal>,
 }
@@ -59,6 +59,11 @@ impl Outline {
                     if import != Some(name) {
                         outline.variables.insert(name.to_owned());
                     }
+                }
+                "call" if matches!(node.text_of("function"), "isinstance" | "issubclass") => {
+                    let classes = node.field("arguments").and_then(|it| it.children().pop()).map(Node::descendants);
+                    let names = classes.into_iter().flatten().filter(|it| it.is("identifier"));
+                    outline.called.extend(names.map(|it| it.text().to_owned()));
                 }
                 "import_statement" => {
                     let plain = node.fields("name").into_iter().filter(|name| name.is("dotted_name"));
@@ -195,6 +200,12 @@ mod tests {
         assert_eq!([cut(2), cut(4), cut(5), cut(7)], [None, None, Some(1), Some(1)]);
         assert_eq!(Outline::read("while 0:\n    a\nelse:\n    b\n").statements[&2].cut_off_by, Some(1));
         assert_eq!(Outline::read("if t.TYPE_CHECKING:\n    import a\n").statements[&2].cut_off_by, Some(1));
+    }
+
+    #[test]
+    fn a_class_that_is_asked_for_counts_as_called() {
+        let called = Outline::read("isinstance(id, (type, dict))").called;
+        assert_eq!(Vec::from_iter(called), ["dict", "isinstance", "type"]);
     }
 
     #[test]

@@ -220,7 +220,7 @@ fn declares_all_it_needs(function: &Function, selection: &Snippet, sandbox: &Env
         matches!(root, Root::File { .. } | Root::Stdin | Root::Input | Root::Argv | Root::CommandLine | Root::Environ)
     };
     let places = || Facts::read_with(&selection.source, sandbox.installed.clone()).places;
-    (function.is_annotated() || !function.parameters.iter().any(is_open))
+    (function.is_annotated || !function.parameters.iter().any(is_open))
         && !places().roots().any(|(_, root)| is_of_the_world(root))
 }
 

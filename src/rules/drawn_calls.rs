@@ -40,15 +40,15 @@ impl DrawnCalls {
     pub fn new(plan: &Plan, world: &Trial, state: &SearchState, seed: u64) -> Option<Self> {
         let (uncovered, unproven) = (state.uncovered(), unproven(state));
         let wanted_in = |function: &Function| {
-            function.statements_among(if function.is_annotated() { &unproven } else { &uncovered }).collect::<Vec<_>>()
+            function.statements_among(if function.is_annotated { &unproven } else { &uncovered }).collect::<Vec<_>>()
         };
         let is_defined = |function: &Function| {
             let outermost = state.outline.enclosing(function.line()).last().unwrap_or(function.line());
             world.trace.line_fuel.contains_key(&outermost)
         };
         let mut functions = plan.facts.declarations.own_functions();
-        functions.retain(|it| is_defined(it) && !wanted_in(it).is_empty());
-        if functions.is_empty() || needs_a_plan(&plan.facts) {
+        functions.retain(|it| is_defined(it) && !wanted_in(it).is_empty() && !needs_a_plan(it, &plan.facts));
+        if functions.is_empty() {
             return None;
         }
         let sampling = Sampling {
@@ -112,8 +112,8 @@ fn drivers(proposals: &[Proposal], state: &SearchState) -> VecDeque<(Context, BT
 }
 
 /// Only a plan heeds what the user gave and a second version's parameters, and makes the file at a path that it passes.
-fn needs_a_plan(facts: &Facts) -> bool {
-    let is_open_path = |root: &Root| matches!(root, Root::File { path, .. } if !matches!(path, Operand::Literal(_)));
+fn needs_a_plan(function: &Function, facts: &Facts) -> bool {
+    let is_open_path = |root: &Root| matches!(root, Root::File { path, line } if !matches!(path, Operand::Literal(_)) && function.lines.contains(line));
     let options = &facts.options;
     !options.names.is_empty()
         || options.fills_self

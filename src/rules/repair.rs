@@ -52,13 +52,14 @@ impl PlanRun<'_> {
         let facts = &self.plan.facts;
         let instances = || facts.places.ids().filter(|id| self.kinds.get(id) == Some(&Kind::Instance));
         let mut changes = interleave(instances().take(MAX_SUSPECTS).map(|id| other_instances(id).collect()).collect());
-        let maker = failure.frames.iter().find_map(|frame| match frame {
+        let raiser = failure.frames.iter().find_map(|frame| match frame {
             Frame::Library { function, .. } => Some(function),
             _ => None,
         });
         let has_raised = |id: &PlaceId| {
-            let mut classes = facts.places[*id].declared.members().iter().filter_map(|it| facts.declarations.class(it));
-            classes.any(|class| maker.is_some_and(|it| it.split('.').any(|name| name == class.address.last_name())))
+            let is_named = |class: &str| raiser.is_some_and(|function| function.split('.').any(|name| name == class));
+            let mut makers = facts.places[*id].declared.members().iter().map(|it| facts.declarations.makers(it));
+            makers.any(|all| all.iter().any(|it| is_named(it.class.address.last_name())))
         };
         let imitations: Vec<_> = instances().filter(has_raised).map(|id| (id, Goal::Imitated)).collect();
         if !imitations.is_empty() {

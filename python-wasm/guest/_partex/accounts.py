@@ -29,6 +29,8 @@ def described(call: Call) -> dict[str, object]:
             warnings.simplefilter("ignore", ResourceWarning)
             result, error = call.make(scope)
     with counters.Muted(), as_under_pytest(), warnings.catch_warnings(action="ignore"):
+        # To look at a result may change more, as with a file that is opened lazily.
+        in_the_world = world.changes(checker)
         changed = {name: old for name, old in before.items() if _differs(old, getattr(module, name, old))}
         account = {
             "result": _result(call, result, checker) if call.has_result and not error else [],
@@ -38,7 +40,6 @@ def described(call: Call) -> dict[str, object]:
             "stdout": seen.stdout.getvalue(),
             "stderr": seen.stderr.getvalue(),
             "globals": [(name, text) for name, old in changed.items() if (text := speller.attempt(old))],
-            "uses_files": bool(seen.paths),
             "uses_home": any(path.startswith(HOME) for path in seen.paths),
             "uses_arguments": seen.has_read_arguments,
             "changes_environment": world.has_other_variables(),
@@ -48,11 +49,11 @@ def described(call: Call) -> dict[str, object]:
         changes = [it for name in changed for it in checker.of(f"{module.__name__}.{name}", getattr(module, name), 0)]
         if changes:
             speller.module(module.__name__)
-        in_the_world = world.changes(checker)
         changes = [] if error else [*_changes(call, scope, checker, is_all=result is None), *changes, *in_the_world]
         is_idle = result is None and not error and not changes
         unchanged = [it for name in _variables(call, scope) if is_idle for it in checker.of(name, scope[name])[:1]]
         account |= {"changes": changes, "unchanged": unchanged}
+        account["uses_files"] = bool(seen.paths) or world.has_other_files()
         vars(module).update(changed)
         world.restore()
     return {"ending": ending(result, error), "account": account | {"imports": list(speller.imports.values())}}

@@ -85,6 +85,9 @@ class World:
     def has_other_variables(self) -> bool:
         return dict(os.environ) != self.variables
 
+    def has_other_files(self) -> bool:
+        return _files() != self.files
+
     def changes(self, checker: Checker) -> list[Check]:
         found = []
         for name in sorted({*self.variables, *os.environ}):

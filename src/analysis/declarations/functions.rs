@@ -23,6 +23,8 @@ pub struct Function {
     /// From its `def` on.
     pub lines: RangeInclusive<u32>,
     pub is_abstract: bool,
+    /// Whether it has any annotation, if only `Any`.
+    pub is_annotated: bool,
     /// Whether it is a method that seems to be there for what it does to `self`.
     pub changes_its_instance: bool,
     /// Where its statement is in its module.
@@ -86,10 +88,6 @@ impl Function {
     pub fn statements_among<'s>(&self, statements: &'s BTreeSet<u32>) -> impl Iterator<Item = u32> + use<'s> {
         let first = self.line();
         statements.range(self.lines.clone()).copied().filter(move |&line| line > first)
-    }
-
-    pub fn is_annotated(&self) -> bool {
-        !self.result.is_unknown() || self.parameters.iter().any(|it| !it.ty.is_unknown())
     }
 
     pub fn is_constructor(&self) -> bool {
@@ -156,6 +154,8 @@ impl Declarations {
                 && is_a_command,
             lines: node.line()..=node.span().end.0,
             is_abstract: marks.contains(&"abstractmethod"),
+            is_annotated: node.field("return_type").is_some()
+                || node.field("parameters").is_some_and(|it| it.children().iter().any(|it| it.field("type").is_some())),
             bytes: statement.bytes(),
         })
     }
