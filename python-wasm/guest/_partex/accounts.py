@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import random
 import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from types import FunctionType, ModuleType
 from typing import Any
@@ -12,7 +13,7 @@ from . import HOME, counters, subject
 from .calls import Call, ending
 from .checks import Check, Checker
 from .spelling import Speller, UnwritableError
-from .surroundings import World, as_under_pytest
+from .surroundings import Captured, Seen, World, as_under_pytest
 
 _DATA = (bool, int, float, str, bytes, tuple, list, dict, set, type(None))
 
@@ -29,34 +30,43 @@ def described(call: Call) -> dict[str, object]:
             warnings.simplefilter("ignore", ResourceWarning)
             result, error = call.make(scope)
     with counters.Muted(), as_under_pytest(), warnings.catch_warnings(action="ignore"):
-        # To look at a result may change more, as with a file that is opened lazily.
-        in_the_world = world.changes(checker)
+        # These come first, since to look at a result may change more, as with a file that is opened lazily.
         changed = {name: old for name, old in before.items() if _differs(old, getattr(module, name, old))}
-        account = {
-            "result": _result(call, result, checker) if call.has_result and not error else [],
-            "fallback": _fallback(result, checker) if call.has_result and not error else [],
+        outside = [*_variables_of(module, changed, checker), *world.changes(checker)]
+        has_result = call.has_result and not error and not isinstance(result, Captured)
+        account: dict[str, object] = {
+            "result": _result(call, result, checker) if has_result else [],
+            "fallback": _fallback(result, checker) if has_result else [],
             "raises": error and _raising(error, speller),
             "warns": next((_importable(it.category, speller) for it in warned), None),
-            "stdout": seen.stdout.getvalue(),
-            "stderr": seen.stderr.getvalue(),
             "globals": [(name, text) for name, old in changed.items() if (text := speller.attempt(old))],
-            "uses_home": any(path.startswith(HOME) for path in seen.paths),
-            "uses_arguments": seen.has_read_arguments,
-            "changes_environment": world.has_other_variables(),
-            "looks_outside": seen.first_outside(),
             "uses_chance": random.getstate() != luck,
         }
-        changes = [it for name in changed for it in checker.of(f"{module.__name__}.{name}", getattr(module, name), 0)]
-        if changes:
-            speller.module(module.__name__)
-        changes = [] if error else [*_changes(call, scope, checker, is_all=result is None), *changes, *in_the_world]
+        changes = [] if error else [*_changes(call, scope, checker, is_all=result is None), *outside]
         is_idle = result is None and not error and not changes
         unchanged = [it for name in _variables(call, scope) if is_idle for it in checker.of(name, scope[name])[:1]]
-        account |= {"changes": changes, "unchanged": unchanged}
-        account["uses_files"] = bool(seen.paths) or world.has_other_files()
+        account |= {"changes": changes, "unchanged": unchanged, **_needs(seen, world)}
         vars(module).update(changed)
         world.restore()
     return {"ending": ending(result, error), "account": account | {"imports": list(speller.imports.values())}}
+
+
+def _needs(seen: Seen, world: World) -> dict[str, object]:
+    """What a test has to capture, or to keep apart from its user's."""
+    return {
+        "stdout": seen.stdout.getvalue(),
+        "stderr": seen.stderr.getvalue(),
+        "uses_files": bool(seen.paths) or world.has_other_files(),
+        "uses_home": any(path.startswith(HOME) for path in seen.paths),
+        "uses_arguments": seen.has_read_arguments,
+        "changes_environment": world.has_other_variables(),
+        "looks_outside": seen.first_outside(),
+    }
+
+
+def _variables_of(module: ModuleType, names: Iterable[str], checker: Checker) -> Iterator[Check]:
+    for name in names:
+        yield from checker.of(f"{checker.speller.module(module.__name__)}.{name}", getattr(module, name), 0)
 
 
 def _result(call: Call, result: object, checker: Checker) -> list[Check]:

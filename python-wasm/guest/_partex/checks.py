@@ -36,7 +36,7 @@ class Checker:
             return [(subject, "is" if _is_unique(value) else "==", expected)]
         if type(value) is float and math.isnan(value):
             return [(f"{self.speller.module('math')}.isnan({subject})", "is", "True")]
-        if isinstance(value, (io.StringIO, io.BytesIO)) and not value.closed:
+        if type(value) in (io.StringIO, io.BytesIO) and not value.closed:
             return self.of(f"{subject}.getvalue()", value.getvalue())
         if isinstance(value, PurePath):
             return self.of(f"{subject}.name", value.name)

@@ -16,9 +16,13 @@ from .checks import Check, Checker
 _MAX_FILES = 20
 
 
+class Captured(io.StringIO):
+    """Takes the place of a standard stream. pytest has other classes for that, so no test may say what it is."""
+
+
 class Seen:
     def __init__(self) -> None:
-        self.stdout, self.stderr = io.StringIO(), io.StringIO()
+        self.stdout, self.stderr = Captured(), Captured()
         # Those that were asked about, which is no effect.
         self.paths: list[str] = []
         self.has_read_arguments = False
@@ -62,7 +66,7 @@ def as_under_pytest() -> Iterator[Seen]:
     # It was preloaded, and so is out of `sys.modules`, where the interpreter looks for the filters.
     __import__("warnings")
     if sys.stdin is sys.__stdin__:
-        sys.stdin = io.StringIO()
+        sys.stdin = Captured()
         sys.stdin.close()
     if (logging := sys.modules.get("logging")) and not logging.root.handlers:
         logging.root.addHandler(logging.NullHandler())
