@@ -101,6 +101,10 @@ impl Finder<'_> {
             Form::Lambda(..) => {}
             // A key says what a test is about, as an attribute does.
             Form::Subscript(owner, _) if owner.as_variable() == Some("result") => {}
+            // `result.spans[0]`
+            Form::Subscript(owner, _) if matches!(owner.form(), Form::Attribute(..) | Form::Subscript(..)) => {
+                self.value(owner, name, role);
+            }
             _ => value.children().into_iter().for_each(|child| self.value(child, name, role)),
         }
     }
