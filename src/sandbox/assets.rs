@@ -65,6 +65,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "substitutes/pwd.py",
     "substitutes/ssl.py",
     "tables.py",
+    "trees.py",
     "values.py",
     "world.py",
 ];

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import counters
 from .channel import condition_fd
-from .instrument import call, located
+from .trees import Transformer, call, located
 
 _TRUTH = "<truth>"
 _SIDE = "<side>"
@@ -80,7 +80,7 @@ def add_counters(tree: ast.Module) -> None:
     _Watcher().visit(tree)
 
 
-class _Watcher(ast.NodeTransformer):
+class _Watcher(Transformer):
     def __init__(self) -> None:
         self.on_line: Counter[int] = Counter()
         # The tests whose truth Python takes, and those of them that have a counter already, by their ids.
@@ -105,7 +105,7 @@ class _Watcher(ast.NodeTransformer):
                 self.tested.update(map(id, tests))
             case ast.BoolOp(values=values):
                 self.tested.update(map(id, values if is_tested else values[:-1]))
-        self.generic_visit(node)
+        self.visit_children(node)
         match node:
             case ast.Compare():
                 self.watch_sides(node)

@@ -9,6 +9,7 @@ from types import CodeType
 
 from . import SNIPPET, counters, sites
 from .channel import counter_fd
+from .trees import call, located, walk
 
 _NEEDS_FUNCTION = ("'return' outside", "'yield' outside", "'yield from' outside", "no binding for nonlocal")
 
@@ -41,18 +42,6 @@ def _compile(body: list[ast.stmt]) -> CodeType:
     module = ast.Module(body, [])
     code: CodeType = compile(module, SNIPPET, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     return code
-
-
-def located[T: ast.AST](node: T, origin: ast.AST) -> T:
-    """Gives new nodes the position of the statement that they serve."""
-    for child in ast.iter_child_nodes(node):
-        if not hasattr(child, "lineno"):
-            located(child, origin)
-    return ast.copy_location(node, origin)
-
-
-def call(name: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(ast.Name(name), list(arguments))
 
 
 def is_string(node: ast.stmt) -> bool:
@@ -140,7 +129,7 @@ class _Instrumenter:
     def simple(self, node: ast.stmt) -> list[ast.stmt]:
         """Covered when it completes, or when a call in it exits the program."""
         counter = self.mark(node)
-        if not any(isinstance(part, ast.Call) for part in ast.walk(node)):
+        if not any(isinstance(part, ast.Call) for part in walk(node)):
             return [node, counter]
         on_exit = located(ast.ExceptHandler(ast.Name(counters.SYSTEM_EXIT), None, [counter, ast.Raise()]), node)
         return [ast.copy_location(ast.Try([node], [on_exit], [counter]), node)]

@@ -14,6 +14,7 @@ from typing import Any
 from . import SNIPPET
 from .channel import send
 from .describe import describe
+from .trees import call, located, walk
 
 Access = str | dict[str, str]
 Route = tuple[int, tuple[Access, ...]]
@@ -143,11 +144,10 @@ def _inspect(line: int, expression: str) -> None:
 
 def log_comparisons(tree: ast.Module) -> None:
     """Chained comparisons are left alone: their sides would not say which link they belong to."""
-    for node in [node for node in ast.walk(tree) if isinstance(node, ast.Compare) and len(node.ops) == 1]:
+    for node in [node for node in walk(tree) if isinstance(node, ast.Compare) and len(node.ops) == 1]:
         position = ast.Tuple(
             [ast.Constant(n) for n in (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)]
         )
         sides = enumerate([node.left, *node.comparators])
-        calls = [ast.Call(ast.Name(_COMPARED), [position, ast.Constant(side), value]) for side, value in sides]
+        calls = [located(call(_COMPARED, position, ast.Constant(side), value), node) for side, value in sides]
         node.left, node.comparators = calls[0], [calls[1]]
-    ast.fix_missing_locations(tree)

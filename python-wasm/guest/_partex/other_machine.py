@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .instrument import call, located
+from .trees import Transformer, call, located
 
 _SET = "<set>"
 _DAY = 24 * 60 * 60
@@ -57,9 +57,9 @@ def turn_sets(tree: ast.AST) -> None:
     _SetTurner().visit(tree)
 
 
-class _SetTurner(ast.NodeTransformer):
+class _SetTurner(Transformer):
     def visit(self, node: ast.AST) -> Any:
-        self.generic_visit(node)
+        self.visit_children(node)
         return located(call(_SET, node), node) if isinstance(node, (ast.Set, ast.SetComp)) else node
 
 

@@ -3,11 +3,13 @@
 import ast
 from collections.abc import Iterable, Iterator
 from types import CodeType
+from typing import Any
 
 from . import SNIPPET, values
 from .describe import shorten
-from .instrument import assemble, call, is_future, is_string, located
+from .instrument import assemble, is_future, is_string
 from .sites import dotted
+from .trees import Transformer, call, located
 
 # After one of these methods, it is the object that is worth seeing.
 _CHANGERS = {"add", "append", "appendleft", "clear", "discard", "extend", "insert", "pop", "popleft", "remove"}
@@ -52,7 +54,7 @@ def _parameters(arguments: ast.arguments) -> Iterator[str]:
     return (parameter.arg for parameter in listed if parameter and parameter.arg not in ("self", "cls"))
 
 
-class _Recorder(ast.NodeTransformer):
+class _Recorder(Transformer):
     """`block` takes statements, and `visit` the expressions in them."""
 
     def __init__(self, trace: bool) -> None:
@@ -125,25 +127,25 @@ class _Recorder(ast.NodeTransformer):
     def entering(self, clause: ast.excepthandler | ast.pattern, names: list[str | None]) -> list[ast.stmt]:
         return [_statement(_hook(values.LINE, clause))] * self.trace + _report(clause, names)
 
-    def visit_Yield(self, node: ast.Yield) -> ast.expr:
-        if node.value:
-            node.value = _hook(values.VALUE, node, "yield", self.visit(node.value))
-        return node
-
-    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
-        node.value = _hook(values.VALUE, node, node.target.id, self.visit(node.value))
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        name = shorten(ast.unparse(node.func)) if self.trace else ""
-        self.generic_visit(node)
-        if not self.trace:
-            return node
+    def visit(self, node: ast.AST) -> Any:
+        callee = shorten(ast.unparse(node.func)) if self.trace and isinstance(node, ast.Call) else None
+        self.visit_children(node)
         match node:
-            case ast.Call(keywords=[*_, last]) | ast.Call(args=[*_, ast.Starred() as last]):
-                last.value = _hook(values.CALL, node, name, last.value)
-            case ast.Call(args=[*_, argument]):
-                node.args[-1] = _hook(values.CALL, node, name, argument)
-            case _:
-                node.func = _hook(values.CALL, node, name, node.func)
+            case ast.Yield(value=ast.expr() as value):
+                node.value = _hook(values.VALUE, node, "yield", value)
+            case ast.NamedExpr(target=target, value=value):
+                node.value = _hook(values.VALUE, node, target.id, value)
+            case ast.Call() if callee is not None:
+                _announce(node, callee)
         return node
+
+
+def _announce(node: ast.Call, name: str) -> None:
+    """The hook goes around the last thing that is evaluated before the call."""
+    match node:
+        case ast.Call(keywords=[*_, last]) | ast.Call(args=[*_, ast.Starred() as last]):
+            last.value = _hook(values.CALL, node, name, last.value)
+        case ast.Call(args=[*_, argument]):
+            node.args[-1] = _hook(values.CALL, node, name, argument)
+        case _:
+            node.func = _hook(values.CALL, node, name, node.func)

@@ -3,6 +3,7 @@
 import ast
 
 from . import counters, outside
+from .trees import walk
 
 _IMPORTERS = ("__import__", "importlib.import_module")
 _UNKNOWN = "?"
@@ -12,7 +13,7 @@ def watch(tree: ast.Module) -> None:
     routes = _Routes()
     calls: list[ast.Call] = []
     bindings: list[tuple[ast.expr, ast.expr]] = []
-    for node in ast.walk(tree):
+    for node in walk(tree):
         match node:
             case ast.Call():
                 calls.append(node)
