@@ -1,12 +1,13 @@
 //! What a module binds at its top level, and where a name leads through imports.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::Declarations;
+use super::{Declarations, Memo};
 use crate::analysis::imports::absolute;
 use crate::analysis::library;
 use crate::python::{self, Node, Tree};
@@ -29,7 +30,12 @@ pub(super) struct Module {
     bindings: IndexMap<String, Binding>,
     /// The modules that it imports everything from.
     starred: Vec<String>,
+    /// By the bytes of each class.
+    members: Memo<Range<usize>, Rc<Members>>,
 }
+
+/// The bytes of the statement that binds each name in a class.
+type Members = HashMap<String, Range<usize>>;
 
 enum Binding {
     /// Of this absolute, dotted name.
@@ -103,7 +109,7 @@ impl Module {
                 _ => {}
             }
         }
-        Self { name: name.map(Into::into), tree, bindings, starred }
+        Self { name: name.map(Into::into), tree, bindings, starred, members: Memo::default() }
     }
 
     pub fn address(&self, path: &str) -> Address {
@@ -119,8 +125,8 @@ impl Module {
         let mut names = path.split('.');
         let Binding::Statement(bytes) = self.bindings.get(names.next()?)? else { return None };
         names.try_fold(self.tree.node_at(bytes.clone())?, |class, name| {
-            let body = definition(class).field("body").filter(|_| definition(class).is("class_definition"))?;
-            statements(body).into_iter().rfind(|member| defined_by(*member) == Some(name))
+            let members = self.members.get(&class.bytes(), || Rc::new(members_of(definition(class))));
+            self.tree.node_at(members.get(name)?.clone())
         })
     }
 
@@ -209,6 +215,12 @@ impl Declarations {
             Target::Foreign(_) => None,
         }
     }
+}
+
+/// The last definition of a name is the one that stands. What is no class has none.
+fn members_of(class: Node) -> Members {
+    let all = class.field("body").filter(|_| class.is("class_definition")).map(statements).unwrap_or_default();
+    all.into_iter().filter_map(|member| Some((defined_by(member)?.to_owned(), member.bytes()))).collect()
 }
 
 fn package_of(module: &str, is_package: bool) -> Option<&str> {
