@@ -61,3 +61,34 @@ def test_results_equal_a_local_run_though_a_worker_is_killed(tmp_path, monkeypat
 
     assert untimed(spread) == untimed(local)
     assert len(starts.read_text().split()) == len(workers) + 1, "each worker starts one partex, and one was replaced"
+
+
+def test_a_snippet_that_uses_up_its_retries_gets_an_error_and_the_job_resumes(tmp_path, monkeypatch):
+    monkeypatch.setenv("PARTEX_HOME", str(tmp_path / "partex"))
+    data, local, spread = (tmp_path / name for name in ("in.jsonl", "local.jsonl", "ray.jsonl"))
+    data.write_text("".join(json.dumps({"id": name, "code": f"print({name})"}) + "\n" for name in "abcd"))
+    subprocess.run([PARTEX, "batch", data, "--output", local, *FLAGS], check=True)
+
+    # Passes the records on to partex, and is killed by one of them.
+    frail = tmp_path / "frail-partex"
+    frail.write_text(
+        f'#!/bin/sh\nwhile read -r line; do case $line in *"print(b)"*) kill -9 $$;; esac\n'
+        f'echo "$line" | "{PARTEX}" "$@"; done\n'
+    )
+    frail.chmod(0o755)
+
+    def job(*flags):
+        command = [sys.executable, ROOT / "scripts/ray_batch.py", data, spread, *flags, "--", *FLAGS]
+        with tempfile.TemporaryDirectory() as home:
+            return subprocess.run(command, env=on_loopback(Path(home)), check=False).returncode
+
+    assert job("--partex", frail) == 0
+    first, failed, *rest = untimed(spread)
+    assert (failed["id"], failed["error"]["kind"]) == ("b", "internal")
+    assert [first, *rest] == [result for result in untimed(local) if result["id"] != "b"]
+
+    # As if it had been killed in the middle of its last line.
+    spread.write_bytes(spread.read_bytes()[:-20])
+    assert job("--partex", PARTEX) == 2
+    assert job("--partex", PARTEX, "--resume") == 0
+    assert untimed(spread) == untimed(local)
