@@ -44,6 +44,7 @@ mod search;
 mod snapshots;
 mod snippet;
 mod suite;
+mod supervision;
 mod trace;
 mod types;
 mod values;

@@ -1,21 +1,23 @@
 //! What bounds one run.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use crate::supervision::Deadline;
 
 /// Everything that bounds one run. The host enforces each of them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Limits {
     /// Work, at about one unit for each WebAssembly instruction or byte copied. Ends the run as `out_of_fuel`.
     /// The host charges for its own work on files and reports, at about the same rate.
     pub fuel: u64,
     /// MiB by which memory may grow beyond the snapshot. Past it Python raises `MemoryError`, or aborts.
     pub memory_mib: u32,
-    /// Wall time, checked every 50 ms. Ends the run as `timed_out`. The only limit that depends on the machine.
+    /// Wall time. Ends the run as `timed_out`. The only limit that depends on the machine.
     pub timeout: Duration,
-    /// Once it is requested, the time is up.
-    pub cancellation: Cancellation,
+    /// That of the whole command, which ends the run in the same way.
+    pub deadline: Deadline,
+    /// Whether it ends as soon as searches must stop, and leaves the rest of the time to the report.
+    pub gives_way: bool,
     /// Bytes in all files together, holes included. Past it a write fails with `ENOSPC`.
     pub file_bytes: usize,
     /// Files, folders and links that may be added. Past it creating one fails with `ENOSPC`.
@@ -41,7 +43,8 @@ impl Limits {
         fuel: 20_000_000_000,
         memory_mib: 256,
         timeout: Duration::from_secs(30),
-        cancellation: Cancellation::NEVER,
+        deadline: Deadline::NEVER,
+        gives_way: false,
         file_bytes: 64 << 20,
         file_entries: 10_000,
         path_depth: 256,
@@ -81,31 +84,23 @@ impl Default for Limits {
     }
 }
 
-/// Lets another thread end runs early. Its clones are one switch.
-#[derive(Clone, Debug, Default)]
-pub struct Cancellation(Option<Arc<AtomicBool>>);
-
-impl Cancellation {
-    /// For work that nobody can cancel.
-    pub const NEVER: Self = Self(None);
-
-    pub fn possible() -> Self {
-        Self(Some(Arc::default()))
-    }
-
-    pub fn request(&self) {
-        self.0.iter().for_each(|requested| requested.store(true, Ordering::Relaxed));
-    }
-
-    pub fn is_requested(&self) -> bool {
-        self.0.as_ref().is_some_and(|requested| requested.load(Ordering::Relaxed))
-    }
+/// Says when the wall time of one run is up.
+#[derive(Clone)]
+pub struct Timer {
+    started: Instant,
+    timeout: Duration,
+    deadline: Deadline,
+    gives_way: bool,
 }
 
-impl PartialEq for Cancellation {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+impl Timer {
+    pub fn start(&Limits { timeout, ref deadline, gives_way, .. }: &Limits) -> Self {
+        Self { started: Instant::now(), timeout, deadline: deadline.clone(), gives_way }
+    }
+
+    pub fn has_run_out(&self) -> bool {
+        self.started.elapsed() >= self.timeout
+            || self.deadline.has_passed()
+            || (self.gives_way && self.deadline.stop().is_some())
     }
 }
-
-impl Eq for Cancellation {}

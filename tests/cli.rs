@@ -1,8 +1,10 @@
 //! The commands as a user or a script sees them. What the search can find is tested by the fixtures.
 
 mod behaviour;
+mod bounds;
 mod common;
 mod compare;
+mod deployed;
 mod faults;
 mod formats;
 mod input;

@@ -74,7 +74,7 @@ impl Action {
                 seen.retain(|observation| matches!(observation, Observation::Inspected { .. }));
                 Feedback::Probed(seen)
             }
-            Self::Screen(contexts) => Feedback::Screened(runner.screen(contexts)?),
+            Self::Screen(contexts) => Feedback::Screened(runner.screen(std::slice::from_ref(contexts))?.concat()),
             Self::Mutate(mutation) => {
                 let summary = runner.attempt_each(mutation.contexts().take(generator::MOST))?;
                 Feedback::Generated(Generated { summary, error: None })

@@ -3,22 +3,25 @@
 use std::collections::BTreeSet;
 
 use crate::limits::Limits;
-use crate::search::{LineCoverage, RunError, RunMode, SearchState, Trial, TrialRunner};
+use crate::search::{LineCoverage, RunError, RunMode, SearchState, Settings, Trial, TrialRunner};
 use crate::trace::Failure;
 
 const MOST_RUNS: usize = 6;
 /// The fuel for describing exceptions, beyond twice the trial's own.
 const FUEL_FOR_ERRORS: u64 = 300_000_000;
 
-/// Those of the best trial come last. Like the recording of values, this is no part of the search or of its budget.
-pub fn errors(runner: &TrialRunner<LineCoverage>) -> Result<Vec<Failure>, RunError> {
-    let (given, limits) = (&runner.settings.given, &runner.settings.limits);
+/// Those of the best trial come last. These runs are not counted, but a slow one gets only the fuel that is left.
+pub fn errors(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<Failure>, RunError> {
+    let TrialRunner { subject, settings: Settings { given, limits, .. }, budget, state, .. } = runner;
     let mut errors = Vec::new();
-    for trial @ Trial { context, trace, .. } in distinct_paths(&runner.state).into_iter().rev() {
-        let own_fuel = if trial.hit_a_limit() { 0 } else { trace.fuel.saturating_mul(2) };
-        let limits = Limits { fuel: own_fuel.saturating_add(FUEL_FOR_ERRORS).min(limits.fuel), ..limits.clone() };
+    for trial @ Trial { context, trace, .. } in distinct_paths(state).into_iter().rev() {
+        let own_fuel = if trial.hit_a_limit() { 0 } else { trace.fuel.saturating_mul(2).min(budget.fuel_left) };
+        let fuel = own_fuel.saturating_add(FUEL_FOR_ERRORS).min(limits.fuel);
         let (prefix, driver) = (given.after(context), given.driver(context));
-        errors.extend(runner.subject.runner.run(&prefix, &driver, RunMode::Explain, &limits)?.raised);
+        let limits = Limits { fuel, gives_way: true, ..limits.clone() };
+        let explained = subject.runner.run(&prefix, &driver, RunMode::Explain, &limits)?;
+        budget.burn(explained.fuel);
+        errors.extend(explained.raised);
     }
     Ok(errors)
 }

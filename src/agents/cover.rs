@@ -15,6 +15,7 @@ const RESTORE: u64 = 12;
 
 /// The trials to report, best first. Each is the run of its own final text.
 pub fn choose(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<TrialId>, RunError> {
+    runner.report_progress("shrinking");
     let state = &runner.state;
     let harmless: Vec<TrialId> = state.ids().filter(|&id| !empties_the_working_folder(&state[id])).collect();
     let as_given: Vec<TrialId> =
@@ -23,7 +24,7 @@ pub fn choose(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<TrialId>, Ru
     let mut finished = Vec::new();
     for (rank, id) in merge_drivers(runner, chosen)?.into_iter().enumerate() {
         let id = simplify(runner, id, if rank == 0 { SHRINK_BEST } else { SHRINK_OTHER })?;
-        runner.retry_with_all_fuel(id)?;
+        runner.retry_with_more_fuel(id)?;
         finished.push(id);
     }
     Ok(greedy(&runner.state, &finished))
@@ -31,7 +32,7 @@ pub fn choose(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<TrialId>, Ru
 
 fn simplify(runner: &mut TrialRunner<LineCoverage>, id: TrialId, runs: u64) -> Result<TrialId, RunError> {
     let state = &runner.state;
-    let words = Vocabulary::new(state.words(), state.words_reached(id));
+    let words = Vocabulary::new(state.words(), state.words_reached(id)).needing(state.words_needed(id));
     let is_evolved = |id: TrialId| state[id].author.stage == Stage::Evolution;
     let refined = state.ids().rev().filter(|&it| is_evolved(id) && !is_evolved(it)).max_by_key(|&it| state[it].merit());
     let smaller = runner.shrink(id, &words, runs.min(runner.budget.left()))?;

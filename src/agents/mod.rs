@@ -50,6 +50,11 @@ pub trait Policy {
     fn take_exchanges(&mut self) -> Vec<Exchange> {
         Vec::new()
     }
+
+    /// The costly work that it has done itself since this was last asked, as the fuel that takes as long.
+    fn take_fuel_used(&mut self) -> u64 {
+        0
+    }
 }
 
 /// One pass through the three stages, with a budget of its own, for what earlier rounds left uncovered.
@@ -93,7 +98,7 @@ pub fn search(
     let state = &agents.runner.state;
     check_given(state, settings)?;
     chosen.extend(real.filter(|real| !chosen.contains(real) && !state[*real].trace.covered.is_empty()));
-    let caught = if state.uncovered().is_empty() { Vec::new() } else { caught::errors(&agents.runner)? };
+    let caught = if state.uncovered().is_empty() { Vec::new() } else { caught::errors(&mut agents.runner)? };
     Ok(SearchResult::new(agents, &chosen, &caught))
 }
 

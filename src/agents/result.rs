@@ -4,9 +4,9 @@ use indexmap::IndexSet;
 
 use super::behaviour::Behaviour;
 use super::{Agents, Unreached, reasons};
-use crate::schema::{Cost, Effect, OutcomeKind, Prefix};
-use crate::search::{Given, LineCoverage, SearchState, Trial, TrialId};
-use crate::trace::{Failure, Payload};
+use crate::schema::{Cost, Effect, OutcomeKind, Prefix, Stop};
+use crate::search::{Budget, Fuel, Given, LineCoverage, SearchState, Trial, TrialId};
+use crate::trace::{Failure, Payload, Trace};
 
 pub struct SearchResult {
     /// Best first, and never empty.
@@ -19,6 +19,7 @@ pub struct SearchResult {
     pub cost: Cost,
     /// The budget used, in which a slow run counts as several.
     pub spent: u64,
+    pub fuel_left: u64,
     pub trajectory: Vec<serde_json::Value>,
 }
 
@@ -26,23 +27,38 @@ impl SearchResult {
     pub(super) fn new(Agents { runner, log }: Agents<LineCoverage>, chosen: &[TrialId], caught: &[Failure]) -> Self {
         let state = &runner.state;
         let covered = chosen.iter().flat_map(|&id| &state[id].trace.covered).copied().collect();
+        let Budget { runs, spent, fuel_left, stopped_by, .. } = runner.budget;
+        // A slow snippet may leave no fuel for more runs, and have no need of any.
+        let is_whole = state.missing_from(&covered).is_empty() && chosen.iter().all(|&id| !state[id].hit_a_limit());
+        let stopped_by = stopped_by.filter(|&stop| !(stop == Stop::Fuel && is_whole));
         let timed_out = state.trials.iter().any(|trial| trial.trace.outcome.kind == OutcomeKind::TimedOut);
+        // Less than these went only to a loop with no way out, or was all that the search had left.
+        let rungs = [Fuel::More, Fuel::All].map(|fuel| runner.budget.amount(fuel));
+        let ran_dry = |trace: &Trace| trace.outcome.kind == OutcomeKind::OutOfFuel && rungs.contains(&trace.fuel);
         let behaviour = Behaviour::new(state);
         let effects = behaviour.effects(chosen);
         let notes = [
-            (timed_out, "a run timed out, so this result may not repeat"),
+            (timed_out && stopped_by <= Some(Stop::Fuel), "a run timed out, so this result may not repeat"),
+            (chosen.iter().any(|&id| ran_dry(&state[id].trace)), "a run used up its fuel; --fuel allows more"),
             (behaviour.is_incomplete(&effects), "there were more effects than are listed"),
         ];
+        let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
         Self {
             prefixes: chosen.iter().map(|&id| prefix(state, &state[id], &runner.settings.given, &behaviour)).collect(),
             effects,
             payloads: behaviour.payloads(),
-            spent: runner.budget.spent,
+            spent,
+            fuel_left,
             uncovered: reasons::explain(state, &(runner.subject.statements - &covered), caught),
-            notes: notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect(),
-            cost: Cost { runs: runner.budget.runs, model_calls: log.calls, tokens: log.tokens, ..Cost::default() },
+            notes: notes.collect(),
+            cost: Cost { runs, model_calls: log.calls, tokens: log.tokens, stopped_by, ..Cost::default() },
             trajectory: log.records.unwrap_or_default(),
         }
+    }
+
+    /// For the work that follows the search.
+    pub fn add_stop(&mut self, stop: Option<Stop>) {
+        self.cost.stopped_by = self.cost.stopped_by.max(stop);
     }
 }
 

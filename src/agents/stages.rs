@@ -2,11 +2,14 @@
 
 use super::trajectory::Log;
 use super::{Error, Policy, Turn};
-use crate::schema::{PolicyKind, Stage};
-use crate::search::{Author, Objective, TrialRunner};
+use crate::schema::{OutcomeKind, PolicyKind, Stage};
+use crate::search::{Author, Objective, RunError, TrialRunner};
 
 /// Each stage, and how much of a round's runs may be gone when it ends. The rest is for shrinking.
 const STAGES: [(Stage, f64); 3] = [(Stage::Environment, 0.1), (Stage::Refinement, 0.55), (Stage::Evolution, 0.75)];
+
+/// After so many trials in a row that ran dry, other values are unlikely to make the snippet fast.
+const DRY_TRIALS: usize = 6;
 
 /// A search that policies take turns to drive, toward any objective.
 pub struct Agents<'a, O: Objective> {
@@ -34,23 +37,41 @@ impl<'a, O: Objective> Agents<'a, O> {
                 && let Some(turn) = self.take_turn(policy, last.as_ref())?
             {
                 last = Some(turn);
+                if self.keeps_running_dry() {
+                    self.retry_the_best()?;
+                }
             }
-            // If the best trial ran dry, it may only have been slow.
-            if self.runner.budget.is_patient() && !self.runner.is_done() {
-                self.runner.retry_with_all_fuel(self.runner.state.best())?;
+            // Until the names are supplied, a slow run would only get as far as the first of them.
+            if stage > Stage::Environment || stage == settings.last_stage {
+                self.retry_the_best()?;
             }
         }
         Ok(())
     }
 
+    fn keeps_running_dry(&self) -> bool {
+        let latest = self.runner.state.trials.last_chunk::<DRY_TRIALS>();
+        latest.is_some_and(|trials| trials.iter().all(|it| it.trace.outcome.kind == OutcomeKind::OutOfFuel))
+    }
+
+    /// If the best trial ran dry, it may only have been slow.
+    fn retry_the_best(&mut self) -> Result<(), RunError> {
+        let state = &self.runner.state;
+        let best = state.ids().rev().max_by_key(|&id| (state[id].merit(), state[id].author.stage > Stage::Environment));
+        best.filter(|_| !self.runner.is_done()).map_or(Ok(()), |id| self.runner.retry_with_more_fuel(id))
+    }
+
     fn take_turn(&mut self, policy: &mut dyn Policy, last: Option<&Turn>) -> Result<Option<Turn>, Error> {
         let Self { runner, log } = self;
+        runner.report_progress(runner.author.stage.name());
         let action = policy.propose(runner.author.stage, &runner.state, last)?;
         log.add_calls(policy.take_exchanges());
+        runner.budget.charge(policy.take_fuel_used());
         let Some(action) = action else { return Ok(None) };
         let (covered, uncovered) = (runner.state.covered.len(), runner.state.uncovered());
         let feedback = action.perform(runner)?;
         let turn = Turn { action, feedback, gained: runner.state.covered.len() - covered };
+        runner.report_progress(runner.author.stage.name());
         log.add_turn(runner.author, &uncovered, &turn, &runner.state);
         Ok(Some(turn))
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
 use crate::types::Type;
@@ -10,7 +11,7 @@ use crate::types::Type;
 const TABLE: &str = include_str!("tables/stdlib.tsv");
 
 /// Each row by its first column. The others are split only when the row is asked for, so that starting costs little.
-static ROWS: LazyLock<HashMap<&str, &str>> =
+static ROWS: LazyLock<HashMap<&str, &str, FxBuildHasher>> =
     LazyLock::new(|| TABLE.lines().filter_map(|row| Some((row.split_once('\t')?.0, row))).collect());
 
 /// What typeshed does not say; see the table's own comments.
@@ -146,12 +147,12 @@ pub fn type_of_value(name: &str) -> Type {
 }
 
 fn bases(class: &str) -> impl Iterator<Item = &'static str> + use<> {
-    lookup(&format!("{class}.__bases__")).map_or("", |item| item.ty).split_terminator(',')
+    lookup(&[class, "__bases__"].join(".")).map_or("", |item| item.ty).split_terminator(',')
 }
 
 /// An attribute of a class, inherited or not.
 pub fn member(class: &str, name: &str) -> Option<StdlibItem> {
-    lookup(&format!("{class}.{name}")).or_else(|| bases(class).find_map(|base| member(base, name)))
+    lookup(&[class, name].join(".")).or_else(|| bases(class).find_map(|base| member(base, name)))
 }
 
 /// An attribute that the values of a type have.

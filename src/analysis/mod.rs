@@ -10,10 +10,12 @@ mod guess;
 mod ids;
 mod imports;
 pub mod library;
+mod loops;
 mod merge;
 mod options;
 mod outline;
 mod places;
+mod reads;
 mod signature;
 mod symbol;
 #[cfg(test)]
@@ -30,6 +32,7 @@ use std::sync::Arc;
 pub use command_line::{Arity, Command, CommandLine, CommandOption, ExclusiveGroup};
 pub use ids::{CommandId, EntryPointId, PlaceId};
 pub use imports::{Imports, lost_imports};
+pub use loops::{Loop, Prospect};
 pub use options::AnalysisOptions;
 pub use outline::Outline;
 pub use places::{Operand, Places, Root, Step, Use};
@@ -65,6 +68,8 @@ pub struct Facts {
     pub routes: BTreeSet<String>,
     /// The real classes in which an attribute of one of the snippet's own was looked for.
     pub bases: BTreeSet<String>,
+    /// What it took to find all this. An expression counts each time that a call leads to it.
+    pub expressions_read: usize,
 }
 
 /// A condition that decides what runs. A line has one for each time that it was read: from each caller, and for a

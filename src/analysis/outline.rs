@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::library::STDLIB;
+use super::loops::{self, Loop};
+use super::reads;
 use crate::python::{Literal, Node, Tree};
 
 #[derive(Clone, Debug, Default)]
@@ -11,17 +13,22 @@ pub struct Statement {
     pub last_line: u32,
     /// The last line of everything under it.
     pub end_line: u32,
+    /// The last line of its first block.
+    pub body_end: u32,
     /// The statement that must run before it: the previous in its block, or the one that opens the block.
     pub after: Option<u32>,
     /// The line of the statement or clause that it is directly under.
     pub parent: Option<u32>,
     pub is_try: bool,
+    pub is_loop: bool,
     /// The function or class that it defines, if no decorator gets hold of that.
     defines: Option<String>,
     /// The line that rules it out, whatever the values.
     pub cut_off_by: Option<u32>,
     /// The identifiers and strings in it, which bound what it can ask of a prefix.
     pub words: BTreeSet<String>,
+    /// The names and attributes among those that it is sure to look up.
+    pub reads: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,7 +38,11 @@ pub struct Outline {
     pub variables: BTreeSet<String>,
     /// The names that are called, or that `isinstance` asks for.
     pub called: BTreeSet<String>,
+    /// The names and attributes that the snippet itself gives a value, anywhere.
+    pub assigned: BTreeSet<String>,
     pub constants: Vec<Literal>,
+    /// The loops that may not end, by line.
+    pub loops: BTreeMap<u32, Loop>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,8 +59,10 @@ impl Outline {
         outline.block(tree.root(), Surroundings::default());
         let mentions = super::guess::mentions(tree.root());
         outline.called = mentions.iter().filter(|(_, used)| used.called).map(|(name, _)| name.to_string()).collect();
-        let mut not_variables = BTreeSet::new();
-        for node in tree.root().descendants() {
+        let (nodes, mut not_variables) = (tree.root().descendants(), BTreeSet::new());
+        outline.loops = loops::among(&nodes);
+        for node in nodes {
+            outline.assigned.extend(reads::assigned(node).into_iter().map(str::to_owned));
             match node.kind() {
                 "attribute" => not_variables.extend(node.field("attribute").map(Node::span)),
                 "keyword_argument" => not_variables.extend(node.field("name").map(Node::span)),
@@ -73,11 +86,9 @@ impl Outline {
                     not_variables
                         .extend(node.field("module_name").into_iter().flat_map(Node::children).map(Node::span));
                 }
-                "integer" | "float" | "string" => {
+                "integer" | "float" | "string" if outline.constants.len() < 64 => {
                     let short = Literal::of(node).filter(|literal| literal.length().is_none_or(|length| length <= 40));
-                    if outline.constants.len() < 64 {
-                        outline.constants.extend(short.filter(|literal| !outline.constants.contains(literal)));
-                    }
+                    outline.constants.extend(short.filter(|literal| !outline.constants.contains(literal)));
                 }
                 _ => {}
             }
@@ -96,6 +107,13 @@ impl Outline {
     pub fn enclosing(&self, line: u32) -> impl Iterator<Item = u32> {
         let parent = |line: &u32| self.statements.get(line)?.parent.filter(|parent| parent < line);
         std::iter::successors(parent(&line), parent)
+    }
+
+    /// Whether these lines are all in the first block of an `if` that no loop comes back to.
+    pub fn is_only_way_to(&self, line: u32, lines: &BTreeSet<u32>) -> bool {
+        let is_loop = |line: u32| self.statements.get(&line).is_some_and(|it| it.is_loop);
+        let body = line..=self.statements.get(&line).map_or(line, |it| it.body_end);
+        lines.iter().all(|it| body.contains(it)) && !self.enclosing(line).chain([line]).any(is_loop)
     }
 
     /// For a line in a definition: the line that defines the same name anew, and whether any line between uses it.
@@ -133,11 +151,14 @@ impl Outline {
             statement.defines = Some(node.text_of("name").to_owned());
         }
         statement.is_try |= node.is("try_statement");
+        statement.is_loop |= matches!(node.kind(), "for_statement" | "while_statement");
+        statement.reads.extend(reads::certain(&own).into_iter().map(str::to_owned));
         statement.end_line = statement.end_line.max(node.span().end.0);
         for part in own.iter().filter(|part| matches!(part.kind(), "identifier" | "string_content")) {
             statement.words.insert(part.text().to_owned());
         }
         let parts: Vec<Node> = own[1..].iter().copied().filter(|part| opens(*part)).collect();
+        statement.body_end = parts.first().unwrap_or(&node).span().end.0;
         statement.last_line = parts.first().map_or(node.span().end.0, |first| line.max(first.line() - 1));
 
         let constant = node.field("condition").and_then(fixed_truth);

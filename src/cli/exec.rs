@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use super::error::CommandError;
 use super::flags::LimitFlags;
-use super::{Status, console, input};
+use super::{Status, console, input, progress};
+use crate::engine::Named;
 use crate::report;
 use crate::schema::{Execution, Outcome, OutcomeKind};
+use crate::supervision::Progress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,9 +33,15 @@ pub struct Exec {
 
 impl Exec {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
-        let options = self.limits.options()?;
+        let mut options = self.limits.options()?;
+        options.supervision.progress = Progress::watched();
         let read = input::read(&self.file, None, options.reader());
-        let run = input::with_snippet(read, self.json, |partex, it| partex.exec_snippet(&it.snippet, &options))?;
+        let run = input::with_snippet(read, self.json, |partex, Named { id, snippet }| {
+            let bar = progress::searching(&options);
+            let run = partex.exec_snippet(snippet, &options.about(id));
+            bar.finish_and_clear();
+            run
+        })?;
         if self.json {
             console::show_json(&run)?;
         } else {

@@ -33,6 +33,14 @@ pub struct BudgetFlags {
     #[arg(value_parser = value_parser!(u32).range(1..))]
     max_runs: u32,
 
+    /// Work that all the runs for one snippet may do together [default: 25000000000, about ten seconds]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    max_fuel: Option<u64>,
+
+    /// Wall time for the whole command, which then gives what it has found
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    max_seconds: Option<f64>,
+
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -60,7 +68,7 @@ pub struct SearchFlags {
     model: ModelFlags,
 
     #[command(flatten)]
-    budget: BudgetFlags,
+    pub budget: BudgetFlags,
 }
 
 #[derive(Args)]
@@ -113,7 +121,11 @@ impl SearchFlags {
 
 impl BudgetFlags {
     pub fn options(&self) -> Result<Options, CommandError> {
-        Ok(Options { seed: self.seed, max_runs: self.max_runs, ..self.limits.options()? })
+        Ok(Options { seed: self.seed, max_runs: self.max_runs, max_fuel: self.max_fuel, ..self.limits.options()? })
+    }
+
+    pub fn max_time(&self) -> Option<Duration> {
+        self.max_seconds.map(Duration::from_secs_f64)
     }
 }
 
@@ -143,7 +155,7 @@ pub fn lines(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     }
 }
 
-pub fn seconds(text: &str) -> Result<f64, &'static str> {
+fn seconds(text: &str) -> Result<f64, &'static str> {
     let seconds = text.parse().ok().filter(|&seconds| 0.0 < seconds && seconds <= MAX_TIMEOUT_SECONDS);
     seconds.ok_or("expected a number of seconds, above 0 and at most a year")
 }

@@ -11,6 +11,7 @@ mod flags;
 mod given;
 mod input;
 mod library_flags;
+mod lines;
 mod mcp;
 mod model;
 mod model_flags;
@@ -21,6 +22,7 @@ mod run;
 mod runtime;
 mod suite;
 mod summary;
+mod supervising;
 mod totals;
 mod trajectory;
 
@@ -105,13 +107,11 @@ pub fn main() -> ExitCode {
         Command::Schema => console::show(&crate::schema::json_schema()).map(|()| Status::Done),
         Command::Completions { shell } => console::show(&completions(shell)).map(|()| Status::Done),
     };
-    match result {
-        Ok(status) => ExitCode::from(status as u8),
-        Err(error) => {
-            console::tell(&error.view(console::width(std::io::stderr())));
-            ExitCode::from(Status::Failed as u8)
-        }
-    }
+    let status = result.unwrap_or_else(|error| {
+        console::tell(&error.view(console::width(std::io::stderr())));
+        Status::Failed
+    });
+    ExitCode::from(if supervising::was_interrupted() { Status::Interrupted } else { status } as u8)
 }
 
 /// Made in memory first, since clap panics if it cannot write.

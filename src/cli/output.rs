@@ -70,6 +70,23 @@ impl Output {
         Self::ending_at(length, file, path)
     }
 
+    /// Hands each line after the first `kept` to `rescue`, and only then takes them all out of the file.
+    pub fn keep_only(
+        &mut self,
+        kept: usize,
+        mut rescue: impl FnMut(usize, String) -> Result<(), CommandError>,
+    ) -> Result<(), CommandError> {
+        let Self::File { file, path, length } = self else { return Ok(()) };
+        let unreadable = |error| CommandError::io(&format!("read {}", path.display()), &error);
+        let mut end = 0;
+        for (index, line) in BufReader::new(File::open(&path).map_err(unreadable)?).split(b'\n').enumerate() {
+            let line = String::from_utf8_lossy(&line.map_err(unreadable)?).into_owned() + "\n";
+            if index < kept { end += line.len() as u64 } else { rescue(index, line)? }
+        }
+        *length = end;
+        cut(file, end).map_err(|error| unwritable(path, &error))
+    }
+
     fn ending_at(length: u64, mut file: File, path: &Path) -> Result<Self, CommandError> {
         if path.is_file() {
             cut(&mut file, length).map_err(|error| unwritable(path, &error))?;

@@ -1,16 +1,16 @@
 //! `partex replay`
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::PathBuf;
-use std::{fs, io};
 
 use super::error::CommandError;
 use super::library_flags::{FindingFlags, FolderFlags};
-use super::{Status, console, input, progress};
+use super::{Status, console, input, lines, progress};
 use crate::engine::{self, Error, Options};
 use crate::report;
 use crate::schema::Report;
 use crate::snippet::{self, Unusable};
+use crate::supervision::Progress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,25 +49,25 @@ impl Replay {
         if self.against.is_some() && saved.len() > 1 {
             return Err(CommandError::Other(format!("--against takes one result, and there are {}", saved.len())));
         }
-        let options = self.folders.add_to(self.finding.add_to(Options::default()))?;
+        let mut options = self.folders.add_to(self.finding.add_to(Options::default()))?;
         let against = self.against.as_ref().map(|path| input::read(path, None, options.reader())).transpose()?;
         let (partex, mut status) = (progress::sandbox()?, Status::Done);
+        options.supervision.progress = Progress::watched();
+        let bar = progress::searching(&options);
         for result in &saved {
-            let replay = partex.replay_result(result, against.as_ref(), &options.with_limits_of(result))?;
-            if self.json {
-                console::show_json(&replay)?;
-            } else {
-                console::show(&report::replay(&replay, result, console::width(io::stdout())))?;
-            }
+            let options = options.with_limits_of(result).about(&result.id);
+            let replay = partex.replay_result(result, against.as_ref(), &options)?;
+            let view = || report::replay(&replay, result, console::width(io::stdout()));
+            bar.suspend(|| if self.json { console::show_json(&replay) } else { console::show(&view()) })?;
             status = if replay.passed { status } else { Status::CheckFailed };
         }
         Ok(status)
     }
 
     fn saved(&self) -> Result<Vec<Report>, Error> {
-        let bytes =
-            if input::is_dash(&self.result) { io::stdin().lock().bytes().collect() } else { fs::read(&self.result) };
-        let text = bytes.map_err(Unusable::from).and_then(|bytes| snippet::decoded(&bytes)).map_err(Error::unusable)?;
+        let mut bytes = Vec::new();
+        let read = lines::open(&self.result).and_then(|mut file| file.read_to_end(&mut bytes));
+        let text = read.map_err(Unusable::from).and_then(|_| snippet::decoded(&bytes)).map_err(Error::unusable)?;
         let records = serde_json::Deserializer::from_str(&text).into_iter::<serde_json::Value>();
         let mut results = Vec::new();
         for record in records {

@@ -12,8 +12,8 @@ use super::flags::{self, SearchFlags};
 use super::given::GivenFlags;
 use super::library_flags::FindingFlags;
 use super::trajectory::Trajectory;
-use super::{Status, console, input, model_flags, progress};
-use crate::engine::{Coverage, Named, Policy};
+use super::{Status, console, input, model_flags, progress, supervising};
+use crate::engine::{Coverage, Named};
 use crate::{report, snippet};
 
 const EXAMPLES: &str = "\
@@ -74,8 +74,11 @@ impl Run {
         let mut trajectory = Trajectory::open(self.search.trajectory.as_deref(), true, &inputs)?;
         let read = input::read(path, self.lines.clone(), options.reader());
         let result = input::with_snippet(read, self.json, |partex, Named { id, snippet }| {
-            let _spinner = (options.effective_policy() != Policy::Rules).then(progress::searching);
-            partex.run_snippet(id, snippet, &options)
+            let options = supervising::supervised(options.clone(), self.search.budget.max_time(), 1);
+            let bar = progress::searching(&options);
+            let result = partex.run_snippet(id, snippet, &options);
+            bar.finish_and_clear();
+            result
         })?;
         trajectory.add(&result.trajectory, &ProgressBar::hidden())?;
         if self.steps {

@@ -1,15 +1,13 @@
 //! `partex summary`
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 
 use super::error::CommandError;
 use super::flags::PageFlags;
-use super::input::is_dash;
 use super::totals::Totals;
-use super::{Status, console};
+use super::{Status, console, lines};
 use crate::report;
 use crate::schema::{MadeWith, ResultLine};
 
@@ -39,7 +37,7 @@ impl Summary {
         let mut checks = Checks::default();
         for (file, path) in self.files.iter().enumerate() {
             let unreadable = |error| CommandError::io(&format!("read {}", path.display()), &error);
-            for (number, line) in (1..).zip(open(path).map_err(unreadable)?.split(b'\n')) {
+            for (number, line) in (1..).zip(BufReader::new(lines::open(path).map_err(unreadable)?).split(b'\n')) {
                 let line = line.map_err(unreadable)?;
                 if line.trim_ascii().is_empty() {
                     continue;
@@ -63,16 +61,13 @@ impl Summary {
     }
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
-    Ok(if is_dash(path) { Box::new(io::stdin().lock()) } else { Box::new(BufReader::new(File::open(path)?)) })
-}
-
-/// Notices files that do not belong together.
+/// Notices files that do not belong together, or are not final.
 #[derive(Default)]
 struct Checks {
     /// The file in which each snippet, by a hash of its id and code, was first seen.
     seen: HashMap<u128, usize>,
     repeats: usize,
+    provisional: usize,
     settings: Option<MadeWith>,
     mixture: Option<String>,
 }
@@ -90,11 +85,15 @@ impl Checks {
         let snippet = [entry.id(), "\0", entry.report().map_or("", |report| &report.source)].concat();
         let is_repeat = *self.seen.entry(xxhash_rust::xxh3::xxh3_128(snippet.as_bytes())).or_insert(file) != file;
         self.repeats += usize::from(is_repeat);
+        self.provisional += usize::from(entry.is_provisional() && !is_repeat);
         !is_repeat
     }
 
     fn warnings(self) -> Vec<String> {
         let repeats = format!("results left out because an earlier file has the same snippet: {}", self.repeats);
-        self.mixture.into_iter().chain((self.repeats > 0).then_some(repeats)).collect()
+        let provisional =
+            format!("results that ran out of time or failed, which --resume makes again: {}", self.provisional);
+        let counted = [(self.repeats, repeats), (self.provisional, provisional)].into_iter().filter(|it| it.0 > 0);
+        self.mixture.into_iter().chain(counted.map(|(_, warning)| warning)).collect()
     }
 }

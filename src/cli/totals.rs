@@ -40,6 +40,10 @@ impl Totals {
         }
     }
 
+    pub fn so_far(&self) -> &Summary {
+        &self.summary
+    }
+
     /// Writes the files.
     pub fn finish(self) -> Result<Summary, CommandError> {
         if let Some((mut draft, index)) = self.html {

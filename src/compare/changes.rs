@@ -38,6 +38,10 @@ impl Changes {
     pub fn is_empty(&self) -> bool {
         self.lines.iter().all(BTreeSet::is_empty)
     }
+
+    pub fn filtered(&self, keeps: impl Fn(Side, u32) -> bool) -> Self {
+        Self { lines: Side::BOTH.map(|side| self.lines[side].iter().copied().filter(|&it| keeps(side, it)).collect()) }
+    }
 }
 
 /// Each statement as its depth and tokens, with its line. An `else` goes by the line of what is under it.

@@ -83,6 +83,16 @@ impl PairedRun {
         self.traces.iter().any(|trace| matches!(trace.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut))
     }
 
+    pub fn timed_out(&self) -> bool {
+        self.traces.iter().any(|trace| trace.outcome.kind == OutcomeKind::TimedOut)
+    }
+
+    /// What the faster side burnt, and the slower.
+    pub fn fuel_range(&self) -> (u64, u64) {
+        let [old, new] = self.traces.each_ref().map(|trace| trace.fuel);
+        (old.min(new), old.max(new))
+    }
+
     /// The aspects for a person to read: an exception has its message again.
     pub fn shown(&self) -> Vec<Aspect> {
         let mut aspects = self.aspects.clone();

@@ -3,6 +3,7 @@
 use super::Version;
 use super::pair::Pair;
 use crate::context::{Context, Origin};
+use crate::limits::Limits;
 use crate::schema::{self, Aspect, AspectKind, Cost, Outcome, OutcomeKind, Prefix, Replay, Replayed, Standing};
 use crate::search::{Budget, Fuel, RunError, RunMode, Settings};
 use crate::trace::Trace;
@@ -17,12 +18,23 @@ pub fn replay(
     prefixes: &[Prefix],
     settings: &Settings,
 ) -> Result<Replay, RunError> {
+    // This is no search, and each run gets its fuel whatever the others burnt.
+    let settings = &Settings { max_fuel: u64::MAX, ..settings.clone() };
     let (mut replayed, mut budget) = (Vec::new(), Budget::new(settings, saved.subject.runner.fuel_scale()));
     for prefix in prefixes {
         let run = |version: &Version, budget: &mut Budget| {
             budget.run(version.subject.runner, [&prefix.prefix, &prefix.driver], RunMode::Cover, Fuel::All)
         };
-        let before = run(saved, &mut budget)?;
+        let before = if prefix.outcome.kind == OutcomeKind::OutOfFuel {
+            // The search may have seen early that it would not end.
+            let limits = Limits { fuel: prefix.fuel.min(settings.limits.fuel), ..settings.limits.clone() };
+            let mut own = Budget::new(&Settings { limits, ..settings.clone() }, 1);
+            let trace = run(saved, &mut own)?;
+            (budget.runs, budget.stopped_by) = (budget.runs + own.runs, budget.stopped_by.max(own.stopped_by));
+            trace
+        } else {
+            run(saved, &mut budget)?
+        };
         let mut aspects = departures(prefix, saved, &before);
         let now = match edited {
             Some(edited) => {
@@ -56,7 +68,7 @@ pub fn replay(
         passed: replayed.iter().all(|it| matches!(it.standing, Standing::Same | Standing::NowPasses)),
         prefixes: replayed,
         notes: Vec::new(),
-        cost: Cost { runs: budget.runs, ..Cost::default() },
+        cost: Cost { runs: budget.runs, stopped_by: budget.stopped_by, ..Cost::default() },
     })
 }
 
@@ -90,7 +102,12 @@ fn departures(prefix: &Prefix, saved: &Version, trace: &Trace) -> Vec<Aspect> {
         (AspectKind::Output, "stderr", steady(&prefix.stderr), steady(&trace.stderr)),
         (AspectKind::Covered, "", format!("{:?}", prefix.covered), format!("{covered:?}")),
     ];
-    let differing = facts.into_iter().filter(|(.., old, new)| old != new);
+    // Where in its output a loop runs dry depends on the build.
+    let was_cut_elsewhere = |kind: &AspectKind, old: &str, new: &str| {
+        let ran_dry = [&prefix.outcome, &trace.outcome].iter().all(|it| it.kind == OutcomeKind::OutOfFuel);
+        ran_dry && *kind == AspectKind::Output && (old.starts_with(new) || new.starts_with(old))
+    };
+    let differing = facts.into_iter().filter(|(kind, _, old, new)| old != new && !was_cut_elsewhere(kind, old, new));
     differing
         .map(|(kind, subject, old, new)| Aspect { kind, subject: subject.to_owned(), old: Some(old), new: Some(new) })
         .collect()

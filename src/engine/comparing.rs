@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
 use super::preparing::prepare;
-use super::{Error, Named, Options, Partex, SandboxRunner, rounded, saved};
+use super::{Error, Named, Options, Partex, SandboxRunner, rounded, saved, supervised};
 use crate::compare::{self, Changes, Side, Version};
-use crate::sandbox::{Sandbox, on_deep_stack};
+use crate::sandbox::Sandbox;
 use crate::schema::{Comparison, Replay, Report};
-use crate::snippet::{Extent, Snippet};
+use crate::snippet::{Extent, Selection, Snippet};
 
 /// The id of the input at fault, and the fault.
 type InputError = (String, Error);
@@ -22,10 +22,11 @@ impl Partex {
         options: &Options,
     ) -> Result<Comparison, InputError> {
         let (start, [old, new]) = (Instant::now(), versions);
+        let options = &options.about(&new.id);
         let compare = || {
             // Both must have the same interpreter and libraries, or those would be what differs.
             let repaired = |named: &Named| {
-                prepare(&self.sandbox, &named.snippet, Extent::Part)
+                prepare(&self.core(options), &named.snippet, Extent::Part)
                     .map_or(named.snippet.program(), |(it, _)| it.program())
             };
             let both = format!("{}\n{}", repaired(old), repaired(new));
@@ -42,48 +43,54 @@ impl Partex {
             comparison.notes.extend(surroundings.note);
             Ok(comparison)
         };
-        let mut comparison = on_deep_stack(compare).map_err(|error| (new.id.clone(), Error::thread(error)))??;
+        let mut comparison = supervised_for(&new.id, options, compare)?;
         comparison.cost.seconds = rounded(start.elapsed().as_secs_f64());
         Ok(comparison)
     }
 
     /// Compares each function that a change touches, and then the files as wholes for the changed lines that are left.
-    pub(crate) fn diff_files(&self, files: &[Named; 2], options: &Options) -> Result<Vec<Comparison>, InputError> {
-        let [old, new] = files.each_ref().map(|file| file.snippet.functions());
-        let mut old: HashMap<String, Snippet> = old.into_iter().collect();
-        let pairs: Vec<(String, [Snippet; 2])> =
-            new.into_iter().filter_map(|(name, new)| Some((name.clone(), [old.remove(&name)?, new]))).collect();
+    /// After an error there are still the comparisons that were made.
+    pub(crate) fn diff_files(&self, files: &[Named; 2], options: &Options) -> (Vec<Comparison>, Option<InputError>) {
         let mut left = Changes::between(&files[Side::Old].snippet.source, &files[Side::New].snippet.source);
-        let all = left.clone();
-        let mut comparisons = Vec::new();
-        for (name, versions) in &pairs {
-            // A changed function is compared in its own right, and not again for each one that calls it.
-            let is_anothers =
-                |side: Side, line: u32| pairs.iter().any(|(other, them)| other != name && them[side].counts(line));
-            let is_own = |side: Side, line: u32| {
-                versions[side].line(line).is_some_and(|text| !text.is_empty()) && !is_anothers(side, line)
-            };
-            let own = Changes {
-                lines: Side::BOTH
-                    .map(|side| all.lines[side].iter().copied().filter(|&line| is_own(side, line)).collect()),
-            };
-            if own.is_empty() {
-                continue;
+        let compare = |(name, changes): &(String, Changes)| self.diff_function(files, name, changes, options);
+        let (mut comparisons, mut first_error) = (Vec::new(), None);
+        for result in options.supervision.workers.map(&changes_by_function(files, &left), compare) {
+            match result {
+                Ok(None) => {}
+                Ok(Some(comparison)) => {
+                    for (left, side) in left.lines.iter_mut().zip([&comparison.old, &comparison.new]) {
+                        *left = &*left - &BTreeSet::from_iter(side.changed.iter().copied());
+                    }
+                    comparisons.push(comparison);
+                }
+                Err(error) => first_error = first_error.or(Some(error)),
             }
-            let named = Side::BOTH
-                .map(|side| Named { id: format!("{}::{name}", files[side].id), snippet: versions[side].clone() });
-            let comparison = self.diff_snippets(&named, Some(&own), options)?;
-            for (left, side) in left.lines.iter_mut().zip([&comparison.old, &comparison.new]) {
-                *left = &*left - &BTreeSet::from_iter(side.changed.iter().copied());
-            }
-            comparisons.extend(
-                (!comparison.old.changed.is_empty() || !comparison.new.changed.is_empty()).then_some(comparison),
-            );
         }
-        if !left.is_empty() {
-            comparisons.push(self.diff_snippets(files, Some(&left), options)?);
+        if first_error.is_none() && !left.is_empty() {
+            first_error = self.diff_snippets(files, Some(&left), options).map(|it| comparisons.push(it)).err();
         }
-        Ok(comparisons)
+        (comparisons, first_error)
+    }
+
+    /// `None` if the function has none of these changes, and needs no line that has one.
+    fn diff_function(
+        &self,
+        files: &[Named; 2],
+        name: &str,
+        changes: &Changes,
+        options: &Options,
+    ) -> Result<Option<Comparison>, InputError> {
+        let (id, selection) = (&files[Side::New].id, Selection::Name(name.to_owned()));
+        let select = |side: Side| {
+            let Named { id, snippet } = &files[side];
+            let snippet = snippet.clone().narrowed(Some(&selection)).map_err(Error::unusable)?;
+            Ok(Named { id: format!("{id}::{name}"), snippet })
+        };
+        let versions = supervised(&options.about(id), || Ok([select(Side::Old)?, select(Side::New)?]));
+        let versions = versions.map_err(|error| (id.clone(), error))?;
+        let own = changes.filtered(|side, line| versions[side].snippet.line(line).is_some_and(|it| !it.is_empty()));
+        let comparison = (!own.is_empty()).then(|| self.diff_snippets(&versions, Some(&own), options)).transpose()?;
+        Ok(comparison.filter(|it| !it.old.changed.is_empty() || !it.new.changed.is_empty()))
     }
 
     pub(crate) fn replay_result(
@@ -102,13 +109,45 @@ impl Partex {
             let before = Prepared::new(&sandbox, &original, &options)?;
             let after = edited.map(|edited| Prepared::new(&sandbox, edited, &options)).transpose()?;
             let (before, after) = (before.version(), after.as_ref().map(Prepared::version));
+            options.supervision.progress.report("replaying");
             let replay = compare::replay(&before, after.as_ref(), &saved.prefixes, &options.settings());
-            Ok(Replay { notes: sandbox.notes.clone(), ..replay.map_err(|error| own(Error::internal(error)))? })
+            let replay = replay.map_err(|error| own(Error::internal(error)))?;
+            // A run that the deadline ended would pass for one that now fails.
+            if let Some(stop) = replay.cost.stopped_by {
+                return Err(own(Error::stopped(stop)));
+            }
+            Ok(Replay { notes: sandbox.notes.clone(), ..replay })
         };
-        let mut replay = on_deep_stack(replay).map_err(|error| own(Error::thread(error)))??;
+        let mut replay = supervised_for(&saved.id, &options, replay)?;
         replay.cost.seconds = rounded(start.elapsed().as_secs_f64());
         Ok(replay)
     }
+}
+
+/// Each function of both versions, with those of `all` the changes that may bear on it, if there are any.
+///
+/// A changed function is compared in its own right, and not again for each one that calls it.
+fn changes_by_function(files: &[Named; 2], all: &Changes) -> Vec<(String, Changes)> {
+    let functions = files.each_ref().map(|file| file.snippet.function_lines());
+    let shared = Vec::from_iter(functions[Side::New].keys().filter(|name| functions[Side::Old].contains_key(*name)));
+    let owners = Side::BOTH.map(|side| {
+        let owner = |line: u32| shared.iter().find(|name| functions[side][**name].iter().any(|it| it.contains(&line)));
+        HashMap::<_, _>::from_iter(all.lines[side].iter().filter_map(|&line| Some((line, *owner(line)?))))
+    });
+    let with_its_changes = |name: &String| {
+        (name.clone(), all.filtered(|side, line| owners[side].get(&line).is_none_or(|owner| *owner == name)))
+    };
+    shared.iter().copied().map(with_its_changes).filter(|(_, changes)| !changes.is_empty()).collect()
+}
+
+/// [`supervised`], for work that says which input is at fault. What is no input's fault goes by `id`.
+fn supervised_for<T: Send>(
+    id: &str,
+    options: &Options,
+    work: impl FnOnce() -> Result<T, InputError> + Send,
+) -> Result<T, InputError> {
+    let result = supervised(options, || Ok(work())).map_err(|error| (id.to_owned(), error))?;
+    result.map_err(|(id, error)| (id, error.unless_late(&options.supervision.deadline)))
 }
 
 /// One version, repaired and compiled.
@@ -122,7 +161,7 @@ impl<'a> Prepared<'a> {
     fn new(sandbox: &'a Sandbox, named: &'a Named, options: &'a Options) -> Result<Self, InputError> {
         let (snippet, program) =
             prepare(sandbox, &named.snippet, Extent::Part).map_err(|error| (named.id.clone(), error))?;
-        Ok(Self { id: &named.id, snippet, runner: SandboxRunner { sandbox, program, files: &options.files } })
+        Ok(Self { id: &named.id, snippet, runner: SandboxRunner::new(sandbox, program, &options.files) })
     }
 
     fn version(&self) -> Version<'_> {

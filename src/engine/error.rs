@@ -2,8 +2,9 @@ use std::fmt::Display;
 
 use crate::agents;
 use crate::sandbox;
-use crate::schema::{self, Problem, Rejection};
+use crate::schema::{self, INTERNAL, Problem, Rejection, STOPPED, Stop};
 use crate::snippet::{Complaint, Snippet, Unusable};
+use crate::supervision::Deadline;
 
 /// Why there is no result: the input is not usable Python, or partex itself failed.
 ///
@@ -44,7 +45,7 @@ impl Error {
     }
 
     pub(crate) fn internal(cause: impl Display) -> Self {
-        Self { kind: "internal", message: cause.to_string(), line: None, excerpt: None }
+        Self { kind: INTERNAL, message: cause.to_string(), line: None, excerpt: None }
     }
 
     pub(super) fn model(cause: impl Display) -> Self {
@@ -69,6 +70,24 @@ impl Error {
 
     pub(super) fn effects(cause: impl Display, line: Option<u32>) -> Self {
         Self { kind: "effects", line, ..Self::internal(cause) }
+    }
+
+    /// For work that had to stop before it had anything to report.
+    pub(crate) fn stopped(stop: Stop) -> Self {
+        let cause = match stop {
+            Stop::Interrupt => "it was interrupted before there was anything to report",
+            _ => "the time ran out before there was anything to report; --max-seconds allows more",
+        };
+        Self { kind: STOPPED, ..Self::internal(cause) }
+    }
+
+    pub(crate) fn is_stop(&self) -> bool {
+        self.kind == STOPPED
+    }
+
+    /// Once the deadline has passed, that is why any step of partex's own fails.
+    pub(super) fn unless_late(self, deadline: &Deadline) -> Self {
+        deadline.stop().filter(|_| self.kind == INTERNAL && deadline.has_passed()).map_or(self, Self::stopped)
     }
 
     pub(super) fn search(cause: agents::Error) -> Self {

@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 
 use super::{Options, Partex, Runtime};
 use crate::limits::Limits;
-use crate::sandbox::{Job, on_deep_stack};
+use crate::sandbox::Job;
 use crate::schema::{Prefix, Reason, Report, Stage};
+use crate::supervision::on_deep_stack;
 
 static PARTEX: LazyLock<Partex> = LazyLock::new(|| Partex::open().unwrap());
 

@@ -37,10 +37,11 @@ use crate::analysis::AnalysisOptions;
 use crate::libraries::Finder;
 use crate::model::policy::ModelPolicy;
 use crate::rules::Rules;
-use crate::sandbox::{Sandbox, on_deep_stack};
-use crate::schema::{self, Execution, Report};
+use crate::sandbox::Sandbox;
+use crate::schema::{self, Execution, Report, Stop};
 use crate::search::Subject;
 use crate::snippet::{Extent, Snippet, Unusable};
+use crate::supervision::{Supervision, on_deep_stack};
 
 /// The exceptions with which CPython refuses source.
 const SYNTAX_ERRORS: [&str; 3] = ["SyntaxError", "IndentationError", "TabError"];
@@ -86,20 +87,40 @@ impl Partex {
     }
 
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
-        let start = Instant::now();
-        let mut report = on_deep_stack(|| report(self, id, snippet, options)).map_err(Error::thread)??;
+        let (start, options) = (Instant::now(), &options.about(id));
+        let mut report = supervised(options, || report(self, id, snippet, options))?;
         report.cost.seconds = rounded(start.elapsed().as_secs_f64());
         Ok(report)
     }
 
     pub(crate) fn exec_snippet(&self, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
-        on_deep_stack(|| execution(self, snippet, options)).map_err(Error::thread)?
+        supervised(options, || execution(self, snippet, options))
     }
+
+    /// Why every start will be as slow as a first one, if it will.
+    pub(crate) fn cache_fault(&self) -> Option<&str> {
+        self.sandbox.cache_fault()
+    }
+
+    /// The sandbox with only the standard library.
+    fn core(&self, options: &Options) -> Sandbox {
+        self.sandbox.until(&options.supervision.deadline)
+    }
+}
+
+/// Does the work for one result, on a stack that is deep enough, unless it is too late to begin.
+fn supervised<T: Send>(options: &Options, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    let Supervision { deadline, progress, .. } = &options.supervision;
+    if let Some(stop) = deadline.stop() {
+        return Err(Error::stopped(stop));
+    }
+    progress.report("reading");
+    on_deep_stack(work).map_err(Error::thread)?.map_err(|error| error.unless_late(deadline))
 }
 
 fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Result<Report, Error> {
     // What it imports is plain only once it has been repaired. Bytecode, though, suits only one interpreter.
-    let prepared = preparing::prepare(&partex.sandbox, as_read, Extent::Part);
+    let prepared = preparing::prepare(&partex.core(options), as_read, Extent::Part);
     let surroundings = partex.surroundings(as_read, options);
     let repaired = prepared.as_ref().map_or(as_read, |(snippet, _)| snippet);
     let sandbox = &partex.sandbox_for(&repaired.program(), &surroundings.options)?;
@@ -110,14 +131,15 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
         return Err(Error::unusable(Unusable::Empty));
     }
     preparing::check_given(sandbox, &options.given)?;
-    let runner = SandboxRunner { sandbox, program, files: &options.files };
+    let runner = SandboxRunner::new(sandbox, program, &options.files);
     let mut found = search(runner.subject(), &statements, snippet.file(), options)?;
-    recording::record_values(sandbox, &source, options, &mut found.prefixes).map_err(Error::internal)?;
     let payloads = payloads::explore(sandbox, &mut found, options)?;
+    recording::record_values(sandbox, &source, options, &mut found).map_err(Error::internal)?;
 
     let statements = Vec::from_iter(statements);
     let coverage = Coverage::of(&statements, &found.prefixes);
     let notes = snippet.notes.iter().chain(&surroundings.note).chain(&sandbox.notes).cloned();
+    let stop = found.cost.stopped_by.map(Stop::note);
     let mut report = Report {
         schema: schema::VERSION,
         id: id.to_owned(),
@@ -125,7 +147,7 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
         opening: snippet.opening.clone(),
         original: (snippet.source != as_read.source).then(|| as_read.source.clone()),
         files: saved::embedded(&options.files),
-        notes: notes.chain(sandbox.unvalidated(&source, &found.prefixes)).chain(found.notes).collect(),
+        notes: notes.chain(sandbox.unvalidated(&source, &found.prefixes)).chain(found.notes).chain(stop).collect(),
         made_with: sandbox.stamp(options.made_with()?),
         selection: as_read.focus.iter().flatten().map(|lines| [*lines.start(), *lines.end()]).collect(),
         statements,
@@ -152,7 +174,7 @@ fn search(subject: Subject, wanted: &BTreeSet<u32>, file: &str, options: &Option
         (options.effective_policy() != Policy::Model).then(|| Rules::with_options(&settings, analysis.clone()));
     let mut fallbacks =
         rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &analysis, subject.installed));
-    let sessions = options.models()?.map(|models| models::sessions(models, options.model.session()));
+    let sessions = options.models()?.map(|models| models::sessions(models, options.session()));
     let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
     let mut rounds = Vec::new();
     rounds.extend(rules.as_mut().map(|policy| Round { policy, kind: RoundKind::Improve }));
@@ -163,6 +185,7 @@ fn search(subject: Subject, wanted: &BTreeSet<u32>, file: &str, options: &Option
 
 fn execution(partex: &Partex, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
     let sandbox = &partex.sandbox_for_program(&snippet.source, options)?;
+    options.supervision.progress.report("running");
     let trace = sandbox.script(&snippet.source, &options.limits()).map_err(Error::internal)?;
     // A valid program can raise these too, through `eval`. Compiling tells the two apart.
     if trace.outcome.type_name.as_deref().is_some_and(|name| SYNTAX_ERRORS.contains(&name)) {

@@ -55,6 +55,6 @@ pub(super) fn sessions(of_agents: [&Model; 3], settings: SessionSettings) -> Lan
             distinct.len() - 1
         })
     });
-    let models = distinct.into_iter().map(|model| Box::new(model.0.session(settings)) as Box<dyn Language>);
+    let models = distinct.into_iter().map(|model| Box::new(model.0.session(settings.clone())) as Box<dyn Language>);
     Languages { models: models.collect(), of_agent }
 }

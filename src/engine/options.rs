@@ -4,13 +4,14 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use super::{Error, Model, Project, Runtime, Templates, Wheelhouse};
-use crate::limits::{Cancellation, Limits};
+use crate::limits::Limits;
 use crate::model::llama::SessionSettings;
 use crate::model::policy;
 use crate::sandbox::GivenFiles;
 use crate::schema::{MadeWith, Stage};
 use crate::search::{Given, Settings};
 use crate::snippet::SnippetReader;
+use crate::supervision::Supervision;
 
 /// llama.cpp is bound by memory beyond this, and more threads only wait for each other.
 const MOST_THREADS: usize = 8;
@@ -23,6 +24,9 @@ pub struct Options {
     pub seed: u64,
     /// How many runs each policy may spend.
     pub max_runs: u32,
+    /// The work that all the runs of one search may do together. `None` allows some ten seconds of it, and more in
+    /// proportion if `fuel` or `max_runs` is above its default.
+    pub max_fuel: Option<u64>,
     /// Whether to call the functions and classes that the snippet only defines.
     pub driver: bool,
     /// Python that ends every prefix, and so fixes values which the search must keep. A variable that it binds is
@@ -56,7 +60,7 @@ pub struct Options {
     pub(crate) module: Option<String>,
     pub(crate) files: GivenFiles,
     pub(crate) last_stage: Stage,
-    pub(crate) cancellation: Cancellation,
+    pub(crate) supervision: Supervision,
 }
 
 /// Who chooses the agents' actions.
@@ -102,11 +106,12 @@ pub struct ModelOptions {
 
 impl Default for Options {
     fn default() -> Self {
-        let Settings { seed, max_runs, driver, last_stage, given, limits, trajectory } = Settings::default();
-        let Limits { fuel, memory_mib, timeout, cancellation, .. } = limits;
+        let Settings { seed, max_runs, driver, last_stage, given, limits, trajectory, .. } = Settings::default();
+        let Limits { fuel, memory_mib, timeout, .. } = limits;
         Self {
             seed,
             max_runs,
+            max_fuel: None,
             driver,
             given: given.code,
             max_size_mib: SnippetReader::default().max_mib,
@@ -124,7 +129,7 @@ impl Default for Options {
             module: None,
             files: GivenFiles::default(),
             last_stage,
-            cancellation,
+            supervision: Supervision::default(),
         }
     }
 }
@@ -156,16 +161,12 @@ impl ModelOptions {
     fn own(&self) -> [(&'static str, &Option<Model>); 3] {
         [("environment", &self.environment), ("refinement", &self.refinement), ("evolution", &self.evolution)]
     }
-
-    pub(super) fn session(&self) -> SessionSettings {
-        SessionSettings { context_size: self.context_size, threads: self.threads }
-    }
 }
 
 impl Options {
     pub(super) fn limits(&self) -> Limits {
         let &Self { fuel, memory_mib, timeout, .. } = self;
-        Limits { fuel, memory_mib, timeout, cancellation: self.cancellation.clone(), ..Limits::default() }
+        Limits { fuel, memory_mib, timeout, deadline: self.supervision.deadline.clone(), ..Limits::default() }
     }
 
     pub(crate) fn reader(&self) -> SnippetReader {
@@ -176,7 +177,28 @@ impl Options {
         let &Self { seed, max_runs, driver, last_stage, trajectory, .. } = self;
         let files = self.files.iter().map(|(path, _)| path.to_owned()).collect();
         let given = Given::new(&self.given, files);
-        Settings { seed, max_runs, driver, last_stage, given, limits: self.limits(), trajectory }
+        let (limits, max_fuel) = (self.limits(), self.max_fuel.unwrap_or_else(|| self.usual_max_fuel()));
+        let Supervision { progress, workers, .. } = self.supervision.clone();
+        Settings { seed, max_runs, max_fuel, driver, last_stage, given, limits, trajectory, progress, workers }
+    }
+
+    fn usual_max_fuel(&self) -> u64 {
+        let usual = Settings::default();
+        let (of_fuel, of_runs) =
+            (self.fuel as f64 / usual.limits.fuel as f64, self.max_runs as f64 / usual.max_runs as f64);
+        (usual.max_fuel as f64 * of_fuel.max(of_runs).max(1.0)) as u64
+    }
+
+    /// The same options, whose progress is that of `subject`.
+    pub(crate) fn about(&self, subject: &str) -> Self {
+        let mut options = self.clone();
+        options.supervision.progress = self.supervision.progress.about(subject);
+        options
+    }
+
+    pub(super) fn session(&self) -> SessionSettings {
+        let ModelOptions { context_size, threads, .. } = self.model;
+        SessionSettings { context_size, threads, deadline: self.supervision.deadline.clone() }
     }
 
     pub(crate) fn model_settings(&self) -> policy::Settings {
@@ -218,6 +240,7 @@ impl Options {
         let &Self {
             seed: _,
             max_runs,
+            max_fuel,
             driver,
             fuel,
             memory_mib,
@@ -235,7 +258,7 @@ impl Options {
             module: _,
             files: _,
             last_stage,
-            cancellation: _,
+            supervision: _,
         } = self;
         let mut options: Vec<(&str, Value)> = vec![
             ("max_runs", max_runs.into()),
@@ -244,6 +267,7 @@ impl Options {
             ("memory", memory_mib.into()),
             ("timeout", timeout.as_secs_f64().into()),
         ];
+        options.extend(max_fuel.map(|fuel| ("max_fuel", fuel.into())));
         options.extend(trace.then(|| ("trace", true.into())));
         options.extend((!given.is_empty()).then(|| ("given", given.as_str().into())));
         options.extend((last_stage != Stage::Evolution).then(|| ("last_stage", json!(last_stage))));

@@ -13,8 +13,9 @@ use crate::trace;
 
 /// How many payloads of one snippet are searched.
 const MOST: usize = 16;
-/// The runs that each gets, even when those before it have used the budget that they share.
+/// The runs and the fuel that each gets, even when the snippet and those before it have used the budget.
 const FEWEST_RUNS: u32 = 20;
+const LEAST_FUEL: u64 = 500_000_000;
 /// The fuel of one run. A payload's prefixes are not reported, so an endless loop is not worth sitting through.
 const FUEL: u64 = 1_000_000_000;
 
@@ -30,6 +31,10 @@ pub fn explore(sandbox: &Sandbox, found: &mut SearchResult, options: &Options) -
         if !can_act(&source) || !seen.insert(source.clone()) {
             continue;
         }
+        if let stop @ Some(_) = settings.limits.deadline.stop() {
+            found.add_stop(stop);
+            break;
+        }
         tried += 1;
         if tried > MOST {
             found.notes.push(format!("only {MOST} of the texts that it evaluates were searched"));
@@ -37,19 +42,22 @@ pub fn explore(sandbox: &Sandbox, found: &mut SearchResult, options: &Options) -
         }
         let settings = Settings {
             max_runs: runs_left.max(FEWEST_RUNS.min(settings.max_runs)),
+            max_fuel: found.fuel_left.max(LEAST_FUEL),
             limits: Limits { fuel: settings.limits.fuel.min(FUEL), ..settings.limits.clone() },
             given: Given::new("", settings.given.files.clone()),
             trajectory: false,
             ..settings.clone()
         };
         let Ok(program) = sandbox.compile(&source).map_err(Error::internal)? else { continue };
-        let runner = SandboxRunner { sandbox, program, files: &options.files };
+        let runner = SandboxRunner::new(sandbox, program, &options.files);
         let subject = runner.subject();
         let round = Round { policy: &mut Rules::new(&settings), kind: RoundKind::Improve };
         let inner = agents::search(subject, subject.statements, &settings, &mut [round]).map_err(Error::search)?;
         let statements = Vec::from_iter(runner.program.statements);
         runs_left = runs_left.saturating_sub(u32::try_from(inner.spent).unwrap_or(u32::MAX));
         found.cost.runs += inner.cost.runs;
+        found.fuel_left = found.fuel_left.min(inner.fuel_left);
+        found.add_stop(inner.cost.stopped_by);
         let covered = statements.iter().copied().filter(|&line| inner.uncovered.iter().all(|it| it.line != line));
         let covered = covered.collect();
         add_effects(&mut found.effects, inner.effects, line, payloads.len());

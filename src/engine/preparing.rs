@@ -10,12 +10,15 @@ use crate::trace::Invalid;
 /// The snippet with the repairs that it needs, and its program compiled.
 pub fn prepare(sandbox: &Sandbox, snippet: &Snippet, extent: Extent) -> Result<(Snippet, Program), Error> {
     let mut snippet = snippet.clone();
-    let complaint = |Invalid { message, line, column }| Complaint { message, line, column };
     let verdict = snippet.settle(extent, |text| sandbox.compile(text).map(|verdict| verdict.map_err(complaint)));
     match verdict.map_err(Error::internal)? {
         Ok(program) => Ok((snippet, program)),
         Err(complaint) => Err(Error::syntax(complaint, &snippet)),
     }
+}
+
+pub fn complaint(Invalid { message, line, column }: Invalid) -> Complaint {
+    Complaint { message, line, column }
 }
 
 /// The lines of the program whose coverage is wanted.

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 
 use super::Options;
+use crate::agents::SearchResult;
 use crate::limits::Limits;
-use crate::sandbox::{Error, Job, Purpose, Sandbox};
-use crate::schema::{CallValues, LineValues, OutcomeKind, Prefix, Step, StepKind};
+use crate::sandbox::{Checkpoints, Error, Job, Purpose, Sandbox};
+use crate::schema::{CallValues, LineValues, OutcomeKind, Step, StepKind};
 use crate::trace::{CallId, RecordedStep, Trace};
 
 /// How many values are listed for one name on one line.
@@ -21,19 +22,37 @@ const FUEL_FOR_A_TRACE: u64 = 5_000_000_000;
 const FUEL_FOR_FIGURES: u64 = 2_000_000_000;
 
 /// Fills in the values and figures of each prefix. Nothing else in it changes, so the recording cannot alter what is reported.
-pub fn record_values(sandbox: &Sandbox, source: &str, options: &Options, prefixes: &mut [Prefix]) -> Result<(), Error> {
+pub fn record_values(
+    sandbox: &Sandbox,
+    source: &str,
+    options: &Options,
+    found: &mut SearchResult,
+) -> Result<(), Error> {
+    options.supervision.progress.report("recording values");
     let (purpose, extra_fuel) =
         if options.trace { (Purpose::Trace, FUEL_FOR_A_TRACE) } else { (Purpose::Values, FUEL_FOR_VALUES) };
-    let Ok(program) = sandbox.compile_for(purpose, source)? else { return Ok(()) };
-    let program = program.with_figures();
-    for prefix in prefixes {
-        // The first values of an endless loop come at its start.
+    let program = match sandbox.compile_for(purpose, source) {
+        Ok(Ok(program)) => program.with_figures(),
+        Ok(Err(_)) => return Ok(()),
+        Err(Error::Deadline) => {
+            found.add_stop(options.supervision.deadline.stop());
+            return Ok(());
+        }
+        Err(error) => return Err(error),
+    };
+    let (checkpoints, mut cut_short) = (Checkpoints::default(), None);
+    for prefix in &mut found.prefixes {
+        // The first values of a loop come at its start, so one that cannot be seen to its end is not begun in earnest.
         let is_endless = matches!(prefix.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut);
-        let drawing = FUEL_FOR_FIGURES * sandbox.fuel_scale;
-        let own_fuel = if is_endless { 0 } else { prefix.fuel.saturating_mul(2).saturating_add(drawing) };
-        let limits = Limits { fuel: own_fuel.saturating_add(extra_fuel), ..options.limits() };
-        let trace = sandbox.run(&Job::new(&program, &prefix.prefix, &prefix.driver).with(&options.files), &limits)?;
-        let Trace { steps, mut variables, figures, .. } = trace;
+        let own_fuel = prefix.fuel.saturating_mul(2);
+        let can_finish = !is_endless && own_fuel <= found.fuel_left.max(FUEL_FOR_VALUES * sandbox.fuel_scale);
+        let to_the_end = if can_finish { own_fuel.saturating_add(FUEL_FOR_FIGURES * sandbox.fuel_scale) } else { 0 };
+        let limits = Limits { fuel: to_the_end.saturating_add(extra_fuel), gives_way: true, ..options.limits() };
+        let job = Job::new(&program, &prefix.prefix, &prefix.driver).with(&options.files);
+        let Trace { steps, mut variables, figures, fuel, outcome, .. } =
+            sandbox.run_from(&checkpoints, &job, &limits)?;
+        found.fuel_left = found.fuel_left.saturating_sub(fuel);
+        cut_short = cut_short.or(limits.deadline.stop().filter(|_| outcome.kind == OutcomeKind::TimedOut));
         prefix.figures = figures;
         prefix.values = by_line(steps.iter().map(|it| &it.step));
         prefix.calls = by_call(&steps, &prefix.covered);
@@ -41,6 +60,7 @@ pub fn record_values(sandbox: &Sandbox, source: &str, options: &Options, prefixe
         prefix.variables = variables;
         prefix.trace = options.trace.then(|| up_to_the_cut(steps.into_iter().map(|it| it.step).collect()));
     }
+    found.add_stop(cut_short);
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! A module of a project in, its tests out.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Instant;
@@ -8,16 +9,18 @@ use std::time::Instant;
 use indexmap::IndexSet;
 
 use super::environment::Environment;
-use super::{Error, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded};
+use super::{Error, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded, supervised};
 use crate::analysis::declarations::{Function, Parameter};
 use crate::analysis::{AnalysisOptions, Facts, Root, library};
 use crate::context::{Context, Origin};
 use crate::python;
-use crate::sandbox::{Job, Program, Purpose, on_deep_stack};
-use crate::schema::{self, Cost, Effect, OutcomeKind, Prefix, TestFile};
-use crate::snippet::{Complaint, Extent, Selection, Snippet};
+use crate::sandbox::{Job, Program, Purpose};
+use crate::schema::{self, Cost, Effect, OutcomeKind, Prefix, Stop, TestFile};
+use crate::snippet::{Extent, Selection, Snippet};
 use crate::suite::{Suite, SuiteSearch, Targets};
-use crate::trace::{Invalid, Phase};
+use crate::supervision::Supervision;
+use crate::trace::Phase;
+use crate::values::draw::Callee;
 
 /// The search for one function's world gets this share of the runs, since most of its lines are covered by then.
 const SHARE_FOR_WORLDS: u32 = 4;
@@ -87,15 +90,15 @@ impl Partex {
         write: fn(&Suite, &str) -> String,
     ) -> Result<(TestFile, Option<String>), Error> {
         let start = Instant::now();
-        let options =
-            &Options { project: Some(module.project.clone()), module: Some(module.name.clone()), ..options.clone() };
+        let (project, name) = (Some(module.project.clone()), Some(module.name.clone()));
+        let options = &Options { project, module: name, ..options.about(&module.id) };
         let work = || {
             let plain = &self.sandbox_for(&format!("{}\nimport {}\n", module.snippet.source, module.name), options)?;
             let (suite, mut record) = Testing { partex: self, module, plain, options, allows_effects }.suite()?;
             record.cost.seconds = rounded(start.elapsed().as_secs_f64());
             Ok((record, (!suite.tests.is_empty()).then(|| write(&suite, &module.name))))
         };
-        on_deep_stack(work).map_err(Error::thread)?
+        supervised(options, work)
     }
 }
 
@@ -119,7 +122,10 @@ struct Loaded {
 impl Testing<'_> {
     fn suite(&self) -> Result<(Suite, TestFile), Error> {
         let Self { module, options, .. } = *self;
-        let here = self.load(Purpose::Conditions)?;
+        let Supervision { deadline, workers, .. } = &options.supervision;
+        let loads = workers.map(&[Purpose::Conditions, Purpose::Elsewhere], |&purpose| self.load(purpose));
+        let [here, elsewhere] = <[_; 2]>::try_from(loads).map_err(|_| Error::internal("a load has no result"))?;
+        let here = here?;
         self.check_import(&here)?;
         let runner = here.runner(options);
         let analysis = AnalysisOptions { module: Some(module.name.clone()), ..AnalysisOptions::default() };
@@ -127,25 +133,33 @@ impl Testing<'_> {
         let targets = Targets::new(Rc::new(facts), &here.whole.statements, |line| module.is_selected(line));
         let each = options.settings();
         let all = SuiteSearch::settings(&targets, &each);
-        let mut search = SuiteSearch::sample(runner.subject(), &targets, [&each, &all]).map_err(Error::search)?;
+        let mut search = SuiteSearch::sample(runner.subject(), &targets, [&each, &all]).map_err(Error::internal)?;
+
+        let unfinished = search.unfinished();
+        let gaps: Vec<Gap> = unfinished.iter().map(|it| Gap::in_function(it, search.has_entered(it))).collect();
         let mut cost = Cost::default();
-        for function in search.unfinished() {
-            for context in self.worlds(&function, search.has_entered(&function), &mut cost)? {
-                search.adopt(&function, &context).map_err(Error::internal)?;
+        for (function, worlds) in unfinished.iter().zip(workers.map(&gaps, |gap| self.worlds(gap))) {
+            let (prefixes, own) = worlds?;
+            cost.add(own);
+            for prefix in &prefixes {
+                search.adopt(function, &context_of(prefix)).map_err(Error::internal)?;
             }
         }
-        let elsewhere = self.load(Purpose::Elsewhere)?;
-        let suite = search.finish(&elsewhere.runner(options), self.allows_effects).map_err(Error::internal)?;
-        cost.runs += suite.runs;
-        let record = record(module, &suite, &targets, self.plain.notes.clone(), cost);
+        let suite = search.finish(&elsewhere?.runner(options), self.allows_effects).map_err(Error::internal)?;
+        // Runs that the deadline ended would pass for tests that are not steady.
+        if let Some(stop) = deadline.stop().filter(|_| deadline.has_passed()) {
+            return Err(Error::stopped(stop));
+        }
+        cost.add(Cost { runs: suite.runs, stopped_by: suite.stopped_by, ..Cost::default() });
+        let notes = self.plain.notes.iter().cloned().chain(cost.stopped_by.map(Stop::note)).collect();
+        let record = record(module, &suite, &targets, notes, cost);
         Ok((suite, record))
     }
 
     fn load(&self, purpose: Purpose) -> Result<Loaded, Error> {
         let SourceModule { name, snippet, .. } = self.module;
         let whole = self.plain.compile_for(purpose, &snippet.source).map_err(Error::internal)?;
-        let whole = whole
-            .map_err(|Invalid { message, line, column }| Error::syntax(Complaint { message, line, column }, snippet))?;
+        let whole = whole.map_err(|invalid| Error::syntax(preparing::complaint(invalid), snippet))?;
         let (preamble, loaded) = whole.as_module(name, purpose);
         Ok(Loaded { sandbox: self.partex.sandbox_for_module(name, preamble, self.options)?, whole, loaded })
     }
@@ -157,7 +171,7 @@ impl Testing<'_> {
             here.sandbox.run(&Job::new(program, prefix, ""), &self.options.limits()).map_err(Error::internal)
         };
         let trace = run(&here.whole, &prefix)?;
-        if trace.ended_in == Phase::Prefix {
+        if trace.ended_in == Phase::Prefix && !self.options.supervision.deadline.has_passed() {
             let cause = match (trace.failures.first(), trace.outcome.kind) {
                 (Some(failure), _) => format!("it raises {}: {}", failure.kind, failure.message),
                 (None, OutcomeKind::Exited) => "it exits".to_owned(),
@@ -182,46 +196,61 @@ impl Testing<'_> {
     }
 
     /// What `run` finds for one function: the files, variables and input that no annotation tells of.
-    fn worlds(&self, function: &Function, is_entered: bool, cost: &mut Cost) -> Result<Vec<Context>, Error> {
-        let selection = Selection::Lines(function.lines.clone());
+    fn worlds(&self, gap: &Gap) -> Result<(Vec<Prefix>, Cost), Error> {
+        if let stopped_by @ Some(_) = self.options.supervision.deadline.stop() {
+            return Ok((Vec::new(), Cost { stopped_by, ..Cost::default() }));
+        }
+        let selection = Selection::Lines(gap.lines.clone());
         let snippet = self.module.snippet.clone().narrowed(Some(&selection)).map_err(Error::unusable)?;
-        let options = Options { max_runs: self.options.max_runs.div_ceil(SHARE_FOR_WORLDS), ..self.options.clone() };
-        if is_entered
-            && options.effective_policy() == Policy::Rules
-            && declares_all_it_needs(function, &snippet, self.plain)
-        {
-            return Ok(Vec::new());
+        let max_runs = self.options.max_runs.div_ceil(SHARE_FOR_WORLDS);
+        let max_fuel = Some(self.options.settings().max_fuel / u64::from(SHARE_FOR_WORLDS));
+        let options =
+            Options { max_runs, max_fuel, ..self.options.about(&format!("{}::{}", self.module.id, gap.name)) };
+        // The rules would then find nothing that drawn calls have not.
+        if gap.was_drawn_for && options.effective_policy() == Policy::Rules && !uses_its_world(&snippet, self.plain) {
+            return Ok(Default::default());
         }
         let (snippet, program) = preparing::prepare(self.plain, &snippet, Extent::Part)?;
         let wanted = preparing::wanted(&snippet, &program);
-        let runner = SandboxRunner { sandbox: self.plain, program, files: &options.files };
-        let report = super::search(runner.subject(), &wanted, snippet.file(), &options)?;
-        cost.runs += report.cost.runs;
-        cost.model_calls += report.cost.model_calls;
-        cost.tokens += report.cost.tokens;
-        let context = |it: &Prefix| {
-            let parsed = Context::parse(&it.prefix, &it.driver, Origin::Inferred);
-            parsed.filter_map(|_, item| (item.name() != Some("__package__")).then(|| item.clone()))
-        };
-        Ok(report.prefixes.iter().filter(|it| it.stand_ins.is_empty()).map(context).collect())
+        let runner = SandboxRunner::new(self.plain, program, &options.files);
+        let found = super::search(runner.subject(), &wanted, snippet.file(), &options)?;
+        Ok((found.prefixes.into_iter().filter(|it| it.stand_ins.is_empty()).collect(), found.cost))
     }
 }
 
 impl Loaded {
     fn runner<'a>(&'a self, options: &'a Options) -> SandboxRunner<'a> {
-        SandboxRunner { sandbox: &self.sandbox, program: self.loaded.clone(), files: &options.files }
+        SandboxRunner::new(&self.sandbox, self.loaded.clone(), &options.files)
     }
 }
 
-/// If so, the rules would find nothing that drawn calls have not.
-fn declares_all_it_needs(function: &Function, selection: &Snippet, sandbox: &Environment) -> bool {
-    let is_open = |it: &Parameter| it.ty.is_unknown() && !it.is_optional && !it.collects();
+/// A function with lines that drawn calls did not cover.
+struct Gap {
+    name: String,
+    lines: RangeInclusive<u32>,
+    /// Whether they got into it, and it says what each of its parameters is.
+    was_drawn_for: bool,
+}
+
+impl Gap {
+    fn in_function(function: &Rc<Function>, is_entered: bool) -> Self {
+        let is_open = |it: &Parameter| it.ty.is_unknown() && !it.is_optional && !it.collects();
+        let was_drawn_for = is_entered && (function.is_annotated || !function.parameters.iter().any(is_open));
+        Self { name: Callee::of(function).name(), lines: function.lines.clone(), was_drawn_for }
+    }
+}
+
+fn uses_its_world(selection: &Snippet, sandbox: &Environment) -> bool {
     let is_of_the_world = |root: &Root| {
         matches!(root, Root::File { .. } | Root::Stdin | Root::Input | Root::Argv | Root::CommandLine | Root::Environ)
     };
-    let places = || Facts::read_with(&selection.source, sandbox.installed.clone()).places;
-    (function.is_annotated || !function.parameters.iter().any(is_open))
-        && !places().roots().any(|(_, root)| is_of_the_world(root))
+    Facts::read_with(&selection.source, sandbox.installed.clone()).places.roots().any(|(_, root)| is_of_the_world(root))
+}
+
+/// The module is imported by its name, and has its package.
+fn context_of(found: &Prefix) -> Context {
+    let parsed = Context::parse(&found.prefix, &found.driver, Origin::Inferred);
+    parsed.filter_map(|_, item| (item.name() != Some("__package__")).then(|| item.clone()))
 }
 
 fn record(module: &SourceModule, suite: &Suite, targets: &Targets, notes: Vec<String>, cost: Cost) -> TestFile {

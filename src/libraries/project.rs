@@ -11,6 +11,7 @@ use super::archive::Archive;
 use super::layout::{LAYOUTS, is_package, slashed};
 use super::{data_files, fallbacks, module_of, sha256_of_files, store};
 use crate::analysis::Imports;
+use crate::home::Readers;
 use crate::python::{self, SourceFile};
 use crate::sandbox::{Blob, File};
 
@@ -99,7 +100,7 @@ impl Sources {
     pub fn keep(&self) -> io::Result<()> {
         let Some(path) = store::path(CACHE, &self.sha256).filter(|path| !path.exists()) else { return Ok(()) };
         let files = self.files.iter().filter_map(|(name, blob)| Some((str::from_utf8(name).ok()?, blob.bytes().ok()?)));
-        store::write(&path, files)?;
+        store::write(&path, Readers::Owner, files)?;
         store::prune(path.parent().unwrap_or(&path), CACHE_BYTES)
     }
 

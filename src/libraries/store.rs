@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::home;
+use crate::home::{self, Readers};
 
 /// The hash may come from a saved result, so it is checked before it becomes a path.
 pub fn path(section: &str, sha256: &str) -> Option<PathBuf> {
@@ -16,18 +16,15 @@ pub fn path(section: &str, sha256: &str) -> Option<PathBuf> {
     Some(home::folder().filter(|_| is_hash)?.join(section).join(format!("{sha256}.zip")))
 }
 
-pub fn write<'a>(path: &Path, files: impl Iterator<Item = (&'a str, &'a [u8])>) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let partial = tempfile::NamedTempFile::new_in(folder)?;
-    let mut zip = ZipWriter::new(BufWriter::new(partial.as_file()));
-    for (name, bytes) in files {
-        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
-        zip.write_all(bytes)?;
-    }
-    zip.finish()?.flush()?;
-    partial.persist(path)?;
-    Ok(())
+pub fn write<'a>(path: &Path, readers: Readers, files: impl Iterator<Item = (&'a str, &'a [u8])>) -> io::Result<()> {
+    home::write_whole(path, readers, |file| {
+        let mut zip = ZipWriter::new(BufWriter::new(file));
+        for (name, bytes) in files {
+            zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+            zip.write_all(bytes)?;
+        }
+        zip.finish()?.flush()
+    })
 }
 
 /// Removes the oldest files of a folder, until the rest fit in `room` bytes.

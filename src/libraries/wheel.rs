@@ -15,6 +15,7 @@ use super::archive::{self, Archive, ArchiveMember, Refusal};
 use super::site::Distribution;
 use super::{module_of, sha256, sha256_of_files, store};
 use crate::analysis::Imports;
+use crate::home::Readers;
 use crate::sandbox::File;
 use crate::schema;
 
@@ -134,7 +135,7 @@ impl Wheel {
             };
             // Without the cache, the next start unpacks it again.
             let stored = files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()));
-            _ = store::path(CACHE, &id.sha256).map(|path| store::write(&path, stored));
+            _ = store::path(CACHE, &id.sha256).map(|path| store::write(&path, Readers::All, stored));
             Ok(Unpacked::new(id, files).into())
         };
         self.unpacked.get_or_init(unpack).as_ref().cloned()

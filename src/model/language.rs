@@ -99,6 +99,8 @@ pub enum Error {
     PromptTooLong { tokens: u32, context_size: u32 },
     #[error("the grammar for the model's reply is unusable: {0}")]
     Grammar(String),
+    #[error("the search had to stop before the model had answered")]
+    Stopped,
     #[error("the model failed: {0}")]
     Inference(String),
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// A 1-based line and a 0-based column in bytes, as CPython counts them.
 pub type Point = (u32, u32);
@@ -24,6 +25,12 @@ impl Span {
 
 /// Whoever reads a tree may recurse on it, so none is deeper than this.
 const MAX_DEPTH: u32 = 600;
+
+/// The name of each kind of node, by its id. tree-sitter would measure and validate a C string on each call.
+static KINDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let language = tree_sitter::Language::from(tree_sitter_python::LANGUAGE);
+    (0..language.node_kind_count() as u16).map(|id| language.node_kind_for_id(id).unwrap_or_default()).collect()
+});
 
 pub struct Tree<'a> {
     tree: tree_sitter::Tree,
@@ -105,7 +112,7 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn kind(self) -> &'static str {
-        self.raw.kind()
+        KINDS.get(usize::from(self.raw.kind_id())).copied().unwrap_or_else(|| self.raw.kind())
     }
 
     pub fn is(self, kind: &str) -> bool {
@@ -156,8 +163,15 @@ impl<'a> Node<'a> {
     /// The named children, without comments.
     pub fn children(self) -> Vec<Self> {
         let mut cursor = self.raw.walk();
-        let meaningful = self.raw.named_children(&mut cursor).filter(|raw| !raw.is_extra() || raw.is_error());
-        meaningful.map(|raw| Self { raw, ..self }).collect()
+        self.raw.named_children(&mut cursor).map(|raw| Self { raw, ..self }).filter(|it| it.is_meaningful()).collect()
+    }
+
+    fn is_meaningful(self) -> bool {
+        self.raw.is_named() && (!self.raw.is_extra() || self.raw.is_error())
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.raw.parent().map(|raw| Self { raw, ..self })
     }
 
     pub fn first(self) -> Option<Self> {
@@ -174,15 +188,20 @@ impl<'a> Node<'a> {
 
     /// This node and all below it in source order, without looking inside those that `enter` refuses.
     pub fn descendants_where(self, enter: impl Fn(Self) -> bool) -> Vec<Self> {
-        let mut found = vec![self];
-        let mut pending: Vec<Self> = self.children().into_iter().rev().collect();
-        while let Some(node) = pending.pop() {
-            found.push(node);
-            if enter(node) {
-                pending.extend(node.children().into_iter().rev());
+        let (mut found, mut cursor) = (vec![self], self.raw.walk());
+        let mut goes_in = true;
+        loop {
+            if !(goes_in && cursor.goto_first_child()) {
+                while !cursor.goto_next_sibling() {
+                    if !cursor.goto_parent() {
+                        return found;
+                    }
+                }
             }
+            let node = Self { raw: cursor.node(), ..self };
+            found.extend(node.is_meaningful().then_some(node));
+            goes_in = node.is_meaningful() && node.raw.child_count() > 0 && enter(node);
         }
-        found
     }
 
     /// Its tokens, less comments and the parts that `skip` names. A string is one token, whatever its quotes.

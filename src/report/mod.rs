@@ -29,4 +29,4 @@ pub use phrases::outcome;
 pub use steps::steps;
 pub use summary::Summary;
 pub use terminal::view;
-pub use text::{escape_lines, is_unsafe};
+pub use text::{escape, escape_lines, is_unsafe};

@@ -53,6 +53,7 @@ impl DrawnCalls {
         }
         let sampling = Sampling {
             seed,
+            lanes: 1,
             patience: PATIENCE.div_ceil(functions.len()),
             taken: state.outline.variables.clone(),
             admits: |context| context.values().all(is_harmless),
@@ -73,7 +74,7 @@ impl DrawnCalls {
             self.sampler.stop_exploring();
         }
         if self.batches < EXPLORING + SIMPLIFYING
-            && let Some(batch) = self.sampler.next_batch(&self.wanted)
+            && let Some(batch) = self.sampler.next_batches(&self.wanted).pop()
         {
             self.batches += 1;
             return Some(Action::Screen(batch.iter().map(|it| self.world.with_driver_of(it)).collect()));
@@ -87,7 +88,7 @@ impl DrawnCalls {
     pub fn learn(&mut self, reports: &[CallReport]) {
         let is_blind = reports.iter().all(|it| it.marks.is_empty());
         self.blind_batches = self.blind_batches.saturating_sub(is_blind.into());
-        self.sampler.learn(reports);
+        self.sampler.learn(&[reports]);
     }
 }
 

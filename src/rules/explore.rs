@@ -31,6 +31,8 @@ const PATIENCE: u32 = 14;
 const REPAIR_PATIENCE: u32 = 45;
 /// After so many runs in a row without a gain, the last resorts are tried though other moves are left.
 const BARREN_RUNS: u32 = 40;
+/// Those too are given up when so large a part of the budget has gone by without one.
+const BARREN_SHARE: u32 = 6;
 const WIDENING_RUNS: u32 = 30;
 
 /// The wins and losses that an arm starts with. Its chance of a gain is drawn from the beta distribution with those.
@@ -108,6 +110,9 @@ pub struct Explorer {
     failed_tries: HashMap<Aim, u32>,
     /// The runs since the last gain.
     barren_runs: u32,
+    max_barren_runs: u32,
+    /// Some moves have the snippet read again, which can take far longer than a run.
+    pub expressions_reread: usize,
     may_drive: bool,
     /// Whether a first plan was refused. All that follow from it would be too, so what is at fault is then left out.
     omits_breaches: bool,
@@ -129,6 +134,8 @@ impl Explorer {
             written,
             failed_tries,
             barren_runs: 0,
+            max_barren_runs: (settings.max_runs / BARREN_SHARE).max(2 * BARREN_RUNS),
+            expressions_reread: 0,
             may_drive: settings.driver,
             omits_breaches: false,
             options: Rc::new(options),
@@ -180,6 +187,9 @@ impl Explorer {
             if self.mode == Some(Mode::Explore) && self.barren_runs >= BARREN_RUNS {
                 self.start_drawing(state);
             }
+            if self.mode == Some(Mode::Pretend) && self.barren_runs >= self.max_barren_runs {
+                self.start_widening();
+            }
             let wanted = self.wanted(state);
             if self.mode == Some(Mode::Draw) {
                 match self.drawn_calls.as_mut().and_then(|calls| calls.next(state)) {
@@ -194,11 +204,7 @@ impl Explorer {
                 (Some(arm), _) if let Some(action) = self.pull(arm, state, &wanted) => return Some(action),
                 (Some(_), _) => {}
                 (None, Mode::Explore) => self.start_drawing(state),
-                (None, Mode::Pretend) => {
-                    self.mode = Some(Mode::Widen { runs_left: WIDENING_RUNS });
-                    self.failed_tries.clear();
-                    self.arms.iter_mut().for_each(|arm| arm.moves = None);
-                }
+                (None, Mode::Pretend) => self.start_widening(),
                 (None, _) => return None,
             }
         }
@@ -219,6 +225,12 @@ impl Explorer {
                 arm.moves.get_or_insert_default().push_front(waiting);
             }
         }
+    }
+
+    fn start_widening(&mut self) {
+        self.mode = Some(Mode::Widen { runs_left: WIDENING_RUNS });
+        self.failed_tries.clear();
+        self.arms.iter_mut().for_each(|arm| arm.moves = None);
     }
 
     fn best_arm(&self, state: &SearchState) -> Option<usize> {
@@ -296,6 +308,9 @@ impl Explorer {
         let first =
             trace.failures.iter().any(|it| it.phase == Phase::Driver) || trace.outcome.kind != OutcomeKind::Finished;
         let plan = change.apply(&arm.plan, state.source).calling(entry_point, first);
+        if matches!(change, Change::Distrust(_) | Change::PatchToRaise(..)) {
+            self.expressions_reread += plan.facts.expressions_read;
+        }
         self.write(plan, Some((index, aim)), state)
     }
 
@@ -315,6 +330,7 @@ impl Explorer {
                 let earliest = callers.chain([line]).flat_map(|line| outline.enclosing(line).chain([line])).min();
                 tries < REPAIR_PATIENCE && wants(earliest.unwrap_or(line), u32::MAX)
             }
+            Aim::Branch(line, false) if outline.is_only_way_to(line, wanted) => false,
             Aim::Branch(line, way) if !state.branches.contains(&(line, way)) => tries < PATIENCE,
             // Taken before, yet it may be the way to what is left: into its block, or past a block that ends the run.
             Aim::Branch(line, _) => {

@@ -30,6 +30,9 @@ use evolve::Evolver;
 use explore::Explorer;
 pub use sampling::{Proposal, Sampler, Sampling};
 
+/// The fuel that takes as long as the analysis of one expression.
+const FUEL_PER_EXPRESSION: u64 = 4_000;
+
 pub struct Rules {
     explorer: Explorer,
     evolver: Evolver,
@@ -74,5 +77,9 @@ impl Policy for Rules {
             Stage::Environment | Stage::Refinement => self.explorer.next(stage, state, last),
             Stage::Evolution => self.evolver.next(state, last),
         })
+    }
+
+    fn take_fuel_used(&mut self) -> u64 {
+        std::mem::take(&mut self.explorer.expressions_reread) as u64 * FUEL_PER_EXPRESSION
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::trace::{CallReport, Mark};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CallLog {
     pub reports: Vec<CallReport>,
     /// What the host has seen of the call that is under way.

@@ -10,7 +10,7 @@ use crate::limits::Limits;
 use crate::schema::{Effect, EffectKind};
 
 /// As much of an [`Effect`] as the guest may say. The rest is for the host to find out.
-#[derive(PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct ReportedEffect {
     kind: EffectKind,
     target: String,
@@ -26,7 +26,7 @@ impl ReportedEffect {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Effects {
     /// Each with what was written, if it opened a file to write to.
     kept: IndexMap<ReportedEffect, Option<Contents>>,

@@ -14,6 +14,7 @@ use super::runtime::Layer;
 use super::{Error, Sandbox, Settings, assets};
 use crate::limits::Limits;
 use crate::python::{Literal, lineage};
+use crate::supervision::Deadline;
 
 /// `guest/_partex/libraries.py` knows these too.
 const WHEELS: &str = "/usr/local/lib/site-packages";
@@ -105,17 +106,19 @@ impl Sandbox {
         let pairs = |blocks: Vec<_>| blocks.into_iter().map(RangeInclusive::into_inner).collect::<Vec<_>>();
         let fallbacks = json!(BTreeMap::from_iter(fallbacks.into_iter().map(|(name, blocks)| (name, pairs(blocks)))));
         let mounts = [(PROJECT, project), (WHEELS, wheels)].map(|(path, files)| {
-            let compiler = self.clone();
+            // What it compiles is kept for later searches, which have other deadlines.
+            let compiler = self.until(&Deadline::NEVER);
             Mount { path, tree: Tree::lazy(move || Ok(compiler.with_bytecode(files))) }
         });
-        let mut fatal = BTreeSet::new();
+        let (mut fatal, limits) = (BTreeSet::new(), Limits { deadline: self.deadline.clone(), ..Limits::IMPORTING });
         loop {
             let is_safe = |name: &&String| fatal.len() < MOST_FATAL && lineage(name).all(|it| !fatal.contains(it));
             let names = Literal::List(preloaded.iter().filter(is_safe).map(|name| name.as_str().into()).collect());
             let setup = &format!("{preamble}\npreload({names}, {fallbacks})\nsettle()");
             let layer = Layer { step: "loading libraries", setup };
-            match self.runtime.extend(&self.snapshot, &mounts, &layer, lasting_name.as_deref()) {
+            match self.runtime.extend(&self.snapshot, &mounts, &layer, lasting_name.as_deref(), &limits) {
                 Ok(snapshot) => return Ok((Self { snapshot, ..self.clone() }, fatal)),
+                Err(_) if self.deadline.has_passed() => return Err(Error::Deadline),
                 Err(Error::Setup { answer, .. }) if names.is_truthy() => {
                     // The guest names each module before it loads it, but what it says cannot be relied on.
                     match preloaded.iter().filter(is_safe).find(|name| name.as_bytes() == answer) {
@@ -149,7 +152,7 @@ impl Sandbox {
     /// Libraries that wreck the harness give no answers.
     pub fn introspect(&self, questions: &Questions) -> Result<Option<Introspection>, Error> {
         let request = Request::Introspection { questions: &json!(questions).to_string() };
-        let answer = self.serve(&request, &Limits::IMPORTING)?.answer;
+        let answer = self.serve_in_time(&request, Limits::IMPORTING)?.answer;
         Ok(answer.and_then(|answer| serde_json::from_slice(&answer).ok()))
     }
 }

@@ -27,31 +27,22 @@ pub use fs::{Blob, File, Tree};
 pub use given::GivenFiles;
 pub use libraries::{Interpreter, Introspection, Libraries, Questions};
 pub use program::{Job, Program, Purpose};
+pub use runtime::{AddressLimit, Checkpoints};
 
 use crate::limits::Limits;
 use crate::python::Installed;
+use crate::supervision::{Deadline, on_deep_stack};
 use crate::trace::{CallDetail, Invalid, SplitDriver, Trace};
 use protocol::Request;
 use recorder::Recorder;
 use runtime::{Distribution, Layer, Runtime, Snapshot};
-
-/// The host stack that a thread needs to use a [`Sandbox`]. Deep recursion in Python is deep recursion on the host.
-pub const STACK_BYTES: usize = 64 << 20;
-
-/// Runs `f` on a thread with [`STACK_BYTES`] of stack. A panic in `f` carries on in the caller.
-pub fn on_deep_stack<T: Send>(f: impl FnOnce() -> T + Send) -> std::io::Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, f)?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
-}
 
 /// How to open a [`Sandbox`].
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// Where native code and snapshots are kept. Without a writable one, every start is a first start.
     pub cache: Option<PathBuf>,
-    /// How many runs can be under way at once; more wait their turn. Each reserves 8 GiB of address space.
+    /// How many runs can be under way at once; more wait their turn. Fewer can where the address space is limited.
     pub max_instances: u32,
 }
 
@@ -61,11 +52,12 @@ impl Default for Settings {
     }
 }
 
-/// A started interpreter, shared by all workers. Each of them needs [`STACK_BYTES`] of stack.
+/// A started interpreter, shared by all workers.
 #[derive(Clone)]
 pub struct Sandbox {
     runtime: Arc<Runtime>,
     snapshot: Snapshot,
+    deadline: Deadline,
     /// What it is known to have beyond the standard library.
     pub installed: Arc<Installed>,
     /// How many times more fuel an ordinary snippet burns here than with the standard library alone.
@@ -91,9 +83,20 @@ impl Sandbox {
         let open = || {
             let runtime = Runtime::open(distribution, settings, progress)?;
             let snapshot = runtime.snapshot(layers, progress)?;
-            Ok(Self { runtime: runtime.into(), snapshot, installed: Arc::default(), fuel_scale: 1 })
+            let (installed, deadline) = Default::default();
+            Ok(Self { runtime: runtime.into(), snapshot, deadline, installed, fuel_scale: 1 })
         };
         on_deep_stack(open).map_err(Error::Thread)?
+    }
+
+    /// The same sandbox, which gives up compiling and loading libraries at this deadline. Runs go by their own limits.
+    pub fn until(&self, deadline: &Deadline) -> Self {
+        Self { deadline: deadline.clone(), ..self.clone() }
+    }
+
+    /// Why the next start will have to compile again, if it will.
+    pub fn cache_fault(&self) -> Option<&str> {
+        self.runtime.cache_fault()
     }
 
     /// Has CPython parse a snippet and add its counters. This costs several runs, so do it once a snippet.
@@ -102,14 +105,18 @@ impl Sandbox {
     }
 
     pub fn compile_for(&self, purpose: Purpose, source: &str) -> Result<Result<Program, Invalid>, Error> {
-        Ok(self
-            .serve(&Request::Compile { source, purpose }, &Limits::for_compiling(source.as_bytes()))?
-            .into_program(source))
+        let limits = Limits::for_compiling(source.as_bytes());
+        Ok(self.serve_in_time(&Request::Compile { source, purpose }, limits)?.into_program(source))
     }
 
     /// Runs a prefix, a snippet and a driver in a fresh instance.
     pub fn run(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
-        Ok(self.serve(&Request::Run(job), limits)?.into_trace())
+        self.run_from(&Checkpoints::default(), job, limits)
+    }
+
+    /// The same, and faster for a prefix that has run before. All jobs that share `checkpoints` must have the same files.
+    pub fn run_from(&self, checkpoints: &Checkpoints, job: &Job, limits: &Limits) -> Result<Trace, Error> {
+        Ok(self.runtime.serve(&self.snapshot, &Request::Run(job), checkpoints, limits)?.into_trace())
     }
 
     /// Runs a program as it is, with no counters. An uncaught exception prints its traceback.
@@ -117,28 +124,26 @@ impl Sandbox {
         Ok(self.serve(&Request::Script { source }, limits)?.into_trace())
     }
 
-    /// Runs a job for its observations. It covers nothing, and costs as much as compiling.
-    pub fn probe(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
-        Ok(self.serve(&Request::Probe(job), limits)?.into_trace())
-    }
-
-    /// Runs a job, and observes all that a caller could see it do. Its prefix and driver must be marked for that.
-    pub fn watch(&self, job: &Job, limits: &Limits) -> Result<Trace, Error> {
-        Ok(self.serve(&Request::Watch(job), limits)?.into_trace())
-    }
-
     /// Runs a job's prefix and snippet, then each of `drivers` in place of its own.
     pub fn call_each(
         &self,
+        checkpoints: &Checkpoints,
         job: &Job,
         drivers: &[SplitDriver],
         detail: CallDetail,
         limits: &Limits,
     ) -> Result<Trace, Error> {
-        Ok(self.serve(&Request::CallEach { job, drivers, detail }, limits)?.into_trace())
+        let request = Request::CallEach { job, drivers, detail };
+        Ok(self.runtime.serve(&self.snapshot, &request, checkpoints, limits)?.into_trace())
     }
 
     fn serve(&self, request: &Request, limits: &Limits) -> Result<Recorder, Error> {
-        self.runtime.serve(&self.snapshot, request, limits)
+        self.runtime.serve(&self.snapshot, request, &Checkpoints::default(), limits)
+    }
+
+    /// For work that is of no use unless it is finished. That the deadline cut it short says nothing about the code.
+    fn serve_in_time(&self, request: &Request, limits: Limits) -> Result<Recorder, Error> {
+        let recorder = self.serve(request, &Limits { deadline: self.deadline.clone(), ..limits })?;
+        if recorder.has_timed_out() && self.deadline.has_passed() { Err(Error::Deadline) } else { Ok(recorder) }
     }
 }

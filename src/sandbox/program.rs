@@ -22,7 +22,9 @@ pub struct Program {
 /// What a run reports only on request.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Extra {
+    Behaviour,
     Figures,
+    Observations,
     Raises,
 }
 
@@ -55,6 +57,17 @@ impl Program {
     pub fn with_raises(self) -> Self {
         Self { extra: Some(Extra::Raises), ..self }
     }
+
+    /// The same program, whose runs also report all that a caller could see them do. Their prefixes and drivers must be
+    /// marked for that.
+    pub fn with_behaviour(self) -> Self {
+        Self { extra: Some(Extra::Behaviour), ..self }
+    }
+
+    /// The same program, whose runs report what is asked of placeholders, and cover nothing.
+    pub fn with_observations(self) -> Self {
+        Self { extra: Some(Extra::Observations), lines: Arc::default(), ..self }
+    }
 }
 
 /// What a compiled snippet reports as it runs.
@@ -63,6 +76,8 @@ pub enum Purpose {
     Coverage,
     /// That, and which way each condition inside a statement goes.
     Conditions,
+    /// The sides of its comparisons, in a run [with observations](Program::with_observations).
+    Comparisons,
     /// Coverage, with the items of its sets in another order.
     Elsewhere,
     /// The first values of each line. It covers nothing.

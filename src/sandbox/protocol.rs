@@ -19,8 +19,9 @@ pub const CHANNEL_FD: u32 = 1 << 29;
 const FIRST_COUNTER_FD: u32 = 1 << 30;
 const FIRST_CONDITION_FD: u32 = 3 << 29;
 
-/// The Python that makes the harness read a request and carry it out.
+/// The Python that makes the harness read a message and carry it out, and the same for two.
 pub const SERVE: &str = "serve()";
+pub const SERVE_TWICE: &str = "serve(); serve()";
 
 pub enum Request<'a> {
     Compile {
@@ -28,8 +29,6 @@ pub enum Request<'a> {
         purpose: Purpose,
     },
     Run(&'a Job<'a>),
-    Probe(&'a Job<'a>),
-    Watch(&'a Job<'a>),
     CallEach {
         job: &'a Job<'a>,
         drivers: &'a [SplitDriver],
@@ -49,82 +48,84 @@ pub enum Request<'a> {
 }
 
 impl Request<'_> {
-    /// A command and its arguments, each after its length, and all after their total length.
-    pub fn encode(&self) -> Vec<u8> {
-        let fields: &[&[u8]] = match *self {
-            Self::Compile { source, purpose } => &[
-                b"compile",
-                source.as_bytes(),
-                match purpose {
-                    Purpose::Coverage => b"coverage",
-                    Purpose::Conditions => b"conditions",
-                    Purpose::Elsewhere => b"elsewhere",
-                    Purpose::Values => b"values",
-                    Purpose::Trace => b"trace",
-                },
-            ],
-            Self::Watch(Job { program, prefix, driver, .. }) => {
-                &[b"watch", program.source.as_bytes(), &program.code, prefix.as_bytes(), driver.as_bytes()]
+    /// Of a job, this has the prefix and the snippet.
+    pub fn first_message(&self) -> Vec<u8> {
+        match *self {
+            Self::Compile { source, purpose } => {
+                let purpose = match purpose {
+                    Purpose::Coverage => "coverage",
+                    Purpose::Conditions => "conditions",
+                    Purpose::Comparisons => "comparisons",
+                    Purpose::Elsewhere => "elsewhere",
+                    Purpose::Values => "values",
+                    Purpose::Trace => "trace",
+                };
+                message(&[b"compile", source.as_bytes(), purpose.as_bytes()])
             }
-            Self::Run(Job { program, prefix, driver, .. }) => &[
-                b"run",
-                program.source.as_bytes(),
-                &program.code,
-                prefix.as_bytes(),
-                driver.as_bytes(),
-                match program.extra {
-                    Some(Extra::Figures) => b"figures",
-                    Some(Extra::Raises) => b"raises",
-                    None => b"",
-                },
-            ],
-            Self::CallEach { job: Job { program, prefix, .. }, drivers, detail } => {
-                let wish: &[u8] = if detail == CallDetail::Account { b"describe" } else { b"" };
-                let head = [b"call_each", program.source.as_bytes(), &program.code, prefix.as_bytes(), wish];
-                let drivers = drivers.iter().flat_map(|it| [it.set_up.as_bytes(), it.last.as_bytes()]);
-                &head.into_iter().chain(drivers).collect::<Vec<_>>()
+            Self::Run(Job { program, prefix, .. }) | Self::CallEach { job: Job { program, prefix, .. }, .. } => {
+                let wish = match program.extra {
+                    Some(Extra::Behaviour) => "behaviour",
+                    Some(Extra::Figures) => "figures",
+                    Some(Extra::Observations) => "observations",
+                    Some(Extra::Raises) => "raises",
+                    None => "",
+                };
+                message(&[b"begin", program.source.as_bytes(), &program.code, prefix.as_bytes(), wish.as_bytes()])
             }
-            Self::Script { source } => &[b"script", source.as_bytes()],
-            Self::Bytecode { source } => &[b"bytecode", source],
-            Self::Introspection { questions } => &[b"introspect", questions.as_bytes()],
-            Self::Probe(Job { program, prefix, driver, .. }) => {
-                &[b"probe", program.source.as_bytes(), prefix.as_bytes(), driver.as_bytes()]
-            }
-        };
-        let length = |bytes: usize| (bytes as u64).to_le_bytes();
-        let mut encoded = length(fields.iter().map(|field| 8 + field.len()).sum()).to_vec();
-        for field in fields {
-            encoded.extend(length(field.len()));
-            encoded.extend(*field);
+            Self::Script { source } => message(&[b"script", source.as_bytes()]),
+            Self::Bytecode { source } => message(&[b"bytecode", source]),
+            Self::Introspection { questions } => message(&[b"introspect", questions.as_bytes()]),
         }
-        encoded
+    }
+
+    /// Only a job has one. It has the drivers, and ends the run.
+    pub fn second_message(&self) -> Option<Vec<u8>> {
+        match *self {
+            Self::Run(job) => Some(message(&[b"drive", job.driver.as_bytes()])),
+            Self::CallEach { drivers, detail, .. } => {
+                let wish: &[u8] = if detail == CallDetail::Account { b"describe" } else { b"" };
+                let drivers = drivers.iter().flat_map(|it| [it.set_up.as_bytes(), it.last.as_bytes()]);
+                Some(message(&Vec::from_iter([b"call_each", wish].into_iter().chain(drivers))))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn job(&self) -> Option<&Job<'_>> {
+        match *self {
+            Self::Run(job) | Self::CallEach { job, .. } => Some(job),
+            _ => None,
+        }
+    }
+
+    pub fn has_a_driver(&self) -> bool {
+        matches!(self, Self::CallEach { .. }) || self.job().is_some_and(|job| !job.driver.is_empty())
     }
 
     /// The contents of `snippet.py`, if code is to run.
     pub fn snippet(&self) -> Option<&str> {
-        match *self {
-            Self::Run(job) | Self::Probe(job) | Self::Watch(job) | Self::CallEach { job, .. } => {
-                Some(&job.program.source)
-            }
-            Self::Script { source } => Some(source),
-            Self::Compile { .. } | Self::Bytecode { .. } | Self::Introspection { .. } => None,
-        }
+        if let Self::Script { source } = self { Some(source) } else { Some(&self.job()?.program.source) }
     }
 
     pub fn files(&self) -> &GivenFiles {
-        match *self {
-            Self::Run(job) | Self::Probe(job) | Self::Watch(job) | Self::CallEach { job, .. } => job.files,
-            _ => GivenFiles::NONE,
-        }
+        self.job().map_or(GivenFiles::NONE, |job| job.files)
     }
 
     /// The line of each statement that has counters.
     pub fn lines(&self) -> Arc<[u32]> {
-        match self {
-            Self::Run(job) | Self::Watch(job) | Self::CallEach { job, .. } => Arc::clone(&job.program.lines),
-            _ => Arc::default(),
-        }
+        self.job().map(|job| Arc::clone(&job.program.lines)).unwrap_or_default()
     }
+}
+
+/// A command and its arguments, each after its length, and all after their total length.
+fn message(fields: &[&[u8]]) -> Vec<u8> {
+    let length = |bytes: usize| (bytes as u64).to_le_bytes();
+    let mut encoded = length(fields.iter().map(|field| 8 + field.len()).sum()).to_vec();
+    for field in fields {
+        encoded.extend(length(field.len()));
+        encoded.extend(*field);
+    }
+    encoded
 }
 
 pub enum CounterHit {

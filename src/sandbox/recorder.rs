@@ -44,11 +44,13 @@ struct Tally {
     fuel: u64,
 }
 
+#[derive(Clone)]
 struct Compiled {
     lines: Vec<u32>,
     code: Vec<u8>,
 }
 
+#[derive(Clone)]
 pub struct Recorder {
     limits: Limits,
     lines: Arc<[u32]>,
@@ -223,6 +225,10 @@ impl Recorder {
         self.failures.push(failure);
     }
 
+    pub fn has_timed_out(&self) -> bool {
+        self.outcome.as_ref().is_some_and(|outcome| outcome.kind == OutcomeKind::TimedOut)
+    }
+
     pub fn end(&mut self, ending: Ending, fuel: u64) {
         self.fuel = fuel;
         self.outcome = match ending {
@@ -234,6 +240,12 @@ impl Recorder {
             Ending::TimedOut => Some(OutcomeKind::TimedOut.into()),
             Ending::Crashed(cause) => Some(Outcome { message: Some(cause), ..OutcomeKind::Crashed.into() }),
         };
+    }
+
+    /// In its output and reports, near enough.
+    pub fn bytes(&self) -> usize {
+        let failed = self.failures.iter().map(|failure| failure.message.len());
+        self.output.iter().map(Vec::len).chain(failed).sum::<usize>() + (self.limits.trace_bytes - self.room)
     }
 
     pub fn into_program(self, source: &str) -> Result<Program, Invalid> {
@@ -257,10 +269,9 @@ impl Recorder {
                 [false, true].into_iter().filter(|&way| tally.branches[usize::from(way)]).map(|way| (line, way)),
             );
         }
-        let [stdout, stderr] = self.output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let failed: usize = self.failures.iter().map(|failure| failure.message.len()).sum();
+        let [stdout, stderr] = self.output.each_ref().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
         Trace {
-            bytes: stdout.len() + stderr.len() + failed + (self.limits.trace_bytes - self.room),
+            bytes: self.bytes(),
             covered: line_fuel.keys().copied().filter(|line| !missed.contains(line)).collect(),
             branches,
             line_fuel,

@@ -13,10 +13,10 @@ pub use comparison::{
     Aspect, AspectKind, ChangeSet, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Verdict,
 };
 pub use report::{
-    Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage,
+    Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Stop,
     Uncovered, Wheel,
 };
-pub(crate) use result_line::ResultLine;
+pub(crate) use result_line::{INTERNAL, ResultLine, STOPPED};
 pub(crate) use run::HOME;
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 pub(crate) use test_file::TEST_FILE_MARK;

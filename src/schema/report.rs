@@ -207,6 +207,16 @@ pub enum Stage {
     Evolution,
 }
 
+impl Stage {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Environment => "environment",
+            Self::Refinement => "refinement",
+            Self::Evolution => "evolution",
+        }
+    }
+}
+
 /// What chooses an agent's actions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -259,6 +269,44 @@ pub struct Cost {
     pub tokens: u64,
     /// Wall time: the only field that may differ between two searches with the same input, seed and options.
     pub seconds: f64,
+    /// What ended the search before it was done, if anything did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped_by: Option<Stop>,
+}
+
+impl Cost {
+    /// Takes in that of a part of the work, but for its time.
+    pub(crate) fn add(&mut self, part: Self) {
+        self.runs += part.runs;
+        self.model_calls += part.model_calls;
+        self.tokens += part.tokens;
+        self.stopped_by = self.stopped_by.max(part.stopped_by);
+    }
+}
+
+/// What ends a search early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// Its runs together used up `--max-fuel`. The result repeats all the same.
+    Fuel,
+    /// `--max-seconds` was nearly up.
+    Time,
+    /// Ctrl-C, or a client that cancelled its call.
+    Interrupt,
+}
+
+impl Stop {
+    /// What a result says of it.
+    pub(crate) fn note(self) -> String {
+        let note = match self {
+            Self::Fuel => "the search ran out of fuel, and this is what it had found; --max-fuel allows more",
+            Self::Time => "the search ran out of time, and this is what it had found; --max-seconds allows more",
+            Self::Interrupt => "the search was interrupted, and this is what it had found",
+        };
+        note.to_owned()
+    }
 }
 
 /// The record that stands in place of a [`Report`] for a snippet that cannot be used.

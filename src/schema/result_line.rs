@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rejection, Report, VERSION};
+use super::{Rejection, Report, Stop, VERSION};
+
+/// The kind of error that is a failure of partex, and says nothing about the snippet.
+pub(crate) const INTERNAL: &str = "internal";
+/// The kind for work that a deadline or an interrupt ended before it had a result.
+pub(crate) const STOPPED: &str = "stopped";
 
 /// What `run --json` prints, and each line that `batch` writes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,6 +43,14 @@ impl ResultLine {
         match self {
             Self::Report(report) => &report.id,
             Self::Rejection(rejection) => &rejection.id,
+        }
+    }
+
+    /// Whether it tells of the occasion, and another try may give the result that the snippet should have.
+    pub fn is_provisional(&self) -> bool {
+        match self {
+            Self::Report(report) => report.cost.stopped_by > Some(Stop::Fuel),
+            Self::Rejection(rejection) => [INTERNAL, STOPPED].contains(&rejection.error.kind.as_str()),
         }
     }
 

@@ -7,6 +7,9 @@ use crate::context::Context;
 use crate::schema::OutcomeKind;
 use crate::trace::{Failure, Phase, Trace};
 
+/// How many contexts of one batch may cover nothing new, in a row.
+const PATIENCE: usize = 36;
+
 pub struct LineCoverage<'a> {
     pub runner: &'a dyn Runner,
     pub wanted: &'a BTreeSet<u32>,
@@ -37,7 +40,7 @@ impl Objective for LineCoverage<'_> {
     }
 
     fn is_done(&self, progress: &SearchProgress<u32>) -> bool {
-        progress.state.uncovered().is_empty()
+        progress.barren >= PATIENCE || progress.state.uncovered().is_empty()
     }
 }
 

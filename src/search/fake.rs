@@ -1,8 +1,7 @@
 //! A runner that starts no Python.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::{RunError, RunMode, Runner, Subject};
 use crate::limits::Limits;
@@ -19,7 +18,7 @@ pub struct FakeRunner {
     /// What a run burns.
     pub fuel: u64,
     /// The prefix and the fuel of each run so far.
-    pub runs: RefCell<Vec<(String, u64)>>,
+    pub runs: Mutex<Vec<(String, u64)>>,
 }
 
 impl FakeRunner {
@@ -30,7 +29,7 @@ impl FakeRunner {
             statements: (1..).take(lines.len()).collect(),
             installed: Arc::default(),
             fuel: 1000,
-            runs: RefCell::default(),
+            runs: Mutex::default(),
         }
     }
 
@@ -41,7 +40,7 @@ impl FakeRunner {
 
 impl Runner for FakeRunner {
     fn run(&self, prefix: &str, _: &str, _: RunMode, limits: &Limits) -> Result<Trace, RunError> {
-        self.runs.borrow_mut().push((prefix.to_owned(), limits.fuel));
+        self.runs.lock().unwrap().push((prefix.to_owned(), limits.fuel));
         if limits.fuel < self.fuel {
             return Ok(Trace { fuel: limits.fuel, ..Trace::ending(OutcomeKind::OutOfFuel) });
         }

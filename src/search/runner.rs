@@ -8,7 +8,7 @@ use crate::python::Installed;
 use crate::trace::{CallDetail, Invalid, SplitDriver, Trace};
 
 /// Runs one snippet, with whatever the user has given it. The sandbox is a runner, and tests have a fake.
-pub trait Runner {
+pub trait Runner: Sync {
     /// Runs the prefix, the snippet and the driver, in that order and in a fresh interpreter.
     fn run(&self, prefix: &str, driver: &str, mode: RunMode, limits: &Limits) -> Result<Trace, RunError>;
 

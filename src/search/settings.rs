@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use crate::context::{Context, Item, Origin, RECEIVER, Section};
 use crate::limits::Limits;
 use crate::schema::Stage;
+use crate::supervision::{Progress, Workers};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub seed: u64,
     /// How many runs a policy may spend on one snippet. A slow run counts as several.
     pub max_runs: u32,
+    /// How much fuel all its runs may burn together.
+    pub max_fuel: u64,
     /// Whether a driver may call what the snippet only defines.
     pub driver: bool,
     /// The agents after this one do not run.
@@ -19,6 +22,8 @@ pub struct Settings {
     pub limits: Limits,
     /// Whether to keep a record of every turn.
     pub trajectory: bool,
+    pub progress: Progress,
+    pub workers: Workers,
 }
 
 impl Default for Settings {
@@ -26,11 +31,14 @@ impl Default for Settings {
         Self {
             seed: 0,
             max_runs: 600,
+            max_fuel: 25_000_000_000,
             driver: true,
             last_stage: Stage::Evolution,
             given: Given::default(),
             limits: Limits::default(),
             trajectory: false,
+            progress: Progress::default(),
+            workers: Workers::default(),
         }
     }
 }

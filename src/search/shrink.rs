@@ -22,6 +22,7 @@ pub enum Answer {
 pub struct Vocabulary {
     all: BTreeSet<String>,
     reached: BTreeSet<String>,
+    needed: BTreeSet<String>,
 }
 
 impl Vocabulary {
@@ -30,7 +31,13 @@ impl Vocabulary {
         Self {
             all: all.into_iter().map(str::to_owned).collect(),
             reached: reached.into_iter().map(str::to_owned).collect(),
+            needed: BTreeSet::new(),
         }
+    }
+
+    /// These are sure to be looked up. A part that alone supplies one is not asked about.
+    pub fn needing<'w>(self, needed: impl IntoIterator<Item = &'w str>) -> Self {
+        Self { needed: needed.into_iter().map(str::to_owned).collect(), ..self }
     }
 }
 
@@ -66,6 +73,9 @@ pub fn shrink<E>(
         if dropped.iter().any(|gone| gone.contains(part)) {
             continue;
         }
+        if is_in(part, &words.needed) && is_only_source(part, &parts, &dropped) {
+            continue;
+        }
         dropped.push(part);
         match try_without(&dropped)? {
             Answer::Holds => {}
@@ -75,6 +85,12 @@ pub fn shrink<E>(
     }
     let tidy = best.without_overwritten().without_unused(&all);
     Ok(if tidy != best && predicate(&tidy)? == Answer::Holds { tidy } else { best })
+}
+
+/// Whether no part that is left has its name, so that nothing else could answer to that.
+fn is_only_source(part: &Part, all: &[Part], dropped: &[&Part]) -> bool {
+    let is_left = |other: &&Part| !dropped.iter().any(|gone| gone.contains(other));
+    part.section == Section::Prefix && all.iter().filter(|other| other.name == part.name).filter(is_left).count() == 1
 }
 
 /// The context with as many of its constants as the predicate allows put back to what `earlier` has in their place.
@@ -121,6 +137,17 @@ mod tests {
         let once = |_: &Context| Ok::<_, ()>(answers.next().unwrap_or(Answer::OutOfRuns));
         let smaller = shrink(&Context::of("a = 1\nb = 2\nc = 3", ""), &words("a b c", "b"), once).unwrap();
         assert_eq!(smaller.prefix(), "b = 2\n");
+    }
+
+    #[test]
+    fn what_the_snippet_is_sure_to_look_up_takes_no_run() {
+        let (context, mut asked) = (Context::of("a = Order(id=1, size=2)", ""), Vec::new());
+        let note = |it: &Context| {
+            asked.push(it.prefix().to_owned());
+            Ok::<_, ()>(Answer::Fails)
+        };
+        shrink(&context, &words("a id size", "a id size").needing(["a", "size"]), note).unwrap();
+        assert_eq!(asked, ["a = Order(size=2)\n"]);
     }
 
     #[test]

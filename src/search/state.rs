@@ -5,9 +5,9 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use super::Subject;
-use crate::analysis::Outline;
+use crate::analysis::{Outline, library};
 use crate::context::Context;
-use crate::python::Installed;
+use crate::python::{self, Installed};
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
 use crate::trace::{Failure, Trace};
 
@@ -136,6 +136,14 @@ impl<'a> SearchState<'a> {
             ran.contains(&line) || (statement.after.is_some_and(|after| ran.contains(&after)) && is_in_try(line))
         });
         begun.flat_map(|(_, statement)| &statement.words).map(String::as_str).collect()
+    }
+
+    /// The names and attributes that a trial looked up, and that only its context can have supplied.
+    pub fn words_needed(&self, id: TrialId) -> BTreeSet<&str> {
+        let ran = self[id].trace.covered.iter().filter_map(|line| self.outline.statements.get(line));
+        let is_built_in = |word: &str| library::builtin(word).is_some() || python::is_dunder(word);
+        let is_foreign = |word: &&String| !self.outline.assigned.contains(*word) && !is_built_in(word);
+        ran.flat_map(|statement| &statement.reads).filter(is_foreign).map(String::as_str).collect()
     }
 
     /// Every identifier and string of the snippet.

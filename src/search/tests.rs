@@ -3,7 +3,7 @@
 use super::fake::FakeRunner;
 use super::{LineCoverage, Settings, TrialRunner, Vocabulary};
 use crate::context::Context;
-use crate::schema::OutcomeKind;
+use crate::schema::{OutcomeKind, Stop};
 
 fn fake() -> FakeRunner {
     FakeRunner::new(&[("print(len(a))", &["a = "]), ("print(b)", &["b = 2"])])
@@ -37,7 +37,7 @@ fn a_batch_stops_when_the_objective_is_met_and_a_foul_never_runs() {
         covering(&fake, &settings).attempt_each(contexts(["a = 1", "len = 1", "a = [", "b = 2", "c = 3"])).unwrap();
     let refused = ["it rebinds `len`, which the snippet uses", "syntax error in line 1 of the prefix: invalid syntax"];
     assert_eq!((summary.tried, summary.refused), (2, refused.map(str::to_owned).into()));
-    assert_eq!(fake.runs.borrow().len(), 2);
+    assert_eq!(fake.runs.lock().unwrap().len(), 2);
 }
 
 #[test]
@@ -55,10 +55,10 @@ fn a_run_that_needed_all_the_fuel_raises_that_of_later_ones() {
     let mut runner = covering(&fake, &settings);
     let [slow, later] = contexts(["a = 1", "b = 2"]);
     let id = runner.attempt(&slow).unwrap().unwrap();
-    runner.retry_with_all_fuel(id).unwrap();
+    runner.retry_with_more_fuel(id).unwrap();
     runner.attempt(&later).unwrap().unwrap();
     assert_eq!(runner.state[id].trace.outcome.kind, OutcomeKind::Finished);
-    let fuel: Vec<u64> = fake.runs.borrow().iter().map(|(_, fuel)| *fuel).collect();
+    let fuel: Vec<u64> = fake.runs.lock().unwrap().iter().map(|(_, fuel)| *fuel).collect();
     assert_eq!(fuel, [150_000_000, settings.limits.fuel, 800_000_000]);
 }
 
@@ -69,4 +69,36 @@ fn shrinking_keeps_what_the_objective_found() {
     let id = runner.attempt(&Context::of("a = Order(id=1)\nb = 3", "")).unwrap().unwrap();
     let smaller = runner.shrink(id, &Vocabulary::new(["a", "b"], ["a"]), 10).unwrap();
     assert_eq!(runner.state[smaller].context.prefix(), "a = Order()\n");
+}
+
+#[test]
+fn a_search_stops_when_its_runs_have_burnt_all_its_fuel() {
+    let (mut fake, settings) = (fake(), Settings { max_fuel: 30_000_000, ..Settings::default() });
+    fake.fuel = 20_000_000;
+    let mut runner = covering(&fake, &settings);
+    let summary = runner.attempt_each(contexts(["a = 1", "a = 2", "a = 3"])).unwrap();
+    assert_eq!((summary.tried, runner.budget.stopped_by), (2, Some(Stop::Fuel)));
+}
+
+#[test]
+fn work_that_is_no_run_is_paid_for_in_runs_and_in_fuel() {
+    let (fake, settings) = (fake(), Settings::default());
+    let budget = &mut covering(&fake, &settings).budget;
+    budget.charge(1_000);
+    assert_eq!(budget.spent, 0);
+    budget.charge(settings.max_fuel);
+    assert!(!budget.can_go_on() && budget.spent > settings.max_runs.into());
+}
+
+#[test]
+fn more_fuel_is_bought_in_vain_only_once() {
+    let (mut fake, settings) = (fake(), Settings { max_fuel: u64::MAX, ..Settings::default() });
+    fake.fuel = u64::MAX;
+    let mut runner = covering(&fake, &settings);
+    for context in contexts(["a = 1", "a = 2"]) {
+        let id = runner.attempt(&context).unwrap().unwrap();
+        runner.retry_with_more_fuel(id).unwrap();
+    }
+    let fuel: Vec<u64> = fake.runs.lock().unwrap().iter().map(|(_, fuel)| *fuel).collect();
+    assert_eq!(fuel, [150_000_000, settings.limits.fuel, 150_000_000]);
 }

@@ -1,17 +1,18 @@
 //! The one way from a context to a trial: it is refereed, run, counted and remembered.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fmt::Display;
 
 use serde::Serialize;
 
 use super::shrink::{self, Answer, Vocabulary};
 use super::{
-    Author, Budget, Examined, Fuel, Objective, Referee, Refusal, RunError, RunMode, SearchProgress, SearchState,
-    Settings, Shown, Subject, Trial, TrialId,
+    Author, Batch, Budget, Examined, Fuel, Objective, Patience, Referee, Refusal, RunError, RunMode, SearchProgress,
+    SearchState, Settings, Shown, Subject, Trial, TrialId,
 };
 use crate::context::Context;
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
-use crate::trace::{CallDetail, CallReport, Observation, Phase, SplitDriver, Trace};
+use crate::trace::{CallDetail, CallReport, Observation, Phase, Trace};
 
 pub struct TrialRunner<'a, O: Objective> {
     pub subject: Subject<'a>,
@@ -26,6 +27,7 @@ pub struct TrialRunner<'a, O: Objective> {
     /// What the objective made of each trial.
     judged: HashMap<TrialId, Judged<O>>,
     found: BTreeSet<O::Finding>,
+    patience: Patience,
 }
 
 struct Judged<O: Objective> {
@@ -44,7 +46,7 @@ pub struct BatchSummary {
 
 impl<'a, O: Objective> TrialRunner<'a, O> {
     pub fn new(subject: Subject<'a>, objective: O, settings: &'a Settings) -> Self {
-        let (known, judged, found) = Default::default();
+        let (known, judged, found, patience) = Default::default();
         Self {
             subject,
             settings,
@@ -56,6 +58,7 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
             known,
             judged,
             found,
+            patience,
         }
     }
 
@@ -106,8 +109,8 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
     /// Tries contexts until the budget or the objective says to stop.
     pub fn attempt_each(&mut self, contexts: impl IntoIterator<Item = Context>) -> Result<BatchSummary, RunError> {
         let (mut contexts, mut summary, mut barren) = (contexts.into_iter(), BatchSummary::default(), 0);
-        while self.budget.can_run()
-            && !self.is_done_after(barren)
+        while !self.is_done_after(barren)
+            && self.budget.can_run()
             && let Some(context) = contexts.next()
         {
             let (found, trials) = (self.found.len(), self.state.trials.len());
@@ -126,19 +129,23 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
         let trace = &self.state[id].trace;
         let was_in_the_selection = trace.last_line.is_some_and(|line| self.objective.wanted().contains(&line));
         let is_stuck_outside = trace.ended_in < Phase::Driver || !was_in_the_selection;
-        if is_a_selection && is_stuck_outside && self.budget.is_patient() {
-            self.retry_with_all_fuel(id)?;
+        if is_a_selection && is_stuck_outside {
+            self.retry_with_more_fuel(id)?;
         }
         Ok(())
     }
 
-    /// Runs a trial again with all the fuel allowed, if it ran dry on less.
-    pub fn retry_with_all_fuel(&mut self, id: TrialId) -> Result<(), RunError> {
+    /// Runs a trial again, if it ran dry and may only have been slow.
+    pub fn retry_with_more_fuel(&mut self, id: TrialId) -> Result<(), RunError> {
         let Trial { context, trace, author, .. } = &self.state[id];
-        let may_need_more = trace.outcome.kind == OutcomeKind::OutOfFuel && trace.fuel < self.budget.all_fuel();
-        if may_need_more && self.judged[&id].fuel == Fuel::Search {
-            let examined = self.objective.examine(context, &mut self.budget, Fuel::All)?;
-            self.record(id, context.clone(), examined, (*author, Fuel::All));
+        if trace.outcome.kind == OutcomeKind::OutOfFuel
+            && self.judged[&id].fuel == Fuel::Search
+            && let Some(fuel) = self.patience.next_rung(&self.state.outline, context, trace)
+            && self.budget.can_raise(trace.fuel, fuel)
+        {
+            let examined = self.objective.examine(context, &mut self.budget, fuel)?;
+            self.patience.learn(&self.state.outline, &examined.trace);
+            self.record(id, context.clone(), examined, (*author, fuel));
         }
         Ok(())
     }
@@ -163,11 +170,20 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
         Ok(self.budget.run(self.subject.runner, code, RunMode::Probe, Fuel::Search)?.observations)
     }
 
-    /// Runs the drivers of many contexts, only to see which are worth a trial. They share one prefix.
-    pub fn screen(&mut self, contexts: &[Context]) -> Result<Vec<CallReport>, RunError> {
-        let drivers: Vec<SplitDriver> = contexts.iter().map(|it| it.split_driver().unwrap_or_default()).collect();
-        let prefix = self.settings.given.after(contexts.first().unwrap_or(&Context::default()));
-        self.budget.call_each(self.subject.runner, &prefix, &drivers, CallDetail::Ending, Fuel::Search)
+    /// Runs the drivers of many contexts, only to see which are worth a trial. Those of one batch share their prefix.
+    pub fn screen(&mut self, batches: &[Vec<Context>]) -> Result<Vec<Vec<CallReport>>, RunError> {
+        let batch = |contexts: &Vec<Context>| Batch {
+            prefix: self.settings.given.after(contexts.first().unwrap_or(&Context::default())),
+            drivers: contexts.iter().map(|it| it.split_driver().unwrap_or_default()).collect(),
+        };
+        let batches: Vec<Batch> = batches.iter().map(batch).collect();
+        self.budget.call_each(self.subject.runner, &batches, CallDetail::Ending, Fuel::Search)
+    }
+
+    /// Says how many of the wanted lines are covered so far.
+    pub fn report_progress(&self, stage: impl Display) {
+        let SearchState { statements, covered, .. } = &self.state;
+        self.settings.progress.report_lines(stage, statements.intersection(covered).count(), statements.len());
     }
 
     /// Runs a program that is not the snippet.
@@ -194,7 +210,7 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
         self.author = self.state[original].author;
         let start = self.budget.spent;
         move |context| {
-            if self.budget.spent >= start + runs.max(1) || self.settings.limits.cancellation.is_requested() {
+            if self.budget.spent >= start + runs.max(1) || !self.budget.can_go_on() {
                 return Ok(Answer::OutOfRuns);
             }
             let trial = self.attempt(context)?;

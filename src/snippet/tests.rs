@@ -107,7 +107,7 @@ proptest! {
     #[test]
     fn a_selection_only_blanks_lines(text in python_like(), first in 1..6_u32, count in 0..3_u32) {
         let whole = Snippet::verbatim(text.replace('\r', "\n"));
-        let functions = whole.functions().into_iter().map(|(_, function)| function);
+        let functions = whole.functions().map(|(_, function)| function);
         for part in functions.chain(whole.clone().narrowed(Some(&Selection::Lines(first..=first + count)))) {
             for (line, original) in part.source.lines().zip(whole.source.lines()) {
                 prop_assert!(line == original || line.is_empty() || line.trim() == NO_BODY);

@@ -6,19 +6,18 @@
 mod objective;
 mod steadiness;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use crate::agents::{Agents, Error};
 use crate::analysis::Facts;
 use crate::analysis::declarations::{ClassKind, Function};
 use crate::context::{Context, Item, Section};
 use crate::rules::{Proposal, Sampler, Sampling};
-use crate::schema::{Effect, EffectKind, Omission, PolicyKind};
-use crate::search::{RunError, Runner, Settings, Subject, TrialId, TrialRunner, Vocabulary};
+use crate::schema::{Effect, EffectKind, Omission, Stop};
+use crate::search::{Budget, Fuel, RunError, Runner, Settings, Subject, TrialId, TrialRunner, Vocabulary};
 use crate::trace::{Account, CallEnding, CallReport, Raised, Trace};
 use crate::types::Type;
 use crate::values::draw::Callee;
@@ -28,6 +27,8 @@ use objective::Behaviours;
 const RESERVED: [&str; 7] = ["capsys", "expected", "monkeypatch", "pytest", "request", "result", "tmp_path"];
 /// One more batch of calls may find nothing for each so many runs that the user allows.
 const RUNS_PER_BARREN_BATCH: u32 = 150;
+/// So many functions have their calls screened at once, however many cores there are to do that.
+const LANES: usize = 16;
 /// A call that sleeps for longer is no test.
 const MAX_WAIT: Duration = Duration::from_secs(1);
 /// How many runs may go to shrinking one test.
@@ -40,6 +41,7 @@ pub struct Suite {
     pub crashes: Vec<Crash>,
     pub left_out: Vec<LeftOut>,
     pub runs: u64,
+    pub stopped_by: Option<Stop>,
 }
 
 pub struct Test {
@@ -115,25 +117,49 @@ impl<'a> SuiteSearch<'a> {
     /// The settings for a whole module, given those for one function.
     pub fn settings(targets: &Targets, each: &Settings) -> Settings {
         let functions = u32::try_from(targets.functions.len()).unwrap_or(u32::MAX);
-        Settings { max_runs: each.max_runs.saturating_mul(functions), ..Settings::clone(each) }
+        let max_fuel = each.max_fuel.saturating_mul(functions.into());
+        Settings { max_runs: each.max_runs.saturating_mul(functions), max_fuel, ..Settings::clone(each) }
     }
 
     /// Draws calls from what the functions declare.
-    pub fn sample(subject: Subject<'a>, targets: &'a Targets, [each, all]: [&'a Settings; 2]) -> Result<Self, Error> {
-        let objective = Behaviours { runner: subject.runner, wanted: &targets.statements };
-        let mut agents = Agents::start(TrialRunner::new(subject, objective, all), PolicyKind::Rules)?;
+    pub fn sample(
+        subject: Subject<'a>,
+        targets: &'a Targets,
+        [each, all]: [&'a Settings; 2],
+    ) -> Result<Self, RunError> {
+        let objective = Behaviours { runner: subject.runner, wanted: &targets.statements, ahead: HashMap::new() };
+        let mut search = Self { targets, runner: TrialRunner::new(subject, objective, all), chosen: IndexMap::new() };
         let taken = targets.facts.declarations.defined_names().into_iter().chain(RESERVED.map(str::to_owned));
         let patience = each.max_runs.div_ceil(RUNS_PER_BARREN_BATCH) as usize;
-        let sampling = Sampling { seed: each.seed, patience, taken: taken.collect(), admits: |_| true };
+        let sampling = Sampling { seed: each.seed, lanes: LANES, patience, taken: taken.collect(), admits: |_| true };
         let mut sampler = Sampler::new(Rc::clone(&targets.facts), &targets.functions, sampling);
-        agents.run_stages(&mut sampler)?;
-        let mut search = Self { targets, runner: agents.runner, chosen: IndexMap::new() };
+        search.screen(&mut sampler)?;
+
+        all.progress.report("trying the calls");
+        let TrialRunner { objective, budget, .. } = &mut search.runner;
+        let contexts: Vec<&Context> = sampler.proposals().iter().map(|it| &it.context).collect();
+        objective.run_ahead(&contexts, budget, Fuel::Search)?;
         for Proposal { callee, context, .. } in sampler.proposals() {
             if let Ok(id) = search.runner.attempt(context)? {
                 search.choose(id, callee.clone())?;
             }
         }
         Ok(search)
+    }
+
+    fn screen(&mut self, sampler: &mut Sampler) -> Result<(), RunError> {
+        let (runner, statements) = (&mut self.runner, &self.targets.statements);
+        runner.budget.allow(u64::from(runner.settings.max_runs / 2));
+        while runner.budget.can_run()
+            && let batches = sampler.next_batches(statements)
+            && let Some(function) = sampler.function_at_hand()
+        {
+            let covered = statements.iter().filter(|&&line| sampler.covers(line)).count();
+            let progress = runner.settings.progress.about_part(&Callee::of(function).name());
+            progress.report_lines("drawing calls", covered, statements.len());
+            sampler.learn(&runner.screen(&batches)?);
+        }
+        Ok(())
     }
 
     /// The functions with a line that no test covers yet.
@@ -222,19 +248,23 @@ impl<'a> SuiteSearch<'a> {
         let with_a_world = || tests.iter().filter(|test| !test.context.prefix().is_empty());
         crashes
             .retain(|crash| !with_a_world().any(|test| crash.error.lines.iter().all(|it| test.covered.contains(it))));
+        self.runner.settings.progress.report("running the tests again");
         let unsteady = steadiness::keep_what_holds(&mut tests, elsewhere, &mut self.runner.budget)?;
         let left = |test: Test| LeftOut { callee: test.callee, omission: Omission::Unsteady, detail: None };
         left_out.extend(unsteady.into_iter().map(left));
         tests.retain(|test| !test.account.is_blank());
         let callees = crashes.iter().map(|it| &it.callee).chain(left_out.iter().map(|it| &it.callee));
         let explained: BTreeSet<u32> = callees.map(|it| it.function.line()).collect();
-        let untested = self.targets.untested(&tests).filter(|it| !explained.contains(&it.line()));
+        // A search that was stopped may not have got to them.
+        let had_time = self.runner.budget.stopped_by <= Some(Stop::Fuel);
+        let untested = self.targets.untested(&tests).filter(|it| had_time && !explained.contains(&it.line()));
         left_out.extend(untested.map(|it| LeftOut {
             callee: Callee::of(it),
             omission: Omission::NoCall,
             detail: None,
         }));
-        Ok(Suite { facts: Rc::clone(&self.targets.facts), tests, crashes, left_out, runs: self.runner.budget.runs })
+        let Budget { runs, stopped_by, .. } = self.runner.budget;
+        Ok(Suite { facts: Rc::clone(&self.targets.facts), tests, crashes, left_out, runs, stopped_by })
     }
 }
 

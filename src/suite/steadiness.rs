@@ -1,8 +1,11 @@
 //! Finds what depends on the clock, chance, hashing, the word size or other tests, by running again with those changed.
 
+use std::iter::repeat_n;
+use std::ops::RangeInclusive;
+
 use super::Test;
-use crate::search::{Budget, Fuel, RunError, Runner};
-use crate::trace::{Account, CallDetail, CallReport, SplitDriver};
+use crate::search::{Batch, Budget, Fuel, RunError, Runner};
+use crate::trace::{Account, CallDetail, CallReport};
 
 /// Every test runs twice more, with the others before it and after it.
 const ROUNDS: u32 = 2;
@@ -18,26 +21,41 @@ pub fn keep_what_holds(
     budget: &mut Budget,
 ) -> Result<Vec<Test>, RunError> {
     let could_assert: Vec<bool> = tests.iter().map(|test| !test.account.is_blank()).collect();
-    for round in 1..=ROUNDS_IF_CHANCY {
-        let is_chancy = |test: &Test| test.reads_the_clock || test.account.uses_chance;
-        let is_due = |test: &&mut Test| !test.account.is_blank() && (round <= ROUNDS || is_chancy(test));
-        let (alone, mut together): (Vec<_>, Vec<_>) = tests.iter_mut().filter(is_due).partition(|it| it.has_a_world());
-        if round % 2 == 0 {
-            together.reverse();
-        }
-        for batch in alone.into_iter().map(|test| vec![test]).chain([together]) {
-            let own = batch.first().map(|test| test.context.prefix()).unwrap_or_default();
-            let prefix = format!("from _partex.other_machine import move_on\nmove_on({round})\n{own}");
-            let calls = |test: &Test| vec![test.context.split_driver().unwrap_or_default(); test.calls_in_a_round()];
-            let drivers: Vec<SplitDriver> = batch.iter().flat_map(|test| calls(test)).collect();
-            let mut reports = budget.call_each(elsewhere, &prefix, &drivers, CallDetail::Account, Fuel::All)?;
-            for test in batch {
-                reports.drain(..test.calls_in_a_round()).for_each(|report| narrow(&mut test.account, report));
-            }
-        }
-    }
+    run_again(tests, 1..=ROUNDS, |_| true, elsewhere, budget)?;
+    let is_chancy = |test: &Test| test.reads_the_clock || test.account.uses_chance;
+    run_again(tests, ROUNDS + 1..=ROUNDS_IF_CHANCY, is_chancy, elsewhere, budget)?;
     let mut could_assert = could_assert.into_iter();
     Ok(tests.extract_if(.., |test| could_assert.next() == Some(true) && test.account.is_blank()).collect())
+}
+
+fn run_again(
+    tests: &mut [Test],
+    rounds: RangeInclusive<u32>,
+    is_due: fn(&Test) -> bool,
+    elsewhere: &dyn Runner,
+    budget: &mut Budget,
+) -> Result<(), RunError> {
+    let due = (0..tests.len()).filter(|&index| !tests[index].account.is_blank() && is_due(&tests[index]));
+    let (alone, mut together): (Vec<_>, Vec<_>) = due.partition(|&index| tests[index].has_a_world());
+    // Each batch, with the test that each of its calls is of.
+    let (mut batches, mut owners) = (Vec::new(), Vec::new());
+    for round in rounds {
+        for group in alone.chunks(1).chain([&together[..]]).filter(|group| !group.is_empty()) {
+            let own = tests[group[0]].context.prefix();
+            let calls: Vec<usize> = group.iter().flat_map(|&it| repeat_n(it, tests[it].calls_in_a_round())).collect();
+            batches.push(Batch {
+                prefix: format!("from _partex.other_machine import move_on\nmove_on({round})\n{own}"),
+                drivers: calls.iter().map(|&it| tests[it].context.split_driver().unwrap_or_default()).collect(),
+            });
+            owners.extend(calls);
+        }
+        together.reverse();
+    }
+    let reports = budget.call_each(elsewhere, &batches, CallDetail::Account, Fuel::All)?;
+    for (index, report) in owners.into_iter().zip(reports.into_iter().flatten()) {
+        narrow(&mut tests[index].account, report);
+    }
+    Ok(())
 }
 
 impl Test {

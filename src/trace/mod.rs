@@ -16,7 +16,7 @@ pub use failure::{Failure, Frame, Phase, Position};
 pub use observation::{Access, Observation};
 pub use seen::{SeenClass, SeenTable, SeenValue};
 
-use crate::schema::{Effect, Figure, Outcome, Step};
+use crate::schema::{Effect, Figure, Outcome, OutcomeKind, Step};
 
 /// What happened in one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,10 +65,18 @@ pub struct Trace {
     pub bytes: usize,
 }
 
+impl Trace {
+    /// Whether it came to the end of its fuel, its time or its memory.
+    pub fn is_exhausted(&self) -> bool {
+        matches!(self.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut | OutcomeKind::Crashed)
+            || self.failures.iter().any(|failure| failure.is("MemoryError"))
+    }
+}
+
 #[cfg(test)]
 impl Trace {
     /// Of a run that did nothing else.
-    pub fn ending(kind: crate::schema::OutcomeKind) -> Self {
+    pub fn ending(kind: OutcomeKind) -> Self {
         let (covered, branches, line_fuel, last_line, fuel, failures, stdout, stderr, dropped_output) =
             Default::default();
         let (effects, dropped_effects, payloads, observations, steps, variables, figures, bytes) = Default::default();

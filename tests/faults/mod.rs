@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::*;
 
 /// It spends all its fuel, so results after it are finished first.
-const SLOW: &str = "while True: pass";
+const SLOW: &str = "for n in range(10**15): pass";
 const BATCH: &str = "batch in.jsonl --output out.jsonl --jobs 2 --fuel 2000000000";
 
 fn quick(count: usize) -> String {

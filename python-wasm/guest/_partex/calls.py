@@ -1,10 +1,11 @@
 """Makes many calls in one run, which is far cheaper than a run for each, and says how each ended."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from types import CodeType
 from typing import Any
 
-from . import DRIVER, counters, failure
+from . import DRIVER, counters, effects, failure
 from .channel import send
 
 # A longer result is of no use as another call's argument.
@@ -18,13 +19,10 @@ class Call:
 
     def __init__(self, set_up: bytes, last: bytes, scope: dict[str, Any]) -> None:
         self.scope, self.text = scope, last.decode()
-        self.set_up = compile(set_up, DRIVER, "exec", dont_inherit=True) if set_up else None
-        try:
-            self.last: CodeType = compile(last, DRIVER, "eval", dont_inherit=True)
-            self.has_result = True
-        except SyntaxError:
-            self.last = compile(last, DRIVER, "exec", dont_inherit=True)
-            self.has_result = self.text.endswith(_ENTERS)
+        self.set_up = _statements(set_up) if set_up else None
+        expression = _expression(last)
+        self.last = expression or _statements(last)
+        self.has_result = bool(expression) or self.text.endswith(_ENTERS)
 
     def prepare(self) -> dict[str, Any]:
         scope = self.scope.copy()
@@ -40,6 +38,20 @@ class Call:
         except BaseException as error:
             return None, error
         return scope.pop("result") if self.text.endswith(_ENTERS) else result, None
+
+
+# The calls of one run are variations of one another, and to compile one costs more than to make it.
+@cache
+def _statements(text: bytes) -> CodeType:
+    return effects.compile_own(text, DRIVER, "exec")
+
+
+@cache
+def _expression(text: bytes) -> CodeType | None:
+    try:
+        return effects.compile_own(text, DRIVER, "eval")
+    except SyntaxError:
+        return None
 
 
 def make_each(drivers: Iterable[tuple[bytes, bytes]], scope: dict[str, Any], *, describes: bool) -> None:

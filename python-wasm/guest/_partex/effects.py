@@ -10,7 +10,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from sys import _getframe
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 from . import DRIVER, HOME, LIBRARIES, PREFIX, SNIPPET, figures
@@ -41,6 +41,17 @@ def watch() -> None:
     """Starts reporting. Until now it was the prefix at work."""
     global _watching
     _watching = True
+
+
+def compile_own(text: bytes, filename: str, mode: str, flags: int = 0) -> CodeType:
+    """Compiles a prefix or a driver. To find that no line of the snippet asked for it would take longer than that."""
+    global _watching
+    was_watching, _watching = _watching, False
+    try:
+        code: CodeType = compile(text.decode(), filename, mode, flags, dont_inherit=True)
+    finally:
+        _watching = was_watching
+    return code
 
 
 def record(kind: str, target: object, data: object = None, *, call: str | None = None, direct: bool = False) -> None:

@@ -39,6 +39,10 @@ _REHEARSALS = 20
 
 _scope = vars(sys.modules["__main__"])
 
+# What `_begin` was asked to report, and whether it got as far as the snippet.
+_wish = b""
+_has_begun = False
+
 # What the snippet returned, if it ran as a function.
 _returned = MISSING
 
@@ -59,6 +63,8 @@ def _compile(source: bytes, purpose: bytes) -> None:
             code, lines = instrument(source.decode())
         elif purpose == b"conditions":
             code, lines = instrument(source.decode(), conditions.add_counters)
+        elif purpose == b"comparisons":
+            code, lines = instrument(source.decode(), observe.log_comparisons)
         elif purpose == b"elsewhere":
             from .other_machine import turn_sets
 
@@ -75,13 +81,25 @@ def _compile(source: bytes, purpose: bytes) -> None:
         send("invalid", {"message": "too large or too deeply nested"})
 
 
-def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes, wish: bytes = b"") -> None:
-    failure.source = source
-    if wish == b"figures":
-        figures.want()
-    elif wish == b"raises":
-        failure.report_each_raise()
-    if _set_the_scene(code, prefix):
+def _begin(source: bytes, code: bytes, prefix: bytes, wish: bytes) -> None:
+    """Runs the prefix, and the snippet if the prefix lets it. One with no code is the module that is loaded already.
+
+    The drivers come in a request of their own, so that the host can start many runs from the state in between.
+    """
+    global _has_begun, _wish
+    failure.source, _wish = source, wish
+    if wish:
+        _WISHES[wish]()
+    if prefix and _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is not None:
+        return
+    snippet = marshal.loads(code) if code else None
+    effects.watch()
+    _attempt("snippet", lambda: _execute(snippet) if snippet else subject.enter(_scope))
+    _has_begun = True
+
+
+def _drive(driver: bytes) -> None:
+    if _has_begun:
         if driver:
             _attempt("driver", lambda: _execute(_parse(driver, DRIVER)))
         values.finish(_scope, _returned)
@@ -90,36 +108,15 @@ def _run(source: bytes, code: bytes, prefix: bytes, driver: bytes, wish: bytes =
         _shut_down()
     _flush()
     figures.show_saved_files()
+    if _wish == b"behaviour":
+        behaviour.finish(_scope)
 
 
-def _set_the_scene(code: bytes, prefix: bytes) -> bool:
-    """Runs the prefix, and the snippet if the prefix lets it. One with no code is the module that is loaded already."""
-    if prefix and _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is not None:
-        return False
-    snippet = marshal.loads(code) if code else None
-    effects.watch()
-    _attempt("snippet", lambda: _execute(snippet) if snippet else subject.enter(_scope))
-    return True
-
-
-def _call_each(source: bytes, code: bytes, prefix: bytes, wish: bytes, *drivers: bytes) -> None:
-    failure.source = source
-    if _set_the_scene(code, prefix):
+def _call_each(wish: bytes, *drivers: bytes) -> None:
+    if _has_begun:
         pairs = zip(drivers[::2], drivers[1::2], strict=True)
         _attempt("driver", lambda: calls.make_each(pairs, _scope, describes=wish == b"describe"))
     _flush()
-
-
-def _probe(source: bytes, prefix: bytes, driver: bytes) -> None:
-    observe.install()
-    code, _ = instrument(source.decode(), observe.log_comparisons)
-    _run(source, marshal.dumps(code), prefix, driver)
-
-
-def _watch(source: bytes, code: bytes, prefix: bytes, driver: bytes) -> None:
-    behaviour.start()
-    _run(source, code, prefix, driver)
-    behaviour.finish(_scope)
 
 
 def _script(source: bytes) -> None:
@@ -132,12 +129,19 @@ def _script(source: bytes) -> None:
     _flush()
 
 
+# What a run reports only on request.
+_WISHES: dict[bytes, Callable[[], None]] = {
+    b"behaviour": behaviour.start,
+    b"figures": figures.want,
+    b"observations": observe.install,
+    b"raises": failure.report_each_raise,
+}
+
 _COMMANDS: dict[bytes, Callable[..., None]] = {
     b"compile": _compile,
-    b"run": _run,
+    b"begin": _begin,
+    b"drive": _drive,
     b"call_each": _call_each,
-    b"probe": _probe,
-    b"watch": _watch,
     b"script": _script,
     b"bytecode": libraries.bytecode,
     b"introspect": libraries.introspect,
@@ -145,8 +149,7 @@ _COMMANDS: dict[bytes, Callable[..., None]] = {
 
 
 def _parse(text: bytes, filename: str) -> CodeType:
-    code: CodeType = compile(text.decode(), filename, "exec", PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-    return code
+    return effects.compile_own(text, filename, "exec", PyCF_ALLOW_TOP_LEVEL_AWAIT)
 
 
 def _attempt(phase: str, action: Callable[[], object]) -> BaseException | None:

@@ -14,6 +14,7 @@ from . import HOME, LIBRARIES, PROJECT, SNIPPET
 from .checks import Check, Checker
 
 _MAX_FILES = 20
+_OF_NAMES = ("utf-8", "surrogateescape")
 
 
 class Captured(io.StringIO):
@@ -84,19 +85,19 @@ class World:
     """The variables of the environment and the files of the working folder, as they are before a call."""
 
     def __init__(self) -> None:
-        self.variables, self.files = dict(os.environ), _files()
+        self.variables, self.files = _variables(), _files()
 
     def has_other_variables(self) -> bool:
-        return dict(os.environ) != self.variables
+        return _variables() != self.variables
 
     def has_other_files(self) -> bool:
         return _files() != self.files
 
     def changes(self, checker: Checker) -> list[Check]:
-        found = []
-        for name in sorted({*self.variables, *os.environ}):
-            if os.environ.get(name) != self.variables.get(name):
-                found += checker.of(f"{checker.speller.module('os')}.environ.get({name!r})", os.environ.get(name))
+        found, variables = [], _variables()
+        for name in sorted({*self.variables, *variables}):
+            if variables.get(name) != self.variables.get(name):
+                found += checker.of(f"{checker.speller.module('os')}.environ.get({name!r})", variables.get(name))
         for name, text in _files().items():
             if self.files.get(name) != text:
                 path = f"{checker.speller.module('pathlib')}.Path({name!r})"
@@ -107,6 +108,12 @@ class World:
         if self.has_other_variables():
             os.environ.clear()
             os.environ.update(self.variables)
+
+
+def _variables() -> dict[str, str]:
+    """To read them through `os.environ`, which reports each, would take longer than most calls."""
+    encoded: dict[bytes, bytes] = vars(os.environb)["_data"]
+    return {name.decode(*_OF_NAMES): value.decode(*_OF_NAMES) for name, value in encoded.items()}
 
 
 def _files() -> dict[str, str]:

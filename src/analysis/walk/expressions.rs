@@ -11,6 +11,7 @@ impl<'a> Walker<'a> {
             return Symbol::Unknown;
         }
         self.effort = self.effort.saturating_sub(1);
+        self.facts.expressions_read += 1;
         self.nesting += 1;
         let (symbol, guessed) = match node.kind() {
             "identifier" => self.variable(node.text()),

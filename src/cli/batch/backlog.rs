@@ -33,8 +33,14 @@ impl Finished {
             ResultLine::Report(report) => std::mem::take(&mut report.trajectory),
             ResultLine::Rejection(_) => Vec::new(),
         };
+        // `--resume` makes such a result again, with turns of its own.
+        let turns = if entry.is_provisional() { Vec::new() } else { turns };
         let line = String::from_utf8(console::json_line(&entry)?).expect("JSON is UTF-8");
-        Ok(Self { schema: schema::VERSION, position, line, turns })
+        Ok(Self { turns, ..Self::without_turns(position, line) })
+    }
+
+    pub fn without_turns(position: usize, line: String) -> Self {
+        Self { schema: schema::VERSION, position, line, turns: Vec::new() }
     }
 }
 
@@ -68,11 +74,11 @@ impl Backlog {
         Ok(Self::Journal(journal))
     }
 
-    /// What an interrupted batch left waiting, from position `first` on. `accept` sees each, and may refuse.
+    /// What an interrupted batch left waiting, from position `first` on. `accept` says whether to keep each.
     pub fn recover(
         output: &Path,
         first: usize,
-        mut accept: impl FnMut(&Finished) -> Result<(), String>,
+        mut accept: impl FnMut(&Finished) -> Result<bool, String>,
     ) -> Result<Self, CommandError> {
         let mut journal = Journal::empty(output);
         let name = journal.path.display().to_string();
@@ -84,9 +90,8 @@ impl Backlog {
                 let Ok(finished) = serde_json::from_slice::<Finished>(&line) else { break };
                 let place = journal.length..journal.length + line.len() as u64;
                 journal.length = place.end + 1;
-                if finished.position >= first {
-                    accept(&finished)
-                        .map_err(|cause| CommandError::Other(format!("cannot resume: {name}: {cause}")))?;
+                let refusal = |cause| CommandError::Other(format!("cannot resume: {name}: {cause}"));
+                if finished.position >= first && accept(&finished).map_err(refusal)? {
                     journal.places.insert(finished.position, place);
                 }
             }

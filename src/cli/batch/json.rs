@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::record::{Record, Records};
+use crate::cli::lines::{self, MAX_LINE_BYTES, ShortLines};
 use crate::snippet::{self, SnippetReader, Unusable};
 
 /// A record has room for the largest snippet with every byte escaped as `\u0001`, and for other keys.
@@ -60,7 +61,7 @@ fn opened<'a>(mut input: impl BufRead + 'a) -> Result<(Box<dyn BufRead + 'a>, us
         // UTF-16, as PowerShell writes.
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
             let mut bytes = Vec::new();
-            input.read_to_end(&mut bytes)?;
+            ShortLines::new(input).read_to_end(&mut bytes)?;
             Box::new(Cursor::new(snippet::decoded(&bytes)?))
         }
         _ => Box::new(input),
@@ -68,9 +69,12 @@ fn opened<'a>(mut input: impl BufRead + 'a) -> Result<(Box<dyn BufRead + 'a>, us
     if input.fill_buf()?.starts_with(BOM) {
         input.consume(BOM.len());
     }
-    let mut lines = 0;
+    let (mut lines, mut length) = (0, 0);
     while let Some(blank) = input.fill_buf()?.first().copied().filter(u8::is_ascii_whitespace) {
-        lines += usize::from(blank == b'\n');
+        (lines, length) = if blank == b'\n' { (lines + 1, 0) } else { (lines, length + 1) };
+        if length > MAX_LINE_BYTES {
+            return Err(lines::endless().into());
+        }
         input.consume(1);
     }
     let is_array = input.fill_buf()?.starts_with(b"[");
@@ -82,8 +86,9 @@ fn opened<'a>(mut input: impl BufRead + 'a) -> Result<(Box<dyn BufRead + 'a>, us
 fn line(input: &mut dyn BufRead, limit: usize) -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
     input.take(limit as u64 + 1).read_until(b'\n', &mut line)?;
-    if line.len() > limit && !line.ends_with(b"\n") {
-        input.skip_until(b'\n')?;
+    let has_more = line.len() > limit && !line.ends_with(b"\n");
+    if has_more && input.take(MAX_LINE_BYTES as u64).skip_until(b'\n')? == MAX_LINE_BYTES {
+        return Err(lines::endless());
     }
     Ok(Some(line).filter(|line| !line.is_empty()))
 }
@@ -92,8 +97,8 @@ fn line(input: &mut dyn BufRead, limit: usize) -> io::Result<Option<Vec<u8>>> {
 /// only itself and an array of any size can be read.
 fn element(input: &mut dyn BufRead, limit: usize) -> io::Result<Option<Vec<u8>>> {
     let (mut text, mut depth, mut in_string, mut is_escaped) = (Vec::new(), 0_usize, false, false);
-    for byte in input.bytes() {
-        let byte = byte?;
+    for (byte, length) in input.bytes().zip(0..) {
+        let byte = if length < MAX_LINE_BYTES { byte? } else { return Err(lines::endless()) };
         match byte {
             _ if std::mem::take(&mut is_escaped) => {}
             b'"' => in_string = !in_string,

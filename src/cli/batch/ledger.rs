@@ -10,6 +10,7 @@ use super::backlog::{Backlog, Finished, journal_of};
 use super::record::Record;
 use crate::cli::error::CommandError;
 use crate::cli::output::{Output, PipeState, has_contents};
+use crate::cli::progress;
 use crate::cli::totals::Totals;
 use crate::cli::trajectory::Trajectory;
 use crate::schema::{MadeWith, ResultLine};
@@ -60,19 +61,36 @@ impl Ledger {
         Ok(Self { backlog: Backlog::new(output.resumable())?, output, trajectory, totals, written: 0, read: 0 })
     }
 
-    /// Fails unless all that is there was made as `made_with` says.
+    /// Fails unless all that is there was made as `made_with` says. A provisional result is to be made again, and those
+    /// after it go back to waiting for their turn.
     pub fn resume(files: &Files, made_with: &MadeWith, mut totals: Totals) -> Result<(Self, Earlier), CommandError> {
-        let mut earlier = Earlier::default();
-        let output = Output::reopen(files.output, files.inputs, |line| {
-            totals.add(&earlier.add(earlier.0.len(), line, made_with)?);
+        let (mut earlier, mut lines, mut written) = (Earlier::default(), 0, 0);
+        // The ids whose turns are in the trajectory.
+        let mut recorded = HashSet::new();
+        let mut output = Output::reopen(files.output, files.inputs, |line| {
+            if let Some(entry) = earlier.add(lines, line, made_with)? {
+                recorded.insert(entry.id().to_owned());
+                if written == lines {
+                    totals.add(&entry);
+                    written += 1;
+                }
+            }
+            lines += 1;
             Ok(true)
         })?;
-        let written = earlier.0.len();
-        let done: HashSet<&str> = earlier.0.values().map(|result| result.id.as_str()).collect();
-        let trajectory = Trajectory::reopen(files.trajectory, &files.all_but_the_trajectory(), |id| done.contains(id))?;
-        let backlog = Backlog::recover(files.output, written, |waiting| {
-            earlier.add(waiting.position, waiting.line.as_bytes(), made_with).map(drop)
+        let mut backlog = Backlog::recover(files.output, written, |waiting| {
+            let entry = earlier.add(waiting.position, waiting.line.as_bytes(), made_with)?;
+            recorded.extend(entry.iter().filter(|_| waiting.turns.is_empty()).map(|it| it.id().to_owned()));
+            Ok(entry.is_some())
         })?;
+        let trajectory =
+            Trajectory::reopen(files.trajectory, &files.all_but_the_trajectory(), |id| recorded.contains(id))?;
+        if written < lines {
+            output.keep_only(written, |position, line| {
+                let is_final = ResultLine::parse(line.as_bytes()).is_ok_and(|entry| !entry.is_provisional());
+                if is_final { backlog.add(Finished::without_turns(position, line)) } else { Ok(()) }
+            })?;
+        }
         Ok((Self { output, trajectory, backlog, totals, written, read: 0 }, earlier))
     }
 
@@ -115,20 +133,29 @@ impl Ledger {
         );
         self.written += 1;
         bar.set_position(self.written as u64);
+        progress::return_the_cursor(bar);
         Ok(reader)
     }
 }
 
 impl Earlier {
-    fn add(&mut self, position: usize, line: &[u8], made_with: &MadeWith) -> Result<ResultLine, String> {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Gives the result, unless it is only provisional.
+    fn add(&mut self, position: usize, line: &[u8], made_with: &MadeWith) -> Result<Option<ResultLine>, String> {
         let entry = ResultLine::parse(line).map_err(|error| error.to_string())?;
         if let Some((name, [then, now])) = entry.report().and_then(|report| report.made_with.difference(made_with)) {
             return Err(format!("it was made with other settings: {name} was {then}, and is now {now}"));
         }
+        if entry.is_provisional() {
+            return Ok(None);
+        }
         let source =
             entry.report().map(|report| xxh3_64(report.original.as_ref().unwrap_or(&report.source).as_bytes()));
         self.0.insert(position, Fingerprint { id: entry.id().to_owned(), source });
-        Ok(entry)
+        Ok(Some(entry))
     }
 
     /// Whether the record at this place in the input has its result already. It is an error if another's is there.

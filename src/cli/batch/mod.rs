@@ -8,10 +8,9 @@ mod shard;
 mod sources;
 
 use std::collections::HashSet;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{future, io, panic, thread};
 
 use indicatif::ProgressBar;
@@ -24,10 +23,11 @@ use super::flags::{PageFlags, SearchFlags};
 use super::library_flags::FindingFlags;
 use super::output::PipeState;
 use super::totals::Totals;
-use super::{Status, console, model_flags, progress};
+use super::{Status, console, model_flags, progress, supervising};
 use crate::engine::{Error, Options, Partex};
 use crate::report;
-use crate::schema::{Report, ResultLine};
+use crate::schema::{Report, ResultLine, Stop};
+use crate::supervision::{Deadline, Progress};
 use backlog::Finished;
 use ledger::{Earlier, Files, Ledger};
 use record::Record;
@@ -36,6 +36,8 @@ use sources::Input;
 
 /// How many snippets each worker may run ahead of one that is slow.
 const BACKLOG_PER_JOB: usize = 32;
+/// How long after `--max-seconds` the results of the searches that it ended are waited for.
+const LAST_RESULTS: Duration = Duration::from_millis(500);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -99,47 +101,61 @@ enum Ending {
     Complete,
     ReaderLeft,
     Interrupted,
+    OutOfTime,
 }
 
 impl Batch {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
-        let jobs = self.jobs.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get), usize::from);
-        let options = self.finding.add_to(self.search.options(jobs)?);
-        let input = Input::new(&self.inputs, options.reader(), self.functions)?;
+        let jobs = supervising::jobs(self.jobs);
+        let mut options = self.finding.add_to(self.search.options(jobs)?);
+        let input = Arc::new(Input::new(&self.inputs, options.reader(), self.functions)?);
         let (mut ledger, earlier) = self.open_ledger(&options)?;
         model_flags::advise_once(&options);
-        let partex = progress::sandbox()?;
+        // What is wrong with the input can be told even where the sandbox cannot start.
+        let partex = progress::open_sandbox().map(Arc::new).map_err(|error| error.to_string());
+        let max_time = self.search.budget.max_time();
+        options.supervision.deadline = Deadline::new(max_time, Arc::default());
+        options.supervision.progress = Progress::watched();
         let no_thread = |error| CommandError::io("start a thread", &error);
         let runtime = runtime::Builder::new_current_thread().enable_all().max_blocking_threads(jobs).build();
         let runtime = runtime.map_err(no_thread)?;
 
-        let (start, resumed) = (Instant::now(), ledger.written);
-        let bar = progress::snippets(|| self.shard.is_none().then(|| input.count())?);
+        let (start, resumed) = (Instant::now(), earlier.count());
+        let countable = self.shard.is_none().then(|| Arc::clone(&input));
+        let bar = progress::snippets(&options, || countable?.count());
         let (sender, messages) = mpsc::channel(jobs);
-        let room = Arc::new(Semaphore::new(resumed + jobs * BACKLOG_PER_JOB));
+        let room = Arc::new(Semaphore::new(ledger.written + jobs * BACKLOG_PER_JOB));
         let feeder = Feeder {
             shard: self.shard,
             earlier,
             ids: HashSet::new(),
-            searcher: Arc::new((partex, options)),
+            partex,
+            options: Arc::new(options),
             pool: runtime.handle().clone(),
             room: Arc::clone(&room),
             sender,
         };
         // Reading has its own thread, so that results still come out while standard input has nothing to say.
         let feeder = thread::Builder::new().spawn(move || feeder.feed(&input)).map_err(no_thread)?;
-        let ending = runtime.block_on(collect(messages, &mut ledger, &room, &bar));
+        let ending = runtime.block_on(collect(messages, &mut ledger, &room, &bar, max_time));
         bar.finish_and_clear();
         // If the batch has stopped early, nobody wants the searches that are still under way.
         runtime.shutdown_background();
 
+        let cut_short = |cause: &str, status| {
+            let advice =
+                if ledger.resumable().is_some() { "is kept, and --resume completes the batch" } else { "is written" };
+            console::tell(&format!("{cause}. Every finished result {advice}.\n"));
+            if ledger.written > 0 {
+                console::tell(&ledger.totals.so_far().view(start.elapsed().as_secs_f64()));
+            }
+            status
+        };
         match ending? {
             Ending::Complete => {}
             Ending::ReaderLeft => return Ok(Status::Done),
-            Ending::Interrupted => {
-                console::tell("Interrupted. Every finished result is kept, and --resume completes the batch.\n");
-                return Ok(Status::Interrupted);
-            }
+            Ending::Interrupted => return Ok(cut_short("Interrupted", Status::Interrupted)),
+            Ending::OutOfTime => return Ok(cut_short("The time ran out", Status::CheckFailed)),
         }
         // The channel also closes if the feeder dies, and that must not pass for the end of the input.
         let records =
@@ -179,7 +195,8 @@ struct Feeder {
     earlier: Earlier,
     /// The hashes of the ids so far.
     ids: HashSet<u64>,
-    searcher: Arc<(Partex, Options)>,
+    partex: Result<Arc<Partex>, String>,
+    options: Arc<Options>,
     pool: Handle,
     /// A permit for each record that may be read. The writer adds one for each result that it writes.
     room: Arc<Semaphore>,
@@ -209,11 +226,15 @@ impl Feeder {
             self.sender.blocking_send(Message::Duplicate(record.id.clone())).map_err(|_| stopped())?;
         }
         if !is_done {
-            let (searcher, sender) = (Arc::clone(&self.searcher), self.sender.clone());
+            let Record { id, snippet } = record;
+            let task = match snippet {
+                Ok(snippet) => Ok((self.partex.clone().map_err(CommandError::Other)?, snippet)),
+                Err(cause) => Err(Error::unusable(cause)),
+            };
+            let (options, sender) = (Arc::clone(&self.options), self.sender.clone());
             self.pool.spawn_blocking(move || {
-                let (Record { id, snippet }, (partex, options)) = (record, &*searcher);
                 // The engine moves to a thread of its own, with a deep stack and outside tokio, as the sandbox requires.
-                let search = || partex.run_snippet(&id, &snippet.map_err(Error::unusable)?, options);
+                let search = || task.and_then(|(partex, snippet)| partex.run_snippet(&id, &snippet, &options));
                 // Even a panic costs only the one snippet.
                 let result = panic::catch_unwind(panic::AssertUnwindSafe(search))
                     .unwrap_or_else(|_| Err(Error::internal("partex panicked")));
@@ -230,6 +251,7 @@ async fn collect(
     ledger: &mut Ledger,
     room: &Semaphore,
     bar: &ProgressBar,
+    max_time: Option<Duration>,
 ) -> Result<Ending, CommandError> {
     // A write to a pipe can block for ever, so there Ctrl-C is left to end the process.
     let can_resume = ledger.resumable().is_some();
@@ -238,15 +260,22 @@ async fn collect(
             future::pending().await
         }
     };
-    tokio::pin!(interrupt);
-    loop {
+    // Searches end in time by themselves, but the input may have fallen silent.
+    let too_late = tokio::time::sleep(max_time.map_or(Duration::MAX, |time| time + LAST_RESULTS));
+    tokio::pin!(interrupt, too_late);
+    // The place of the first snippet that there was no time for.
+    let mut end = usize::MAX;
+    let mut was_any_cut_short = false;
+    while ledger.written < end {
         let message = tokio::select! {
             biased;
             () = &mut interrupt => return Ok(Ending::Interrupted),
+            () = &mut too_late => break,
             message = messages.recv() => message,
         };
         let before = ledger.written;
         let reader = match message {
+            None if was_any_cut_short => break,
             None => return Ok(Ending::Complete),
             Some(Message::Stopped(failure)) => return Err(failure),
             Some(Message::Duplicate(id)) => {
@@ -256,7 +285,12 @@ async fn collect(
                 PipeState::Open
             }
             Some(Message::Read(position)) => ledger.reach(position, bar)?,
+            Some(Message::Searched(position, _, result)) if (*result).as_ref().is_err_and(Error::is_stop) => {
+                end = end.min(position);
+                PipeState::Open
+            }
             Some(Message::Searched(position, id, result)) => {
+                was_any_cut_short |= (*result).as_ref().is_ok_and(|it| it.cost.stopped_by == Some(Stop::Time));
                 let entry = result.map(|report| ResultLine::Report(Box::new(report))).unwrap_or_else(|error| {
                     bar.suspend(|| console::tell(&report::rejection(&id, &error, console::width(io::stderr()))));
                     ResultLine::Rejection(error.record(&id))
@@ -269,4 +303,5 @@ async fn collect(
         }
         room.add_permits(ledger.written - before);
     }
+    Ok(Ending::OutOfTime)
 }

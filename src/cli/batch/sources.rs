@@ -35,8 +35,12 @@ impl Input {
     }
 
     pub fn records(&self) -> impl Iterator<Item = Record> {
-        let whole = self.sources.iter().flat_map(|source| source.records(self.reader));
-        whole.flat_map(|record| if self.by_function { functions(record) } else { vec![record] })
+        self.whole_records().flat_map(|record| -> Records {
+            let Some(functions) = self.splittable(&record).map(Snippet::functions) else {
+                return Box::new(iter::once(record));
+            };
+            Box::new(functions.map(move |(name, it)| Record { id: format!("{}::{name}", record.id), snippet: Ok(it) }))
+        })
     }
 
     /// How many records there are, unless counting would use them up.
@@ -46,7 +50,19 @@ impl Input {
             Source::Json(path) | Source::Code(path) => path.is_file() || !path.exists(),
             Source::Folder(_) => true,
         };
-        self.sources.iter().all(can_reread).then(|| self.records().count() as u64)
+        let parts = |record: Record| self.splittable(&record).map_or(1, |it| it.function_lines().len() as u64);
+        self.sources.iter().all(can_reread).then(|| self.whole_records().map(parts).sum())
+    }
+
+    fn whole_records(&self) -> impl Iterator<Item = Record> {
+        self.sources.iter().flat_map(|source| source.records(self.reader))
+    }
+
+    /// Its code, if each function of that is to be a record. Code that does not parse stays whole, to be repaired or to
+    /// get its error.
+    fn splittable<'r>(&self, record: &'r Record) -> Option<&'r Snippet> {
+        let whole = record.snippet.as_ref().ok()?;
+        (self.by_function && whole.focus.is_none() && Tree::parse(&whole.source).is_sound()).then_some(whole)
     }
 }
 
@@ -93,15 +109,4 @@ impl Source {
 
 fn record(path: &Path, snippet: Result<Snippet, Unusable>) -> Record {
     Record { id: path.display().to_string(), snippet }
-}
-
-/// Code that does not parse stays whole, to be repaired or to get its error.
-fn functions(record: Record) -> Vec<Record> {
-    match &record.snippet {
-        Ok(whole) if whole.focus.is_none() && Tree::parse(&whole.source).is_sound() => {
-            let named = |(name, snippet)| Record { id: format!("{}::{name}", record.id), snippet: Ok(snippet) };
-            whole.functions().into_iter().map(named).collect()
-        }
-        _ => vec![record],
-    }
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::library_flags::FindingFlags;
-use super::{Status, console, input, progress};
+use super::{Status, console, input, progress, supervising};
 use crate::engine::Named;
 use crate::report;
 use crate::schema::{self, ChangeSet, Verdict};
@@ -35,6 +35,10 @@ pub struct Diff {
     #[arg(long)]
     json: bool,
 
+    /// Functions to work on at once, with --git [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+
     #[command(flatten)]
     search: BudgetFlags,
 
@@ -59,7 +63,12 @@ impl Diff {
         let options = self.finding.add_to(self.search.options()?);
         let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
         let versions: [Named; 2] = [old?, new?];
-        let comparison = progress::sandbox()?.diff_snippets(&versions, None, &options)?;
+        let partex = progress::sandbox()?;
+        let options = supervising::supervised(options, self.search.max_time(), 1);
+        let bar = progress::searching(&options);
+        let comparison = partex.diff_snippets(&versions, None, &options);
+        bar.finish_and_clear();
+        let comparison = comparison?;
         if self.json {
             console::show_json(&comparison)?;
         } else {
@@ -72,18 +81,26 @@ impl Diff {
         let options = self.search.options()?;
         let files = git::changed_files(revision, &self.paths)?;
         let partex = progress::sandbox()?;
-        let (mut comparisons, mut errors) = (Vec::new(), Vec::new());
-        for file in files {
-            let compared =
-                file.versions(revision, options.reader()).and_then(|both| Ok(partex.diff_files(&both, &options)?));
-            match compared {
-                Ok(found) => comparisons.extend(found),
-                // A file that cannot be compared must not pass for one without a difference, nor stop the others.
-                Err(CommandError::Snippet(id, error)) => {
-                    console::tell(&report::rejection(&id, &error, console::width(io::stderr())));
-                    errors.push(error.record(&id));
-                }
+        let options = supervising::supervised(options, self.search.max_time(), supervising::jobs(self.jobs));
+        let bar = progress::files(&options, files.len());
+        let compared = options.supervision.workers.map(&files, |file| {
+            let (comparisons, error) = match file.versions(revision, options.reader()) {
+                Ok(both) => partex.diff_files(&both, &options),
+                Err(CommandError::Snippet(id, error)) => (Vec::new(), Some((id, error))),
                 Err(other) => return Err(other),
+            };
+            bar.inc(1);
+            Ok((comparisons, error))
+        });
+        bar.finish_and_clear();
+        let (mut comparisons, mut errors) = (Vec::new(), Vec::new());
+        for file in compared {
+            let (found, error) = file?;
+            comparisons.extend(found);
+            // A file that cannot be compared must not pass for one without a difference, nor stop the others.
+            if let Some((id, error)) = error {
+                console::tell(&report::rejection(&id, &error, console::width(io::stderr())));
+                errors.push(error.record(&id));
             }
         }
         let verdicts = comparisons.iter().map(|it| it.verdict).chain(errors.iter().map(|_| Verdict::Inconclusive));

@@ -12,6 +12,7 @@ use crate::model::llama::processor;
 use crate::model::store;
 use crate::python::Literal;
 use crate::report::{self, Health};
+use crate::sandbox::{AddressLimit, Sandbox};
 use crate::schema::{Execution, OutcomeKind};
 
 const ISOLATION: &str = include_str!("isolation.py");
@@ -33,18 +34,22 @@ pub(super) fn execute() -> Result<Status, CommandError> {
         console::show(&report::check(health, name, &text, console::width(io::stdout())))
     };
     show("partex", good(format!("{} on {} {}", env!("CARGO_PKG_VERSION"), env::consts::OS, env::consts::ARCH)))?;
-    show("cache", cache())?;
     let start = Instant::now();
-    match progress::open_sandbox() {
+    let opened = progress::open_sandbox();
+    show("cache", cache(opened.as_ref().ok().and_then(Partex::cache_fault)))?;
+    if let Some(limit) = AddressLimit::of_this_process().filter(|limit| limit.jobs() > 0) {
+        show("addresses", address_space(limit))?;
+    }
+    match &opened {
         Ok(partex) => {
-            show("sandbox", python(&partex, start.elapsed()))?;
-            show("isolation", isolation(&partex))?;
-            show("limits", limits(&partex))?;
-            show("search", search(&partex))?;
+            show("sandbox", python(partex, start.elapsed()))?;
+            show("isolation", isolation(partex))?;
+            show("limits", limits(partex))?;
+            show("search", search(partex))?;
         }
         Err(error) => show("sandbox", Err(error.to_string()))?,
     }
-    show("science", science())?;
+    show("science", science(opened.as_ref().ok()))?;
     show("processor", processor())?;
     show("model", model())?;
     Ok(status)
@@ -58,25 +63,36 @@ fn exec(partex: &Partex, code: &str, options: &Options) -> Result<Execution, Str
     partex.exec(code, options).map_err(|error| error.to_string())
 }
 
-fn cache() -> Finding {
-    let advice = "so every start compiles the interpreter; set PARTEX_HOME to a folder that can be written to";
+fn address_space(limit: AddressLimit) -> Finding {
+    let (kib, jobs) = (limit.bytes >> 10, limit.jobs());
+    Ok((Health::Warning, format!("limited to {kib} KiB (ulimit -v), so runs are slower, and at most {jobs} at once")))
+}
+
+fn cache(fault: Option<&str>) -> Finding {
     let Some(folder) = crate::home::folder() else {
-        return Ok((Health::Warning, format!("there is no home, {advice}")));
+        return Ok((Health::Warning, format!("there is no home, {}", progress::SLOW_STARTS)));
     };
-    let name = folder.display();
-    if let Err(error) = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)) {
-        return Ok((Health::Warning, format!("{name} cannot be written to ({error}), {advice}")));
+    if let Some(fault) = fault {
+        return Ok((Health::Warning, format!("{fault}, {}", progress::SLOW_STARTS)));
     }
+    let name = folder.display();
     #[cfg(unix)]
     if fs::metadata(&folder).is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o002 != 0) {
         return Ok((Health::Warning, format!("anyone can write to {name}, and partex runs native code from it")));
     }
-    good(name.to_string())
+    good(if tempfile::tempfile_in(&folder).is_ok() { name.to_string() } else { format!("{name}, read-only") })
 }
 
-fn science() -> Finding {
+/// To start it also fills its cache.
+fn science(partex: Option<&Partex>) -> Finding {
     match Installation::locate().and_then(|installation| installation.verify()) {
-        Ok(()) => good("installed, and its files are whole"),
+        Ok(()) => {
+            let started = partex.map(|it| it.sandboxes.science()).transpose().map_err(|error| error.to_string())?;
+            match started.as_ref().and_then(Sandbox::cache_fault) {
+                Some(_) => Ok((Health::Warning, "installed, but every start compiles it again".to_owned())),
+                None => good("installed, and its files are whole"),
+            }
+        }
         Err(science::Error::Absent | science::Error::Homeless) => {
             good(format!("not installed, so numpy and pandas are stand-ins; {} installs it", science::ADD))
         }

@@ -3,26 +3,31 @@
 mod replies;
 mod requests;
 mod tools;
+mod transport;
 
-use std::num::NonZeroUsize;
+use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
-use std::{panic, thread};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, PaginatedRequestParams,
-    ServerCapabilities, ServerConfig,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Semaphore;
 
 use super::error::CommandError;
-use super::flags::{self, SearchFlags};
-use super::{Status, progress};
+use super::flags::SearchFlags;
+use super::{Status, supervising};
 use crate::engine::Error;
+use crate::schema::Stop;
+use crate::supervision::Progress;
 use requests::Request;
-use tools::Tools;
+use tools::{Grant, Tools};
+use transport::Stdio;
 
 const INSTRUCTIONS: &str = "Runs Python in a WebAssembly sandbox, even when names, files or libraries are missing. \
     Send code as text: nothing is read from or written to the host. To check an edit, use `diff`, or `run` before it \
@@ -33,13 +38,16 @@ Examples:
   partex mcp                                   serve run, exec, diff and replay
   partex mcp --max-runs 200 --max-seconds 20   with lower caps on what a client may ask for";
 
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub struct Mcp {
-    /// The wall time of one call; at its end a search gives what it has found
-    #[arg(long, value_name = "SECONDS", default_value_t = 120.0, value_parser = flags::seconds)]
-    max_seconds: f64,
+/// Clients give up after a minute.
+const USUAL_TIME: Duration = Duration::from_secs(45);
+const MAX_SECONDS: &str = "The wall time of one call, which then gives what it has found [default: 45]";
+/// How long after its time a call is answered with an error, whatever is holding it up.
+const LATE_REPLY: Duration = Duration::from_secs(2);
+const BETWEEN_NOTIFICATIONS: Duration = Duration::from_secs(1);
 
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("max_seconds", |arg| arg.help(MAX_SECONDS)))]
+pub struct Mcp {
     #[command(flatten)]
     search: SearchFlags,
 }
@@ -55,13 +63,16 @@ impl Mcp {
         if self.search.trajectory.is_some() {
             return Err(CommandError::Other("the server writes no trajectory".to_owned()));
         }
-        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let tools = Tools::new(progress::sandbox()?, self.search.options(cores)?, self.max_seconds);
-        let server = Server { tools: Arc::new(tools), workers: Arc::new(Semaphore::new(cores)) };
+        let (jobs, max_time) = (supervising::jobs(None), self.search.budget.max_time().unwrap_or(USUAL_TIME));
+        let tools = Arc::new(Tools::new(self.search.options(jobs)?, max_time));
+        let server = Server { tools: Arc::clone(&tools), workers: Arc::new(Semaphore::new(jobs)) };
+        let no_thread = |error| CommandError::io("start a thread", &error);
+        thread::Builder::new().spawn(move || _ = tools.sandbox()).map_err(no_thread)?;
+        let stdio = Stdio::open().map_err(no_thread)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| CommandError::io("start a thread", &error))?;
+        let runtime = runtime.map_err(no_thread)?;
         let served = runtime.block_on(async {
-            let running = server.serve(rmcp::transport::stdio()).await.map_err(|error| error.to_string())?;
+            let running = server.serve(stdio).await.map_err(|error| error.to_string())?;
             running.waiting().await.map_err(|error| error.to_string())
         });
         // The client has gone, and nobody wants the calls that are still under way.
@@ -104,22 +115,38 @@ impl ServerHandler for Server {
 
 impl Server {
     async fn perform(&self, request: Request, context: &RequestContext<RoleServer>) -> tools::Reply {
-        let failed = |cause: &str| replies::problem("server", &Error::internal(cause));
-        let permit = context.ct.run_until_cancelled(Arc::clone(&self.workers).acquire_owned()).await;
-        let permit = permit.and_then(Result::ok).ok_or_else(|| failed("cancelled"))?;
-        let (options, seconds) = self.tools.grant(request.budget());
-        let (tools, cancellation) = (Arc::clone(&self.tools), options.cancellation.clone());
-        let mut work = tokio::task::spawn_blocking(move || {
-            let _permit = permit;
-            panic::catch_unwind(panic::AssertUnwindSafe(|| tools.perform(request, &options, seconds)))
-        });
-        let finished = tokio::select! {
-            finished = &mut work => Some(finished),
-            () = context.ct.cancelled() => None,
-            () = tokio::time::sleep(Duration::from_secs_f64(seconds)) => None,
+        let cancelled = Arc::<AtomicBool>::default();
+        let grant = self.tools.grant(request.budget(), Arc::clone(&cancelled));
+        let stopped = |stop| Err(replies::problem("server", &Error::stopped(stop)));
+        let reply = tokio::select! {
+            reply = self.work(request, grant.clone()) => reply,
+            () = context.ct.cancelled() => stopped(Stop::Interrupt),
+            // The work ends in time by itself, unless it is still waiting for a worker or for the sandbox.
+            () = tokio::time::sleep(grant.time + LATE_REPLY) => stopped(Stop::Time),
+            never = send_progress(&grant.options.supervision.progress, context) => match never {},
         };
-        cancellation.request();
-        let finished = if let Some(finished) = finished { finished } else { work.await };
-        finished.ok().and_then(Result::ok).unwrap_or_else(|| Err(failed("partex panicked")))
+        cancelled.store(true, Ordering::Relaxed);
+        reply
+    }
+
+    async fn work(&self, request: Request, grant: Grant) -> tools::Reply {
+        let (tools, permit) = (Arc::clone(&self.tools), Arc::clone(&self.workers).acquire_owned().await);
+        let finished = tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            tools.perform(request, &grant)
+        });
+        finished.await.unwrap_or_else(|_| Err(replies::problem("server", &Error::internal("partex panicked"))))
+    }
+}
+
+/// For as long as the call lasts, if the client gave a token for that. What increases is the seconds so far.
+async fn send_progress(progress: &Progress, context: &RequestContext<RoleServer>) -> Infallible {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let start = Instant::now();
+    loop {
+        let mut notification = ProgressNotificationParam::new(token.clone(), start.elapsed().as_secs_f64());
+        notification.message = Some(progress.latest());
+        _ = context.peer.notify_progress(notification).await;
+        tokio::time::sleep(BETWEEN_NOTIFICATIONS).await;
     }
 }

@@ -1,18 +1,19 @@
 //! Carries out requests. Code only ever arrives as text: no path that a client names is read.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use super::replies;
 use super::requests::{self, Budget, Request};
-use crate::cli::flags;
+use crate::cli::{flags, progress};
 use crate::engine::{self, Error, Named, Options, Partex};
-use crate::limits::Cancellation;
 use crate::schema::Report;
 use crate::snippet::Selection;
+use crate::supervision::{Deadline, Progress, Supervision};
 
 /// How many results are kept for `replay`.
 const KEPT_RESULTS: usize = 64;
@@ -21,33 +22,51 @@ const KEPT_RESULTS: usize = 64;
 pub type Reply = Result<Value, Value>;
 
 pub struct Tools {
-    partex: Partex,
+    /// A first start takes longer than a client waits for `initialize`.
+    partex: LazyLock<Result<Partex, Error>>,
     /// The most that a client may have.
     caps: Options,
-    max_seconds: f64,
+    max_time: Duration,
     /// The latest results, each with its number.
     results: Mutex<VecDeque<(u64, Arc<Report>)>>,
 }
 
+/// What one call may spend.
+#[derive(Clone)]
+pub struct Grant {
+    pub options: Options,
+    pub time: Duration,
+}
+
 impl Tools {
-    pub fn new(partex: Partex, caps: Options, max_seconds: f64) -> Self {
-        Self { partex, caps, max_seconds, results: Mutex::default() }
+    pub fn new(caps: Options, max_time: Duration) -> Self {
+        Self { partex: LazyLock::new(progress::open_sandbox), caps, max_time, results: Mutex::default() }
     }
 
-    /// The options and the seconds for one call.
-    pub fn grant(&self, asked: Budget) -> (Options, f64) {
-        let caps = &self.caps;
+    /// Starts it, or waits for the thread that has.
+    pub fn sandbox(&self) -> Result<&Partex, (String, Error)> {
+        self.partex.as_ref().map_err(|error| ("server".to_owned(), Error::internal(error)))
+    }
+
+    /// The time starts now. To set `cancelled` ends the call early.
+    pub fn grant(&self, asked: Budget, cancelled: Arc<AtomicBool>) -> Grant {
+        let (caps, max_seconds) = (&self.caps, self.max_time.as_secs_f64());
+        let time = Duration::from_secs_f64(asked.seconds.unwrap_or(max_seconds).clamp(0.0, max_seconds));
+        let (deadline, progress) = (Deadline::cancellable(time, cancelled), Progress::watched());
+        progress.report("waiting for the sandbox");
         let options = Options {
             max_runs: asked.max_runs.unwrap_or(caps.max_runs).clamp(1, caps.max_runs),
             fuel: asked.fuel.unwrap_or(caps.fuel).clamp(1, caps.fuel),
             memory_mib: asked.memory.unwrap_or(caps.memory_mib).clamp(1, caps.memory_mib),
-            cancellation: Cancellation::possible(),
+            supervision: Supervision { deadline, progress, ..Supervision::default() },
             ..caps.clone()
         };
-        (options, asked.seconds.unwrap_or(self.max_seconds).clamp(0.0, self.max_seconds))
+        Grant { options, time }
     }
 
-    pub fn perform(&self, request: Request, options: &Options, seconds: f64) -> Reply {
+    pub fn perform(&self, request: Request, Grant { options, time }: &Grant) -> Reply {
+        // A program has nothing to report after its run, and so has all of the time.
+        let (deadline, is_a_program) = (&options.supervision.deadline, matches!(request, Request::Exec(_)));
         let start = Instant::now();
         let reply = match request {
             Request::Run(run) => self.run(run, options),
@@ -57,8 +76,8 @@ impl Tools {
         };
         let mut reply = reply.map_err(|(id, error)| replies::problem(&id, &error))?;
         reply["cost"]["seconds"] = json!((start.elapsed().as_secs_f64() * 1000.0).round() / 1000.0);
-        reply["budget"] = json!({"max_runs": options.max_runs, "fuel": options.fuel, "memory": options.memory_mib, "seconds": seconds});
-        if options.cancellation.is_requested() {
+        reply["budget"] = json!({"max_runs": options.max_runs, "fuel": options.fuel, "memory": options.memory_mib, "seconds": time.as_secs_f64()});
+        if deadline.has_passed() || (!is_a_program && deadline.stop().is_some()) {
             reply["cut_short"] = true.into();
         }
         Ok(reply)
@@ -67,7 +86,7 @@ impl Tools {
     fn run(&self, run: requests::Run, options: &Options) -> Result<Value, (String, Error)> {
         let Named { id, snippet } = read("code", &run.code, run.name, run.lines, options)?;
         let options = Options { given: run.given.unwrap_or_default(), ..options.clone() };
-        let report = self.partex.run_snippet(&id, &snippet, &options).map_err(|error| (id, error))?;
+        let report = self.sandbox()?.run_snippet(&id, &snippet, &options).map_err(|error| (id, error))?;
         let mut reply = if run.full { json!(report) } else { replies::summary(&report) };
         let mut results = self.results.lock().unwrap_or_else(PoisonError::into_inner);
         let number = results.back().map_or(1, |(last, _)| last + 1);
@@ -81,13 +100,13 @@ impl Tools {
 
     fn exec(&self, exec: &requests::Exec, options: &Options) -> Result<Value, (String, Error)> {
         let Named { id, snippet } = read("code", &exec.code, None, None, options)?;
-        Ok(replies::execution(&self.partex.exec_snippet(&snippet, options).map_err(|error| (id, error))?))
+        Ok(replies::execution(&self.sandbox()?.exec_snippet(&snippet, options).map_err(|error| (id, error))?))
     }
 
     fn diff(&self, diff: requests::Diff, options: &Options) -> Result<Value, (String, Error)> {
         let old = read("old", &diff.old, diff.name.clone(), diff.old_lines, options)?;
         let new = read("new", &diff.new, diff.name, diff.new_lines, options)?;
-        Ok(replies::comparison(&self.partex.diff_snippets(&[old, new], None, options)?))
+        Ok(replies::comparison(&self.sandbox()?.diff_snippets(&[old, new], None, options)?))
     }
 
     fn replay(&self, replay: requests::Replay, options: &Options) -> Result<Value, (String, Error)> {
@@ -111,7 +130,7 @@ impl Tools {
             memory_mib: own.memory_mib.min(options.memory_mib),
             ..options.clone()
         };
-        Ok(replies::compact(json!(self.partex.replay_result(&saved, edited.as_ref(), &options)?)))
+        Ok(replies::compact(json!(self.sandbox()?.replay_result(&saved, edited.as_ref(), &options)?)))
     }
 }
 

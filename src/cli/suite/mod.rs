@@ -1,21 +1,22 @@
 //! `partex tests`
 
 mod inputs;
+mod listing;
 
 use std::collections::HashMap;
-use std::num::{NonZeroU16, NonZeroUsize};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
-use std::{fs, io, thread};
 
 use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::model_flags::ModelFlags;
-use super::{Status, console, progress};
+use super::{Status, progress, supervising};
 use crate::engine::{Error, Options, Partex, SourceModule};
 use crate::report::suite;
-use crate::schema::TestFile;
+use crate::schema::{Stop, TestFile};
+use listing::{Failure, Listing};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,9 +43,9 @@ pub struct Tests {
     #[arg(long)]
     allow_effects: bool,
 
-    /// Files to work on at once [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroU16>,
+    /// Files, or functions of one, to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
 
     #[command(flatten)]
     model: ModelFlags,
@@ -54,41 +55,27 @@ pub struct Tests {
 }
 
 /// A source file, with where its tests go; or its id, with why it can have none.
-type Task = Result<(SourceModule, PathBuf), (String, Error)>;
+type Task = Result<(SourceModule, PathBuf), Failure>;
 
 impl Tests {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let jobs = self.jobs.map_or_else(cores, |jobs| jobs.get().into());
+        let jobs = supervising::jobs(self.jobs);
         let options = self.model.add_to(self.budget.options()?, jobs)?;
-        let (start, partex, width) = (Instant::now(), progress::sandbox()?, console::width(io::stdout()));
-        let tasks = self.tasks(&partex, &options)?;
-        let bar = progress::files(tasks.len() as u64);
-        let (mut files, mut failures) = (Vec::new(), 0);
-        let work = |task: Task| {
-            task.and_then(|(module, path)| self.write(&partex, &module, &path, &options).map_err(|it| (module.id, it)))
-        };
-        in_order(tasks, jobs, work, |result| {
+        let (start, partex) = (Instant::now(), progress::sandbox()?);
+        let options = supervising::supervised(options, self.budget.max_time(), jobs);
+        let tasks = Vec::from_iter(self.tasks(&partex, &options)?.into_iter().enumerate());
+        let bar = progress::files(&options, tasks.len());
+        let listing = Mutex::new(Listing::new(self.json));
+        let shown = options.supervision.workers.map(&tasks, |(position, task)| {
+            let result = task.clone().and_then(|(module, path)| {
+                self.write(&partex, &module, &path, &options).map_err(|error| (module.id, error.into()))
+            });
             bar.inc(1);
-            bar.suspend(|| match result {
-                Ok(file) if self.json => console::show_json(files.push_mut(file)),
-                Ok(file) => console::show(&suite::view(files.push_mut(file), width)),
-                Err((id, error)) => {
-                    failures += 1;
-                    console::tell(&crate::report::rejection(&id, &error, console::width(io::stderr())));
-                    if self.json { console::show_json(&error.record(&id)) } else { Ok(()) }
-                }
-            })
-        })?;
+            bar.suspend(|| listing.lock().unwrap_or_else(PoisonError::into_inner).add(*position, result))
+        });
         bar.finish_and_clear();
-        if !self.json && !files.is_empty() {
-            console::show(&suite::closing(&files, &self.output, start.elapsed().as_secs_f64(), width))?;
-        }
-        Ok(match (failures, files.len()) {
-            (0, _) => Status::Done,
-            (_, 0) => Status::Failed,
-            _ => Status::CheckFailed,
-        })
+        shown.into_iter().collect::<Result<(), _>>()?;
+        listing.into_inner().unwrap_or_else(PoisonError::into_inner).close(&self.output, start.elapsed())
     }
 
     fn tasks(&self, partex: &Partex, options: &Options) -> Result<Vec<Task>, CommandError> {
@@ -101,7 +88,7 @@ impl Tests {
                 }
                 None => check_replaceable(&path),
             }
-            .map_or_else(|error| Err((module.id.clone(), error)), |()| Ok((module.clone(), path)))
+            .map_or_else(|error| Err((module.id.clone(), error.into())), |()| Ok((module.clone(), path)))
         };
         let modules = inputs::modules(partex, &self.paths, options);
         if modules.is_empty() {
@@ -109,12 +96,14 @@ impl Tests {
                 "there is no Python file with a function in it, other than tests".to_owned(),
             ));
         }
-        Ok(modules.into_iter().map(|module| placed(module?)).collect())
+        Ok(modules.into_iter().map(|module| placed(module.map_err(|(id, error)| (id, error.into()))?)).collect())
     }
 
     fn write(&self, partex: &Partex, module: &SourceModule, path: &Path, options: &Options) -> Result<TestFile, Error> {
         let (mut record, text) = partex.tests(module, options, self.allow_effects, suite::file)?;
-        if let Some(text) = text {
+        if record.cost.stopped_by == Some(Stop::Interrupt) && path.exists() {
+            record.notes.push(format!("{} is left as it was", path.display()));
+        } else if let Some(text) = text {
             // The search took long enough for someone to have edited the file.
             check_replaceable(path)?;
             let written = fs::create_dir_all(&self.output).and_then(|()| fs::write(path, text));
@@ -132,23 +121,4 @@ fn check_replaceable(path: &Path) -> Result<(), Error> {
     }
     let advice = "move it, or name another folder with --output";
     Err(Error::output(format!("{} exists, and is not as partex wrote it: {advice}", path.display())))
-}
-
-/// Works on `jobs` tasks at once, and hands each result on as soon as those before it have been.
-fn in_order<T: Send, R: Send>(
-    tasks: Vec<T>,
-    jobs: usize,
-    work: impl Fn(T) -> R + Sync,
-    mut take: impl FnMut(R) -> Result<(), CommandError>,
-) -> Result<(), CommandError> {
-    let (senders, results): (Vec<_>, Vec<_>) = tasks.iter().map(|_| mpsc::channel()).unzip();
-    let queue = Mutex::new(tasks.into_iter().zip(senders));
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    thread::scope(|scope| {
-        for _ in 0..jobs.min(results.len()) {
-            let worker = || std::iter::from_fn(next).try_for_each(|(task, sender)| sender.send(work(task)).ok());
-            thread::Builder::new().spawn_scoped(scope, worker).map_err(|it| CommandError::io("start a thread", &it))?;
-        }
-        results.into_iter().filter_map(|result| result.recv().ok()).try_for_each(&mut take)
-    })
 }

@@ -8,7 +8,7 @@ use crate::compare::pair::{Pair, PairedRun};
 use crate::compare::{Changes, Side, Version};
 use crate::context::Context;
 use crate::schema::{Aspect, AspectKind};
-use crate::search::{Budget, Examined, Fuel, Objective, RunError, SearchProgress, Shown};
+use crate::search::{Budget, Examined, Fuel, Objective, Patience, RunError, SearchProgress, Shown};
 
 /// How many contexts may be seen to run dry before the search stops.
 const DRY_RUNS: u32 = 12;
@@ -25,6 +25,7 @@ pub struct Divergence<'a> {
     /// Whether the old version has been seen to differ from itself.
     pub is_noisy: bool,
     dry_runs: u32,
+    patience: [Patience; 2],
 }
 
 /// What sets one difference apart from others.
@@ -51,14 +52,22 @@ impl Objective for Divergence<'_> {
     fn examine(&mut self, context: &Context, budget: &mut Budget, fuel: Fuel) -> Result<Examined<Self>, RunError> {
         let mut run = self.pair.run(context, budget, fuel)?;
         let ran_dry = run.ran_dry();
-        if ran_dry && fuel == Fuel::Search {
-            self.dry_runs += 1;
-            if budget.is_patient() {
-                return self.examine(context, budget, Fuel::All);
+        self.dry_runs += u32::from(ran_dry && fuel == Fuel::Search);
+        let is_plain = ran_dry && self.is_plainly_endless_alone(&run);
+        if ran_dry && !is_plain && fuel == Fuel::Search {
+            if let Some(more) = self.next_rung(context, &run)
+                && budget.can_raise(run.fuel_range().1, more)
+            {
+                return self.examine(context, budget, more);
             }
+        } else if fuel != Fuel::Search {
+            Side::BOTH.into_iter().for_each(|side| self.patience[side].learn(&self.outlines[side], &run.traces[side]));
         }
+        let (least, most) = run.fuel_range();
+        let has_had_its_chance =
+            most >= budget.amount(Fuel::All) / 2 || (run.timed_out() && budget.stopped_by.is_none());
         let is_clearly_endless =
-            fuel == Fuel::All && run.traces.iter().any(|trace| trace.fuel <= budget.all_fuel() / CLEARLY_FASTER);
+            is_plain || (fuel == Fuel::All && has_had_its_chance && least <= most / CLEARLY_FASTER);
         if ran_dry {
             run.aspects.retain(|aspect| aspect.kind == AspectKind::Ending);
         }
@@ -83,7 +92,32 @@ impl<'a> Divergence<'a> {
     pub fn new(old: &'a Version, new: &'a Version, changes: Changes) -> Self {
         let sources = [old, new].map(|version| version.subject.source);
         let (facts, outlines) = (sources.map(Facts::read), sources.map(Outline::read));
-        Self { pair: Pair::new(old, new), changes, facts, outlines, is_noisy: false, dry_runs: 0 }
+        Self {
+            pair: Pair::new(old, new),
+            changes,
+            facts,
+            outlines,
+            is_noisy: false,
+            dry_runs: 0,
+            patience: Default::default(),
+        }
+    }
+
+    /// Whether one version ended, and the other is in a loop with no way out.
+    fn is_plainly_endless_alone(&self, run: &PairedRun) -> bool {
+        Side::BOTH.into_iter().any(|side| {
+            !run.traces[side.other()].is_exhausted()
+                && Patience::is_plainly_endless(&self.outlines[side], &run.traces[side])
+        })
+    }
+
+    /// To call a version endless where the other ends is a verdict, and takes all the fuel, once.
+    fn next_rung(&self, context: &Context, run: &PairedRun) -> Option<Fuel> {
+        let rung = |side: Side| self.patience[side].next_rung(&self.outlines[side], context, &run.traces[side]);
+        match Side::BOTH.map(|side| run.traces[side].is_exhausted()) {
+            [true, true] => rung(Side::Old).or(rung(Side::New)),
+            _ => self.patience.iter().all(Patience::is_unspent).then_some(Fuel::All),
+        }
     }
 
     /// The changed lines that a run went through.

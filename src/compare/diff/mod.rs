@@ -25,6 +25,8 @@ use divergence::Divergence;
 
 /// How many contexts have their constants varied.
 const BASES: usize = 5;
+/// Each of up to three searches of one version alone gets this part of the fuel.
+const SOLO_SHARE: u64 = 6;
 
 struct Search<'a> {
     runner: TrialRunner<'a, Divergence<'a>>,
@@ -68,6 +70,7 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
 impl Search<'_> {
     fn compare_in(&mut self, contexts: impl IntoIterator<Item = Context>) -> Result<(), RunError> {
         let mut seen = HashSet::new();
+        self.runner.report_progress("comparing");
         self.runner.budget.allow(self.runner.settings.max_runs.into());
         self.runner.attempt_each(contexts.into_iter().filter(|context| seen.insert(context.clone()))).map(drop)
     }
@@ -91,7 +94,9 @@ impl Search<'_> {
         let (Version { subject, snippet, .. }, other) = (pair.versions[side], pair.versions[side.other()]);
         let changed = self.sites(side);
         let wanted = subject.statements & &changes::within_reach(&outlines[side], subject.source, &changed);
-        let settings = Settings { max_runs: self.runner.settings.max_runs / 2, ..self.runner.settings.clone() };
+        let Settings { max_runs, max_fuel, .. } = *self.runner.settings;
+        let settings =
+            Settings { max_runs: max_runs / 2, max_fuel: max_fuel / SOLO_SHARE, ..self.runner.settings.clone() };
         let options = AnalysisOptions {
             focus: Some(subject.statements.iter().copied().filter(|&line| snippet.counts(line)).collect()),
             other_version: (suiting == Suiting::Both).then(|| other.subject.source.to_owned()),
@@ -103,7 +108,10 @@ impl Search<'_> {
         runner.referee = self.runner.referee.clone();
         let mut agents = Agents::start(runner, rules.kind())?;
         agents.run_stages(&mut rules)?;
-        self.solo_runs += agents.runner.budget.runs;
+        let (solo, paired) = (&agents.runner.budget, &mut self.runner.budget);
+        self.solo_runs += solo.runs;
+        paired.burn(settings.max_fuel - solo.fuel_left);
+        paired.stopped_by = paired.stopped_by.max(solo.stopped_by);
 
         let state = &agents.runner.state;
         let (mut trials, mut paths) = (Vec::from_iter(&state.trials), HashSet::new());

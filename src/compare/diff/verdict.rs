@@ -6,8 +6,8 @@ use super::Search;
 use super::divergence::Divergence;
 use crate::compare::{Side, undefined_names};
 use crate::context::Context;
-use crate::schema::{self, Comparison, Cost, Difference, Undefined, Verdict};
-use crate::search::{RunError, TrialId, Vocabulary};
+use crate::schema::{self, Comparison, Cost, Difference, Stop, Undefined, Verdict};
+use crate::search::{Budget, RunError, TrialId, Vocabulary};
 
 const MAX_DIFFERENCES: usize = 12;
 /// How many runs may go to shrinking one. A context takes three: one of each version, and a control.
@@ -26,12 +26,12 @@ impl Search<'_> {
 
         let Divergence { pair, changes, is_noisy, .. } = &self.runner.objective;
         let is_whole = not_run.iter().all(BTreeSet::is_empty) && undefined.is_empty() && !is_noisy;
-        let verdict =
-            match (differences.is_empty(), is_whole && !self.runner.settings.limits.cancellation.is_requested()) {
-                (false, _) => Verdict::Different,
-                (true, true) => Verdict::NoDifferenceFound,
-                (true, false) => Verdict::Inconclusive,
-            };
+        let Budget { runs, stopped_by, .. } = self.runner.budget;
+        let verdict = match (differences.is_empty(), is_whole && stopped_by <= Some(Stop::Fuel)) {
+            (false, _) => Verdict::Different,
+            (true, true) => Verdict::NoDifferenceFound,
+            (true, false) => Verdict::Inconclusive,
+        };
         let [old, new] = Side::BOTH.map(|side| {
             let version = pair.versions[side];
             schema::Side {
@@ -43,8 +43,8 @@ impl Search<'_> {
             }
         });
         let noise = "some of its behaviour depends on the time or on addresses in memory, and could not be compared";
-        let notes = is_noisy.then(|| noise.to_owned()).into_iter().collect();
-        let cost = Cost { runs: self.solo_runs + self.runner.budget.runs, ..Cost::default() };
+        let notes = is_noisy.then(|| noise.to_owned()).into_iter().chain(stopped_by.map(Stop::note)).collect();
+        let cost = Cost { runs: self.solo_runs + runs, stopped_by, ..Cost::default() };
         Ok(Comparison { schema: schema::VERSION, verdict, old, new, differences, undefined, compared, notes, cost })
     }
 

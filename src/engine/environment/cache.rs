@@ -10,7 +10,7 @@ use crate::libraries::science::{self, Installation};
 use crate::sandbox::{self, Sandbox};
 
 /// Each may hold a whole snapshot in memory.
-const MOST_LAYERED: usize = 6;
+const MOST_LAYERED: usize = 3;
 
 /// A sandbox with libraries, and the modules that could not be loaded into it.
 type Layered = (Sandbox, BTreeSet<String>);
@@ -22,6 +22,8 @@ type Lazy<T> = Mutex<Option<T>>;
 pub struct SandboxCache {
     /// Is told each slow step of opening the science runtime. There are none unless partex has been upgraded.
     pub progress: Option<fn(&str)>,
+    /// Is told why those steps will be needed again, if they will.
+    pub on_cache_fault: Option<fn(&str)>,
     science: Lazy<Sandbox>,
     /// The one that was used last is last.
     layered: Mutex<IndexMap<String, Arc<Lazy<Layered>>>>,
@@ -32,8 +34,10 @@ impl SandboxCache {
         Installation::locate()?.check()
     }
 
-    pub(super) fn science(&self) -> Result<Sandbox, Error> {
-        fill(&self.science, || Installation::locate()?.open(&self.progress.unwrap_or(|_| ()))).map_err(Error::library)
+    pub fn science(&self) -> Result<Sandbox, Error> {
+        let open = || Installation::locate()?.open(&self.progress.unwrap_or(|_| ()));
+        let warn = |opened: &Sandbox| opened.cache_fault().into_iter().for_each(self.on_cache_fault.unwrap_or(|_| ()));
+        fill(&self.science, || open().inspect(warn)).map_err(Error::library)
     }
 
     pub(super) fn layered(

@@ -18,6 +18,7 @@ use crate::libraries::{Selection, Sources, Unpacked};
 use crate::python;
 use crate::sandbox::{Libraries, Sandbox};
 use crate::schema::{self, MadeWith, Report};
+use crate::supervision::Supervision;
 use needs::Needs;
 use source_files::LibrarySources;
 
@@ -77,7 +78,6 @@ impl Supply {
     }
 }
 
-/// Like all use of a sandbox, these need a deep stack.
 impl Partex {
     /// The sandbox in which to search `source`, with its libraries introspected for the policies.
     pub(crate) fn sandbox_for(&self, source: &str, options: &Options) -> Result<Environment, Error> {
@@ -128,7 +128,7 @@ impl Partex {
         let given = saved.made_with.options.get("given").and_then(|given| given.as_str()).unwrap_or_default();
         let needs = Needs::within(&with_given(given, &saved::snippet_of(saved).program()), &supply);
         let notes = changed.then(|| "the project has changed since the result was made".to_owned());
-        self.assemble(supply, &needs, notes.into_iter().collect())
+        self.assemble(supply, &needs, notes.into_iter().collect(), options)
     }
 
     fn supply(&self, needs: &Needs, options: &Options) -> Result<Environment, Error> {
@@ -158,11 +158,18 @@ impl Partex {
         let Selection { wheels, refusals, .. } = select(science);
         notes.extend(refusals);
         let project = options.project.as_ref().filter(|_| !needs.own.is_empty()).map(|project| Arc::clone(&project.0));
-        self.assemble(Supply { science, wheels, project }, needs, notes)
+        self.assemble(Supply { science, wheels, project }, needs, notes, options)
     }
 
-    fn assemble(&self, supply: Supply, needs: &Needs, notes: Vec<String>) -> Result<Environment, Error> {
-        let base = if supply.science { self.sandboxes.science()? } else { self.sandbox.clone() };
+    fn assemble(
+        &self,
+        supply: Supply,
+        needs: &Needs,
+        notes: Vec<String>,
+        options: &Options,
+    ) -> Result<Environment, Error> {
+        let Supervision { deadline, progress, .. } = &options.supervision;
+        let base = if supply.science { self.sandboxes.science()?.until(deadline) } else { self.core(options) };
         if supply.wheels.is_empty() && supply.project.is_none() {
             return Ok(Environment { sandbox: base, supply, fatal: BTreeSet::new(), replaced: Vec::new(), notes });
         }
@@ -172,8 +179,9 @@ impl Partex {
         let preloaded: BTreeSet<String> = named.filter(is_real).map(str::to_owned).collect();
         let hashes: String = supply.wheels.iter().map(|wheel| wheel.id.sha256.as_str()).collect();
         let project = supply.project.as_ref().map(|it| &it.sha256);
-        let key = format!("{:?}", (supply.science, &hashes, project, &preloaded, &needs.preamble));
-        let (sandbox, fatal) = self.sandboxes.layered(key, || {
+        let key = format!("{:?}", (supply.science, &hashes, project, &preloaded));
+        let build = || {
+            progress.report("loading libraries");
             base.with_libraries(Libraries {
                 project: supply.project.iter().flat_map(|project| &project.files).cloned().collect(),
                 wheels: supply.wheels.iter().flat_map(|wheel| &wheel.files).cloned().collect(),
@@ -183,8 +191,12 @@ impl Partex {
                 fallbacks: supply.project.iter().flat_map(|project| project.fallbacks(&needs.own)).collect(),
                 preamble: needs.preamble.clone(),
             })
-        })?;
-        Ok(Environment { sandbox, supply, fatal, replaced: Vec::new(), notes })
+        };
+        // What is made for the tests of one module serves no other search, and would only take up memory.
+        let is_shared = options.module.is_none();
+        let (sandbox, fatal) =
+            if is_shared { self.sandboxes.layered(key, build)? } else { build().map_err(Error::internal)? };
+        Ok(Environment { sandbox: sandbox.until(deadline), supply, fatal, replaced: Vec::new(), notes })
     }
 }
 

@@ -5,11 +5,12 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::home::{self, Readers};
+
 pub fn default_folder() -> Option<PathBuf> {
-    Some(crate::home::folder()?.join("digests"))
+    Some(home::folder()?.join("digests"))
 }
 
 pub fn is_sha256(text: &str) -> bool {
@@ -34,16 +35,8 @@ pub fn remembered(path: &Path, folder: Option<&Path>) -> io::Result<String> {
     }
     let digest = compute(&File::open(path)?)?;
     // A cache that cannot be written costs only time.
-    _ = write_note(folder, &note, &digest);
+    _ = home::write_whole(&note, Readers::All, |mut file| file.write_all(digest.as_bytes()));
     Ok(digest)
-}
-
-fn write_note(folder: &Path, note: &Path, digest: &str) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(digest.as_bytes())?;
-    file.persist(note)?;
-    Ok(())
 }
 
 #[test]

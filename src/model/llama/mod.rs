@@ -14,14 +14,17 @@ pub use gguf::Header;
 pub use inference::Session;
 
 use super::language::Error;
+use crate::supervision::Deadline;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct SessionSettings {
     /// In tokens. A model that was trained on fewer gets that many.
     pub context_size: u32,
     /// llama.cpp's threads wait for each other by spinning, so all sessions together should have no more than there
     /// are cores. Their number changes no reply.
     pub threads: usize,
+    /// A call fails as soon as searches must stop.
+    pub deadline: Deadline,
 }
 
 /// A model on disk. Its weights are loaded when a session first needs them, and then shared by all sessions.
@@ -62,7 +65,7 @@ impl ModelFile {
     pub fn session(&self, settings: SessionSettings) -> Session<'_> {
         // A position beyond those that a model has learnt can abort the process.
         let context_size = settings.context_size.min(self.header.context_length.unwrap_or(u32::MAX));
-        Session::new(self, SessionSettings { context_size, threads: settings.threads.max(1) })
+        Session::new(self, SessionSettings { context_size, threads: settings.threads.max(1), ..settings })
     }
 }
 

@@ -63,7 +63,7 @@ impl<'a> Caller<'a> {
         Ok(self.languages.models[model].parameters()? < TINY)
     }
 
-    /// Gives nothing if the budget does not allow the call.
+    /// Gives nothing if the budget or the deadline does not allow the call.
     ///
     /// `prompt` is told how many characters of the snippet to show, and is asked again with fewer until it fits.
     pub fn call(
@@ -89,7 +89,11 @@ impl<'a> Caller<'a> {
             max_tokens,
             temperature: if terms.is_greedy { 0.0 } else { self.settings.temperature },
             seed: self.settings.seed.rotate_left(32) ^ u64::from(self.calls),
-        })?;
+        });
+        let reply = match reply {
+            Err(language::Error::Stopped) => return Ok(None),
+            reply => reply?,
+        };
         let tokens = u64::from(reply.prompt_tokens + reply.generated_tokens);
         self.calls += 1;
         self.tokens += tokens;

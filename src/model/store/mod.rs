@@ -20,6 +20,7 @@ pub use hub::Hub;
 
 use super::language;
 use super::llama::Header;
+use crate::home::{self, Readers};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -71,7 +72,7 @@ pub struct Store {
 impl Store {
     /// Creates nothing.
     pub fn open() -> Result<Self, Error> {
-        Ok(Self { folder: crate::home::folder().ok_or(Error::NoHome)?.join("models") })
+        Ok(Self { folder: home::folder().ok_or(Error::NoHome)?.join("models") })
     }
 
     pub fn path(&self, source: &Source) -> PathBuf {
@@ -117,18 +118,10 @@ impl Store {
             Header::read(&path).inspect_err(|_| _ = fs::remove_file(&path))?;
         }
         let note = self.default_file();
-        self.write_default(source, &note).map_err(cannot("write", &note))
+        home::write_whole(&note, Readers::All, |mut file| writeln!(file, "{source}")).map_err(cannot("write", &note))
     }
 
     fn default_file(&self) -> PathBuf {
         self.folder.join("default")
-    }
-
-    fn write_default(&self, source: &Source, note: &Path) -> io::Result<()> {
-        // Not `NamedTempFile::new_in`, whose file other users of a shared store could not read.
-        let mut file = tempfile::Builder::new().make_in(&self.folder, |path| fs::File::create_new(path))?;
-        writeln!(file, "{source}")?;
-        file.persist(note)?;
-        Ok(())
     }
 }

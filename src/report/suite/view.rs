@@ -23,6 +23,7 @@ pub fn view(file: &TestFile, width: Option<usize>) -> String {
             (100 * covered).checked_div(all).unwrap_or(100),
         ),
         None if all == 0 => "no function that a test could call".to_owned(),
+        None if file.tests > 0 => format!("{}, not written", count(file.tests, "test", "tests")),
         None => "no test, and so no file".to_owned(),
     };
     page.prose(&indent, if file.output.is_some() { GOOD } else { NOTABLE }, &summary);
@@ -45,8 +46,10 @@ pub fn view(file: &TestFile, width: Option<usize>) -> String {
 
 /// After all of them.
 pub fn closing(files: &[TestFile], folder: &Path, seconds: f64, width: Option<usize>) -> String {
-    let (tests, written) =
-        (files.iter().map(|it| it.tests).sum(), files.iter().filter(|it| it.output.is_some()).count());
+    let (tests, written) = (
+        files.iter().filter(|it| it.output.is_some()).map(|it| it.tests).sum(),
+        files.iter().filter(|it| it.output.is_some()).count(),
+    );
     let mut page = Page::new(width);
     page.blank();
     let text = format!("{} in {}, in {seconds:.1} s", count(tests, "test", "tests"), count(written, "file", "files"));

@@ -81,6 +81,10 @@ impl Campaign {
         each.filter_map(|sample| drawer.simplify(&sample.invocation)).collect()
     }
 
+    pub fn has_begun(&self) -> bool {
+        !self.tried.is_empty()
+    }
+
     /// It counts as tried from here on.
     pub fn is_untried(&mut self, context: &Context) -> bool {
         self.tried.insert(context.driver().to_owned())

@@ -1,4 +1,4 @@
-//! The policy for code that says what it takes: it draws calls from their declared types, varies those that get
+//! The search for code that says what it takes: it draws calls from their declared types, varies those that get
 //! somewhere new, and then makes them plainer.
 //!
 //! Calls are screened by the hundred, which is cheap enough to find what no rule can work out: a header that parses, or
@@ -15,22 +15,18 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 pub use plainest::Proposal;
 
-use crate::agents::{Action, Error, Feedback, Policy, Turn};
 use crate::analysis::Facts;
 use crate::analysis::declarations::Function;
 use crate::context::Context;
-use crate::schema::{PolicyKind, Stage};
-use crate::search::SearchState;
 use crate::trace::{CallEnding, CallReport};
 use crate::values::draw::{Drawer, Invocation};
 use campaign::Campaign;
 use plainest::{Plainest, Sample};
 
-/// Each function is explored twice, so that it can use the instances and texts that later ones gave.
-const PASSES: usize = 2;
-
 pub struct Sampling {
     pub seed: u64,
+    /// How many functions are worked on at once, each with a batch of its own. It bears on what is found.
+    pub lanes: usize,
     /// How many batches in a row may find nothing, for one function in one pass.
     pub patience: usize,
     /// The names that a driver's variables may not have.
@@ -44,16 +40,20 @@ pub struct Sampler {
     random: Xoshiro256PlusPlus,
     sampling: Sampling,
     campaigns: Vec<Campaign>,
-    /// What is left to do, each with the index of its campaign.
-    agenda: VecDeque<(Task, usize)>,
-    /// How many batches in a row have done nothing for the first of those.
+    /// What is left to do, by the index of each campaign. A phase starts when all of the one before is done.
+    agenda: VecDeque<(Task, VecDeque<usize>)>,
+    lanes: Vec<Lane>,
+    plainest: Plainest,
+    proposals: Option<Vec<Proposal>>,
+}
+
+/// A campaign that is under way.
+struct Lane {
+    campaign: usize,
+    /// How many batches in a row have done nothing for it.
     barren: usize,
     /// The calls of the batch that is being screened.
     screening: Vec<Invocation>,
-    plainest: Plainest,
-    proposals: Option<Vec<Proposal>>,
-    /// How many of those have been tried.
-    tried: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,19 +70,20 @@ impl Sampler {
         // What is private is called directly only for the lines that nothing public leads to.
         campaigns.sort_by_key(|it| (plainest.is_private(&it.function), !it.function.is_constructor()));
         let public = campaigns.partition_point(|it| !plainest.is_private(&it.function));
-        let passes = [0..public, public..campaigns.len()].into_iter().flat_map(|it| std::iter::repeat_n(it, PASSES));
-        let exploring = passes.flatten().map(|index| (Task::Explore, index));
+        let constructors = campaigns[..public].partition_point(|it| it.function.is_constructor());
+        let (all, private) = (0..campaigns.len(), public..campaigns.len());
+        // Each is explored twice, so that it can use the instances and texts that others gave.
+        let passes = [0..constructors, constructors..public, 0..public, private.clone(), private];
+        let phases = passes.into_iter().map(|pass| (Task::Explore, pass)).chain([(Task::Simplify, all)]);
         Self {
             drawer: Drawer::new(facts, sampling.seed),
             random: Xoshiro256PlusPlus::seed_from_u64(sampling.seed),
             sampling,
-            agenda: exploring.chain((0..campaigns.len()).map(|index| (Task::Simplify, index))).collect(),
+            agenda: phases.map(|(task, campaigns)| (task, campaigns.collect())).collect(),
             campaigns,
-            barren: 0,
-            screening: Vec::new(),
+            lanes: Vec::new(),
             plainest,
             proposals: None,
-            tried: 0,
         }
     }
 
@@ -92,79 +93,83 @@ impl Sampler {
     }
 
     /// Whether a call that ended in order has run this line.
-    pub(super) fn covers(&self, line: u32) -> bool {
+    pub fn covers(&self, line: u32) -> bool {
         self.plainest.covers(line)
+    }
+
+    /// One of those whose calls are being screened.
+    pub fn function_at_hand(&self) -> Option<&Rc<Function>> {
+        self.lanes.first().map(|lane| &self.campaigns[lane.campaign].function)
     }
 
     /// Leaves only the simplifying to do.
     pub(super) fn stop_exploring(&mut self) {
         if self.agenda.front().is_some_and(|&(task, _)| task == Task::Explore) {
             self.agenda.retain(|&(task, _)| task == Task::Simplify);
-            self.barren = 0;
+            self.lanes.clear();
         }
     }
 
-    /// The drivers to screen next, in search of these statements.
-    pub(super) fn next_batch(&mut self, statements: &BTreeSet<u32>) -> Option<Vec<Context>> {
-        let Sampling { patience, taken, admits, .. } = &self.sampling;
-        while let Some(&(task, index)) = self.agenda.front() {
-            let campaign = &mut self.campaigns[index];
-            let batch = match task {
-                Task::Explore if self.barren < *patience && campaign.is_open(&self.plainest, statements) => {
-                    campaign.explorations(&mut self.drawer, &mut self.random, &self.plainest)
-                }
-                Task::Simplify if self.barren == 0 => campaign.simplifications(&mut self.drawer, &self.plainest),
-                _ => Vec::new(),
-            };
-            let written = batch.into_iter().map(|invocation| (invocation.context(taken), invocation));
-            let contexts: Vec<Context>;
-            (contexts, self.screening) =
-                written.filter(|(context, _)| admits(context) && campaign.is_untried(context)).unzip();
-            if !contexts.is_empty() {
-                return Some(contexts);
-            }
-            self.barren = 0;
-            self.agenda.pop_front();
-        }
-        None
-    }
-
-    /// Takes in what came of the last batch.
-    pub(super) fn learn(&mut self, reports: &[CallReport]) {
-        let Some(&(task, index)) = self.agenda.front() else { return };
-        self.barren += 1;
-        for sample in self.screening.drain(..).zip(reports).filter_map(|(it, report)| Sample::new(it, report)) {
-            let (is_new, is_plainer) = (self.campaigns[index].keep_if_new(&sample), self.plainest.offer(&sample));
-            if is_new || (is_plainer && task == Task::Simplify) {
-                self.barren = 0;
-            }
-            if let CallEnding::Returned { text } = &sample.ending
-                && (is_new || is_plainer)
-            {
-                self.drawer.learn_from(&sample.invocation);
-                self.drawer.keep_text(text.clone().unwrap_or_default());
+    /// The drivers to screen next, in search of these statements: a batch for each lane, and none at the end.
+    pub fn next_batches(&mut self, statements: &BTreeSet<u32>) -> Vec<Vec<Context>> {
+        let (mut batches, mut under_way) = (Vec::new(), std::mem::take(&mut self.lanes).into_iter());
+        while batches.len() < self.sampling.lanes
+            && let Some((task, waiting)) = self.agenda.front_mut()
+        {
+            let task = *task;
+            // What has held out for a whole pass gets half the patience in the next.
+            let is_again = |campaign: usize| task == Task::Explore && self.campaigns[campaign].has_begun();
+            let barren = |campaign| if is_again(campaign) { self.sampling.patience / 2 } else { 0 };
+            let fresh = |campaign| Lane { campaign, barren: barren(campaign), screening: Vec::new() };
+            match under_way.next().or_else(|| waiting.pop_front().map(fresh)) {
+                Some(lane) => batches.extend(self.go_on_with(lane, task, statements)),
+                None if batches.is_empty() => _ = self.agenda.pop_front(),
+                None => break,
             }
         }
-    }
-}
-
-impl Policy for Sampler {
-    fn kind(&self) -> PolicyKind {
-        PolicyKind::Rules
+        batches
     }
 
-    fn propose(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Result<Option<Action>, Error> {
-        if let Some(Turn { feedback: Feedback::Screened(reports), .. }) = last {
-            self.learn(reports);
-        }
-        Ok(match stage {
-            Stage::Environment => None,
-            Stage::Refinement => self.next_batch(&state.statements).map(Action::Screen),
-            Stage::Evolution => {
-                let next = self.tried;
-                self.tried += 1;
-                self.proposals().get(next).map(|it| Action::Write(it.context.clone()))
+    /// Its next batch. Without one, the lane is closed.
+    fn go_on_with(&mut self, lane: Lane, task: Task, statements: &BTreeSet<u32>) -> Option<Vec<Context>> {
+        let (Sampling { patience, taken, admits, .. }, campaign) = (&self.sampling, &mut self.campaigns[lane.campaign]);
+        let batch = match task {
+            Task::Explore if lane.barren < *patience && campaign.is_open(&self.plainest, statements) => {
+                campaign.explorations(&mut self.drawer, &mut self.random, &self.plainest)
             }
+            Task::Simplify if lane.barren == 0 => campaign.simplifications(&mut self.drawer, &self.plainest),
+            _ => return None,
+        };
+        let written = batch.into_iter().map(|invocation| (invocation.context(taken), invocation));
+        let (contexts, screening): (Vec<_>, _) =
+            written.filter(|(context, _)| admits(context) && campaign.is_untried(context)).unzip();
+        (!contexts.is_empty()).then(|| {
+            self.lanes.push(Lane { screening, ..lane });
+            contexts
         })
+    }
+
+    /// Takes in what came of the last batches.
+    pub fn learn(&mut self, reports: &[impl AsRef<[CallReport]>]) {
+        let Some(&(task, _)) = self.agenda.front() else { return };
+        for (lane, reports) in self.lanes.iter_mut().zip(reports) {
+            // Calls that use up their run leave the rest of the batch unmade, at the price of several batches.
+            let unmade = reports.as_ref().iter().filter(|it| it.ending.is_none()).count();
+            lane.barren += if 2 * unmade > lane.screening.len() { 3 } else { 1 };
+            let calls = lane.screening.drain(..).zip(reports.as_ref());
+            for sample in calls.filter_map(|(invocation, report)| Sample::new(invocation, report)) {
+                let is_new = self.campaigns[lane.campaign].keep_if_new(&sample);
+                let is_plainer = self.plainest.offer(&sample);
+                if is_new || (is_plainer && task == Task::Simplify) {
+                    lane.barren = 0;
+                }
+                if let CallEnding::Returned { text } = &sample.ending
+                    && (is_new || is_plainer)
+                {
+                    self.drawer.learn_from(&sample.invocation);
+                    self.drawer.keep_text(text.clone().unwrap_or_default());
+                }
+            }
+        }
     }
 }

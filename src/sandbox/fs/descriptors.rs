@@ -14,12 +14,14 @@ pub struct Access {
     pub append: bool,
 }
 
+#[derive(Clone)]
 pub struct OpenFile {
     pub ino: Ino,
     pub offset: u64,
     pub access: Access,
 }
 
+#[derive(Clone)]
 pub struct Descriptors {
     table: Vec<Option<OpenFile>>,
     limit: usize,

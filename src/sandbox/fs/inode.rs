@@ -6,6 +6,7 @@ use super::{Blob, Errno, Result, Tree};
 
 pub type Ino = u64;
 
+#[derive(Clone)]
 pub struct Inode {
     pub content: Content,
     pub links: u64,
@@ -15,6 +16,7 @@ pub struct Inode {
     pub modified: u64,
 }
 
+#[derive(Clone)]
 pub enum Content {
     File(Vec<u8>),
     /// A read-only file whose bytes all runs share.
@@ -33,6 +35,7 @@ pub enum Device {
     Stderr,
 }
 
+#[derive(Clone)]
 pub struct Folder {
     pub(super) parent: Ino,
     pub(super) entries: BTreeMap<Vec<u8>, DirEntry>,

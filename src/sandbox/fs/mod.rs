@@ -41,6 +41,7 @@ const DEVICES: [(&str, Device); 6] = [
     ("/dev/stderr", Device::Stderr),
 ];
 
+#[derive(Clone)]
 pub struct FileSystem {
     inodes: BTreeMap<Ino, Inode>,
     /// Numbers both inodes and folder entries.
@@ -104,6 +105,11 @@ impl FileSystem {
             };
         }
         self.add(parent, name.as_bytes(), Inode::new(content, START_NANOS));
+    }
+
+    /// In the files that are its own.
+    pub fn bytes(&self) -> usize {
+        self.inodes.values().map(|inode| if let Content::File(bytes) = &inode.content { bytes.len() } else { 0 }).sum()
     }
 
     pub fn inode(&self, ino: Ino) -> Result<&Inode> {

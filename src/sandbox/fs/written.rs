@@ -17,7 +17,7 @@ pub struct Contents {
 }
 
 /// Files and contents, by the numbers of the effects that wrote them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Written {
     watched: BTreeMap<Ino, BTreeSet<usize>>,
     noted: BTreeMap<usize, Contents>,

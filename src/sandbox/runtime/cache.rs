@@ -7,11 +7,13 @@ use std::fs::{self, File};
 use std::hash::Hash;
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use wasmtime::{Engine, Module};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::home::{self, Readers};
 use crate::sandbox::Error;
 
 const CHECKSUM_BYTES: usize = 16;
@@ -26,11 +28,11 @@ const ROOM: u64 = 1 << 30;
 
 /// `sandbox` under `PARTEX_HOME`, or under partex's folder in the platform's cache.
 pub fn default_folder() -> Option<PathBuf> {
-    Some(crate::home::folder()?.join("sandbox"))
+    Some(home::folder()?.join("sandbox"))
 }
 
 /// A hash of everything that an entry depends on.
-#[derive(Clone, Copy, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key(u128);
 
 impl Key {
@@ -45,16 +47,22 @@ impl Key {
 pub struct Cache {
     folder: Option<PathBuf>,
     room: u64,
+    /// Why a module could not be stored. Its sections share it.
+    fault: Arc<OnceLock<String>>,
 }
 
 impl Cache {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, room: ROOM }
+        Self { folder, room: ROOM, fault: Arc::default() }
     }
 
     /// A cache in a folder within this one, from which the oldest entries go once there are `room` bytes.
     pub fn section(&self, name: &str, room: u64) -> Self {
-        Self { folder: self.folder.as_ref().map(|folder| folder.join(name)), room }
+        Self { folder: self.folder.as_ref().map(|folder| folder.join(name)), room, ..self.clone() }
+    }
+
+    pub fn fault(&self) -> Option<&str> {
+        self.fault.get().map(String::as_str)
     }
 
     pub fn prune(&self) {
@@ -62,12 +70,13 @@ impl Cache {
     }
 
     /// Loads the bytes under `key`, or makes and stores them. They are too many and too cheap to lock or prune for.
+    /// They may come from a project's code, so no other user can read them.
     pub fn bytes(&self, key: Key, make: impl FnOnce() -> Result<Vec<u8>, Error>) -> Result<Vec<u8>, Error> {
         let Some(folder) = &self.folder else { return make() };
         let entry = CachedFiles { folder, key };
         entry.read().or_else(|_| {
             let bytes = make()?;
-            _ = fs::create_dir_all(folder).and_then(|()| entry.write("bytes", &bytes));
+            _ = home::write_whole(&entry.path("bytes"), Readers::Owner, |file| entry.write(file, &bytes));
             Ok(bytes)
         })
     }
@@ -87,13 +96,22 @@ impl Cache {
         }
         // The lock only saves work: without it, two builders would each put a whole entry in place.
         let _lock = entry.lock(progress);
-        if let Ok(module) = entry.load(engine) {
-            return Ok(module);
-        }
+        let unloadable = match entry.load(engine) {
+            Ok(module) => return Ok(module),
+            Err(error) => error,
+        };
         let module = build()?;
         self.prune();
         // The stored copy is preferred because its pages are shared between processes.
-        Ok(entry.store(&module).and_then(|()| entry.load(engine)).unwrap_or(module))
+        Ok(entry.store(&module).and_then(|()| entry.load(engine)).unwrap_or_else(|error| {
+            let is_absent =
+                unloadable.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::NotFound);
+            let found =
+                if is_absent { "lacks an entry".to_owned() } else { format!("has an unusable entry ({unloadable})") };
+            let cause = error.downcast_ref::<io::Error>().map_or_else(|| error.to_string(), |it| it.kind().to_string());
+            _ = self.fault.set(format!("the cache {} {found}, and cannot be written to ({cause})", folder.display()));
+            module
+        }))
     }
 }
 
@@ -145,15 +163,13 @@ impl CachedFiles<'_> {
     }
 
     fn store(&self, module: &Module) -> wasmtime::Result<()> {
-        Ok(self.write("cwasm", &module.serialize()?)?)
+        let bytes = module.serialize()?;
+        Ok(home::write_whole(&self.path("cwasm"), Readers::All, |file| self.write(file, &bytes))?)
     }
 
-    fn write(&self, extension: &str, bytes: &[u8]) -> io::Result<()> {
-        let mut file = tempfile::Builder::new().suffix(".partial").tempfile_in(self.folder)?;
+    fn write(&self, mut file: &File, bytes: &[u8]) -> io::Result<()> {
         file.write_all(bytes)?;
-        file.write_all(&self.checksum(bytes)?)?;
-        file.persist(self.path(extension))?;
-        Ok(())
+        file.write_all(&self.checksum(bytes)?)
     }
 
     fn lock(&self, progress: &dyn Fn(&str)) -> io::Result<File> {

@@ -1,22 +1,26 @@
 //! Sets wasmtime up for many short runs.
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::thread;
-use std::time::Duration;
 
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, Engine, Instance, Module, PoolingAllocationConfig, Store};
 
-use crate::sandbox::{Error, STACK_BYTES};
-
-/// How often a running instance looks at the wall clock.
-const TICK: Duration = Duration::from_millis(50);
+use super::address_space::{AddressLimit, GROWTH};
+use super::split;
+use crate::sandbox::Error;
 
 /// Enough that CPython's own checks fire first, and deep recursion is a `RecursionError`.
-const WASM_STACK_BYTES: usize = STACK_BYTES / 4;
+const WASM_STACK_BYTES: usize = 16 << 20;
+/// An instance has a stack of its own, and the host's side of its calls runs there too.
+const HOST_STACK_BYTES: usize = 4 << 20;
 
 /// Pages up to this much are reset by copying, which is cheaper than faulting them in again on the next run.
 const RESIDENT_BYTES: usize = 4 << 20;
+
+/// A page that any run has written stays among those, so they grow to four times what one run writes, and crowd out the
+/// ones that it does. After so many runs they are let go.
+const RUNS_BETWEEN_CLEARINGS: u32 = 64;
 
 /// An engine, and the permits for its instances.
 pub struct Pool {
@@ -24,6 +28,9 @@ pub struct Pool {
     pub permits: Semaphore,
     /// For work that a run is waiting on. With an ordinary permit, that could wait for the run in turn.
     pub spare: Semaphore,
+    /// A memory with no image. To put it in a slot takes the snapshot's pages out.
+    blank: Module,
+    runs: AtomicU32,
 }
 
 pub struct Semaphore {
@@ -37,17 +44,26 @@ pub struct Permit<'a>(&'a Semaphore);
 impl Pool {
     pub fn new(permits: u32) -> Result<Self, Error> {
         let permits = permits.max(1);
-        // The pool reserves all its address space at once, which a host may refuse. Runs are then only slower.
-        let engine = Engine::new(config().allocation_strategy(pooling(permits.saturating_add(1))))
-            .or_else(|_| Engine::new(&config()))?;
-        let weak = engine.weak();
-        let tick = move || {
-            while weak.upgrade().map(|engine| engine.increment_epoch()).is_some() {
-                thread::sleep(TICK);
+        let (engine, permits) = match AddressLimit::of_this_process().map(AddressLimit::check).transpose()? {
+            Some(limit) => (Engine::new(&compact())?, permits.min(limit.jobs() as u32)),
+            None => {
+                // The pool reserves all its address space at once, which a host may refuse. Runs are then only slower.
+                let pooled = Engine::new(config().allocation_strategy(pooling(permits.saturating_add(1))));
+                (pooled.or_else(|_| Engine::new(&config()))?, permits)
             }
         };
-        thread::Builder::new().name("sandbox clock".to_owned()).spawn(tick).map_err(Error::Thread)?;
-        Ok(Self { engine, permits: Semaphore::new(permits), spare: Semaphore::new(1) })
+        let blank = Module::new(&engine, split::memory_module(&[]))?;
+        Ok(Self { engine, permits: Semaphore::new(permits), spare: Semaphore::new(1), blank, runs: 1.into() })
+    }
+
+    /// Comes before each run, whose permit shows that a slot is free.
+    pub fn clear_a_slot_if_due(&self, _: &Permit) -> wasmtime::Result<()> {
+        if self.runs.fetch_add(1, Ordering::Relaxed).is_multiple_of(RUNS_BETWEEN_CLEARINGS) {
+            let mut store = Store::new(&self.engine, ());
+            store.set_fuel(u64::MAX)?;
+            Instance::new(&mut store, &self.blank, &[])?;
+        }
+        Ok(())
     }
 
     pub fn engine(&self) -> &Engine {
@@ -78,15 +94,28 @@ fn config() -> Config {
     let mut config = Config::new();
     config
         .consume_fuel(true)
-        .epoch_interruption(true)
         .max_wasm_stack(WASM_STACK_BYTES)
-        // Nothing here is async, but wasmtime checks the one size against the other.
-        .async_stack_size(STACK_BYTES)
+        .async_stack_size(WASM_STACK_BYTES + HOST_STACK_BYTES)
         // Every snapshot is mapped copy-on-write, however large or sparse.
         .memory_guaranteed_dense_image_size(1 << 32)
         // Nobody reads a backtrace of CPython's C, and its tables would be checksummed on every start.
         .wasm_backtrace_max_frames(None::<NonZeroUsize>)
         .generate_address_map(false);
+    config
+}
+
+/// For little address space.
+fn compact() -> Config {
+    let mut config = config();
+    config
+        .memory_reservation(0)
+        .memory_reservation_for_growth(GROWTH)
+        .memory_guard_size(1 << 16)
+        .gc_heap_reservation(0)
+        .gc_heap_reservation_for_growth(1 << 20)
+        .gc_heap_guard_size(1 << 16)
+        // The C library reserves 64 MiB for the heap of each thread, and never gives that back.
+        .parallel_compilation(false);
     config
 }
 
@@ -98,6 +127,7 @@ fn pooling(permits: u32) -> PoolingAllocationConfig {
         .total_memories(permits.saturating_mul(2))
         .total_tables(permits)
         .total_gc_heaps(permits)
+        .total_stacks(permits)
         .table_elements(1 << 18)
         .max_core_instance_size(16 << 20)
         // With no allowance, a run takes the slot that the last one warmed and not a new one.

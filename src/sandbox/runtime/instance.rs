@@ -1,9 +1,10 @@
 //! One live interpreter.
 
-use std::time::Instant;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
 use wasmtime::{
-    Linker, Memory, Module, Result, Store, StoreLimitsBuilder, Trap, TypedFunc, UpdateDeadline, format_err,
+    Linker, Memory, Module, Result, Store, StoreLimitsBuilder, Trap, TypedFunc, WasmParams, WasmResults, format_err,
 };
 use wasmtime_wasi::I32Exit;
 
@@ -12,10 +13,14 @@ use super::split::MEMORY;
 use crate::limits::Limits;
 use crate::sandbox::Error;
 use crate::sandbox::recorder::{Ending, Recorder};
-use crate::sandbox::wasi::Host;
+use crate::sandbox::wasi::{Host, StoreData};
+
+/// A run pauses after so much fuel, some 10 ms, for a look at the wall clock. Epochs would do that too, but their checks
+/// in every loop of the interpreter cost a seventh of its speed.
+const FUEL_BETWEEN_PAUSES: u64 = 25_000_000;
 
 pub struct Instance<'a> {
-    store: Store<Host>,
+    store: Store<StoreData>,
     interpreter: wasmtime::Instance,
     memory: Memory,
     host_alloc: TypedFunc<u32, u32>,
@@ -27,16 +32,15 @@ pub struct Instance<'a> {
 impl<'a> Instance<'a> {
     pub fn new(
         permit: Permit<'a>,
-        linker: &Linker<Host>,
+        linker: &Linker<StoreData>,
         code: &Module,
         snapshot: &Module,
         host: Host,
         limits: &Limits,
     ) -> Result<Self> {
-        let mut store = Store::new(linker.engine(), host);
+        let mut store = Store::new(linker.engine(), StoreData::new(host, limits));
         // Instantiation can run code, which is not the guest's to pay for.
         store.set_fuel(u64::MAX)?;
-        store.epoch_deadline_callback(|_| Ok(UpdateDeadline::Continue(1)));
         let memory = wasmtime::Instance::new(&mut store, snapshot, &[])?
             .get_memory(&mut store, MEMORY)
             .ok_or_else(|| format_err!("the snapshot has no memory"))?;
@@ -55,12 +59,13 @@ impl<'a> Instance<'a> {
 
     /// Runs the C library's constructors, which must happen once, beneath the first snapshot.
     pub fn initialize(&mut self) -> Result<()> {
-        self.interpreter.get_typed_func::<(), ()>(&mut self.store, "_initialize")?.call(&mut self.store, ())
+        let constructors = self.interpreter.get_typed_func::<(), ()>(&mut self.store, "_initialize")?;
+        call(&mut self.store, &constructors, ())
     }
 
     /// Runs Python in the harness's namespace.
     pub fn turn(&mut self, source: &str) -> Ending {
-        let error = match self.call(source) {
+        let error = match self.try_turn(source) {
             Ok(0) => return Ending::Returned,
             Ok(_) => return Ending::Crashed("the harness could not carry on".to_owned()),
             Err(error) => error,
@@ -74,46 +79,77 @@ impl<'a> Instance<'a> {
         }
     }
 
-    fn call(&mut self, source: &str) -> Result<i32> {
+    fn try_turn(&mut self, source: &str) -> Result<i32> {
         let length = u32::try_from(source.len())?;
-        let address = self.host_alloc.call(&mut self.store, length)?;
+        let address = call(&mut self.store, &self.host_alloc, length)?;
         if address == 0 {
             return Err(format_err!("the interpreter is out of memory"));
         }
         self.memory.write(&mut self.store, address as usize, source.as_bytes())?;
-        self.turn.call(&mut self.store, (address, length))
+        call(&mut self.store, &self.turn, (address, length))
     }
 
     pub fn memory(&self) -> &[u8] {
         self.memory.data(&self.store)
     }
 
+    /// The memory, once it has grown to so many bytes.
+    pub fn memory_of_size(&mut self, bytes: usize) -> Result<&mut [u8]> {
+        let pages = bytes.saturating_sub(self.memory().len()) as u64 / self.memory.page_size(&self.store);
+        self.memory.grow(&mut self.store, pages)?;
+        Ok(self.memory.data_mut(&mut self.store))
+    }
+
+    pub fn host(&mut self) -> &mut Host {
+        &mut self.store.data_mut().host
+    }
+
+    pub fn fuel_used(&self) -> u64 {
+        self.store.data().fuel_used(self.store.get_fuel())
+    }
+
+    /// Takes the fuel for work that was done elsewhere.
+    pub fn charge(&mut self, fuel: u64) -> Result<()> {
+        self.store.set_fuel(self.store.get_fuel()?.saturating_sub(fuel))
+    }
+
     /// Fails if the host could not give the guest a file that it should have had.
     pub fn check(&self) -> Result<(), Error> {
-        self.store.data().fault().map_or(Ok(()), |fault| Err(Error::Library(fault.to_owned())))
+        self.store.data().host.fault().map_or(Ok(()), |fault| Err(Error::Library(fault.to_owned())))
     }
 
     pub fn finish(self, ending: Ending) -> Recorder {
-        let fuel = self.store.data().fuel_used(self.store.get_fuel());
-        let mut recorder = self.store.into_data().into_recorder();
+        let fuel = self.fuel_used();
+        let mut recorder = self.store.into_data().host.into_recorder();
         recorder.end(ending, fuel);
         recorder
     }
 }
 
-/// Starts the count of fuel, memory and wall time.
-fn enforce(limits: &Limits, store: &mut Store<Host>, memory: Memory) -> Result<()> {
+/// Starts the count of fuel and memory.
+fn enforce(limits: &Limits, store: &mut Store<StoreData>, memory: Memory) -> Result<()> {
     store.set_fuel(limits.fuel)?;
+    store.fuel_async_yield_interval(Some(FUEL_BETWEEN_PAUSES))?;
 
     let cap = memory.data_size(&*store).saturating_add((limits.memory_mib as usize).saturating_mul(1 << 20));
     store.data_mut().attach(memory, StoreLimitsBuilder::new().memory_size(cap).build());
-    store.limiter(|host| &mut host.limiter);
-
-    let (started, timeout, cancellation) = (Instant::now(), limits.timeout, limits.cancellation.clone());
-    store.set_epoch_deadline(1);
-    store.epoch_deadline_callback(move |_| {
-        let has_time = started.elapsed() < timeout && !cancellation.is_requested();
-        Ok(if has_time { UpdateDeadline::Continue(1) } else { UpdateDeadline::Interrupt })
-    });
+    store.limiter(|data| &mut data.limiter);
     Ok(())
+}
+
+/// The guest waits for nothing, so a call that is pending has only paused. To drop it then is to end it.
+fn call<P, R>(store: &mut Store<StoreData>, function: &TypedFunc<P, R>, arguments: P) -> Result<R>
+where
+    P: WasmParams + Sync,
+    R: WasmResults + Sync,
+{
+    let timer = store.data().timer.clone();
+    let mut under_way = pin!(function.call_async(store, arguments));
+    loop {
+        match under_way.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => return result,
+            Poll::Pending if timer.has_run_out() => return Err(Trap::Interrupt.into()),
+            Poll::Pending => {}
+        }
+    }
 }

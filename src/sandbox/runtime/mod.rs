@@ -3,22 +3,29 @@
 //! Code is compiled once and imports its memory. A snapshot is a second module that holds no code and exports a
 //! memory image, so making one takes no compiler, and they can be stacked.
 
+mod address_space;
 mod cache;
+mod checkpoint;
 mod engine;
 mod instance;
 mod split;
 
+use std::sync::{Arc, OnceLock};
+
 use wasmtime::{Linker, Module};
 
+pub use address_space::AddressLimit;
 pub use cache::default_folder as default_cache_folder;
+pub use checkpoint::Checkpoints;
 
 use super::fs::{Blob, FileSystem, Mount};
-use super::protocol::{Request, SERVE};
+use super::protocol::{Request, SERVE, SERVE_TWICE};
 use super::recorder::{Ending, Recorder};
-use super::wasi::{self, Host};
+use super::wasi::{self, Host, StoreData};
 use super::{Error, GivenFiles, Settings};
 use crate::limits::Limits;
 use cache::{Cache, Key};
+use checkpoint::{Checkpoint, PageHashes};
 use engine::{Pool, Semaphore};
 use instance::Instance;
 
@@ -58,6 +65,8 @@ pub struct Snapshot {
     key: Key,
     /// The files that it has beside the distribution's.
     mounts: Vec<Mount>,
+    /// Worked out for its first checkpoint.
+    pages: Arc<OnceLock<PageHashes>>,
 }
 
 pub struct Runtime {
@@ -67,7 +76,7 @@ pub struct Runtime {
     /// Stands for the engine and the interpreter.
     key: Key,
     code: Module,
-    linker: Linker<Host>,
+    linker: Linker<StoreData>,
 }
 
 impl Runtime {
@@ -77,11 +86,17 @@ impl Runtime {
         let cache = Cache::new(settings.cache.clone());
         let key = Key::of((CODE_FORMAT, engine.precompile_compatibility_hash(), distribution.wasm_hash));
         let code = cache.module(engine, key, progress, || {
+            let wasm = distribution.split()?.code;
+            AddressLimit::of_this_process().map_or(Ok(()), |limit| limit.check_for_compiling(wasm.len()))?;
             progress("compiling the interpreter");
-            Ok(Module::new(engine, distribution.split()?.code)?)
+            Ok(Module::new(engine, wasm)?)
         })?;
         let linker = wasi::linker(engine)?;
         Ok(Self { pool, cache, distribution, key, code, linker })
+    }
+
+    pub fn cache_fault(&self) -> Option<&str> {
+        self.cache.fault()
     }
 
     /// Lets a test start with no snapshots, without the seconds that it takes to compile the interpreter.
@@ -104,7 +119,7 @@ impl Runtime {
                 self.apply(top, &base, below.is_empty(), &Limits::OWN_WORK)
             })?,
         };
-        Ok(Snapshot { memory, key, mounts: Vec::new() })
+        Ok(Snapshot { memory, key, mounts: Vec::new(), pages: Arc::default() })
     }
 
     /// `base` with more files, and after a layer that may run their code. It is kept on disk if it has a `name`, which
@@ -115,20 +130,21 @@ impl Runtime {
         mounts: &[Mount],
         layer: &Layer,
         name: Option<&str>,
+        limits: &Limits,
     ) -> Result<Snapshot, Error> {
         let key = Key::of((base.key, name, layer.setup));
         let base = Snapshot { mounts: mounts.to_vec(), key, ..base.clone() };
         let cache = name.map_or(Cache::new(None), |_| self.cache.section("layers", LAYER_BYTES));
         let memory = cache.module(self.pool.engine(), key, &|_| (), || {
             self.bytecode_cache().prune();
-            self.apply(layer, &base, false, &Limits::IMPORTING)
+            self.apply(layer, &base, false, limits)
         })?;
-        Ok(Snapshot { memory, ..base })
+        Ok(Snapshot { memory, pages: Arc::default(), ..base })
     }
 
     /// Runs a layer's set-up on `base`, and gives the resulting memory.
     fn apply(&self, layer: &Layer, base: &Snapshot, first: bool, limits: &Limits) -> Result<Module, Error> {
-        let mut instance = self.instantiate(&self.pool.permits, base, None, limits)?;
+        let mut instance = self.instantiate(&self.pool.permits, base, self.host(base, None, limits), limits)?;
         if first {
             instance.initialize()?;
         }
@@ -146,15 +162,76 @@ impl Runtime {
     }
 
     /// Has the harness carry out one request in a fresh instance.
-    pub fn serve(&self, snapshot: &Snapshot, request: &Request, limits: &Limits) -> Result<Recorder, Error> {
-        self.serve_in(&self.pool.permits, snapshot, request, limits)
+    pub fn serve(
+        &self,
+        snapshot: &Snapshot,
+        request: &Request,
+        checkpoints: &Checkpoints,
+        limits: &Limits,
+    ) -> Result<Recorder, Error> {
+        let Some(drivers) = request.second_message().filter(|_| request.has_a_driver()) else {
+            return self.serve_in_one_turn(&self.pool.permits, snapshot, request, limits);
+        };
+        let (mut instance, mut ending) = self.up_to_the_drivers(snapshot, request, checkpoints, limits)?;
+        if ending == Ending::Returned {
+            instance.host().post(drivers);
+            ending = instance.turn(SERVE);
+        }
+        instance.check()?;
+        Ok(instance.finish(ending))
+    }
+
+    /// An instance that has run a job's prefix and snippet, or is as if it had, and how that ended.
+    fn up_to_the_drivers(
+        &self,
+        snapshot: &Snapshot,
+        request: &Request,
+        checkpoints: &Checkpoints,
+        limits: &Limits,
+    ) -> Result<(Instance<'_>, Ending), Error> {
+        let message = request.first_message();
+        let key = Key::of((snapshot.key, &message, limits.memory_mib));
+        if let Some(checkpoint) = checkpoints.get(key).filter(|it| it.fuel < limits.fuel) {
+            let mut instance = self.instantiate(&self.pool.permits, snapshot, checkpoint.host.clone(), limits)?;
+            checkpoint.restore(&mut instance)?;
+            return Ok((instance, Ending::Returned));
+        }
+        let host = self.host(snapshot, Some(request), limits);
+        let mut instance = self.instantiate(&self.pool.permits, snapshot, host, limits)?;
+        let is_due = checkpoints.is_due(key, instance.memory().len());
+        let before = is_due.then(|| snapshot.pages.get_or_init(|| PageHashes::of(instance.memory())));
+        instance.host().post(message);
+        let ending = instance.turn(SERVE);
+        if ending == Ending::Returned {
+            match before.and_then(|before| Checkpoint::take(&mut instance, before)) {
+                Some(checkpoint) => checkpoints.keep(key, checkpoint),
+                None => checkpoints.note_cost(key, instance.fuel_used()),
+            }
+        }
+        Ok((instance, ending))
+    }
+
+    fn serve_in_one_turn(
+        &self,
+        permits: &Semaphore,
+        snapshot: &Snapshot,
+        request: &Request,
+        limits: &Limits,
+    ) -> Result<Recorder, Error> {
+        let mut instance = self.instantiate(permits, snapshot, self.host(snapshot, Some(request), limits), limits)?;
+        let second = request.second_message();
+        let serve = if second.is_some() { SERVE_TWICE } else { SERVE };
+        instance.host().post([request.first_message(), second.unwrap_or_default()].concat());
+        let ending = instance.turn(serve);
+        instance.check()?;
+        Ok(instance.finish(ending))
     }
 
     /// The contents of a `.pyc` file, or nothing for source that does not compile. A run may be waiting for it.
     pub fn bytecode(&self, snapshot: &Snapshot, source: &[u8]) -> Result<Vec<u8>, Error> {
         self.bytecode_cache().bytes(Key::of((self.distribution.wasm_hash, source)), || {
             let (request, limits) = (Request::Bytecode { source }, Limits::for_compiling(source));
-            Ok(self.serve_in(&self.pool.spare, snapshot, &request, &limits)?.answer.unwrap_or_default())
+            Ok(self.serve_in_one_turn(&self.pool.spare, snapshot, &request, &limits)?.answer.unwrap_or_default())
         })
     }
 
@@ -162,31 +239,22 @@ impl Runtime {
         self.cache.section("bytecode", BYTECODE_BYTES)
     }
 
-    fn serve_in(
-        &self,
-        permits: &Semaphore,
-        snapshot: &Snapshot,
-        request: &Request,
-        limits: &Limits,
-    ) -> Result<Recorder, Error> {
-        let mut instance = self.instantiate(permits, snapshot, Some(request), limits)?;
-        let ending = instance.turn(SERVE);
-        instance.check()?;
-        Ok(instance.finish(ending))
+    fn host(&self, snapshot: &Snapshot, request: Option<&Request>, limits: &Limits) -> Host {
+        let mounts = self.distribution.mounts.iter().chain(&snapshot.mounts);
+        let files = FileSystem::new(mounts, request.and_then(Request::snippet), limits);
+        Host::new(files.with(request.map_or(GivenFiles::NONE, Request::files)), request, limits)
     }
 
     fn instantiate<'a>(
         &self,
         permits: &'a Semaphore,
         snapshot: &Snapshot,
-        request: Option<&Request>,
+        host: Host,
         limits: &Limits,
     ) -> Result<Instance<'a>, Error> {
-        let mounts = self.distribution.mounts.iter().chain(&snapshot.mounts);
-        let files = FileSystem::new(mounts, request.and_then(Request::snippet), limits);
-        let files = files.with(request.map_or(GivenFiles::NONE, Request::files));
-        let host = Host::new(files, request, limits);
-        Ok(Instance::new(permits.take(), &self.linker, &self.code, &snapshot.memory, host, limits)?)
+        let permit = permits.take();
+        self.pool.clear_a_slot_if_due(&permit)?;
+        Ok(Instance::new(permit, &self.linker, &self.code, &snapshot.memory, host, limits)?)
     }
 }
 

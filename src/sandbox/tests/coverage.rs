@@ -2,8 +2,9 @@
 
 use super::{SANDBOX, covered, run, run_job};
 use crate::limits::Limits;
-use crate::sandbox::{Program, on_deep_stack};
+use crate::sandbox::Program;
 use crate::schema::OutcomeKind;
+use crate::supervision::on_deep_stack;
 use crate::trace::{Invalid, Phase};
 
 fn compile(source: &str) -> Result<Program, Invalid> {

@@ -1,5 +1,6 @@
 //! Tests of the sandbox as a whole, with the real interpreter.
 
+mod checkpoints;
 mod coverage;
 mod failures;
 mod limits;
@@ -9,8 +10,9 @@ mod world;
 
 use std::sync::LazyLock;
 
-use super::{Job, Sandbox, on_deep_stack};
+use super::{Job, Sandbox};
 use crate::limits::Limits;
+use crate::supervision::on_deep_stack;
 use crate::trace::Trace;
 
 static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::open(&|_| ()).unwrap_or_else(|error| panic!("{error}")));

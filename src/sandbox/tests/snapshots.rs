@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use crate::limits::Limits;
 use crate::sandbox::protocol::Request;
 use crate::sandbox::runtime::{Layer, Runtime};
-use crate::sandbox::{Error, Sandbox, Settings, assets, on_deep_stack};
+use crate::sandbox::{Checkpoints, Error, Sandbox, Settings, assets};
+use crate::supervision::on_deep_stack;
 
 #[test]
 fn layers_stack_and_are_built_once() {
@@ -19,7 +20,9 @@ fn layers_stack_and_are_built_once() {
         let trail = |layers: &[Layer]| {
             let snapshot = runtime.snapshot(layers, &|step| steps.lock().unwrap().push(step.to_owned()))?;
             let request = Request::Script { source: "import sys; sys.trail.append(0); print(sys.trail)" };
-            Ok::<_, Error>(runtime.serve(&snapshot, &request, &Limits::default())?.into_trace().stdout)
+            Ok::<_, Error>(
+                runtime.serve(&snapshot, &request, &Checkpoints::default(), &Limits::default())?.into_trace().stdout,
+            )
         };
         let boot = assets::LAYERS[0];
         assert_eq!(trail(&[boot, first, second]).unwrap(), "[1, 2, 0]\n");

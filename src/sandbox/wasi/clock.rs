@@ -21,7 +21,7 @@ const MAX_SUBSCRIPTIONS: u32 = 4096;
 const ON_CLOCK: u8 = 0;
 const ABSOLUTE: u64 = 1;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clock {
     /// Nanoseconds that passed without fuel being used.
     skipped: u64,

@@ -1,7 +1,8 @@
 //! The operating system that the guest sees: WASI preview 1.
 //!
-//! wasmtime-wasi supplies arguments and environment (both empty), seeded random numbers, and socket calls that fail.
-//! Its files and clocks are the host's, have no quota and really sleep, so every call on those is replaced here.
+//! wasmtime-wasi supplies arguments and environment (both empty), and socket calls that fail.
+//! Its files and clocks are the host's, have no quota and really sleep, and its state cannot be copied. So every
+//! other call is replaced here.
 
 mod clock;
 mod files;
@@ -10,32 +11,40 @@ mod paths;
 
 use std::io::Cursor;
 
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use wasmtime::{Caller, Engine, Linker, Memory, StoreLimits};
+use rand::{RngExt, SeedableRng};
+use wasmtime::{Caller, Engine, Linker, Memory, StoreLimits, Trap};
 use wasmtime_wasi::p1::WasiP1Ctx;
 use wasmtime_wasi::{I32Exit, WasiCtxBuilder};
 
 use super::fs::{Descriptors, Errno, FileSystem, Result};
 use super::protocol::Request;
 use super::recorder::Recorder;
-use crate::limits::Limits;
+use crate::limits::{Limits, Timer};
 use clock::Clock;
 use memory::GuestMemory;
 
 const MODULE: &str = "wasi_snapshot_preview1";
 
 /// Everything outside the guest's memory that one instance can reach.
+#[derive(Clone)]
 pub struct Host {
     pub recorder: Recorder,
-    pub limiter: StoreLimits,
-    memory: Option<Memory>,
     request: Cursor<Vec<u8>>,
     files: FileSystem,
     descriptors: Descriptors,
     clock: Clock,
-    /// Feeds `/dev/urandom`.
+    /// These feed `os.urandom` and `/dev/urandom`.
+    entropy: Xoshiro256PlusPlus,
     random: Xoshiro256PlusPlus,
+}
+
+/// A [`Host`], and what ties it to one store.
+pub struct StoreData {
+    pub host: Host,
+    pub limiter: StoreLimits,
+    pub timer: Timer,
+    memory: Option<Memory>,
     fuel_limit: u64,
     wasi: WasiP1Ctx,
 }
@@ -48,21 +57,18 @@ impl Host {
                 request.and_then(Request::snippet).unwrap_or_default(),
                 limits,
             ),
-            limiter: StoreLimits::default(),
-            memory: None,
-            request: Cursor::new(request.map(Request::encode).unwrap_or_default()),
+            request: Cursor::default(),
             descriptors: Descriptors::new(&mut files, limits),
             files,
             clock: Clock::default(),
+            entropy: Xoshiro256PlusPlus::seed_from_u64(0),
             random: Xoshiro256PlusPlus::seed_from_u64(1),
-            fuel_limit: limits.fuel,
-            wasi: WasiCtxBuilder::new().secure_random(Xoshiro256PlusPlus::seed_from_u64(0)).build_p1(),
         }
     }
 
-    /// Supplies what can only be made once the store exists.
-    pub fn attach(&mut self, memory: Memory, limiter: StoreLimits) {
-        (self.memory, self.limiter) = (Some(memory), limiter);
+    /// Gives the harness something to read from its channel.
+    pub fn post(&mut self, messages: Vec<u8>) {
+        self.request = Cursor::new(messages);
     }
 
     pub fn into_recorder(self) -> Recorder {
@@ -73,6 +79,23 @@ impl Host {
 
     pub fn fault(&self) -> Option<&str> {
         self.files.fault.as_deref()
+    }
+
+    /// What a copy would take, near enough.
+    pub fn bytes(&self) -> usize {
+        self.recorder.bytes() + self.files.bytes()
+    }
+}
+
+impl StoreData {
+    pub fn new(host: Host, limits: &Limits) -> Self {
+        let (limiter, timer) = (StoreLimits::default(), Timer::start(limits));
+        Self { host, limiter, timer, memory: None, fuel_limit: limits.fuel, wasi: WasiCtxBuilder::new().build_p1() }
+    }
+
+    /// Supplies what can only be made once the store exists.
+    pub fn attach(&mut self, memory: Memory, limiter: StoreLimits) {
+        (self.memory, self.limiter) = (Some(memory), limiter);
     }
 
     pub fn fuel_used(&self, left: wasmtime::Result<u64>) -> u64 {
@@ -88,23 +111,34 @@ struct Call<'a> {
     fuel: u64,
 }
 
-fn dispatch(caller: &mut Caller<Host>, function: impl FnOnce(&mut Call) -> Result<()>) -> u32 {
+impl Call<'_> {
+    fn random_get(&mut self, buffer: u32, length: u32) -> Result<()> {
+        self.memory.slice_mut(buffer, length)?.fill_with(|| self.host.entropy.random());
+        self.host.files.work += u64::from(length);
+        Ok(())
+    }
+}
+
+fn dispatch(caller: &mut Caller<StoreData>, function: impl FnOnce(&mut Call) -> Result<()>) -> wasmtime::Result<u32> {
     let fuel = caller.data().fuel_used(caller.get_fuel());
-    let Some(memory) = caller.data().memory else { return Errno::Fault as u32 };
-    let (memory, host) = memory.data_and_store_mut(&mut *caller);
+    let Some(memory) = caller.data().memory else { return Ok(Errno::Fault as u32) };
+    let (memory, StoreData { host, .. }) = memory.data_and_store_mut(&mut *caller);
     host.files.now = host.clock.time_of_day(fuel);
     let result = function(&mut Call { memory: GuestMemory(memory), host, fuel });
     // Unpaid, the host's work could make every run of a search last until just before the timeout.
-    let work = std::mem::take(&mut caller.data_mut().files.work);
-    if let (1.., Ok(left)) = (work, caller.get_fuel()) {
-        _ = caller.set_fuel(left.saturating_sub(work));
+    if let work @ 1.. = std::mem::take(&mut caller.data_mut().host.files.work) {
+        caller.set_fuel(caller.get_fuel()?.saturating_sub(work))?;
+        // That has put off the next pause, and a loop of such calls would never come to one.
+        if caller.data().timer.has_run_out() {
+            return Err(Trap::Interrupt.into());
+        }
     }
-    result.map_or_else(|errno| errno as u32, |()| 0)
+    Ok(result.map_or_else(|errno| errno as u32, |()| 0))
 }
 
-pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Host>> {
+pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<StoreData>> {
     let mut linker = Linker::new(engine);
-    wasmtime_wasi::p1::add_to_linker_sync(&mut linker, |host: &mut Host| &mut host.wasi)?;
+    wasmtime_wasi::p1::add_to_linker_sync(&mut linker, |data: &mut StoreData| &mut data.wasi)?;
     linker.allow_shadowing(true);
 
     // wasmtime-wasi refuses a status above 125.
@@ -116,7 +150,7 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Host>> {
 
     macro_rules! replace {
         ($($name:ident($($argument:ident),*);)*) => {$(
-            linker.func_wrap(MODULE, stringify!($name), |mut caller: Caller<'_, Host>, $($argument),*| {
+            linker.func_wrap(MODULE, stringify!($name), |mut caller: Caller<'_, StoreData>, $($argument),*| {
                 dispatch(&mut caller, |call| call.$name($($argument),*))
             })?;
         )*};
@@ -125,6 +159,7 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Host>> {
         clock_res_get(id, out);
         clock_time_get(id, precision, out);
         poll_oneoff(subscriptions, events, count, out);
+        random_get(buffer, length);
 
         fd_advise(fd, offset, length, advice);
         fd_allocate(fd, offset, length);

@@ -71,11 +71,16 @@ impl Snippet {
     }
 
     /// Each function and method by its name, in order. One that is inside another goes with that one.
-    pub fn functions(&self) -> Vec<(String, Self)> {
-        let tree = Tree::parse(&self.source);
+    pub fn functions(&self) -> impl Iterator<Item = (String, Self)> + use<> {
+        let tree = Tree::owning(self.source.clone());
         let whole = Self { file: Some(self.source.as_str().into()), ..self.clone() };
-        let outer = definitions(tree.root()).into_iter().filter(|(_, it)| it.is_outer_function);
-        outer.map(|(name, it)| (name, whole.focused(&tree, it.lines))).collect()
+        self.function_lines().into_iter().map(move |(name, lines)| (name, whole.focused(&tree, lines)))
+    }
+
+    /// The lines of each of those. To select one means working out what it needs, and this takes far less.
+    pub fn function_lines(&self) -> IndexMap<String, Vec<RangeInclusive<u32>>> {
+        let outer = definitions(Tree::parse(&self.source).root()).into_iter().filter(|(_, it)| it.is_outer_function);
+        outer.map(|(name, it)| (name, it.lines)).collect()
     }
 
     fn focused(&self, tree: &Tree, focus: Vec<RangeInclusive<u32>>) -> Self {

@@ -69,7 +69,7 @@ fn llama_bench(threads: usize) -> Cost {
 fn generation_keeps_up_with_llama_bench() {
     let threads = env::var("THREADS").map_or(1, |threads| threads.parse().expect("THREADS is a number"));
     let model = ModelFile::check(test_model()).unwrap();
-    let mut session = model.session(SessionSettings { context_size: 4096, threads });
+    let mut session = model.session(SessionSettings { context_size: 4096, threads, deadline: Default::default() });
     let prompt = Prompt::Plain("# Settings\n".into());
     let mut generate = |max_tokens, seed| {
         let request = Request { prompt: &prompt, grammar: GRAMMAR, unlike: &[], max_tokens, temperature: 0.8, seed };

@@ -19,6 +19,7 @@ use llama_cpp_sys_2::LLAMA_FLASH_ATTN_TYPE_DISABLED;
 use super::{Weights, backend};
 use crate::model::language::Error;
 use crate::model::llama::SessionSettings;
+use crate::supervision::Deadline;
 
 /// In tokens. Larger blocks are read faster, but each call reads again the part of a block that its prompt ends in.
 const BLOCK: usize = 32;
@@ -32,6 +33,7 @@ pub struct Memory<'a> {
     context: LlamaContext<'a>,
     snapshots: &'a Snapshots,
     size: u32,
+    deadline: Deadline,
     /// The whole blocks that the context starts with.
     blocks: Vec<LlamaToken>,
     /// How many tokens it holds, with those after the blocks.
@@ -61,6 +63,7 @@ impl<'a> Memory<'a> {
             context,
             snapshots: &weights.snapshots,
             size: settings.context_size,
+            deadline: settings.deadline,
             blocks: Vec::new(),
             length: 0,
             #[cfg(test)]
@@ -116,6 +119,9 @@ impl<'a> Memory<'a> {
 
     /// llama.cpp aborts on more tokens than a block.
     fn read(&mut self, tokens: &[LlamaToken], wants_logits: bool) -> Result<(), Error> {
+        if self.deadline.stop().is_some() {
+            return Err(Error::Stopped);
+        }
         let mut batch = LlamaBatch::new(tokens.len(), 1);
         let end = self.length + tokens.len();
         for (position, &token) in (self.length..).zip(tokens) {

@@ -110,7 +110,7 @@ impl Language for Session<'_> {
         // Put back only after a success: a failure leaves its contents unknown.
         let mut memory = match self.memory.take() {
             Some(memory) => memory,
-            None => Memory::new(weights, self.settings)?,
+            None => Memory::new(weights, self.settings.clone())?,
         };
         let mut reply = Vec::new();
         let complete = loop {

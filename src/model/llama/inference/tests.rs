@@ -7,7 +7,8 @@ use super::*;
 use crate::model::language::{Message, Role};
 use crate::model::llama::{gguf, test_model};
 
-const SETTINGS: SessionSettings = SessionSettings { context_size: 512, threads: 1 };
+const SETTINGS: SessionSettings =
+    SessionSettings { context_size: 512, threads: 1, deadline: crate::supervision::Deadline::NEVER };
 const WORDS: &str = "root ::= [a-z ]{200}";
 
 static MODEL: LazyLock<ModelFile> = LazyLock::new(fresh_model);

@@ -18,8 +18,9 @@ use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::engine::SandboxRunner;
 use crate::model::language::{Error, Language, Prompt, Reply, Request};
 use crate::rules::Rules;
-use crate::sandbox::{GivenFiles, Sandbox, on_deep_stack};
+use crate::sandbox::{GivenFiles, Sandbox};
 use crate::schema::Stage;
+use crate::supervision::on_deep_stack;
 
 static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::open(&|_| {}).unwrap());
 
@@ -109,7 +110,7 @@ impl Trial {
             let mut rules = Rules::new(&settings);
             let kind = RoundKind::Improve;
             let mut both = [Round { policy: &mut rules, kind }, Round { policy: &mut model, kind }];
-            let runner = SandboxRunner { sandbox: &SANDBOX, program, files: GivenFiles::NONE };
+            let runner = SandboxRunner::new(&SANDBOX, program, GivenFiles::NONE);
             agents::search(
                 runner.subject(),
                 &runner.program.statements,
