@@ -3,6 +3,8 @@ PROFILE := --release --locked
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 LINTERS := $(TARGET)/linters
+# Where the benchmark installs the packages that its corpus lists.
+SITE := $(TARGET)/bench-site
 
 PARTEX_TEST_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-135m-instruct-q8_0.gguf
 export PARTEX_TEST_MODEL
@@ -17,7 +19,7 @@ unexport SOURCE_DATE_EPOCH
 # The unit tests that start Python or load a model.
 SLOW_TESTS := sandbox::tests engine::fixtures model::policy::tests model::llama::inference
 
-.PHONY: bench demo demo-model test quick lint bench-model setup test-model test-tools test-ray dist science test-science bench-science
+.PHONY: bench bench-speed demo demo-model test quick lint bench-model setup test-model test-tools test-ray dist science test-science bench-science
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
@@ -33,11 +35,15 @@ quick: setup
 	cargo test $(PROFILE) --config profile.release.package.partex.opt-level=0 --lib -- $(SLOW_TESTS:%=--skip %) $(ONLY)
 
 # CORPUS and JUDGE are as docs/results.md describes them.
-bench: setup
-	@test -d "$(CORPUS)" || { echo "error: name the folder of snippets, as in: make bench CORPUS=DIR" >&2; exit 2; }
-	CORPUS="$(abspath $(CORPUS))" cargo bench $(subst --release,,$(PROFILE)) --bench speed
+bench: bench-speed
 	python3 benches/coverage.py "$(TARGET)/release/partex" "$(CORPUS)" $(or $(JUDGE),$(wildcard $(CORPUS)/../judge/judge))
 	python3 benches/mutants.py "$(TARGET)/release/partex" "$(CORPUS)/functions.jsonl"
+
+# ONLY names some of the parts of benches/speed.
+bench-speed: setup
+	@test -d "$(CORPUS)" || { echo "error: name the folder of snippets, as in: make bench CORPUS=DIR" >&2; exit 2; }
+	@test -d "$(SITE)" || python3 -m pip install --quiet --no-compile --target "$(SITE)" -r "$(CORPUS)/packages.txt"
+	CORPUS="$(abspath $(CORPUS))" SITE="$(abspath $(SITE))" cargo bench $(subst --release,,$(PROFILE)) --bench speed -- $(ONLY)
 
 # The first time, this downloads 100 MB and compiles for some minutes.
 science: setup
