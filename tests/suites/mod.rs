@@ -37,6 +37,16 @@ fn check_fixture(name: &str, code: &str) -> Value {
 }
 
 #[test]
+fn a_selection_gets_no_test_for_the_conditions_of_another_public_function() {
+    let sign =
+        "def sign(n: int) -> int:\n    if n < 0:\n        return -1\n    if n == 0:\n        return 0\n    return 1\n";
+    let describe = "def describe(n: int) -> str:\n    return str(sign(n))\n";
+    let workspace = Workspace::new().with("signs.py", format!("{sign}\n{describe}"));
+    let record = workspace.run("tests signs.py::describe --output tests --json").ends(0).json();
+    assert_eq!((&record["tests"], &record["covered"]), (&json!(1), &json!([9])));
+}
+
+#[test]
 fn the_example_is_covered_and_its_crash_is_reported() {
     let record = check_fixture("pricing", PRICING);
     assert_eq!(record["covered"], record["statements"]);

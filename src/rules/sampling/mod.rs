@@ -65,7 +65,7 @@ enum Task {
 impl Sampler {
     /// It calls `functions`, which must be the snippet's own.
     pub fn new(facts: Rc<Facts>, functions: &[Rc<Function>], sampling: Sampling) -> Self {
-        let plainest = Plainest::new(&facts.declarations);
+        let plainest = Plainest::new(&facts.declarations, functions);
         let mut campaigns: Vec<Campaign> = functions.iter().cloned().map(Campaign::new).collect();
         // What is private is called directly only for the lines that nothing public leads to.
         campaigns.sort_by_key(|it| (plainest.is_private(&it.function), !it.function.is_constructor()));

@@ -49,6 +49,8 @@ pub struct Plainest {
     /// All of the snippet's, by the line of their `def`; and those of them that are not for use from outside.
     functions: BTreeMap<u32, Rc<Function>>,
     private: BTreeSet<u32>,
+    /// The public ones that no call is wanted of. What a call shows of those is not worth keeping it for.
+    bystanders: BTreeSet<u32>,
     best: BTreeMap<Shown, (Rank, Rc<Sample>)>,
     covered: BTreeSet<u32>,
 }
@@ -73,10 +75,12 @@ impl Sample {
 }
 
 impl Plainest {
-    pub fn new(declarations: &Declarations) -> Self {
+    pub fn new(declarations: &Declarations, wanted: &[Rc<Function>]) -> Self {
         let functions: BTreeMap<_, _> = declarations.own_functions().into_iter().map(|it| (it.line(), it)).collect();
-        let private = functions.values().filter(|it| declarations.is_private(it)).map(|it| it.line()).collect();
-        Self { functions, private, best: BTreeMap::new(), covered: BTreeSet::new() }
+        let (private, public): (BTreeSet<_>, _) =
+            functions.keys().partition(|line| declarations.is_private(&functions[line]));
+        let bystanders = &public - &wanted.iter().map(|it| it.line()).collect();
+        Self { functions, private, bystanders, best: BTreeMap::new(), covered: BTreeSet::new() }
     }
 
     pub fn is_private(&self, function: &Function) -> bool {
@@ -122,6 +126,9 @@ impl Plainest {
         let owner = match shown {
             Shown::Mark(Mark { line, .. }) | Shown::Return(line) | Shown::Crash(line, _) => self.owner(line),
         };
+        if owner.is_some_and(|it| self.bystanders.contains(&it.line())) && matches!(shown, Shown::Mark(_)) {
+            return false;
+        }
         let rank = Rank {
             is_private: self.is_private(called),
             is_roundabout: owner.is_some_and(|it| !self.is_private(it) && it.lines != called.lines),
