@@ -22,6 +22,9 @@ const BYTES_PER_FUEL: u64 = 3;
 const MAX_BYTES: usize = 16 << 20;
 const MAX_KEPT: usize = 3;
 
+/// To take one reads the whole snapshot, which makes it resident. Of a larger one, most is otherwise never touched.
+const MAX_SNAPSHOT_BYTES: usize = 128 << 20;
+
 /// Those of one program, by a hash of all that comes before the driver.
 #[derive(Default)]
 pub struct Checkpoints(Mutex<Records>);
@@ -60,7 +63,8 @@ impl Checkpoints {
     /// Whether doing without has cost as much by now as taking one would, in a memory of this size.
     pub(super) fn is_due(&self, key: Key, memory_bytes: usize) -> bool {
         let paid = &mut self.records().paid;
-        paid.get(&key).is_some_and(|fuel| fuel * BYTES_PER_FUEL > memory_bytes as u64)
+        memory_bytes <= MAX_SNAPSHOT_BYTES
+            && paid.get(&key).is_some_and(|fuel| fuel * BYTES_PER_FUEL > memory_bytes as u64)
             && paid.swap_remove(&key).is_some()
     }
 
