@@ -38,7 +38,7 @@ impl SearchResult {
         let behaviour = Behaviour::new(state);
         let effects = behaviour.effects(chosen);
         let notes = [
-            (timed_out && stopped_by <= Some(Stop::Fuel), "a run timed out, so this result may not repeat"),
+            (timed_out && !stopped_by.is_some_and(Stop::is_untimely), "a run timed out, so this result may not repeat"),
             (chosen.iter().any(|&id| ran_dry(&state[id].trace)), "a run used up its fuel; --fuel allows more"),
             (behaviour.is_incomplete(&effects), "there were more effects than are listed"),
         ];

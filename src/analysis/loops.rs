@@ -29,7 +29,8 @@ pub struct Loop {
 
 /// The `while` loops among these nodes, and the `for` loops that nothing seems to end, by line.
 pub(super) fn among(nodes: &[Node]) -> BTreeMap<u32, Loop> {
-    let own = nodes.iter().filter(|node| yields_for_ever(**node)).map(|function| function.text_of("name"));
+    let functions = nodes.iter().filter(|node| node.is("function_definition"));
+    let own = functions.filter(|function| yields_for_ever(**function)).map(|function| function.text_of("name"));
     let endless: BTreeSet<&str> = own.chain(ENDLESS_ITERATORS).collect();
     let read = |node: &Node| match node.kind() {
         "while_statement" => Loop::read(*node),
@@ -75,9 +76,9 @@ fn exits(body: Node<'_>) -> Vec<Node<'_>> {
     inside.into_iter().filter(|node| leaves(*node)).chain(breaks).collect()
 }
 
-/// Whether it is a function that ends in a `while True` with no other way out than `yield`.
-fn yields_for_ever(node: Node) -> bool {
-    let last = node.field("body").filter(|_| node.is("function_definition")).and_then(|body| body.children().pop());
+/// Whether it ends in a `while True` with no other way out than `yield`.
+fn yields_for_ever(function: Node) -> bool {
+    let last = function.field("body").and_then(|body| body.children().pop());
     let always = last.filter(|it| it.is("while_statement") && it.field("condition").and_then(Literal::of).is_some());
     let exits = always.and_then(|it| it.field("body")).map(exits).unwrap_or_default();
     !exits.is_empty() && exits.iter().all(|it| it.is("yield"))

@@ -298,6 +298,11 @@ pub enum Stop {
 }
 
 impl Stop {
+    /// Whether it came from outside, so that another search might have gone further.
+    pub(crate) fn is_untimely(self) -> bool {
+        self != Self::Fuel
+    }
+
     /// What a result says of it.
     pub(crate) fn note(self) -> String {
         let note = match self {

@@ -49,7 +49,7 @@ impl ResultLine {
     /// Whether it tells of the occasion, and another try may give the result that the snippet should have.
     pub fn is_provisional(&self) -> bool {
         match self {
-            Self::Report(report) => report.cost.stopped_by > Some(Stop::Fuel),
+            Self::Report(report) => report.cost.stopped_by.is_some_and(Stop::is_untimely),
             Self::Rejection(rejection) => [INTERNAL, STOPPED].contains(&rejection.error.kind.as_str()),
         }
     }

@@ -256,7 +256,7 @@ impl<'a> SuiteSearch<'a> {
         let callees = crashes.iter().map(|it| &it.callee).chain(left_out.iter().map(|it| &it.callee));
         let explained: BTreeSet<u32> = callees.map(|it| it.function.line()).collect();
         // A search that was stopped may not have got to them.
-        let had_time = self.runner.budget.stopped_by <= Some(Stop::Fuel);
+        let had_time = !self.runner.budget.stopped_by.is_some_and(Stop::is_untimely);
         let untested = self.targets.untested(&tests).filter(|it| had_time && !explained.contains(&it.line()));
         left_out.extend(untested.map(|it| LeftOut {
             callee: Callee::of(it),

@@ -27,7 +27,7 @@ impl Search<'_> {
         let Divergence { pair, changes, is_noisy, .. } = &self.runner.objective;
         let is_whole = not_run.iter().all(BTreeSet::is_empty) && undefined.is_empty() && !is_noisy;
         let Budget { runs, stopped_by, .. } = self.runner.budget;
-        let verdict = match (differences.is_empty(), is_whole && stopped_by <= Some(Stop::Fuel)) {
+        let verdict = match (differences.is_empty(), is_whole && !stopped_by.is_some_and(Stop::is_untimely)) {
             (false, _) => Verdict::Different,
             (true, true) => Verdict::NoDifferenceFound,
             (true, false) => Verdict::Inconclusive,

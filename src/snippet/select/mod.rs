@@ -74,13 +74,12 @@ impl Snippet {
     pub fn functions(&self) -> impl Iterator<Item = (String, Self)> + use<> {
         let tree = Tree::owning(self.source.clone());
         let whole = Self { file: Some(self.source.as_str().into()), ..self.clone() };
-        self.function_lines().into_iter().map(move |(name, lines)| (name, whole.focused(&tree, lines)))
+        outer_functions(tree.root()).into_iter().map(move |(name, lines)| (name, whole.focused(&tree, lines)))
     }
 
     /// The lines of each of those. To select one means working out what it needs, and this takes far less.
     pub fn function_lines(&self) -> IndexMap<String, Vec<RangeInclusive<u32>>> {
-        let outer = definitions(Tree::parse(&self.source).root()).into_iter().filter(|(_, it)| it.is_outer_function);
-        outer.map(|(name, it)| (name, it.lines)).collect()
+        outer_functions(Tree::parse(&self.source).root())
     }
 
     fn focused(&self, tree: &Tree, focus: Vec<RangeInclusive<u32>>) -> Self {
@@ -100,6 +99,10 @@ impl Snippet {
         let file = self.file.clone().or_else(|| Some(self.source.as_str().into()));
         Self { source, file, ..self.clone() }.noting("left out the lines that the selection does not need")
     }
+}
+
+fn outer_functions(root: Node) -> IndexMap<String, Vec<RangeInclusive<u32>>> {
+    definitions(root).into_iter().filter(|(_, it)| it.is_outer_function).map(|(name, it)| (name, it.lines)).collect()
 }
 
 /// By dotted name. The stubs under `@overload` never run, and are not among them.
