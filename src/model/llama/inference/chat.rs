@@ -12,6 +12,9 @@ const TRANSCRIPT: &str = include_str!("transcript.jinja");
 /// Some templates tell the model the date. A fixed one keeps a result the same from day to day.
 const TODAY: &str = "1 January 2025";
 
+const THINK: &str = "<think>";
+const END_THINK: &str = "</think>\n\n";
+
 /// A template that does not compile is an error only once it is needed, since plain prompts do without.
 pub struct ChatTemplate(Result<Environment<'static>, String>);
 
@@ -33,6 +36,17 @@ impl ChatTemplate {
 
     /// The text up to the start of the assistant's next turn, with each message's content passed through `escape`.
     pub fn render(&self, messages: &[Message], escape: impl Fn(&str) -> String) -> Result<String, Error> {
+        let mut text = self.lay_out(messages, &escape)?;
+        // Some templates open a thought whatever `enable_thinking` says, and the reply would be taken for that thought.
+        // The tag is the template's own if it is still there when the messages have none.
+        let opens_thought = |text: &str| text.trim_end().ends_with(THINK);
+        if opens_thought(&text) && opens_thought(&self.lay_out(messages, |it| escape(it).replace(THINK, "think"))?) {
+            text += END_THINK;
+        }
+        Ok(text)
+    }
+
+    fn lay_out(&self, messages: &[Message], escape: impl Fn(&str) -> String) -> Result<String, Error> {
         let environment = self.0.as_ref().map_err(|reason| Error::Template(reason.clone()))?;
         let render = |messages: &[Message]| {
             let turn =
@@ -89,6 +103,32 @@ mod tests {
         let source = "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}\
             {{ messages[0].content }}";
         assert_eq!(render(Some(source)).unwrap(), "Be brief.\n\n {{ hi }} ");
+    }
+
+    /// With a template that writes the question, and then `ending`.
+    fn ask(question: &str, ending: &str) -> String {
+        let source = format!("{{{{ messages[0].content }}}}{{{{ {ending:?} }}}}");
+        let messages = [Message { role: Role::User, content: question.into() }];
+        ChatTemplate::new(Some(&source), String::new(), String::new()).render(&messages, str::to_owned).unwrap()
+    }
+
+    #[test]
+    fn a_thought_that_the_template_opens_is_closed() {
+        assert_eq!(ask("Hi", "[AI]<think>\n"), "Hi[AI]<think>\n</think>\n\n");
+        assert_eq!(ask("Hi", "[AI]<think>"), "Hi[AI]<think></think>\n\n");
+        assert_eq!(ask("<think>", "[AI]<think>\n"), "<think>[AI]<think>\n</think>\n\n");
+    }
+
+    #[test]
+    fn any_other_think_tag_is_left_alone() {
+        for (question, ending) in [
+            ("Hi", "[AI]<think>\n\n</think>\n\n"),
+            ("Hi", " Start with <think>.[AI]"),
+            ("What is <think>", "[AI]"),
+            ("What is <think>", "\n"),
+        ] {
+            assert_eq!(ask(question, ending), format!("{question}{ending}"));
+        }
     }
 
     #[test]
