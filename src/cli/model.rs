@@ -5,7 +5,8 @@ use indicatif::{DecimalBytes, ProgressBar};
 use super::error::CommandError;
 use super::{Status, console, progress};
 use crate::model::language;
-use crate::model::store::{self, Hub, Progress, Source, Store};
+use crate::model::store::{self, Progress, Source, Store};
+use crate::report;
 
 #[derive(clap::Subcommand)]
 pub enum Model {
@@ -39,7 +40,7 @@ impl From<store::Error> for CommandError {
 fn pull(store: &Store, name: &str) -> Result<(), CommandError> {
     let source = Source::named(name)?;
     let mut bar = ProgressBar::hidden();
-    let pulled = store.pull(&source, &Hub::from_environment(), &mut |step| match step {
+    let pulled = store.pull(&source, &mut |step| match step {
         Progress::Started { present, size } => {
             let earlier =
                 if present > 0 { format!(", resuming after {}", DecimalBytes(present)) } else { String::new() };
@@ -47,6 +48,10 @@ fn pull(store: &Store, name: &str) -> Result<(), CommandError> {
             bar = progress::download(present, size);
         }
         Progress::Reached(position) => bar.set_position(position),
+        Progress::Waiting { reason, wait } => {
+            let note = format!("Waiting {} s to try again: {}\n", wait.as_secs(), report::escape(&reason));
+            bar.suspend(|| console::tell(&note));
+        }
         Progress::Checking => {
             bar.finish_and_clear();
             console::tell("Checking its SHA-256\n");

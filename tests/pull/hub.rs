@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use sha2::{Digest, Sha256};
@@ -10,22 +11,28 @@ use sha2::{Digest, Sha256};
 use super::{SOURCE, STORED};
 use crate::common::{Ran, Workspace};
 
+/// None of these is inherited from whoever runs the tests.
+const VARIABLES: &str = "HF_TOKEN HF_TOKEN_PATH HF_HOME XDG_CACHE_HOME HF_HUB_DISABLE_IMPLICIT_TOKEN \
+    ALL_PROXY all_proxy HTTPS_PROXY https_proxy HTTP_PROXY http_proxy NO_PROXY no_proxy";
+
 #[derive(Default)]
 pub struct State {
     pub file: Vec<u8>,
     pub sha256: String,
-    /// No byte after this many is ever sent.
+    /// After sending this many bytes, storage is down for a day.
     pub cut_at: Option<usize>,
     /// A connection breaks after this many bytes.
     pub burst: Option<usize>,
     pub ignores_ranges: bool,
+    /// The heads and bodies of answers to give first, whatever is asked.
+    pub scripted: Vec<(String, String)>,
     /// Each request's head, in lower case.
     pub requests: Vec<String>,
 }
 
-/// Answers as Hugging Face does: with the checksum, and a redirect to storage.
+/// Answers as Hugging Face does: with the checksum, and a redirect to storage. It is also a proxy for itself.
 pub struct Hub {
-    endpoint: String,
+    pub endpoint: String,
     state: Arc<Mutex<State>>,
     pub workspace: Workspace,
 }
@@ -45,10 +52,38 @@ impl Hub {
         change(&mut self.state.lock().unwrap())
     }
 
-    pub fn run(&self, arguments: &str) -> Ran {
+    pub fn script(&self, answers: &[(&str, &str)]) {
+        self.change(|state| state.scripted = answers.iter().map(|&(head, body)| (head.into(), body.into())).collect());
+    }
+
+    /// The requests since the last call.
+    pub fn requests(&self) -> Vec<String> {
+        self.change(|state| std::mem::take(&mut state.requests))
+    }
+
+    fn command(&self, arguments: &str) -> Command {
         let mut command = self.workspace.command(&format!("model {arguments}"));
         command.env("PARTEX_HOME", self.workspace.path("home")).env("HF_ENDPOINT", &self.endpoint);
-        command.env("HF_TOKEN", "made-up").env("NO_PROXY", "127.0.0.1").env("no_proxy", "127.0.0.1");
+        command.env("HOME", self.workspace.path("user"));
+        for variable in VARIABLES.split_whitespace() {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        Ran::of(self.command(arguments), "")
+    }
+
+    /// Pulls the model afresh.
+    pub fn pull_with(&self, variables: &[(&str, &str)]) -> Ran {
+        _ = fs::remove_file(self.workspace.path(STORED));
+        self.run_with(&format!("pull {SOURCE}"), variables)
+    }
+
+    pub fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Ran {
+        let mut command = self.command(arguments);
+        command.envs(variables.iter().copied());
         Ran::of(command, "")
     }
 
@@ -70,14 +105,25 @@ impl Hub {
 fn answer(mut stream: &TcpStream, state: &Mutex<State>) {
     let lines = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let request = lines.collect::<Vec<_>>().join("\n").to_lowercase();
+    if request.starts_with("connect ") {
+        state.lock().unwrap().requests.push(request);
+        stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+        return answer(stream, state);
+    }
     let mut state = state.lock().unwrap();
+    let scripted = (!state.scripted.is_empty()).then(|| state.scripted.remove(0));
     let (path, size) = (request.split(' ').nth(1).unwrap(), state.file.len());
     let range = request.split_once("range: bytes=").map(|(_, rest)| rest.split_once('-').unwrap().0.parse().unwrap());
     let mut body = &[][..];
     let head = match path.split('/').nth(1).unwrap() {
+        _ if let Some((head, text)) = &scripted => {
+            body = text.as_bytes();
+            head.clone()
+        }
         "absent" => "404 Not Found".into(),
         "gated" => "401 Unauthorized".into(),
         "renamed" => format!("307 Temporary Redirect\r\nlocation: {}", path.replace("renamed", "maker")),
+        "storage" if range.is_some() && range == state.cut_at => "503 Service Unavailable\r\nretry-after: 86400".into(),
         "storage" => {
             let start = range.filter(|_| !state.ignores_ranges);
             let rest = &state.file[start.unwrap_or(0)..state.cut_at.unwrap_or(size)];

@@ -3,13 +3,12 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::hub::{Hub, Remote};
-use super::{Error, cannot};
+use super::retry::{Backoff, Failure};
+use super::{Error, Source, cannot};
 use crate::model::llama::digest;
-
-/// How many attempts in a row may get no further than those before them.
-const FRUITLESS_ATTEMPTS: u32 = 3;
 
 pub enum Progress {
     /// With `present` bytes left by an earlier pull.
@@ -18,18 +17,32 @@ pub enum Progress {
         size: u64,
     },
     Reached(u64),
+    /// Before a retry. `reason` may quote the server.
+    Waiting {
+        reason: String,
+        wait: Duration,
+    },
     Checking,
 }
 
-pub fn download(hub: &Hub, remote: &Remote, path: &Path, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
+pub fn download(
+    hub: &Hub,
+    source: &Source,
+    path: &Path,
+    sleep: &dyn Fn(Duration),
+    progress: &mut dyn FnMut(Progress),
+) -> Result<(), Error> {
+    let remote = &hub.describe(source, &mut Backoff::new(sleep), progress)?;
     let mut part = Part::open(path, remote)?;
     progress(Progress::Started { present: part.length, size: remote.size });
 
-    let (mut furthest, mut fruitless) = (part.length, 0);
-    while let Some(reason) = part.extend(hub, remote, progress)? {
-        fruitless = if part.length > furthest { 0 } else { fruitless + 1 };
-        furthest = furthest.max(part.length);
-        if fruitless == FRUITLESS_ATTEMPTS {
+    let (mut furthest, mut backoff) = (part.length, Backoff::new(sleep));
+    while let Some(failure) = part.extend(hub, remote, progress)? {
+        // A server that has just sent new bytes is up, so there is nothing to wait for.
+        if part.length > furthest {
+            furthest = part.length;
+            backoff.reset();
+        } else if let Err(reason) = backoff.wait(failure, progress) {
             let (url, size) = (remote.url.clone(), remote.size);
             return Err(Error::Interrupted { url, present: part.length, size, reason });
         }
@@ -76,21 +89,21 @@ impl Part {
         hub: &Hub,
         remote: &Remote,
         progress: &mut dyn FnMut(Progress),
-    ) -> Result<Option<String>, Error> {
+    ) -> Result<Option<Failure>, Error> {
         if self.length == remote.size {
             return Ok(None);
         }
         let (start, mut body) = match hub.read_from(remote, self.length) {
             Ok(answer) => answer,
-            Err(reason) => return Ok(Some(reason)),
+            Err(failure) => return Ok(Some(failure)),
         };
         self.cut(start)?;
         let mut buffer = vec![0; 1 << 16];
         while self.length < remote.size {
             let count = match body.read(&mut buffer) {
-                Ok(0) => return Ok(Some("the server sent no more".into())),
+                Ok(0) => return Ok(Some(Failure::broken("the server sent no more"))),
                 Ok(count) => count,
-                Err(error) => return Ok(Some(error.to_string())),
+                Err(error) => return Ok(Some(Failure::broken(error.to_string()))),
             };
             self.file.write_all(&buffer[..count]).map_err(cannot("write", &self.path))?;
             self.length += count as u64;

@@ -8,16 +8,20 @@
 
 mod catalogue;
 mod download;
+mod environment;
 mod hub;
+mod retry;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, iter};
+use std::{fs, iter, thread};
 
 pub use catalogue::{Source, entries};
 pub use download::Progress;
-pub use hub::Hub;
 
+use self::hub::Hub;
 use super::language;
 use super::llama::Header;
 use crate::home::{self, Readers};
@@ -32,6 +36,12 @@ pub enum Error {
     Split(Source),
     #[error("cannot {action} {}: {source}", path.display())]
     Io { action: &'static str, path: PathBuf, source: io::Error },
+    #[error("{place} does not hold a token: it should be one word of ASCII")]
+    BadToken { place: String },
+    #[error("{0} names a SOCKS proxy, which partex cannot use: set HTTPS_PROXY to an HTTP proxy, or unset {0}")]
+    SocksProxy(&'static str),
+    #[error("{0} is not the address of a proxy, such as http://proxy.example:3128")]
+    BadProxy(&'static str),
     #[error("cannot download {url}: {reason}")]
     Refused { url: String, reason: String },
     #[error("the download of {url} stopped after {present} of {size} bytes: {reason}; pull again to resume")]
@@ -108,13 +118,13 @@ impl Store {
     }
 
     /// Makes a model the default, after downloading it unless it is here and whole.
-    pub fn pull(&self, source: &Source, hub: &Hub, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
+    pub fn pull(&self, source: &Source, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
         if source.is_part() {
             return Err(Error::Split(source.clone()));
         }
         let path = self.path(source);
         if Header::read(&path).is_err() {
-            download::download(hub, &hub.describe(source)?, &path, progress)?;
+            download::download(&Hub::from_environment()?, source, &path, &thread::sleep, progress)?;
             Header::read(&path).inspect_err(|_| _ = fs::remove_file(&path))?;
         }
         let note = self.default_file();
