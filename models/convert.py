@@ -1,6 +1,8 @@
-"""Makes the model that the tests use: SmolLM2-135M-Instruct, from its published weights, as a Q8_0 GGUF.
+"""Makes a GGUF file of a SmolLM2 model, from its published weights.
 
-    python convert.py OUTPUT.gguf
+    python convert.py HuggingFaceTB/SmolLM2-135M-Instruct Q8_0 OUTPUT.gguf
+
+The quantization is Q8_0 or Q4_0.
 
 llama.cpp's own converter handles every architecture and needs PyTorch. This one handles one, and needs NumPy.
 """
@@ -16,28 +18,29 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ARCHITECTURE = gguf.MODEL_ARCH.LLAMA
-QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
+FILE_TYPES = {"Q8_0": gguf.LlamaFileType.MOSTLY_Q8_0, "Q4_0": gguf.LlamaFileType.MOSTLY_Q4_0}
+# This matrix is also the output layer, where four bits would cost the most accuracy.
+EMBEDDINGS = "model.embed_tokens.weight"
 
 
-def download(name: str) -> Path:
+def download(repository: str, name: str) -> Path:
     try:
-        return Path(hf_hub_download(REPOSITORY, name))
+        return Path(hf_hub_download(repository, name))
     except Exception as error:  # The hub's client raises the errors of whichever HTTP library it uses.
         sys.exit(
-            f"error: cannot download {name} of {REPOSITORY}, the model that the tests run: {error}\n"
-            "Try again with access to Hugging Face, or set PARTEX_TEST_MODEL to a GGUF of that model."
+            f"error: cannot download {name} of {repository}: {error}\n"
+            "Try again with access to Hugging Face, or put a GGUF of that model where this one was to be written."
         )
 
 
-def download_json(name: str) -> Any:
-    return json.loads(download(name).read_bytes())
+def download_json(repository: str, name: str) -> Any:
+    return json.loads(download(repository, name).read_bytes())
 
 
 def tensors(path: Path) -> Iterator[tuple[str, Any]]:
     """Reads a safetensors file: the length of an index in JSON, the index, and the data."""
-    data = memoryview(path.read_bytes())
+    data = np.memmap(path, mode="r").data
     start = 8 + int.from_bytes(data[:8], "little")
     entries = json.loads(bytes(data[8:start]))
     entries.pop("__metadata__", None)
@@ -51,8 +54,6 @@ def tensors(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def add_shape(writer: Any, config: Any) -> None:
-    writer.add_name(REPOSITORY.split("/")[1])
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -66,8 +67,8 @@ def add_shape(writer: Any, config: Any) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
 
 
-def add_tokenizer(writer: Any, config: Any) -> None:
-    tokenizer = download_json("tokenizer.json")
+def add_tokenizer(writer: Any, config: Any, repository: str) -> None:
+    tokenizer = download_json(repository, "tokenizer.json")
     vocabulary: dict[str, int] = tokenizer["model"]["vocab"]
     tokens = sorted(vocabulary, key=vocabulary.__getitem__)
     control = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
@@ -81,7 +82,7 @@ def add_tokenizer(writer: Any, config: Any) -> None:
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(download_json("tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(download_json(repository, "tokenizer_config.json")["chat_template"])
 
 
 def interleaved(matrix: Any, heads: int) -> Any:
@@ -89,28 +90,31 @@ def interleaved(matrix: Any, heads: int) -> Any:
     return matrix.reshape(heads, 2, -1, matrix.shape[1]).swapaxes(1, 2).reshape(matrix.shape)
 
 
-def add_weights(writer: Any, config: Any) -> None:
+def add_weights(writer: Any, config: Any, repository: str, quantization: str) -> None:
     names = gguf.get_tensor_name_map(ARCHITECTURE, config["num_hidden_layers"])
     rotated = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for name, weights in tensors(download("model.safetensors")):
+    for name, weights in tensors(download(repository, "model.safetensors")):
         renamed = names.get_name(name, try_suffixes=(".weight",))
         if weights.ndim == 1:
             writer.add_tensor(renamed, weights)
         else:
             heads = rotated.get(name.split(".")[-2])
             matrix = interleaved(weights, heads) if heads else weights
-            writer.add_tensor(renamed, gguf.quantize(matrix, QUANTIZATION), raw_dtype=QUANTIZATION)
+            kind = gguf.GGMLQuantizationType["Q8_0" if name == EMBEDDINGS else quantization]
+            writer.add_tensor(renamed, gguf.quantize(matrix, kind), raw_dtype=kind)
 
 
-def convert(output: Path) -> None:
+def convert(repository: str, quantization: str, output: Path) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     # Renamed once whole, so that an interrupted conversion is not taken for a model.
     unfinished = output.with_suffix(f".{os.getpid()}.part")
-    config = download_json("config.json")
+    config = download_json(repository, "config.json")
     writer = gguf.GGUFWriter(unfinished, gguf.MODEL_ARCH_NAMES[ARCHITECTURE])
+    writer.add_name(repository.split("/")[-1])
+    writer.add_file_type(FILE_TYPES[quantization])
     add_shape(writer, config)
-    add_tokenizer(writer, config)
-    add_weights(writer, config)
+    add_tokenizer(writer, config, repository)
+    add_weights(writer, config, repository, quantization)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -119,6 +123,6 @@ def convert(output: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) != 4 or sys.argv[2] not in FILE_TYPES:
         sys.exit(__doc__)
-    convert(Path(sys.argv[1]))
+    convert(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

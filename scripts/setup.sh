@@ -3,7 +3,8 @@
 #
 #   setup.sh build       what cargo needs to build partex
 #   setup.sh lint DIR    rustfmt and clippy, and the Python linters in a virtual environment at DIR
-#   setup.sh model FILE  the model that the tests run, converted from its published weights
+#   setup.sh model FILE SIZE QUANTIZATION
+#                        SmolLM2-Instruct of that size, converted from its published weights
 #   setup.sh tools DIR   Chromium and genhtml, and the tests' Python packages in a virtual environment at DIR
 #   setup.sh ray DIR     Ray, in a virtual environment at DIR
 #   setup.sh science DIR the wheel of the science runtime, and the wheels that the tests import from
@@ -84,11 +85,11 @@ for_tools() {
 
 for_model() {
     if [ -f "$1" ]; then return 0; fi
-    echo "Downloading the test model (270 MB), and converting it to $1" >&2
+    echo "Downloading SmolLM2-$2-Instruct, and converting it to $1" >&2
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
     make_environment "$scratch" "$root/models/requirements.txt"
-    "$scratch/bin/python" "$root/models/convert.py" "$1"
+    "$scratch/bin/python" "$root/models/convert.py" "HuggingFaceTB/SmolLM2-$2-Instruct" "$3" "$1"
 }
 
 for_science() {
@@ -115,9 +116,9 @@ for_lint() {
 case "${1:-} $#" in
     "build 1") for_build ;;
     "lint 2") for_lint "$2" ;;
-    "model 2") for_model "$2" ;;
+    "model 4") for_model "$2" "$3" "$4" ;;
     "tools 2") for_tools "$2" ;;
     "ray 2") update_environment "$2" "$root/tests/ray/requirements.txt" ray ;;
     "science 2") for_science "$2" ;;
-    *) fail "usage: $0 build | lint DIR | model FILE | tools DIR | ray DIR | science DIR" ;;
+    *) fail "usage: $0 build | lint DIR | model FILE SIZE QUANTIZATION | tools DIR | ray DIR | science DIR" ;;
 esac
