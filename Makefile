@@ -8,6 +8,8 @@ SITE := $(TARGET)/bench-site
 
 PARTEX_TEST_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-135m-instruct-q8_0.gguf
 export PARTEX_TEST_MODEL
+# The model that the docs' figures are for. It is too slow for the tests.
+MEASURED_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-1.7b-instruct-q4_0.gguf
 PARTEX_TEST_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/tools
 export PARTEX_TEST_TOOLS
 PARTEX_TEST_SCIENCE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/science
@@ -19,7 +21,7 @@ unexport SOURCE_DATE_EPOCH
 # The unit tests that start Python or load a model.
 SLOW_TESTS := sandbox::tests engine::fixtures model::policy::tests model::llama::inference
 
-.PHONY: bench bench-speed demo demo-model test quick lint bench-model setup test-model test-tools test-ray dist science test-science bench-science
+.PHONY: bench bench-speed demo demo-model test quick lint bench-model measured-model setup test-model test-tools test-ray dist science test-science bench-science
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
@@ -74,12 +76,15 @@ lint: setup
 	"$(LINTERS)/bin/ruff" format --check
 	"$(LINTERS)/bin/mypy"
 
-# Needs llama.cpp's llama-bench, on PATH or in LLAMA_BENCH.
-bench-model: setup test-model
-	cargo test $(PROFILE) --lib generation_keeps_up_with_llama_bench -- --ignored --nocapture
+bench-model: setup measured-model
+	PARTEX_TEST_MODEL="$(MEASURED_MODEL)" cargo test $(PROFILE) --lib keeps_up_with_plain_decoding -- --ignored --nocapture
+
+# The first time, this downloads 3.4 GB and writes 1 GB.
+measured-model:
+	@scripts/setup.sh model "$(MEASURED_MODEL)" 1.7B Q4_0
 
 test-model:
-	@scripts/setup.sh model "$(PARTEX_TEST_MODEL)"
+	@scripts/setup.sh model "$(PARTEX_TEST_MODEL)" 135M Q8_0
 
 test-tools:
 	@scripts/setup.sh tools "$(PARTEX_TEST_TOOLS)"

@@ -43,7 +43,9 @@ pub struct Request<'a> {
     pub grammar: &'a str,
     /// Replies that are known not to do. The reply differs from each by its first letter or digit, if it can.
     pub unlike: &'a [String],
-    /// The reply is also cut where the context ends.
+    /// How many replies to draw. The prompt is read once for all.
+    pub samples: u32,
+    /// For all the replies together. They are also cut where the context ends.
     pub max_tokens: u32,
     /// At zero the reply is the likeliest one, whatever the seed.
     pub temperature: f32,
@@ -55,6 +57,12 @@ pub struct Reply {
     pub text: String,
     /// False if the reply was cut short, and so matches only the start of the grammar.
     pub complete: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    /// One for each sample.
+    pub replies: Vec<Reply>,
     /// The length of the whole prompt, however much of it was cached.
     pub prompt_tokens: u32,
     pub generated_tokens: u32,
@@ -71,7 +79,7 @@ pub trait Language {
     /// The length of a prompt, in tokens.
     fn count(&mut self, prompt: &Prompt) -> Result<u32, Error>;
 
-    fn complete(&mut self, request: &Request) -> Result<Reply, Error>;
+    fn complete(&mut self, request: &Request) -> Result<Response, Error>;
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,7 +1,7 @@
 //! Takes the place of `inference` in a build without llama.cpp, so that no other code has two versions.
 
 use super::{ModelFile, SessionSettings};
-use crate::model::language::{Error, Language, Prompt, Reply, Request};
+use crate::model::language::{Error, Language, Prompt, Request, Response};
 
 #[derive(Default)]
 pub struct LazyWeights;
@@ -30,7 +30,7 @@ impl Language for Session<'_> {
         Err(Error::NotBuiltIn)
     }
 
-    fn complete(&mut self, _: &Request) -> Result<Reply, Error> {
+    fn complete(&mut self, _: &Request) -> Result<Response, Error> {
         Err(Error::NotBuiltIn)
     }
 }

@@ -86,6 +86,7 @@ impl<'a> Caller<'a> {
             prompt: &prompt,
             grammar: terms.grammar,
             unlike: terms.unlike,
+            samples: 1,
             max_tokens,
             temperature: if terms.is_greedy { 0.0 } else { self.settings.temperature },
             seed: self.settings.seed.rotate_left(32) ^ u64::from(self.calls),
@@ -97,8 +98,9 @@ impl<'a> Caller<'a> {
         let tokens = u64::from(reply.prompt_tokens + reply.generated_tokens);
         self.calls += 1;
         self.tokens += tokens;
-        self.exchanges.push(Exchange { text: transcript(&prompt, &reply.text), tokens });
-        Ok(Some(reply))
+        let reply = reply.replies.into_iter().next();
+        self.exchanges.extend(reply.iter().map(|reply| Exchange { text: transcript(&prompt, &reply.text), tokens }));
+        Ok(reply)
     }
 
     pub fn take_exchanges(&mut self) -> Vec<Exchange> {

@@ -1,96 +1,115 @@
-//! `make bench-model`: generation under a grammar, against llama.cpp's own benchmark, which samples nothing.
+//! `make bench-model`: reading and writing under a grammar, against plain decoding with the same build of llama.cpp.
 //!
 //! It is written as a test because a model is not part of the public API.
 
 use std::env;
-use std::process::Command;
+use std::num::NonZeroU32;
 use std::time::Instant;
 
+use llama_cpp_2::context::LlamaContext;
+use llama_cpp_2::context::params::LlamaContextParams;
+use llama_cpp_2::llama_batch::LlamaBatch;
+use llama_cpp_2::token::LlamaToken;
+
+use super::{Session, backend};
 use crate::model::language::{Language, Prompt, Request};
 use crate::model::llama::{ModelFile, SessionSettings, test_model};
 
-const TARGET: f64 = 0.8;
-const TOKENS: u32 = 128;
-const ROUNDS: u64 = 5;
+const TARGET: f64 = 0.9;
+const CONTEXT_SIZE: u32 = 4096;
+/// The lines of a prompt, which come to some 190 tokens, and the tokens of a reply.
+const LINES: usize = 16;
+const WRITTEN: u32 = 48;
+const SAMPLES: u32 = 4;
+const ROUNDS: usize = 5;
 
 /// Assignments of literals without end, so that each reply has all its tokens.
 const GRAMMAR: &str = r#"
 root   ::= name " = " value "\n" root
 name   ::= [a-z_] [a-z_0-9]{0,20}
 value  ::= string | number | "None" | "True" | "False" | list | dict
-string ::= "\"" [^"\\\n]{0,40} "\""
+string ::= "\"" [^"\\\n]{0,160} "\""
 number ::= "-"? [0-9]{1,6} ("." [0-9]{1,4})?
 list   ::= "[" (value (", " value){0,4})? "]"
 dict   ::= "{" (string ": " value (", " string ": " value){0,4})? "}"
 "#;
 
-/// In seconds. Unlike wall time, CPU time hardly depends on what else the machine is doing.
-#[derive(Clone, Copy)]
-struct Cost {
-    wall: f64,
-    cpu: f64,
+fn seconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
 }
 
-impl Cost {
-    fn of(work: impl FnOnce()) -> Self {
-        let (start, cpu) = (Instant::now(), cpu_seconds());
-        work();
-        Self { wall: start.elapsed().as_secs_f64(), cpu: cpu_seconds() - cpu }
-    }
+/// Tokens a second.
+struct Speeds {
+    reading: f64,
+    writing: f64,
 }
 
-/// Of this process and the children that it has waited for. Not a number, except on Linux.
-fn cpu_seconds() -> f64 {
-    let Ok(status) = std::fs::read_to_string("/proc/self/stat") else { return f64::NAN };
-    let ticks = status.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(4);
-    ticks.map(|field| field.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+/// llama.cpp with its own defaults: the prompt in one batch, then a token at a time, with no sampling at all.
+fn plain(context: &mut LlamaContext, long: &[LlamaToken], short: &[LlamaToken]) -> Speeds {
+    let decode =
+        |context: &mut LlamaContext, tokens| context.decode(&mut LlamaBatch::get_one(tokens).unwrap()).unwrap();
+    context.clear_kv_cache();
+    let reading = long.len() as f64 / seconds(|| decode(context, long));
+    context.clear_kv_cache();
+    decode(context, short);
+    let writing = seconds(|| long.chunks(1).take(WRITTEN as usize).for_each(|token| decode(context, token)));
+    Speeds { reading, writing: f64::from(WRITTEN) / writing }
 }
 
-fn llama_bench(threads: usize) -> Cost {
-    let program = env::var_os("LLAMA_BENCH").unwrap_or("llama-bench".into());
-    let run = |tokens: u32| {
-        let arguments = format!("-p 0 -n {tokens} -t {threads} -r 1 -o json");
-        let mut output = None;
-        let Cost { cpu, .. } = Cost::of(|| {
-            output = Command::new(&program).arg("-m").arg(test_model()).args(arguments.split(' ')).output().ok();
-        });
-        let output = output.expect("cannot run llama-bench: put it on PATH, or set LLAMA_BENCH");
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let results: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        Cost { wall: results[0]["avg_ns"].as_f64().unwrap() / 1e9, cpu }
-    };
-    // The difference leaves out its start and the loading of the model.
-    let (long, short) = (run(TOKENS + 1), run(1));
-    Cost { wall: long.wall - short.wall, cpu: long.cpu - short.cpu }
+/// The seconds for so many replies of so many tokens each, and the length of the prompt.
+fn complete(session: &mut Session, prompt: &Prompt, samples: u32, tokens: u32) -> (f64, f64) {
+    let (max_tokens, mut prompt_tokens) = (samples * tokens, 0);
+    let request = Request { prompt, grammar: GRAMMAR, unlike: &[], samples, max_tokens, temperature: 0.7, seed: 0 };
+    let taken = seconds(|| {
+        let response = session.complete(&request).unwrap();
+        assert_eq!(response.generated_tokens, max_tokens);
+        prompt_tokens = response.prompt_tokens;
+    });
+    (taken, prompt_tokens.into())
+}
+
+/// The first token of a reply comes from reading the prompt.
+fn writing(session: &mut Session, prompt: &Prompt, samples: u32) -> f64 {
+    let [(whole, _), (start, _)] = [WRITTEN + 1, 1].map(|tokens| complete(session, prompt, samples, tokens));
+    f64::from(samples * WRITTEN) / (whole - start)
 }
 
 #[test]
 #[ignore = "a benchmark: run `make bench-model`"]
-fn generation_keeps_up_with_llama_bench() {
+fn a_grammar_keeps_up_with_plain_decoding() {
     let threads = env::var("THREADS").map_or(1, |threads| threads.parse().expect("THREADS is a number"));
     let model = ModelFile::check(test_model()).unwrap();
-    let mut session = model.session(SessionSettings { context_size: 4096, threads, deadline: Default::default() });
-    let prompt = Prompt::Plain("# Settings\n".into());
-    let mut generate = |max_tokens, seed| {
-        let request = Request { prompt: &prompt, grammar: GRAMMAR, unlike: &[], max_tokens, temperature: 0.8, seed };
-        Cost::of(|| assert_eq!(session.complete(&request).unwrap().generated_tokens, max_tokens))
-    };
-    generate(1, 0);
+    let settings = SessionSettings { context_size: CONTEXT_SIZE, threads, deadline: Default::default() };
+    let mut session = model.session(settings);
+    let weights = session.weights().unwrap();
+    let parameters = LlamaContextParams::default()
+        .with_n_ctx(NonZeroU32::new(CONTEXT_SIZE))
+        .with_n_threads(threads as i32)
+        .with_n_threads_batch(threads as i32);
+    let mut context = weights.model.new_context(backend::get().unwrap(), parameters).unwrap();
+    let short = Prompt::Plain("# Settings\n".into());
+    complete(&mut session, &short, 1, 1);
 
     // In turns, so that both meet the same load.
-    let rounds: Vec<_> = (0..ROUNDS).map(|seed| [generate(TOKENS, seed), llama_bench(threads)]).collect();
-    println!("\n{ROUNDS} rounds of {TOKENS} tokens on {threads} thread(s); median tokens a second");
-    println!("{:10}{:>10}{:>13}{:>8}", "", "partex", "llama-bench", "ratio");
-    let compare = |clock: &str, seconds: fn(Cost) -> f64| {
-        let [ours, theirs] = [0, 1].map(|side| {
-            let mut speeds: Vec<_> = rounds.iter().map(|round| f64::from(TOKENS) / seconds(round[side])).collect();
-            speeds.sort_by(f64::total_cmp);
-            speeds[speeds.len() / 2]
-        });
-        println!("{clock:10}{ours:10.1}{theirs:13.1}{:8.2}", ours / theirs);
-        ours / theirs
+    let round = |round| {
+        // No two start alike, so nothing comes from the cache.
+        let long = Prompt::Plain((0..LINES).map(|line| format!("size_{round} = len(rows[{line}])\n")).collect());
+        let theirs = plain(&mut context, &weights.tokenize(&long).unwrap(), &weights.tokenize(&short).unwrap());
+        let (taken, length) = complete(&mut session, &long, 1, 1);
+        let [alone, together] = [1, SAMPLES].map(|samples| writing(&mut session, &short, samples));
+        [(length / taken, theirs.reading), (alone, theirs.writing), (together, theirs.writing)]
     };
-    let (wall, cpu) = (compare("wall time", |cost| cost.wall), compare("CPU time", |cost| cost.cpu));
-    let ratio = if cpu.is_nan() { wall } else { cpu };
-    assert!(ratio >= TARGET, "the target is a ratio of {TARGET}");
+    let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
+    println!("\nTokens a second on {threads} thread(s), in the median of {ROUNDS} rounds");
+    println!("{:20}{:>8}{:>8}{:>8}", "", "partex", "plain", "ratio");
+    let ratios = ["reading", "writing", "writing 4 samples"].into_iter().enumerate().map(|(row, name)| {
+        let mut speeds: Vec<(f64, f64)> = rounds.iter().map(|round| round[row]).collect();
+        speeds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+        let (ours, theirs) = speeds[ROUNDS / 2];
+        println!("{name:20}{ours:8.1}{theirs:8.1}{:8.2}", ours / theirs);
+        ours / theirs
+    });
+    assert!(ratios.fold(f64::INFINITY, f64::min) >= TARGET, "the target is a ratio of {TARGET}");
 }

@@ -27,16 +27,21 @@ const BLOCK: usize = 32;
 /// The snapshots of one model take at most this many bytes: some 15,000 tokens, for a model of 1.5B parameters.
 const SNAPSHOT_BYTES: usize = 512 << 20;
 
+/// How many replies are written side by side. llama.cpp's fastest kernels on a CPU take four tokens at once.
+const LANES: usize = 4;
+
+/// The lane that holds the prompt.
 const SEQUENCE: i32 = 0;
 
 pub struct Memory<'a> {
     context: LlamaContext<'a>,
-    snapshots: &'a Snapshots,
+    /// None are kept of a model that could make no use of them.
+    snapshots: Option<&'a Snapshots>,
     size: u32,
     deadline: Deadline,
     /// The whole blocks that the context starts with.
     blocks: Vec<LlamaToken>,
-    /// How many tokens it holds, with those after the blocks.
+    /// How many tokens the longest lane holds, with those after the blocks.
     length: usize,
     /// How many tokens the model has been run on.
     #[cfg(test)]
@@ -52,6 +57,9 @@ impl<'a> Memory<'a> {
             .with_n_ctx(NonZeroU32::new(settings.context_size.max(BLOCK as u32)))
             .with_n_batch(BLOCK as u32)
             .with_n_ubatch(BLOCK as u32)
+            .with_n_seq_max(if weights.can_rewind() { LANES as u32 } else { 1 })
+            // The lanes share the cells of their prompt, and the room that is left.
+            .with_kv_unified(true)
             // Flash attention splits its sums among the threads, which would make a reply depend on `--jobs`.
             .with_flash_attention_policy(LLAMA_FLASH_ATTN_TYPE_DISABLED)
             .with_n_threads(threads)
@@ -61,7 +69,7 @@ impl<'a> Memory<'a> {
             .map_err(|why| Error::Inference(format!("no context of {} tokens: {why}", settings.context_size)))?;
         Ok(Self {
             context,
-            snapshots: &weights.snapshots,
+            snapshots: weights.can_rewind().then_some(&weights.snapshots),
             size: settings.context_size,
             deadline: settings.deadline,
             blocks: Vec::new(),
@@ -69,6 +77,11 @@ impl<'a> Memory<'a> {
             #[cfg(test)]
             work: 0,
         })
+    }
+
+    /// How many replies it can hold at once.
+    pub fn lanes(&self) -> usize {
+        if self.snapshots.is_some() { LANES } else { 1 }
     }
 
     /// Starts afresh from a prompt, which must fit and not be empty, and gives the logits of the token after it.
@@ -83,60 +96,89 @@ impl<'a> Memory<'a> {
         }
         // One block is read again in about the time that a snapshot takes.
         if unread.len() > BLOCK
+            && let Some(snapshots) = self.snapshots
             && let Ok(state) = self.context.state_seq_get(SEQUENCE, LlamaStateSeqFlags::empty())
         {
-            self.snapshots.add(Snapshot { size: self.size, blocks: self.blocks.clone(), state });
+            snapshots.add(Snapshot { size: self.size, blocks: self.blocks.clone(), state });
         }
         self.read(tail, true)?;
         Ok(self.context.get_logits_ith(-1))
     }
 
-    /// Adds a token of the reply, and gives the logits of the one after it.
-    pub fn read_next(&mut self, token: LlamaToken) -> Result<&[f32], Error> {
-        self.read(&[token], true)?;
-        Ok(self.context.get_logits_ith(-1))
+    /// Gives the prompt to so many lanes.
+    pub fn branch(&mut self, lanes: usize) -> Result<(), Error> {
+        let copy = |lane| self.context.copy_kv_cache_seq(SEQUENCE, lane, None, None);
+        (1..lanes as i32).try_for_each(copy).map_err(|error| Error::Inference(error.to_string()))
+    }
+
+    /// Adds a token to each of these lanes, which are equally long, and gives for each the logits of the next.
+    pub fn read_next(&mut self, tokens: &[(usize, LlamaToken)]) -> Result<Vec<&[f32]>, Error> {
+        let position = self.length;
+        self.decode(tokens.iter().map(|&(lane, token)| Entry { token, lane, position, wants_logits: true }))?;
+        self.length += 1;
+        Ok((0..tokens.len() as i32).map(|index| self.context.get_logits_ith(index)).collect())
     }
 
     /// Leaves the context holding as much of the start of `blocks` as was read before, and nothing else.
     fn recall(&mut self, blocks: &[LlamaToken]) {
-        let mut intact = true;
-        if let Some(snapshot) = self.snapshots.better_than(shared(&self.blocks, blocks), blocks, self.size) {
+        self.length = self.snapshots.and_then(|snapshots| self.rewind(snapshots, blocks)).unwrap_or(0);
+        if self.length == 0 {
             self.context.clear_kv_cache();
-            intact = self.context.state_seq_set(&snapshot.state, SEQUENCE).is_ok();
-            self.blocks.clone_from(&snapshot.blocks);
-        }
-        self.length = shared(&self.blocks, blocks);
-        // A recurrent model cannot go back, and one with a sliding window may have dropped the start.
-        intact = intact
-            && self.context.kv_cache_seq_pos_min(SEQUENCE) == 0
-            && self.context.kv_cache_seq_rm(SEQUENCE, Some(self.length as u32), None).is_ok();
-        if !intact {
-            self.context.clear_kv_cache();
-            self.length = 0;
         }
         self.blocks.truncate(self.length);
     }
 
-    /// llama.cpp aborts on more tokens than a block.
+    /// How many tokens are left, if all went well.
+    fn rewind(&mut self, snapshots: &Snapshots, blocks: &[LlamaToken]) -> Option<usize> {
+        self.context.llama_kv_cache_seq_keep(SEQUENCE);
+        if let Some(snapshot) = snapshots.better_than(shared(&self.blocks, blocks), blocks, self.size) {
+            self.context.clear_kv_cache();
+            self.context.state_seq_set(&snapshot.state, SEQUENCE).ok()?;
+            self.blocks.clone_from(&snapshot.blocks);
+        }
+        let length = shared(&self.blocks, blocks);
+        // A model with a sliding window may have dropped the start.
+        let has_the_start = self.context.kv_cache_seq_pos_min(SEQUENCE) == 0;
+        (has_the_start && self.context.kv_cache_seq_rm(SEQUENCE, Some(length as u32), None).is_ok()).then_some(length)
+    }
+
+    /// Adds tokens of the prompt.
     fn read(&mut self, tokens: &[LlamaToken], wants_logits: bool) -> Result<(), Error> {
+        let (start, end) = (self.length, self.length + tokens.len());
+        self.decode((start..end).zip(tokens).map(|(position, &token)| Entry {
+            token,
+            lane: SEQUENCE as usize,
+            position,
+            wants_logits: wants_logits && position + 1 == end,
+        }))?;
+        self.length = end;
+        Ok(())
+    }
+
+    /// llama.cpp aborts on more tokens than a block.
+    fn decode(&mut self, entries: impl ExactSizeIterator<Item = Entry>) -> Result<(), Error> {
         if self.deadline.stop().is_some() {
             return Err(Error::Stopped);
         }
-        let mut batch = LlamaBatch::new(tokens.len(), 1);
-        let end = self.length + tokens.len();
-        for (position, &token) in (self.length..).zip(tokens) {
-            batch
-                .add(token, position as i32, &[SEQUENCE], wants_logits && position + 1 == end)
-                .map_err(|error| Error::Inference(error.to_string()))?;
-        }
-        backend::explained(|| self.context.decode(&mut batch)).map_err(Error::Inference)?;
-        self.length = end;
         #[cfg(test)]
         {
-            self.work += tokens.len();
+            self.work += entries.len();
         }
-        Ok(())
+        let mut batch = LlamaBatch::new(entries.len(), 1);
+        for Entry { token, lane, position, wants_logits } in entries {
+            let added = batch.add(token, position as i32, &[lane as i32], wants_logits);
+            added.map_err(|error| Error::Inference(error.to_string()))?;
+        }
+        backend::explained(|| self.context.decode(&mut batch)).map_err(Error::Inference)
     }
+}
+
+/// A token, and where it goes.
+struct Entry {
+    token: LlamaToken,
+    lane: usize,
+    position: usize,
+    wants_logits: bool,
 }
 
 /// The length of the whole blocks that both start with.

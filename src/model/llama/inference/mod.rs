@@ -4,6 +4,7 @@ mod backend;
 #[cfg(test)]
 mod benchmark;
 mod chat;
+mod draft;
 mod memory;
 mod sampler;
 #[cfg(test)]
@@ -18,11 +19,12 @@ use llama_cpp_2::model::params::LlamaModelParams;
 use llama_cpp_2::token::LlamaToken;
 
 use self::chat::ChatTemplate;
+use self::draft::Draft;
 use self::memory::{Memory, Snapshots};
 use self::sampler::Sampler;
 use self::tokenizer::Tokenizer;
 use super::{ModelFile, SessionSettings};
-use crate::model::language::{Error, Language, Prompt, Reply, Request};
+use crate::model::language::{Error, Language, Prompt, Request, Response};
 
 /// A model in memory.
 struct Weights {
@@ -46,6 +48,11 @@ impl Weights {
         let source = model.chat_template(None).ok().and_then(|template| template.to_string().ok());
         let template = ChatTemplate::new(source.as_deref(), spell(vocabulary.bos()), spell(vocabulary.eos()));
         Ok(Self { tokenizer: Tokenizer::new(&vocabulary), template, snapshots: Snapshots::default(), model })
+    }
+
+    /// A recurrent or hybrid model keeps one running state, which cannot go back to an earlier token.
+    fn can_rewind(&self) -> bool {
+        !self.model.is_recurrent() && !self.model.is_hybrid()
     }
 
     fn tokenize(&self, prompt: &Prompt) -> Result<Vec<LlamaToken>, Error> {
@@ -94,7 +101,7 @@ impl Language for Session<'_> {
         Ok(length(&self.weights()?.tokenize(prompt)?))
     }
 
-    fn complete(&mut self, request: &Request) -> Result<Reply, Error> {
+    fn complete(&mut self, request: &Request) -> Result<Response, Error> {
         let weights = self.weights()?;
         let prompt = weights.tokenize(request.prompt)?;
         let (prompt_tokens, context_size) = (length(&prompt), self.settings.context_size);
@@ -104,38 +111,23 @@ impl Language for Session<'_> {
         if prompt_tokens >= context_size {
             return Err(Error::PromptTooLong { tokens: prompt_tokens, context_size });
         }
-        let limit = request.max_tokens.min(context_size - prompt_tokens);
-        let mut sampler = Sampler::new(weights, request)?;
+        let limit = request.max_tokens.min(context_size - prompt_tokens) / request.samples.max(1);
+        let draft = |sample| Sampler::new(weights, request, sample).map(|sampler| Draft::new(sampler, limit));
+        let mut drafts = (0..request.samples).map(draft).collect::<Result<Vec<_>, _>>()?;
 
         // Put back only after a success: a failure leaves its contents unknown.
         let mut memory = match self.memory.take() {
             Some(memory) => memory,
             None => Memory::new(weights, self.settings.clone())?,
         };
-        let mut reply = Vec::new();
-        let complete = loop {
-            if sampler.must_end() {
-                break true;
-            }
-            if length(&reply) == limit {
-                break false;
-            }
-            let logits = match reply.last() {
-                None => memory.read_prompt(&prompt)?,
-                Some(&token) => memory.read_next(token)?,
-            };
-            match sampler.next(logits)? {
-                Some(token) => reply.push(token),
-                None => break true,
-            }
-        };
+        for batch in drafts.chunks_mut(memory.lanes()) {
+            draft::write(&mut memory, &prompt, batch)?;
+        }
         self.memory = Some(memory);
 
-        // Spelt as the grammar saw them. A character may span tokens, so the bytes are joined first.
-        let vocabulary = weights.model.vocab();
-        let bytes: Vec<u8> = reply.iter().flat_map(|&token| vocabulary.token_to_piece(token, true, None)).collect();
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        Ok(Reply { text, complete, prompt_tokens, generated_tokens: length(&reply) })
+        let generated_tokens = drafts.iter().map(Draft::length).sum();
+        let replies = drafts.into_iter().map(Draft::into_reply).collect();
+        Ok(Response { replies, prompt_tokens, generated_tokens })
     }
 }
 

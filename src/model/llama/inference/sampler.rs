@@ -33,10 +33,11 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(weights: &'a Weights, request: &Request<'a>) -> Result<Self, Error> {
+    /// Each `sample` of a request has its own luck.
+    pub fn new(weights: &'a Weights, request: &Request<'a>, sample: u32) -> Result<Self, Error> {
         let grammar = backend::explained(|| LlamaSampler::grammar(&weights.model, request.grammar, "root"))
             .map_err(Error::Grammar)?;
-        let random = Xoshiro256PlusPlus::seed_from_u64(request.seed);
+        let random = Xoshiro256PlusPlus::seed_from_u64(request.seed ^ (u64::from(sample) << 16));
         let unlike = request.unlike.iter().map(String::as_bytes).collect();
         Ok(Self { weights, unlike, grammar, temperature: request.temperature, random })
     }
@@ -83,7 +84,7 @@ impl<'a> Sampler<'a> {
         Ok(Some(choice.id()))
     }
 
-    fn piece(&self, token: LlamaToken) -> Vec<u8> {
+    pub fn piece(&self, token: LlamaToken) -> Vec<u8> {
         self.weights.model.vocab().token_to_piece(token, true, None)
     }
 

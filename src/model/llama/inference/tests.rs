@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::*;
-use crate::model::language::{Message, Role};
+use crate::model::language::{Message, Reply, Role};
 use crate::model::llama::{gguf, test_model};
 
 const SETTINGS: SessionSettings =
@@ -22,11 +22,16 @@ fn plain(text: &str) -> Prompt {
 }
 
 fn request<'a>(prompt: &'a Prompt, grammar: &'a str) -> Request<'a> {
-    Request { prompt, grammar, unlike: &[], max_tokens: 8, temperature: 0.0, seed: 0 }
+    Request { prompt, grammar, unlike: &[], samples: 1, max_tokens: 8, temperature: 0.0, seed: 0 }
 }
 
 fn ask(text: &str, grammar: &str) -> Result<Reply, Error> {
-    MODEL.session(SETTINGS).complete(&request(&plain(text), grammar))
+    MODEL.session(SETTINGS).complete(&request(&plain(text), grammar)).map(only)
+}
+
+fn only(response: Response) -> Reply {
+    let [reply] = response.replies.try_into().unwrap();
+    reply
 }
 
 #[test]
@@ -39,8 +44,8 @@ fn the_model_knows_what_comes_next() {
 fn an_unwanted_reply_is_given_only_if_there_is_no_other() {
     let (prompt, unlike) = (plain("Monday, Tuesday, Wednesday,"), [" Thursday".to_owned()]);
     let reply = |grammar| MODEL.session(SETTINGS).complete(&Request { unlike: &unlike, ..request(&prompt, grammar) });
-    assert_eq!(reply(r#"root ::= " Thursday" | " Sunday""#).unwrap().text, " Sunday");
-    assert_eq!(reply(r#"root ::= " Thursday""#).unwrap().text, " Thursday");
+    assert_eq!(only(reply(r#"root ::= " Thursday" | " Sunday""#).unwrap()).text, " Sunday");
+    assert_eq!(only(reply(r#"root ::= " Thursday""#).unwrap()).text, " Thursday");
 }
 
 #[test]
@@ -53,7 +58,7 @@ fn a_conversation_is_laid_out_by_the_models_own_template() {
     assert!(text.ends_with("user\nWhat is the capital of France?<|im_end|>\n<|im_start|>assistant\n"), "{text}");
 
     let reply = session.complete(&Request { max_tokens: 16, ..request(&prompt, r#"root ::= [^.]+ ".""#) }).unwrap();
-    assert!(reply.text.contains("Paris"), "{reply:?}");
+    assert!(reply.replies[0].text.contains("Paris"), "{reply:?}");
 }
 
 #[test]
@@ -61,29 +66,43 @@ fn the_grammar_overrules_the_model() {
     let prompt = Prompt::Chat(vec![Message { role: Role::User, content: "Say hello.".into() }]);
     let mut session = MODEL.session(SETTINGS);
     let reply = session.complete(&Request { max_tokens: 20, ..request(&prompt, r#"root ::= "ζ=🦀""#) }).unwrap();
-    assert_eq!((reply.text.as_str(), reply.complete), ("ζ=🦀", true));
     assert_eq!(reply.prompt_tokens, session.count(&prompt).unwrap());
+    assert_eq!(only(reply), Reply { text: "ζ=🦀".into(), complete: true });
 }
 
 #[test]
 fn a_reply_is_cut_at_its_limit_or_the_end_of_the_context() {
-    let reply = ask("Once upon a time", WORDS).unwrap();
-    assert_eq!((reply.generated_tokens, reply.complete), (8, false));
+    let reply = MODEL.session(SETTINGS).complete(&request(&plain("Once upon a time"), WORDS)).unwrap();
+    assert_eq!((reply.generated_tokens, only(reply).complete), (8, false));
 
     let mut small = MODEL.session(SessionSettings { context_size: 7, ..SETTINGS });
     let reply = small.complete(&request(&plain("Once upon a time"), WORDS)).unwrap();
-    assert_eq!((reply.prompt_tokens + reply.generated_tokens, reply.complete), (7, false));
+    assert_eq!((reply.prompt_tokens + reply.generated_tokens, only(reply).complete), (7, false));
 }
 
 #[test]
 fn the_seed_decides_the_reply() {
     let (prompt, mut session) = (plain("My favourite word is"), MODEL.session(SETTINGS));
     let mut reply = |seed| {
-        session.complete(&Request { max_tokens: 3, temperature: 1.0, seed, ..request(&prompt, WORDS) }).unwrap().text
+        let request = Request { max_tokens: 3, temperature: 1.0, seed, ..request(&prompt, WORDS) };
+        only(session.complete(&request).unwrap()).text
     };
     let replies = [1, 2, 3, 1].map(&mut reply);
     assert_eq!(replies[0], replies[3]);
     assert_eq!(HashSet::from(replies).len(), 3);
+}
+
+#[test]
+fn samples_that_are_written_side_by_side_keep_to_their_own_text() {
+    let prompt = plain(&format!("{}Pairs: 3=3, 8=8, 1=1, 6=6, 4=4,", "Each number equals itself. ".repeat(8)));
+    let pair = r#"root ::= " " [0-9] "=" [0-9]"#;
+    let request = Request { samples: 6, max_tokens: 60, temperature: 0.7, ..request(&prompt, pair) };
+    let mut session = MODEL.session(SETTINGS);
+    let response = session.complete(&request).unwrap();
+    let pairs: HashSet<_> = response.replies.iter().map(|it| it.text.trim().split_once('=').unwrap()).collect();
+    assert!(pairs.len() > 2 && pairs.iter().all(|(left, right)| left == right), "{pairs:?}");
+    assert_eq!((response.replies.len(), response.generated_tokens), (6, 24));
+    assert_eq!(session.complete(&request).unwrap(), response);
 }
 
 #[test]
@@ -131,7 +150,8 @@ fn a_preamble_is_read_once_and_its_reuse_changes_no_bit() {
 
     let mut first = memory(&used);
     first.read_prompt(&prompt("x = 1\n", &"a longer question ".repeat(12))).unwrap();
-    first.read_next(wanted[0]).unwrap();
+    first.branch(3).unwrap();
+    assert_eq!(first.read_next(&[(0, wanted[0]), (2, wanted[1])]).unwrap().len(), 2);
     let check = |memory: &mut Memory, case| {
         let before = memory.work;
         assert!(memory.read_prompt(&wanted).unwrap() == expected, "{case}");
@@ -150,7 +170,10 @@ fn the_number_of_threads_changes_no_bit() {
     let prompt = &weights.tokenize(&plain(&"x = 1\n".repeat(70))).unwrap()[..258];
     let logits = |threads| {
         let mut memory = Memory::new(weights, SessionSettings { threads, ..SETTINGS }).unwrap();
-        [memory.read_prompt(prompt).unwrap().to_vec(), memory.read_next(prompt[0]).unwrap().to_vec()]
+        let first = memory.read_prompt(prompt).unwrap().to_vec();
+        memory.branch(2).unwrap();
+        let next = memory.read_next(&[(0, prompt[0]), (1, prompt[1])]).unwrap().concat();
+        [first, next]
     };
     assert!(logits(1) == logits(2));
 }

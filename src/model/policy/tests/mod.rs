@@ -16,7 +16,7 @@ use super::{Languages, ModelPolicy};
 use crate::Options;
 use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::engine::SandboxRunner;
-use crate::model::language::{Error, Language, Prompt, Reply, Request};
+use crate::model::language::{Error, Language, Prompt, Reply, Request, Response};
 use crate::rules::Rules;
 use crate::sandbox::{GivenFiles, Sandbox};
 use crate::schema::Stage;
@@ -62,7 +62,7 @@ impl Language for Scripted {
         Ok(characters as u32 / 3)
     }
 
-    fn complete(&mut self, request: &Request) -> Result<Reply, Error> {
+    fn complete(&mut self, request: &Request) -> Result<Response, Error> {
         let prompt_tokens = self.count(request.prompt)?;
         assert!(prompt_tokens + request.max_tokens <= self.context_size);
         let text = match request.prompt {
@@ -76,7 +76,8 @@ impl Language for Scripted {
                 request.grammar.lines().filter(|it| it.starts_with("root") || it.starts_with("action")).collect();
             assert!(gbnf::matches(request.grammar, text), "{text:?} is not in {rules:#?}");
         }
-        Ok(Reply { complete: text.is_some(), text: text.unwrap_or_default(), prompt_tokens, generated_tokens: 10 })
+        let reply = Reply { complete: text.is_some(), text: text.unwrap_or_default() };
+        Ok(Response { replies: vec![reply], prompt_tokens, generated_tokens: 10 })
     }
 }
 
