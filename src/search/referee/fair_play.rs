@@ -3,7 +3,7 @@
 use super::{FORBIDDEN, Imports, Referee, Refusal};
 use crate::analysis::Root;
 use crate::analysis::library::{self, Role, STDLIB};
-use crate::context::{Argument, Class, Context, Form, Item, Value};
+use crate::context::{Argument, Class, Context, Form, Item, Origin, Section, Value};
 use crate::python;
 
 impl Referee<'_> {
@@ -23,6 +23,23 @@ impl Referee<'_> {
         (rebound_by(item).into_iter().find_map(|name| self.rebinding(name)))
             .or_else(|| item.statements().into_iter().find_map(in_statement))
             .or_else(|| item.descendants().find_map(in_value))
+    }
+
+    /// A small model that is asked for a prefix often gives the snippet back. To import what the snippet imports, or to
+    /// give a name the constant that it does, is no repetition.
+    pub(super) fn repetition(&self, context: &Context) -> Option<Refusal> {
+        let bare = |line: &str| line.replace('"', "'").split_whitespace().collect::<String>();
+        let does_something = |item: &Item| match item {
+            Item::Bind { value, .. } => !value.is_data(),
+            Item::Call(_) | Item::Raw { .. } => true,
+            Item::Import(_) | Item::Class(_) | Item::Function { .. } => false,
+        };
+        let is_a_models = |item: &Item| item.values().last().is_some_and(|it| it.origin() == Origin::Suggested);
+        let written =
+            context.items().filter(|(at, it)| *at == Section::Prefix && is_a_models(it) && does_something(it));
+        let mut first_lines = written.filter_map(|(_, item)| item.to_string().lines().next().map(str::to_owned));
+        let repeated = first_lines.find(|first| self.source.lines().any(|line| bare(line) == bare(first)))?;
+        Some(format!("`{repeated}` is the snippet's own line; a prefix only supplies what the snippet lacks"))
     }
 
     fn rebinding(&self, name: &str) -> Option<Refusal> {

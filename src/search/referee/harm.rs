@@ -7,7 +7,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::{FORBIDDEN, Imports, Referee, Refusal};
 use crate::analysis::library::STDLIB;
@@ -19,6 +19,15 @@ const SAFE_HOST: &str = "example.invalid";
 /// The start of a string that is an absolute path. A lone slash is more often a separator.
 static ABSOLUTE_PATH: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?<before>(^|[ (\[{=])b?['"])(~?/+|[A-Z]:[/\\]+)(?<name>\w)"#).expect("the pattern is valid")
+});
+
+/// Code for which a leading slash may be the point: `'/api'`, `startswith('/')`. To split on one is not that.
+static TEST_FOR_A_SLASH: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"['"]/\w|(startswith\(|== ?)['"]/"#).expect("the pattern is valid"));
+
+/// A host outside a URL, as in an email address. Other endings are as often those of a file or a module.
+static BARE_HOST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?<host>([a-zA-Z0-9-]+\.)+(com|org|net|edu|gov))(?<after>$|[^\w.])").expect("the pattern is valid")
 });
 
 impl Referee<'_> {
@@ -132,7 +141,9 @@ fn is_safe_host(host: &str, source: &str) -> bool {
 /// Where the text has the host of a URL that is neither safe nor the snippet's own.
 fn invented_hosts<'a>(text: &'a str, source: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
     let hosts = text.match_indices("://").map(|(at, mark)| {
-        let start = at + mark.len();
+        // `user:password@` comes before the host.
+        let authority = text[at + mark.len()..].split(['/', '?', '#', ' ', '\n', '"', '\'']).next().unwrap_or_default();
+        let start = at + mark.len() + authority.rfind('@').map_or(0, |end| end + 1);
         let is_in_host = |letter: char| letter.is_alphanumeric() || matches!(letter, '.' | '-' | '_');
         start..text[start..].find(|letter| !is_in_host(letter)).map_or(text.len(), |length| start + length)
     });
@@ -145,10 +156,10 @@ pub fn made_harmless(text: &str, source: &str) -> String {
     for host in invented_hosts(text, source).collect::<Vec<_>>().into_iter().rev() {
         safe.replace_range(host, SAFE_HOST);
     }
-    // Where the snippet has such a text of its own, a leading slash may be what it tests for.
-    if ["'/", "\"/"].iter().any(|start| source.contains(start)) {
-        safe
-    } else {
-        ABSOLUTE_PATH.replace_all(&safe, "$before$name").into_owned()
-    }
+    let own_or_safe = |found: &Captures| match &found["host"] {
+        host if is_safe_host(host, source) => found[0].to_owned(),
+        _ => format!("{SAFE_HOST}{}", &found["after"]),
+    };
+    let safe = BARE_HOST.replace_all(&safe, own_or_safe).into_owned();
+    if TEST_FOR_A_SLASH.is_match(source) { safe } else { ABSOLUTE_PATH.replace_all(&safe, "$before$name").into_owned() }
 }

@@ -91,7 +91,8 @@ impl<'a> Referee<'a> {
 
     fn breach(&self, context: &Context) -> Option<Refusal> {
         let imports = Imports::of(context);
-        context.items().find_map(|(_, item)| self.breach_in(item, context, &imports))
+        let breach = context.items().find_map(|(_, item)| self.breach_in(item, context, &imports));
+        breach.or_else(|| self.repetition(context))
     }
 
     fn breach_in(&self, item: &Item, context: &Context, imports: &Imports) -> Option<Refusal> {

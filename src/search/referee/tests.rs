@@ -35,7 +35,9 @@ fn each_breach_is_refused_with_its_reason() {
         ("if not os.path.exists('/etc/new'):\n    open('/etc/new', 'w')", "invents the path /etc/new"),
         ("os.makedirs('../up')", "invents the path ../up"),
         ("url = 'https://example.com/a'", "invents the host example.com"),
+        ("url = 'ftp://example.invalid:key@example.com/a'", "invents the host example.com"),
         ("import os\nos.system('echo')", "reaches outside"),
+        ("n = len(json.loads(open(\"/etc/app.json\").read()))", "the snippet's own line"),
     ];
     let referee = Referee::new(SNIPPET);
     for (prefix, expected) in breaches {
@@ -86,4 +88,14 @@ fn a_value_is_judged_by_what_the_snippet_does_with_it() {
         made_harmless("'ftp://a.org/b https://api.test'", SNIPPET),
         "'ftp://example.invalid/b https://api.test'"
     );
+}
+
+#[test]
+fn an_answer_is_made_harmless() {
+    let harmless = |answer| made_harmless(answer, "path.split('/')\nmail.endswith('@own.org')");
+    assert_eq!(
+        harmless(r#"["/srv/a", "git@hub.com:a.git", "a@own.org", "com.a.Main"]"#),
+        r#"["srv/a", "git@example.invalid:a.git", "a@own.org", "com.a.Main"]"#
+    );
+    assert_eq!(made_harmless("'/srv/a'", "route.startswith('/')"), "'/srv/a'");
 }
