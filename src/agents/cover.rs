@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
+use super::{Agents, Error, Policy};
 use crate::context::Leaf;
 use crate::schema::{Effect, EffectKind, Stage};
 use crate::search::{Author, LineCoverage, RunError, SearchState, Trial, TrialId, TrialRunner, Vocabulary};
@@ -28,6 +29,31 @@ pub fn choose(runner: &mut TrialRunner<LineCoverage>) -> Result<Vec<TrialId>, Ru
         finished.push(id);
     }
     Ok(greedy(&runner.state, &finished))
+}
+
+/// The chosen trials with the policy's more believable values. One of those may also lead to a line that none covered.
+pub fn make_realistic(
+    agents: &mut Agents<LineCoverage>,
+    policy: &mut dyn Policy,
+    chosen: Vec<TrialId>,
+) -> Result<Vec<TrialId>, Error> {
+    let earlier = agents.runner.state.trials.len();
+    let covered = agents.runner.state.covered.clone();
+    let improved = chosen.iter().map(|&id| agents.make_realistic(policy, id)).collect::<Result<Vec<_>, _>>()?;
+    let runner = &mut agents.runner;
+    let is_a_gain = |id: &TrialId| {
+        !runner.state[*id].covered.is_subset(&covered) && !empties_the_working_folder(&runner.state[*id])
+    };
+    let gains: Vec<TrialId> = runner.state.ids().skip(earlier).filter(is_a_gain).collect();
+    if improved == chosen && gains.is_empty() {
+        return Ok(chosen);
+    }
+    let mut finished = Vec::new();
+    for id in greedy(&runner.state, &[improved, gains].concat()) {
+        runner.budget.allow(SHRINK_OTHER);
+        finished.push(if chosen.contains(&id) { id } else { simplify(runner, id, SHRINK_OTHER)? });
+    }
+    Ok(finished)
 }
 
 fn simplify(runner: &mut TrialRunner<LineCoverage>, id: TrialId, runs: u64) -> Result<TrialId, RunError> {

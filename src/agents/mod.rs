@@ -7,6 +7,7 @@ mod behaviour;
 mod caught;
 mod cover;
 mod generator;
+mod realism;
 mod reasons;
 mod result;
 mod stages;
@@ -23,7 +24,7 @@ pub use trajectory::Exchange;
 use std::collections::BTreeSet;
 
 use crate::schema::{PolicyKind, Stage};
-use crate::search::{LineCoverage, RunError, SearchState, Settings, Subject, TrialRunner};
+use crate::search::{LineCoverage, RunError, SearchState, Settings, Subject, TrialId, TrialRunner};
 use crate::trace::Phase;
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +46,16 @@ pub trait Policy {
 
     /// What to do next in this stage, or `None` if the stage is done. `last` is what came of its previous action.
     fn propose(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Result<Option<Action>, Error>;
+
+    /// Whether it is to be asked for more believable values, once lines are covered.
+    fn does_realism(&self) -> bool {
+        false
+    }
+
+    /// A change that would give a trial more believable values, if it has one that it has not offered yet.
+    fn make_realistic(&mut self, _: &SearchState, _: TrialId) -> Result<Option<Action>, Error> {
+        Ok(None)
+    }
 
     /// The calls to a model since this was last asked.
     fn take_exchanges(&mut self) -> Vec<Exchange> {
@@ -69,6 +80,8 @@ pub enum RoundKind {
     Improve,
     /// It stands in for real libraries, which only a new line is worth. What the real ones did is reported too.
     FallBack,
+    /// It builds on the lines that the round before it gained, and is left out if there are none.
+    FollowUp,
 }
 
 /// Finds a few short prefixes that between them cover as many of the wanted lines as can be.
@@ -82,18 +95,25 @@ pub fn search(
     let first = rounds.first().map_or(PolicyKind::Rules, |round| round.policy.kind());
     let mut agents = Agents::start(TrialRunner::new(subject, objective, settings), first)?;
     let standing = |state: &SearchState| (state.covered.len(), state[state.best()].merit());
-    let (mut chosen, mut real) = (Vec::new(), None);
-    for Round { policy, kind } in rounds {
+    let (mut chosen, mut real, mut has_new_lines) = (Vec::new(), None, false);
+    for Round { policy, kind } in &mut *rounds {
+        if *kind == RoundKind::FollowUp && !has_new_lines {
+            continue;
+        }
         let (start, before) = (agents.runner.budget.spent, standing(&agents.runner.state));
         agents.run_stages(*policy)?;
         let after = standing(&agents.runner.state);
-        let has_gained = if *kind == RoundKind::FallBack { after.0 > before.0 } else { after != before };
+        has_new_lines = after.0 > before.0;
+        let has_gained = if *kind == RoundKind::Improve { after != before } else { has_new_lines };
         // Choosing after each round means that a later one starts from short prefixes, and can only add to the result.
         if chosen.is_empty() || has_gained {
             agents.runner.budget.allowance = start + u64::from(settings.max_runs);
             real = real.or(chosen.first().copied().filter(|_| *kind == RoundKind::FallBack));
             chosen = cover::choose(&mut agents.runner)?;
         }
+    }
+    for Round { policy, .. } in rounds {
+        chosen = cover::make_realistic(&mut agents, *policy, chosen)?;
     }
     let state = &agents.runner.state;
     check_given(state, settings)?;

@@ -77,6 +77,7 @@ fn prefix(state: &SearchState, trial: &Trial, given: &Given, behaviour: &Behavio
         stage: author.stage,
         policy: author.policy,
         stand_ins: stand_ins.into_iter().collect(),
+        suggested: context.suggestions(),
         unchecked: covered.iter().copied().filter(is_unchecked).collect(),
         outcome: trace.outcome.clone(),
         stdout: trace.stdout.clone(),

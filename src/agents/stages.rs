@@ -1,8 +1,8 @@
 //! The loop: in each stage, ask the policy, do what it says, and tell it what happened.
 
 use super::trajectory::Log;
-use super::{Error, Policy, Turn};
-use crate::schema::{OutcomeKind, PolicyKind, Stage};
+use super::{Action, Error, Policy, Turn};
+use crate::schema::{Cost, OutcomeKind, PolicyKind, Stage};
 use crate::search::{Author, Objective, RunError, TrialRunner};
 
 /// Each stage, and how much of a round's runs may be gone when it ends. The rest is for shrinking.
@@ -22,7 +22,12 @@ impl<'a, O: Objective> Agents<'a, O> {
     pub fn start(mut runner: TrialRunner<'a, O>, first: PolicyKind) -> Result<Self, Error> {
         runner.author = Author { stage: Stage::Environment, policy: first };
         runner.attempt_bare()?;
-        Ok(Self { log: Log::new(runner.settings.trajectory), runner })
+        Ok(Self::new(runner))
+    }
+
+    /// For a search whose trials come from elsewhere.
+    pub fn new(runner: TrialRunner<'a, O>) -> Self {
+        Self { log: Log::new(runner.settings.trajectory), runner }
     }
 
     pub fn run_stages(&mut self, policy: &mut dyn Policy) -> Result<(), Error> {
@@ -67,12 +72,21 @@ impl<'a, O: Objective> Agents<'a, O> {
         let action = policy.propose(runner.author.stage, &runner.state, last)?;
         log.add_calls(policy.take_exchanges());
         runner.budget.charge(policy.take_fuel_used());
-        let Some(action) = action else { return Ok(None) };
+        action.map(|action| self.perform(action)).transpose()
+    }
+
+    pub(super) fn perform(&mut self, action: Action) -> Result<Turn, Error> {
+        let Self { runner, log } = self;
         let (covered, uncovered) = (runner.state.covered.len(), runner.state.uncovered());
         let feedback = action.perform(runner)?;
         let turn = Turn { action, feedback, gained: runner.state.covered.len() - covered };
         runner.report_progress(runner.author.stage.name());
         log.add_turn(runner.author, &uncovered, &turn, &runner.state);
-        Ok(Some(turn))
+        Ok(turn)
+    }
+
+    /// What its policies have spent on models.
+    pub fn model_cost(&self) -> Cost {
+        Cost { model_calls: self.log.calls, tokens: self.log.tokens, ..Cost::default() }
     }
 }

@@ -135,6 +135,8 @@ pub enum Use {
     ItemSet(Operand),
     /// `a, b = x`
     Unpacked(usize),
+    /// `a, *b = x`, which is also unpacked, to as many values as there are targets or more.
+    Starred,
     /// `f(**x)`
     Keywords,
     /// `next(x)`

@@ -36,6 +36,28 @@ pub struct ModelFlags {
     #[arg(long, value_name = "FILE")]
     evolution_model: Option<PathBuf>,
 
+    /// Keep the steps that gain nothing in an agent's history
+    #[arg(long)]
+    no_pruning: bool,
+
+    #[command(flatten)]
+    usage: UsageFlags,
+}
+
+/// For a command that serves as a gate, whose verdict must not depend on what somebody has pulled.
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+pub struct NamedModelFlags {
+    /// A GGUF file, or the name of a pulled model, to supply values [default: none]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+
+    #[command(flatten)]
+    usage: UsageFlags,
+}
+
+#[derive(Args)]
+struct UsageFlags {
     /// Calls to a model for one snippet
     #[arg(long, value_name = "N", default_value_t = ModelOptions::default().max_calls)]
     #[arg(value_parser = value_parser!(u32).range(1..))]
@@ -55,9 +77,9 @@ pub struct ModelFlags {
     #[arg(value_parser = value_parser!(u32).range(1..))]
     context_size: u32,
 
-    /// Keep the steps that gain nothing in an agent's history
+    /// Ask only for values that block a line, and not for each text that the rules made up
     #[arg(long)]
-    no_pruning: bool,
+    no_realism: bool,
 
     /// A folder of .jinja files that replace the bundled prompts of the same names
     #[arg(long, value_name = "DIR")]
@@ -81,26 +103,46 @@ impl ModelFlags {
     }
 
     fn model_options(&self, jobs: usize) -> Result<ModelOptions, CommandError> {
-        let open = |path: &Option<PathBuf>| path.as_deref().map(|path| Model::open(store::locate(path))).transpose();
         let own = [&self.environment_model, &self.refinement_model, &self.evolution_model];
         let shared = match &self.model {
             None if own.iter().any(|path| path.is_none()) => store::default_model().map_err(other)?,
             given => given.clone(),
         };
         Ok(ModelOptions {
-            shared: open(&shared).map_err(other)?,
-            environment: open(&self.environment_model).map_err(other)?,
-            refinement: open(&self.refinement_model).map_err(other)?,
-            evolution: open(&self.evolution_model).map_err(other)?,
+            shared: open(&shared)?,
+            environment: open(&self.environment_model)?,
+            refinement: open(&self.refinement_model)?,
+            evolution: open(&self.evolution_model)?,
+            pruning: !self.no_pruning,
+            is_default: self.model.is_none(),
+            ..self.usage.options(jobs)?
+        })
+    }
+}
+
+impl NamedModelFlags {
+    pub fn add_to(&self, options: Options, jobs: usize) -> Result<Options, CommandError> {
+        Ok(Options { model: ModelOptions { shared: open(&self.model)?, ..self.usage.options(jobs)? }, ..options })
+    }
+}
+
+impl UsageFlags {
+    fn options(&self, jobs: usize) -> Result<ModelOptions, CommandError> {
+        Ok(ModelOptions {
             max_calls: self.max_calls,
             max_tokens: self.max_tokens,
             temperature: self.temperature,
             context_size: self.context_size,
-            pruning: !self.no_pruning,
+            realism: !self.no_realism,
             templates: self.templates.as_ref().map(Templates::open).transpose().map_err(other)?.unwrap_or_default(),
             threads: self.threads.map_or_else(|| ModelOptions::threads_for(jobs), usize::from),
+            ..ModelOptions::default()
         })
     }
+}
+
+fn open(path: &Option<PathBuf>) -> Result<Option<Model>, CommandError> {
+    path.as_deref().map(|path| Model::open(store::locate(path))).transpose().map_err(other)
 }
 
 /// Tells a user who has no model, and has not chosen to do without, how to get one. A file remembers that it has.

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use super::idioms::{IDIOMS, RECEIVER, usual_name};
 use super::{Argument, Brackets, Context, Form, Item, Origin, Section, Value};
 use crate::python::Literal;
+use crate::schema::Suggestion;
 
 /// A value that can be exchanged for another.
 #[derive(Clone, Debug)]
@@ -126,6 +127,13 @@ impl Slot {
         words.filter(|word| crate::python::is_identifier(word))
     }
 
+    /// Itself and the values inside it, outer ones first.
+    pub fn with_members(self) -> Vec<Self> {
+        let mut slots = Vec::new();
+        self.gather(&mut slots);
+        slots
+    }
+
     fn new(path: impl Into<String>, value: &Value) -> Self {
         Self { path: path.into(), value: value.clone() }
     }
@@ -197,6 +205,25 @@ impl Context {
     /// The last value by that path, which is the one that takes effect.
     pub fn slot(&self, path: &str) -> Option<Slot> {
         self.slots().into_iter().rfind(|slot| slot.path == path)
+    }
+
+    /// The data in it that a model came up with, without what lies inside other such data.
+    pub fn suggestions(&self) -> Vec<Suggestion> {
+        if self.values().all(|value| value.origin() != Origin::Suggested) {
+            return Vec::new();
+        }
+        let driver = self.items().filter(|(section, _)| *section == Section::Driver);
+        let passed = driver.flat_map(|(_, item)| item.descendants());
+        let unbound = passed.map(|value| Slot::new(value.preferred_name().unwrap_or("an argument"), value));
+        let says_something = |value: &Value| value.is_data() && value.literal() != Some(&Literal::None);
+        let mut outermost: Vec<Slot> = Vec::new();
+        for slot in self.slots().into_iter().chain(unbound) {
+            let is_listed = || outermost.iter().any(|outer| outer.value.descendants().any(|it| it.is(&slot.value)));
+            if slot.value.origin() == Origin::Suggested && says_something(&slot.value) && !is_listed() {
+                outermost.push(slot);
+            }
+        }
+        outermost.into_iter().map(|slot| Suggestion { name: slot.path, value: slot.value.to_string() }).collect()
     }
 
     /// The name of the function or method that its driver ends by calling.

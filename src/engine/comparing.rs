@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::preparing::prepare;
 use super::{Error, Named, Options, Partex, SandboxRunner, rounded, saved, supervised};
+use crate::agents::Policy;
 use crate::compare::{self, Changes, Side, Version};
 use crate::sandbox::Sandbox;
 use crate::schema::{Comparison, Replay, Report};
@@ -38,7 +39,11 @@ impl Partex {
             for (lines, only) in changes.lines.iter_mut().zip(only.iter().flat_map(|only| &only.lines)) {
                 lines.retain(|line| only.contains(line));
             }
-            let mut comparison = compare::diff(&old, &new, changes, &options.settings())
+            // A verdict must not change because somebody has pulled a model.
+            let models =
+                options.models().map_err(|error| (new.id.to_owned(), error))?.filter(|_| !options.model.is_default);
+            let model = |analysis| Some(Box::new(options.policy_of(models?, analysis)) as Box<dyn Policy>);
+            let mut comparison = compare::diff([&old, &new], changes, &options.settings(), &model)
                 .map_err(|error| (new.id.to_owned(), Error::search(error)))?;
             comparison.notes.extend(surroundings.note);
             Ok(comparison)

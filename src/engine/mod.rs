@@ -35,8 +35,7 @@ pub(crate) use testing::SourceModule;
 use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::analysis::AnalysisOptions;
 use crate::libraries::Finder;
-use crate::model::policy::ModelPolicy;
-use crate::rules::Rules;
+use crate::rules::{Evolver, Rules};
 use crate::sandbox::Sandbox;
 use crate::schema::{self, Execution, Report, Stop};
 use crate::search::Subject;
@@ -174,12 +173,14 @@ fn search(subject: Subject, wanted: &BTreeSet<u32>, file: &str, options: &Option
         (options.effective_policy() != Policy::Model).then(|| Rules::with_options(&settings, analysis.clone()));
     let mut fallbacks =
         rules.as_ref().map_or_else(Vec::new, |_| Rules::fallbacks(&settings, &analysis, subject.installed));
-    let sessions = options.models()?.map(|models| models::sessions(models, options.session()));
-    let mut model = sessions.map(|sessions| ModelPolicy::new(sessions, options.model_settings()));
+    let mut model = options.models()?.map(|models| options.policy_of(models, analysis));
+    // Behind a model's text there may be a guard on a number, which it is not asked about.
+    let mut evolver = (rules.is_some() && model.is_some()).then(|| Evolver::new(settings.seed));
     let mut rounds = Vec::new();
     rounds.extend(rules.as_mut().map(|policy| Round { policy, kind: RoundKind::Improve }));
     rounds.extend(fallbacks.iter_mut().map(|policy| Round { policy, kind: RoundKind::FallBack }));
     rounds.extend(model.as_mut().map(|policy| Round { policy, kind: RoundKind::Improve }));
+    rounds.extend(evolver.as_mut().map(|policy| Round { policy, kind: RoundKind::FollowUp }));
     agents::search(subject, wanted, &settings, &mut rounds).map_err(Error::search)
 }
 

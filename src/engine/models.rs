@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Error;
+use super::{Error, Options};
+use crate::analysis::AnalysisOptions;
 use crate::model::language::Language;
 use crate::model::llama::{ModelFile, SessionSettings};
-use crate::model::policy::{self, Languages};
+use crate::model::policy::{self, Languages, ModelPolicy};
 
 /// A GGUF model. Its weights are loaded when a search first needs them, and its clones share them.
 #[derive(Clone, Debug)]
@@ -46,8 +47,15 @@ impl PartialEq for Templates {
     }
 }
 
+impl Options {
+    /// It loads nothing until it has something to ask.
+    pub(super) fn policy_of<'m>(&self, of_agents: [&'m Model; 3], analysis: AnalysisOptions) -> ModelPolicy<'m> {
+        ModelPolicy::new(sessions(of_agents, self.session()), self.model_settings(), analysis)
+    }
+}
+
 /// One session for each model, however many agents use it.
-pub(super) fn sessions(of_agents: [&Model; 3], settings: SessionSettings) -> Languages<'_> {
+fn sessions(of_agents: [&Model; 3], settings: SessionSettings) -> Languages<'_> {
     let mut distinct: Vec<&Model> = Vec::new();
     let of_agent = of_agents.map(|model| {
         distinct.iter().position(|known| *known == model).unwrap_or_else(|| {

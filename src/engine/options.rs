@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{Error, Model, Project, Runtime, Templates, Wheelhouse};
 use crate::limits::Limits;
 use crate::model::llama::SessionSettings;
-use crate::model::policy;
+use crate::model::policy::{self, Duty};
 use crate::sandbox::GivenFiles;
 use crate::schema::{MadeWith, Stage};
 use crate::search::{Given, Settings};
@@ -71,7 +71,7 @@ pub enum Policy {
     Rules,
     /// A model alone
     Model,
-    /// The rules, then a model for what they leave
+    /// The rules, then a model for the values that need meaning
     Both,
 }
 
@@ -97,11 +97,15 @@ pub struct ModelOptions {
     pub context_size: u32,
     /// Whether steps that gain nothing leave an agent's history.
     pub pruning: bool,
+    /// Whether [`Policy::Both`] also asks for the texts that the rules only made up, where no line depends on them.
+    pub realism: bool,
     /// The prompts.
     pub templates: Templates,
     /// The threads of one search's inference. Searches that run at once should have no more in all than there are
     /// cores. It does not bear on results.
     pub threads: usize,
+    /// Whether `shared` was not named, and is only the model that was pulled last.
+    pub(crate) is_default: bool,
 }
 
 impl Default for Options {
@@ -146,8 +150,10 @@ impl Default for ModelOptions {
             temperature: 0.7,
             context_size: 4096,
             pruning: true,
+            realism: true,
             templates: Templates::default(),
             threads: Self::threads_for(1),
+            is_default: false,
         }
     }
 }
@@ -204,7 +210,21 @@ impl Options {
     pub(crate) fn model_settings(&self) -> policy::Settings {
         let &ModelOptions { max_calls, max_tokens, temperature, pruning, ref templates, .. } = &self.model;
         let (seed, driver, templates) = (self.seed, self.driver, templates.0.clone());
-        policy::Settings { seed, driver, max_calls, max_tokens, temperature: temperature as f32, pruning, templates }
+        let duty = match self.effective_policy() {
+            Policy::Model => Duty::Agent,
+            _ if self.model.realism => Duty::RealisticValues,
+            _ => Duty::BlockingValues,
+        };
+        policy::Settings {
+            duty,
+            seed,
+            driver,
+            max_calls,
+            max_tokens,
+            temperature: temperature as f32,
+            pruning,
+            templates,
+        }
     }
 
     pub(crate) fn effective_policy(&self) -> Policy {
@@ -284,6 +304,7 @@ impl Options {
                 ("context_size", model.context_size.into()),
                 ("pruning", model.pruning.into()),
             ]);
+            options.extend((!model.realism).then(|| ("realism", false.into())));
             options.extend(model.templates.0.sha256.as_deref().map(|hash| ("templates", hash.into())));
             for (name, other) in [("environment_model", environment), ("evolution_model", evolution)] {
                 if other != refinement {

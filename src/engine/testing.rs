@@ -9,10 +9,10 @@ use std::time::Instant;
 use indexmap::IndexSet;
 
 use super::environment::Environment;
-use super::{Error, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded, supervised};
+use super::{Error, ModelOptions, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded, supervised};
 use crate::analysis::declarations::{Function, Parameter};
 use crate::analysis::{AnalysisOptions, Facts, Root, library};
-use crate::context::{Context, Origin};
+use crate::context::{Context, Origin, Value};
 use crate::python;
 use crate::sandbox::{Job, Program, Purpose};
 use crate::schema::{self, Cost, Effect, OutcomeKind, Prefix, Stop, TestFile};
@@ -129,14 +129,16 @@ impl Testing<'_> {
         self.check_import(&here)?;
         let runner = here.runner(options);
         let analysis = AnalysisOptions { module: Some(module.name.clone()), ..AnalysisOptions::default() };
-        let facts = Facts::read_with_options(&module.snippet.source, self.plain.installed.clone(), analysis.into());
+        let facts =
+            Facts::read_with_options(&module.snippet.source, self.plain.installed.clone(), analysis.clone().into());
         let targets = Targets::new(Rc::new(facts), &here.whole.statements, |line| module.is_selected(line));
         let each = options.settings();
         let all = SuiteSearch::settings(&targets, &each);
         let mut search = SuiteSearch::sample(runner.subject(), &targets, [&each, &all]).map_err(Error::internal)?;
 
-        let unfinished = search.unfinished();
-        let gaps: Vec<Gap> = unfinished.iter().map(|it| Gap::in_function(it, search.has_entered(it))).collect();
+        let (unfinished, missed) = (search.unfinished(), &targets.statements - &search.covered());
+        let gaps: Vec<Gap> =
+            unfinished.iter().map(|it| Gap::in_function(it, search.has_entered(it), &missed)).collect();
         let mut cost = Cost::default();
         for (function, worlds) in unfinished.iter().zip(workers.map(&gaps, |gap| self.worlds(gap))) {
             let (prefixes, own) = worlds?;
@@ -145,6 +147,8 @@ impl Testing<'_> {
                 search.adopt(function, &context_of(prefix)).map_err(Error::internal)?;
             }
         }
+        let (search, asking) = self.with_a_models_values(search, &targets, analysis)?;
+        cost.add(asking);
         let suite = search.finish(&elsewhere?.runner(options), self.allows_effects).map_err(Error::internal)?;
         // Runs that the deadline ended would pass for tests that are not steady.
         if let Some(stop) = deadline.stop().filter(|_| deadline.has_passed()) {
@@ -154,6 +158,21 @@ impl Testing<'_> {
         let notes = self.plain.notes.iter().cloned().chain(cost.stopped_by.map(Stop::note)).collect();
         let record = record(module, &suite, &targets, notes, cost);
         Ok((suite, record))
+    }
+
+    /// Each function adds to the model's budget, as it does to that of the runs.
+    fn with_a_models_values<'s>(
+        &self,
+        search: SuiteSearch<'s>,
+        targets: &Targets,
+        analysis: AnalysisOptions,
+    ) -> Result<(SuiteSearch<'s>, Cost), Error> {
+        let Some(models) = self.options.models()? else { return Ok((search, Cost::default())) };
+        let (mut options, functions) =
+            (self.options.clone(), u32::try_from(targets.functions.len()).unwrap_or(u32::MAX));
+        options.model.max_calls = options.model.max_calls.saturating_mul(functions);
+        options.model.max_tokens = options.model.max_tokens.saturating_mul(functions.into());
+        search.with_realistic_values(&mut options.policy_of(models, analysis)).map_err(Error::search)
     }
 
     fn load(&self, purpose: Purpose) -> Result<Loaded, Error> {
@@ -204,14 +223,19 @@ impl Testing<'_> {
         let snippet = self.module.snippet.clone().narrowed(Some(&selection)).map_err(Error::unusable)?;
         let max_runs = self.options.max_runs.div_ceil(SHARE_FOR_WORLDS);
         let max_fuel = Some(self.options.settings().max_fuel / u64::from(SHARE_FOR_WORLDS));
+        // The tests are made realistic in the end, all together.
+        let model = ModelOptions { realism: false, ..self.options.model.clone() };
         let options =
-            Options { max_runs, max_fuel, ..self.options.about(&format!("{}::{}", self.module.id, gap.name)) };
+            Options { max_runs, max_fuel, model, ..self.options.about(&format!("{}::{}", self.module.id, gap.name)) };
         // The rules would then find nothing that drawn calls have not.
-        if gap.was_drawn_for && options.effective_policy() == Policy::Rules && !uses_its_world(&snippet, self.plain) {
+        let is_beyond_the_rules = gap.was_drawn_for && !uses_its_world(&snippet, self.plain);
+        if is_beyond_the_rules && options.effective_policy() == Policy::Rules {
             return Ok(Default::default());
         }
         let (snippet, program) = preparing::prepare(self.plain, &snippet, Extent::Part)?;
-        let wanted = preparing::wanted(&snippet, &program);
+        let mut wanted = preparing::wanted(&snippet, &program);
+        // A model is too slow to be asked for lines that have their tests.
+        wanted.retain(|&line| !is_beyond_the_rules || gap.missed.contains(&snippet.users_line(line)));
         let runner = SandboxRunner::new(self.plain, program, &options.files);
         let found = super::search(runner.subject(), &wanted, snippet.file(), &options)?;
         Ok((found.prefixes.into_iter().filter(|it| it.stand_ins.is_empty()).collect(), found.cost))
@@ -228,15 +252,18 @@ impl Loaded {
 struct Gap {
     name: String,
     lines: RangeInclusive<u32>,
+    /// Its statements that no test covers yet.
+    missed: BTreeSet<u32>,
     /// Whether they got into it, and it says what each of its parameters is.
     was_drawn_for: bool,
 }
 
 impl Gap {
-    fn in_function(function: &Rc<Function>, is_entered: bool) -> Self {
+    fn in_function(function: &Rc<Function>, is_entered: bool, missed: &BTreeSet<u32>) -> Self {
+        let missed = function.statements_among(missed).collect();
         let is_open = |it: &Parameter| it.ty.is_unknown() && !it.is_optional && !it.collects();
         let was_drawn_for = is_entered && (function.is_annotated || !function.parameters.iter().any(is_open));
-        Self { name: Callee::of(function).name(), lines: function.lines.clone(), was_drawn_for }
+        Self { name: Callee::of(function).name(), lines: function.lines.clone(), missed, was_drawn_for }
     }
 }
 
@@ -250,6 +277,11 @@ fn uses_its_world(selection: &Snippet, sandbox: &Environment) -> bool {
 /// The module is imported by its name, and has its package.
 fn context_of(found: &Prefix) -> Context {
     let parsed = Context::parse(&found.prefix, &found.driver, Origin::Inferred);
+    let suggestion = |value: &Value| found.suggested.iter().find(|it| it.value == value.to_string());
+    let marked = |value| {
+        Some((value, Value::parse(&suggestion(value)?.value, Origin::Suggested).named(&suggestion(value)?.name)))
+    };
+    let parsed = parsed.replacing(&Vec::from_iter(parsed.values().filter_map(marked)));
     parsed.filter_map(|_, item| (item.name() != Some("__package__")).then(|| item.clone()))
 }
 
@@ -267,6 +299,10 @@ fn record(module: &SourceModule, suite: &Suite, targets: &Targets, notes: Vec<St
         reason: it.omission,
         detail: it.detail.clone(),
     });
+    let suggested = suite.tests.iter().flat_map(|test| {
+        let in_its_test = |suggestion| schema::Suggested { function: test.callee.name(), suggestion };
+        test.context.suggestions().into_iter().map(in_its_test)
+    });
     TestFile {
         schema: schema::VERSION,
         id: module.id.clone(),
@@ -277,6 +313,7 @@ fn record(module: &SourceModule, suite: &Suite, targets: &Targets, notes: Vec<St
         covered: covered.into_iter().collect(),
         crashes: crashes.collect(),
         left_out: IndexSet::<_>::from_iter(left_out).into_iter().collect(),
+        suggested: IndexSet::<_>::from_iter(suggested).into_iter().collect(),
         notes,
         cost,
     }

@@ -43,6 +43,9 @@ pub struct Request<'a> {
     pub grammar: &'a str,
     /// Replies that are known not to do. The reply differs from each by its first letter or digit, if it can.
     pub unlike: &'a [String],
+    /// If the reply is one text in quotes, its most characters. It is given up at that length, or when the model is set
+    /// on closing it where the grammar wants more. Any reply is given up once it goes round in circles.
+    pub longest_text: Option<usize>,
     /// How many replies to draw. The prompt is read once for all.
     pub samples: u32,
     /// For all the replies together. They are also cut where the context ends.
@@ -55,13 +58,13 @@ pub struct Request<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
     pub text: String,
-    /// False if the reply was cut short, and so matches only the start of the grammar.
+    /// False if the reply was cut short or given up, and so matches only the start of the grammar.
     pub complete: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Response {
-    /// One for each sample.
+    /// One for each sample, the likeliest first.
     pub replies: Vec<Reply>,
     /// The length of the whole prompt, however much of it was cached.
     pub prompt_tokens: u32,

@@ -86,6 +86,9 @@ fn compared(page: &mut Page, comparison: &Comparison) {
         if !difference.stand_ins.is_empty() {
             page.prose(&[(FAINT, "  stand-ins  ")], NOTABLE, &difference.stand_ins.join(", "));
         }
+        if !difference.suggested.is_empty() {
+            page.prose(&[(FAINT, "  by model   ")], PLAIN, &phrases::suggested(&difference.suggested));
+        }
         aspects(page, &difference.aspects, ["old", "new"]);
     }
     if !old.not_run.is_empty() || !new.not_run.is_empty() {

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
+
 use crate::schema::{
-    Effect, EffectKind, LineValues, Outcome, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind, Uncovered,
+    Effect, EffectKind, LineValues, Outcome, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind,
+    Suggestion, Uncovered,
 };
 
 /// How a run ended, to follow "it".
@@ -81,6 +84,10 @@ pub fn step(step: &Step, lines: &[&str]) -> String {
         StepKind::Cut => "… the trace is full".to_owned(),
     };
     format!("{:>4}  {}{text}", step.line, "│ ".repeat(step.depth.min(20) as usize))
+}
+
+pub fn suggested(suggestions: &[Suggestion]) -> String {
+    Vec::from_iter(IndexSet::<_>::from_iter(suggestions.iter().map(|it| it.name.as_str()))).join(", ")
 }
 
 pub fn author(stage: Stage, policy: PolicyKind) -> String {

@@ -86,6 +86,9 @@ fn facts(page: &mut Page, prefix: &Prefix, best: Option<&Prefix>, statements: &[
     if !prefix.stand_ins.is_empty() && best.is_none_or(|best| best.stand_ins != prefix.stand_ins) {
         fact(page, "stand-ins", NOTABLE, &prefix.stand_ins.join(", "));
     }
+    if !prefix.suggested.is_empty() && best.is_none_or(|best| best.suggested != prefix.suggested) {
+        fact(page, "by model", PLAIN, &phrases::suggested(&prefix.suggested));
+    }
     if !prefix.unchecked.is_empty() && best.is_none_or(|best| best.unchecked != prefix.unchecked) {
         let lines = phrases::lines(&prefix.unchecked, statements);
         fact(page, "unchecked", NOTABLE, &format!("{lines}: the assertion is a stand-in, so its check was not made"));

@@ -24,7 +24,8 @@ fn report() -> Report {
         json!({
             "prefix": format!("{files}\nmode = '{mode}'\ndef verify(text): ...\n"),
             "driver": "load('a.txt')\n", "covered": covered, "stage": "refinement", "policy": "rules",
-            "stand_ins": ["verify"], "outcome": outcome, "stdout": stdout, "stderr": "", "fuel": 1, "effects": [],
+            "stand_ins": ["verify"], "suggested": [{"name": "mode", "value": format!("'{mode}'")}],
+            "outcome": outcome, "stdout": stdout, "stderr": "", "fuel": 1, "effects": [],
         })
     };
     let raised = json!({"kind": "raised", "type": "KeyError", "message": "'a'", "line": 6});
@@ -76,7 +77,7 @@ fn no_field_reaches_the_terminal_unescaped() {
     for prefix in prefixes {
         fields.extend([&mut prefix.prefix, &mut prefix.driver, &mut prefix.stdout, &mut prefix.stderr]);
         fields.extend(prefix.stand_ins.iter_mut().chain(&mut prefix.outcome.message));
-        fields.extend(&mut prefix.outcome.type_name);
+        fields.extend(prefix.suggested.iter_mut().map(|it| &mut it.name).chain(&mut prefix.outcome.type_name));
     }
     for field in fields {
         field.insert_str(0, "\x1b]0;title\x07\r\u{202e}");

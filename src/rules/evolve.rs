@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::agents::{Action, Turn};
+use crate::agents::{Action, Error, Policy, Turn};
 use crate::context::{Item, Leaf, Section};
+use crate::schema::{PolicyKind, Stage};
 use crate::search::{Mutation, SearchState, TrialId, Variation};
 
 const MAX_VARIED: usize = 8;
@@ -63,6 +64,17 @@ impl Evolver {
             Variation::of(leaf, worked.collect(), &state.outline.constants)
         };
         Some(Mutation { variations: leaves.iter().take(MAX_VARIED).map(variation).collect(), base, seed: self.seed })
+    }
+}
+
+/// By itself, it builds on the trials of another policy.
+impl Policy for Evolver {
+    fn kind(&self) -> PolicyKind {
+        PolicyKind::Rules
+    }
+
+    fn propose(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Result<Option<Action>, Error> {
+        Ok(if stage == Stage::Evolution { self.next(state, last) } else { None })
     }
 }
 

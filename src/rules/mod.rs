@@ -26,7 +26,7 @@ use crate::python::Installed;
 use crate::schema::{PolicyKind, Stage};
 use crate::search::{SearchState, Settings};
 use crate::values::plan::Trust;
-use evolve::Evolver;
+pub use evolve::Evolver;
 use explore::Explorer;
 pub use sampling::{Proposal, Sampler, Sampling};
 

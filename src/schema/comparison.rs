@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Outcome, Rejection};
+use super::{Cost, Outcome, Rejection, Suggestion};
 
 /// The result of `diff --json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -68,6 +68,9 @@ pub struct Difference {
     pub driver: String,
     /// The made-up objects, functions and modules in those.
     pub stand_ins: Vec<String>,
+    /// The values in those that came from a model. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suggested: Vec<Suggestion>,
     /// The changed lines that the old version went through.
     pub old_lines: Vec<u32>,
     /// The changed lines that the new version went through.

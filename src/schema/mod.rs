@@ -20,8 +20,8 @@ pub(crate) use result_line::{INTERNAL, ResultLine, STOPPED};
 pub(crate) use run::HOME;
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 pub(crate) use test_file::TEST_FILE_MARK;
-pub use test_file::{Crash, LeftOut, Omission, TestFile};
-pub use values::{CallValues, LineValues, Step, StepKind};
+pub use test_file::{Crash, LeftOut, Omission, Suggested, TestFile};
+pub use values::{CallValues, LineValues, Step, StepKind, Suggestion};
 
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;

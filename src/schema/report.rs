@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CallValues, Effect, LineValues, Outcome, Step};
+use super::{CallValues, Effect, LineValues, Outcome, Step, Suggestion};
 
 /// The result for one snippet: `run --json`, and each line of `batch`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -145,6 +145,9 @@ pub struct Prefix {
     pub policy: PolicyKind,
     /// The made-up objects, functions and modules in it, and the project's missing dependencies that its run used.
     pub stand_ins: Vec<String>,
+    /// The values in it that came from a model. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suggested: Vec<Suggestion>,
     /// The covered lines whose assertion helper is a stand-in, so that their check was not made. Left out of the
     /// JSON when there are none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

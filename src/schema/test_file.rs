@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Cost;
+use super::{Cost, Suggestion};
 
 /// How each file of tests starts.
 pub(crate) const TEST_FILE_MARK: &str = "# Written by partex";
@@ -30,10 +30,24 @@ pub struct TestFile {
     pub crashes: Vec<Crash>,
     /// The functions that lack a test which they would have had.
     pub left_out: Vec<LeftOut>,
+    /// The values in the tests that came from a model. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suggested: Vec<Suggested>,
     /// Remarks on the input and its libraries.
     pub notes: Vec<String>,
     /// What the search spent.
     pub cost: Cost,
+}
+
+/// A model's value in the tests of one function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Suggested {
+    /// The function that the tests call.
+    pub function: String,
+    /// Its `name` and its `value`.
+    #[serde(flatten)]
+    pub suggestion: Suggestion,
 }
 
 /// An exception that no `raise` of the project's started.

@@ -63,3 +63,13 @@ pub enum StepKind {
     /// The trace is full, and ends here.
     Cut,
 }
+
+/// A value that a model came up with, and that a run confirmed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Suggestion {
+    /// What the code reaches it by: `mac_address`, `reply.json()`, `open('stock.json').read()`.
+    pub name: String,
+    /// The value, as the prefix or the driver has it.
+    pub value: String,
+}

@@ -12,11 +12,12 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
+use crate::agents::{self, Agents, Policy};
 use crate::analysis::Facts;
 use crate::analysis::declarations::{ClassKind, Function};
 use crate::context::{Context, Item, Section};
 use crate::rules::{Proposal, Sampler, Sampling};
-use crate::schema::{Effect, EffectKind, Omission, Stop};
+use crate::schema::{Cost, Effect, EffectKind, Omission, Stop};
 use crate::search::{Budget, Fuel, RunError, Runner, Settings, Subject, TrialId, TrialRunner, Vocabulary};
 use crate::trace::{Account, CallEnding, CallReport, Raised, Trace};
 use crate::types::Type;
@@ -187,6 +188,32 @@ impl<'a> SuiteSearch<'a> {
         Ok(())
     }
 
+    /// Gives the tests the policy's more believable values. One that makes the code do something new is a test itself.
+    pub fn with_realistic_values(self, policy: &mut dyn Policy) -> Result<(Self, Cost), agents::Error> {
+        let Self { targets, runner, chosen: earlier } = self;
+        let mut known: BTreeSet<_> = earlier.keys().flat_map(|&id| runner.findings(id)).cloned().collect();
+        let (mut agents, mut chosen, mut novel) = (Agents::new(runner), IndexMap::new(), Vec::new());
+        for (id, callee) in earlier {
+            let trials = agents.runner.state.trials.len();
+            let realistic = agents.make_realistic(policy, id)?;
+            let is_no_test = |id: TrialId| {
+                let trace = &agents.runner.state[id].trace;
+                trace.calls.first().and_then(|call| omission(trace, call.account.as_ref()?, false)).is_some()
+            };
+            chosen.insert(if is_no_test(realistic) { id } else { realistic }, callee.clone());
+            for id in agents.runner.state.ids().skip(trials).filter(|&id| !chosen.contains_key(&id) && !is_no_test(id))
+            {
+                let findings = agents.runner.findings(id);
+                novel.extend((!findings.is_subset(&known)).then(|| (id, callee.clone())));
+                known.extend(findings.iter().cloned());
+            }
+        }
+        let cost = agents.model_cost();
+        let mut search = Self { targets, runner: agents.runner, chosen };
+        novel.into_iter().try_for_each(|(id, callee)| search.choose(id, callee))?;
+        Ok((search, cost))
+    }
+
     fn choose(&mut self, id: TrialId, callee: Callee) -> Result<(), RunError> {
         let findings = self.runner.findings(id).clone();
         if findings.is_empty() {
@@ -202,7 +229,7 @@ impl<'a> SuiteSearch<'a> {
         Ok(())
     }
 
-    fn covered(&self) -> BTreeSet<u32> {
+    pub fn covered(&self) -> BTreeSet<u32> {
         self.chosen.keys().flat_map(|&id| self.completed(id)).collect()
     }
 

@@ -199,7 +199,7 @@ impl<'a> Builder<'a> {
 }
 
 /// A stream with what `with` gives for it, which is itself.
-fn entered<'a>(handle: &ValueSpec<'a>) -> ValueSpec<'a> {
+pub(super) fn entered<'a>(handle: &ValueSpec<'a>) -> ValueSpec<'a> {
     handle.closure(|handle| handle.via(|step| *step == Step::Enter))
 }
 

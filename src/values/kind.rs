@@ -2,6 +2,8 @@
 
 use super::knowledge::KNOWLEDGE;
 use crate::analysis::{library, third_party};
+use crate::context::{Brackets, Form, Value};
+use crate::python::Literal;
 use crate::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +81,20 @@ impl Kind {
         })
     }
 
-    /// The same for a real class, by any of its dotted names: `int`, `io.StringIO`, `collections.abc.Mapping`.
+    /// That of a constant or a display. `None` says too little to have one.
+    pub fn of_data(data: &Value) -> Option<Self> {
+        match data.form() {
+            Form::Literal(Literal::None, _) => None,
+            Form::Literal(literal, _) => Self::of(&Type::of(literal)),
+            Form::Collection(Brackets::List, _) => Some(Self::List),
+            Form::Collection(Brackets::Tuple, _) => Some(Self::Tuple),
+            Form::Collection(Brackets::Set, _) => Some(Self::Set),
+            Form::Dict(_) => Some(Self::Dict),
+            _ => None,
+        }
+    }
+
+    /// That of a real class, by any of its dotted names: `int`, `io.StringIO`, `collections.abc.Mapping`.
     pub fn of_class(name: &str) -> Option<Self> {
         let last = name.rsplit('.').next().unwrap_or(name);
         if let Some(ty) = KNOWLEDGE.abstract_types.get(last).or(Type::builtin(name).as_ref()) {

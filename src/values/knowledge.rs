@@ -16,6 +16,7 @@ pub struct Knowledge {
     pub samples: Vec<Sample>,
     pub sql_keywords: Words,
     pub text_preserving_methods: Words,
+    pub text_parsing_methods: Words,
     pub file_methods: Words,
     pub folder_methods: Words,
     pub xml_finders: Words,

@@ -34,9 +34,10 @@ use std::collections::{BTreeSet, HashMap};
 
 pub use driver::driver_call;
 pub use kind::{Cell, Kind};
-pub use open_ends::{OpenEnd, open_ends};
+pub use open_ends::{Contact, EndId, Filled, OpenEnd, OpenEnds, Rest, Shape, Text};
 pub use sources::is_harmless;
 pub use spec::ValueSpec;
+pub use world::real_name;
 
 use crate::analysis::library;
 use crate::analysis::{Operand, PlaceId, Step};

@@ -2,11 +2,20 @@
 
 use super::{Builder, Kind, ValueSpec};
 use crate::analysis::library::STDLIB;
-use crate::analysis::{EntryPointId, Operand, PlaceId, Root, Step, Use};
+use crate::analysis::{EntryPointId, Facts, Operand, PlaceId, Root, Step, Use};
 use crate::context::{Import, Item, Value};
 use crate::python::{self, Literal};
 use crate::types::Type;
 use crate::values::plan::Goal;
+
+/// The statement that gives a name the real thing of this dotted name.
+pub fn real_name(facts: &Facts, name: &str, real: &str) -> Item {
+    match facts.split_module(real) {
+        ("", builtin) => Item::bind(name, Value::dotted(builtin)),
+        (module, "") => Item::Import(Import::module(module, name)),
+        (module, member) => Item::Import(Import::member(module, member, name)),
+    }
+}
 
 impl<'a> Builder<'a> {
     pub(super) fn world(&mut self) {
@@ -85,10 +94,7 @@ impl<'a> Builder<'a> {
             (Root::Module(path), _) => self.install(path, self.library_value(real)),
             (Root::Patch(path), _) => self.patch(path, self.library_value(real)),
             (Root::Name(name), ("", builtin)) => self.writer.bind(name, Value::dotted(builtin)),
-            (Root::Name(name), (module, "")) => self.writer.set_up(Item::Import(Import::module(module, name))),
-            (Root::Name(name), (module, member)) => {
-                self.writer.set_up(Item::Import(Import::member(module, member, name)))
-            }
+            (Root::Name(name), _) => self.writer.set_up(real_name(&self.plan.facts, name, real)),
             _ => {}
         }
     }

@@ -61,18 +61,63 @@ mod with_llama {
     }
 
     #[test]
-    fn the_model_is_not_called_for_what_the_rules_cover() {
-        let result = with_model(&Workspace::new(), "run - --json", "print(word.upper())").ends(0).json();
+    fn the_model_is_not_called_for_what_the_code_settles() {
+        let result = with_model(&Workspace::new(), "run - --json", "print(width * 2)").ends(0).json();
         assert_eq!(result["made_with"]["options"]["policy"], "both");
         assert_eq!(result["made_with"]["model"].as_str().unwrap().len(), 64);
         assert_eq!((&result["cumulative"], &result["cost"]["model_calls"]), (&1.0.into(), &0.into()));
     }
 
+    const PIXELS: &str = "def pixels(resolution: str) -> int:\n    \
+                          width, height = map(int, resolution.split('x'))\n    return width * height\n";
+
+    #[test]
+    fn a_made_up_text_is_asked_for_unless_realism_is_off() {
+        let workspace = Workspace::new();
+        let best = with_model(&workspace, "run - --json", PIXELS).ends(0).json()["prefixes"][0].clone();
+        assert_eq!(best["suggested"][0]["name"], "resolution");
+        assert!(best["driver"].as_str().unwrap().contains(best["suggested"][0]["value"].as_str().unwrap()));
+        let view = with_model(&workspace, "run - --html page.html", PIXELS).ends(0).stdout;
+        assert!(view.contains("by model   resolution"), "{view}");
+        assert!(workspace.read("page.html").contains("From the model: <code>resolution</code>"));
+
+        let plain = with_model(&workspace, "run - --json --no-realism", PIXELS).ends(0).json();
+        assert_eq!(
+            (&plain["cost"]["model_calls"], &plain["made_with"]["options"]["realism"]),
+            (&0.into(), &false.into())
+        );
+        assert!(plain["prefixes"][0].get("suggested").is_none());
+    }
+
+    #[test]
+    fn tests_get_the_models_values() {
+        let workspace = Workspace::new().with("screens.py", PIXELS);
+        let result = with_model(&workspace, "tests screens.py --output out --json", "").ends(0).json();
+        let suggested = &result["suggested"][0];
+        assert_eq!((&suggested["function"], &suggested["name"]), (&"pixels".into(), &"resolution".into()));
+        assert!(workspace.read("out/test_screens.py").contains(suggested["value"].as_str().unwrap()));
+        assert_eq!(result["cost"]["model_calls"], 1);
+    }
+
+    #[test]
+    fn diff_uses_a_model_only_if_one_is_named() {
+        let workspace = Workspace::new().with("old.py", PIXELS).with("new.py", PIXELS.replace(" * ", " + "));
+        let home = workspace.fresh_home();
+        fs::create_dir_all(home.join("models/a/b")).unwrap();
+        std::os::unix::fs::symlink(test_model(), home.join("models/a/b/c.gguf")).unwrap();
+        fs::write(home.join("models/default"), "a/b/c.gguf\n").unwrap();
+        let workspace = workspace.at_home(home);
+        assert_eq!(workspace.run("run old.py --json --threads 1").ends(0).json()["cost"]["model_calls"], 1);
+        assert_eq!(workspace.run("diff old.py new.py --json").ends(1).json()["cost"]["model_calls"], 0);
+
+        let named = with_model(&workspace, "diff old.py new.py --json", "").ends(1).json();
+        assert_eq!(named["cost"]["model_calls"], 1);
+        assert_eq!(named["differences"][0]["suggested"][0]["name"], "resolution");
+    }
+
     #[test]
     fn a_context_that_holds_no_prompt_is_an_error() {
-        with_model(&Workspace::new(), "run - --policy model --context-size 40", "print(a)")
-            .ends(2)
-            .says("context of 40");
+        with_model(&Workspace::new(), "run - --policy model --context-size 8", "print(a)").ends(2).says("context of 8");
     }
 
     #[test]

@@ -31,10 +31,14 @@ impl<'a> Walker<'a> {
         }
         if STDLIB.parsers.iter().any(|parser| parser == name) && (call.positional.len() == 1 || name != "int") {
             call.positional.iter().skip(1).for_each(|digits| self.note(digits, Use::Like(Type::Int)));
-            return self.map(&first, &mut |walker, argument| match argument {
+            let parsed = self.map(&first, &mut |walker, argument| match argument {
                 Symbol::Place(id) => walker.step(*id, Step::Through(item.name)),
                 other => walker.computed(item.ty(), [other]),
             });
+            if let Some(delimiter) = call.keyword("delimiter").and_then(Symbol::text) {
+                self.note(&parsed, Use::Separated(delimiter));
+            }
+            return parsed;
         }
         if STDLIB.awaiters.iter().any(|awaiter| awaiter == name) {
             let awaited = call.positional.iter().take(if name == "asyncio.gather" { usize::MAX } else { 1 });

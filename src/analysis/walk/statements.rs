@@ -124,7 +124,11 @@ impl<'a> Walker<'a> {
                 Symbol::Collection(id) => self.facts.collections[*id].source.clone(),
                 other => Some(other.clone()),
             };
-            source.into_iter().for_each(|source| self.note(&source, Use::Unpacked(targets.len())));
+            let Some(source) = source else { continue };
+            self.note(&source, Use::Unpacked(targets.len()));
+            if targets.iter().any(|target| target.kind().starts_with("list_splat")) {
+                self.note(&source, Use::Starred);
+            }
         }
         for (index, target) in targets.iter().enumerate() {
             if target.kind().starts_with("list_splat") {

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::library_flags::FindingFlags;
+use super::model_flags::NamedModelFlags;
 use super::{Status, console, input, progress, supervising};
 use crate::engine::Named;
 use crate::report;
@@ -43,6 +44,9 @@ pub struct Diff {
     search: BudgetFlags,
 
     #[command(flatten)]
+    model: NamedModelFlags,
+
+    #[command(flatten)]
     finding: FindingFlags,
 }
 
@@ -60,7 +64,7 @@ impl Diff {
     }
 
     fn between(&self, paths: [&PathBuf; 2]) -> Result<Verdict, CommandError> {
-        let options = self.finding.add_to(self.search.options()?);
+        let options = self.finding.add_to(self.model.add_to(self.search.options()?, 1)?);
         let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
         let versions: [Named; 2] = [old?, new?];
         let partex = progress::sandbox()?;
@@ -78,10 +82,11 @@ impl Diff {
     }
 
     fn since(&self, revision: &str) -> Result<Verdict, CommandError> {
-        let options = self.search.options()?;
+        let jobs = supervising::jobs(self.jobs);
+        let options = self.model.add_to(self.search.options()?, jobs)?;
         let files = git::changed_files(revision, &self.paths)?;
         let partex = progress::sandbox()?;
-        let options = supervising::supervised(options, self.search.max_time(), supervising::jobs(self.jobs));
+        let options = supervising::supervised(options, self.search.max_time(), jobs);
         let bar = progress::files(&options, files.len());
         let compared = options.supervision.workers.map(&files, |file| {
             let (comparisons, error) = match file.versions(revision, options.reader()) {

@@ -18,8 +18,8 @@ pub fn summary(report: &Report) -> Value {
     let prefix = |it: &Prefix| {
         json!({
             "prefix": it.prefix, "driver": it.driver, "covers": it.covered.len(), "stand_ins": it.stand_ins,
-            "unchecked": it.unchecked, "outcome": it.outcome, "returned": it.returned, "variables": it.variables,
-            "values": it.values, "stdout": it.stdout, "stderr": it.stderr,
+            "suggested": it.suggested, "unchecked": it.unchecked, "outcome": it.outcome, "returned": it.returned,
+            "variables": it.variables, "values": it.values, "stdout": it.stdout, "stderr": it.stderr,
         })
     };
     let shown: Vec<Value> = report.prefixes.iter().take(MAX_PREFIXES).map(prefix).collect();

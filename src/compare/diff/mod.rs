@@ -19,8 +19,10 @@ use crate::analysis::{AnalysisOptions, Outline};
 use crate::context::{Context, Leaf};
 use crate::python::Literal;
 use crate::rules::Rules;
-use crate::schema::Comparison;
-use crate::search::{LineCoverage, Mutation, Referee, RunError, Settings, TrialId, TrialRunner, Variation};
+use crate::schema::{Comparison, Cost};
+use crate::search::{
+    LineCoverage, Mutation, Referee, RunError, SearchState, Settings, TrialId, TrialRunner, Variation,
+};
 use divergence::Divergence;
 
 /// How many contexts have their constants varied.
@@ -30,9 +32,12 @@ const SOLO_SHARE: u64 = 6;
 
 struct Search<'a> {
     runner: TrialRunner<'a, Divergence<'a>>,
-    /// The runs that went to searching one version alone.
-    solo_runs: u64,
+    /// What went to searching one version alone.
+    solo_cost: Cost,
 }
+
+/// Gives a model's policy for code that is to be read in this way, if there is a model.
+pub type ModelFor<'a> = &'a dyn Fn(AnalysisOptions) -> Option<Box<dyn Policy + 'a>>;
 
 /// Which versions' uses the values of a context are to bear.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +47,12 @@ enum Suiting {
 }
 
 /// `changes` are the lines that must run. A caller may leave out those that it has compared already.
-pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Settings) -> Result<Comparison, Error> {
+pub fn diff(
+    [old, new]: [&Version; 2],
+    mut changes: Changes,
+    settings: &Settings,
+    model: ModelFor,
+) -> Result<Comparison, Error> {
     for (lines, version) in changes.lines.iter_mut().zip([old, new]) {
         // A change that is on no statement of the user's still has to be checked, so the nearest stands for it.
         let own = version.subject.statements.range(version.snippet.offset() + 1..);
@@ -52,13 +62,15 @@ pub fn diff(old: &Version, new: &Version, mut changes: Changes, settings: &Setti
     let both = format!("{}\n{}", old.subject.source, new.subject.source);
     let mut runner = TrialRunner::new(new.subject, Divergence::new(old, new, changes), settings);
     runner.referee = Referee::new(&both);
-    let mut search = Search { runner, solo_runs: 0 };
+    let mut search = Search { runner, solo_cost: Cost::default() };
     if !search.runner.objective.changes.is_empty() {
-        let found = [search.explore(Side::New, Suiting::Both)?, search.explore(Side::Old, Suiting::Both)?];
+        // A model's values are tried in both versions, so it is asked about one.
+        let found =
+            [search.explore(Side::New, Suiting::Both, Some(model))?, search.explore(Side::Old, Suiting::Both, None)?];
         search.compare_in(in_turn(found.map(Vec::into_iter).into()))?;
         // Perhaps no value can suit both, because the new version misuses those that suit the old.
         if !search.not_run().iter().all(BTreeSet::is_empty) {
-            let found = search.explore(Side::Old, Suiting::ItsOwn)?;
+            let found = search.explore(Side::Old, Suiting::ItsOwn, None)?;
             search.compare_in(found)?;
         }
         let mutations = search.mutations();
@@ -89,7 +101,7 @@ impl Search<'_> {
     }
 
     /// The contexts that one version's search reaches its changes in, and those on the boundaries there.
-    fn explore(&mut self, side: Side, suiting: Suiting) -> Result<Vec<Context>, Error> {
+    fn explore(&mut self, side: Side, suiting: Suiting, model: Option<ModelFor>) -> Result<Vec<Context>, Error> {
         let Divergence { pair, outlines, .. } = &self.runner.objective;
         let (Version { subject, snippet, .. }, other) = (pair.versions[side], pair.versions[side.other()]);
         let changed = self.sites(side);
@@ -102,22 +114,22 @@ impl Search<'_> {
             other_version: (suiting == Suiting::Both).then(|| other.subject.source.to_owned()),
             ..AnalysisOptions::default()
         };
-        let mut rules = Rules::with_options(&settings, options);
+        let mut rules = Rules::with_options(&settings, options.clone());
         let coverage = LineCoverage { runner: subject.runner, wanted: &wanted, given: &settings.given };
         let mut runner = TrialRunner::new(*subject, coverage, &settings);
         runner.referee = self.runner.referee.clone();
         let mut agents = Agents::start(runner, rules.kind())?;
         agents.run_stages(&mut rules)?;
+        let model = model.and_then(|model| model(options));
+        let suggested = model.map(|mut model| with_a_model(&mut agents, &mut *model)).transpose()?;
         let (solo, paired) = (&agents.runner.budget, &mut self.runner.budget);
-        self.solo_runs += solo.runs;
+        self.solo_cost.add(Cost { runs: solo.runs, ..agents.model_cost() });
         paired.burn(settings.max_fuel - solo.fuel_left);
         paired.stopped_by = paired.stopped_by.max(solo.stopped_by);
 
         let state = &agents.runner.state;
-        let (mut trials, mut paths) = (Vec::from_iter(&state.trials), HashSet::new());
-        trials.sort_by_key(|trial| Reverse(trial.merit()));
-        trials.retain(|trial| paths.insert((&trial.trace.covered, &trial.trace.branches)));
-        let found = trials.into_iter().map(|trial| trial.context.clone()).collect::<Vec<_>>();
+        let found = suggested.into_iter().flatten().chain(distinct_paths(state));
+        let found = found.map(|id| state[id].context.clone()).collect::<Vec<_>>();
         Ok(in_turn(vec![found.into_iter(), rules.around(state, &changed).into_iter()]).collect())
     }
 
@@ -170,6 +182,20 @@ impl Search<'_> {
         all.extend(outlines.iter().flat_map(|it| it.constants.iter().cloned()));
         all
     }
+}
+
+/// A trial for each way through the code, the best first.
+fn distinct_paths(state: &SearchState) -> Vec<TrialId> {
+    let (mut trials, mut paths) = (Vec::from_iter(state.ids()), HashSet::new());
+    trials.sort_by_key(|&id| Reverse(state[id].merit()));
+    trials.retain(|&id| paths.insert((&state[id].trace.covered, &state[id].trace.branches)));
+    trials
+}
+
+/// Lets a model try for the lines that the rules left, and gives the best trials with its realistic values.
+fn with_a_model(agents: &mut Agents<LineCoverage>, model: &mut dyn Policy) -> Result<Vec<TrialId>, Error> {
+    agents.run_stages(model)?;
+    distinct_paths(&agents.runner.state).into_iter().take(BASES).map(|id| agents.make_realistic(model, id)).collect()
 }
 
 /// The first of each, then the second of each, and so on, without running ahead.

@@ -44,7 +44,7 @@ impl Search<'_> {
         });
         let noise = "some of its behaviour depends on the time or on addresses in memory, and could not be compared";
         let notes = is_noisy.then(|| noise.to_owned()).into_iter().chain(stopped_by.map(Stop::note)).collect();
-        let cost = Cost { runs: self.solo_runs + runs, stopped_by, ..Cost::default() };
+        let cost = Cost { runs: self.solo_cost.runs + runs, stopped_by, ..self.solo_cost };
         Ok(Comparison { schema: schema::VERSION, verdict, old, new, differences, undefined, compared, notes, cost })
     }
 
@@ -82,6 +82,7 @@ impl Search<'_> {
             prefix: context.prefix().to_owned(),
             driver: context.driver().to_owned(),
             stand_ins: context.stand_ins(&objective.words()),
+            suggested: context.suggestions(),
             old_lines,
             new_lines,
             aspects: run.shown(),

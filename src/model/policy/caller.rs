@@ -2,19 +2,26 @@
 
 use serde_json::{Value, json};
 
-use super::{Error, Settings};
+use super::{Duty, Error, Settings};
 use crate::agents::Exchange;
 use crate::model::language::{self, Language, Prompt, Reply, Request};
 use crate::schema::Stage;
 
 /// How much of each budget may be gone when a stage ends.
-const SHARES: [f64; 3] = [0.4, 0.8, 1.0];
+const SHARES: [f64; 3] = [0.4, 0.85, 1.0];
+/// The three stages together get this much, if there are texts to make realistic after them.
+const BEFORE_REALISM: f64 = 0.7;
+
+/// A question is not put with less room than this for each answer, in tokens.
+const LEAST_ANSWER: u32 = 64;
+/// How many answers are drawn at once. On a CPU, four take less than three times as long as one.
+const SAMPLES: u32 = 4;
 
 /// With fewer characters of the snippet than this, a prompt says nothing.
 const LEAST_ROOM: usize = 100;
 
-/// In weights. At 135M, a model's free actions only copy the examples in its prompt.
-const TINY: u64 = 300_000_000;
+/// In weights. The free actions of a smaller model mostly copy the examples in its prompt.
+const SMALL: u64 = 1_000_000_000;
 
 /// The models of the three agents, which may share one.
 pub struct Languages<'a> {
@@ -29,15 +36,34 @@ pub struct Terms<'g> {
     pub grammar: &'g str,
     /// Replies that are known not to do.
     pub unlike: &'g [String],
-    pub max_tokens: u32,
-    /// Whether to take the likeliest reply, whatever the temperature.
-    pub is_greedy: bool,
+    /// As in a [`Request`].
+    pub longest_text: Option<usize>,
+    pub draw: Draw,
+    /// In tokens, for a grammar that has no bound of its own.
+    pub limit: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Draw {
+    /// Whatever the temperature.
+    Likeliest,
+    One,
+    Several,
+}
+
+impl Draw {
+    /// For a question that has been put so many times before.
+    pub fn after(times: usize) -> Self {
+        if times == 0 { Self::Likeliest } else { Self::Several }
+    }
 }
 
 pub struct Caller<'a> {
     languages: Languages<'a>,
     settings: Settings,
     stage: Stage,
+    /// How much of each budget may be gone by the end of the present work.
+    share: f64,
     calls: u32,
     tokens: u64,
     exchanges: Vec<Exchange>,
@@ -45,11 +71,22 @@ pub struct Caller<'a> {
 
 impl<'a> Caller<'a> {
     pub fn new(languages: Languages<'a>, settings: Settings) -> Self {
-        Self { languages, settings, stage: Stage::Environment, calls: 0, tokens: 0, exchanges: Vec::new() }
+        Self { languages, settings, stage: Stage::Environment, share: 0.0, calls: 0, tokens: 0, exchanges: Vec::new() }
     }
 
     pub fn begin(&mut self, stage: Stage) {
-        self.stage = stage;
+        let before_realism = if self.settings.duty == Duty::RealisticValues { BEFORE_REALISM } else { 1.0 };
+        (self.stage, self.share) = (stage, SHARES[stage as usize] * before_realism);
+    }
+
+    /// The refinement agent's model answers, with all that is left.
+    pub fn begin_realism(&mut self) {
+        (self.stage, self.share) = (Stage::Refinement, 1.0);
+    }
+
+    /// All that the calls so far have read and written.
+    pub fn tokens(&self) -> u64 {
+        self.tokens
     }
 
     /// The index of the model that answers in this stage.
@@ -58,9 +95,9 @@ impl<'a> Caller<'a> {
     }
 
     /// Whether that model is too small to be expected to choose its own actions.
-    pub fn is_tiny(&mut self) -> Result<bool, Error> {
+    pub fn is_small(&mut self) -> Result<bool, Error> {
         let model = self.model();
-        Ok(self.languages.models[model].parameters()? < TINY)
+        Ok(self.languages.models[model].parameters()? < SMALL)
     }
 
     /// Gives nothing if the budget or the deadline does not allow the call.
@@ -70,37 +107,40 @@ impl<'a> Caller<'a> {
         &mut self,
         terms: &Terms,
         prompt: impl Fn(usize) -> Result<Prompt, Error>,
-    ) -> Result<Option<Reply>, Error> {
-        let share = SHARES[self.stage as usize];
-        if f64::from(self.calls) >= f64::from(self.settings.max_calls) * share {
+    ) -> Result<Option<Vec<Reply>>, Error> {
+        if f64::from(self.calls) >= f64::from(self.settings.max_calls) * self.share {
             return Ok(None);
         }
+        let temperature = if terms.draw == Draw::Likeliest { 0.0 } else { self.settings.temperature };
+        let samples = if terms.draw == Draw::Several && temperature > 0.0 { SAMPLES } else { 1 };
         let model = self.model();
         let language = &mut *self.languages.models[model];
-        let max_tokens = terms.max_tokens.min(language.context_size() / 4);
-        let (prompt, length) = fit(language, max_tokens, prompt)?;
-        if (self.tokens + u64::from(length + max_tokens)) as f64 > self.settings.max_tokens as f64 * share {
+        let least = terms.limit.unwrap_or(LEAST_ANSWER * samples).min(language.context_size() / 4);
+        let (prompt, length) = fit(language, least, prompt)?;
+        let allowed = (self.settings.max_tokens as f64 * self.share) as u64;
+        let left = u32::try_from(allowed.saturating_sub(self.tokens + u64::from(length))).unwrap_or(u32::MAX);
+        if left < least {
             return Ok(None);
         }
-        let reply = language.complete(&Request {
+        let response = language.complete(&Request {
             prompt: &prompt,
             grammar: terms.grammar,
             unlike: terms.unlike,
-            samples: 1,
-            max_tokens,
-            temperature: if terms.is_greedy { 0.0 } else { self.settings.temperature },
+            longest_text: terms.longest_text,
+            samples,
+            max_tokens: if terms.limit.is_some() { least } else { left },
+            temperature,
             seed: self.settings.seed.rotate_left(32) ^ u64::from(self.calls),
         });
-        let reply = match reply {
+        let response = match response {
             Err(language::Error::Stopped) => return Ok(None),
-            reply => reply?,
+            response => response?,
         };
-        let tokens = u64::from(reply.prompt_tokens + reply.generated_tokens);
+        let tokens = u64::from(response.prompt_tokens + response.generated_tokens);
         self.calls += 1;
         self.tokens += tokens;
-        let reply = reply.replies.into_iter().next();
-        self.exchanges.extend(reply.iter().map(|reply| Exchange { text: transcript(&prompt, &reply.text), tokens }));
-        Ok(reply)
+        self.exchanges.push(Exchange { text: transcript(&prompt, &response.replies), tokens });
+        Ok(Some(response.replies))
     }
 
     pub fn take_exchanges(&mut self) -> Vec<Exchange> {
@@ -130,9 +170,12 @@ fn fit(
     }
 }
 
-fn transcript(prompt: &Prompt, reply: &str) -> Value {
+fn transcript(prompt: &Prompt, replies: &[Reply]) -> Value {
+    let mut texts = replies.iter().map(|reply| reply.text.as_str());
+    let (reply, others) = (texts.next().unwrap_or_default(), Vec::from_iter(texts));
     match prompt {
-        Prompt::Plain(text) => json!({"prompt": text, "completion": reply}),
+        Prompt::Plain(text) if others.is_empty() => json!({"prompt": text, "completion": reply}),
+        Prompt::Plain(text) => json!({"prompt": text, "completion": reply, "alternatives": others}),
         Prompt::Chat(messages) => {
             let said = messages.iter().map(|message| (message.role.name(), message.content.as_str()));
             let all = said.chain([("assistant", reply)]).map(|(role, text)| json!({"role": role, "content": text}));

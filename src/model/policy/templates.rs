@@ -15,12 +15,11 @@ macro_rules! bundled {
     };
 }
 
-const BUNDLED: [(&str, &str); 11] = bundled![
+const BUNDLED: [(&str, &str); 10] = bundled![
     "alternatives",
     "call",
     "environment",
     "evolution",
-    "import",
     "observation",
     "refinement",
     "result",
@@ -28,6 +27,9 @@ const BUNDLED: [(&str, &str); 11] = bundled![
     "text",
     "value"
 ];
+
+/// A folder may have this too, though nothing uses it: an import is looked up, and not asked for.
+const UNUSED: &str = "import.jinja";
 
 #[derive(Debug)]
 pub struct Templates {
@@ -65,7 +67,8 @@ impl Templates {
         }
         let (mut templates, mut hash) = (Self::default(), Sha256::new());
         for path in paths {
-            let Some((name, _)) = BUNDLED.into_iter().find(|(name, _)| path.ends_with(name)) else {
+            let mut names = BUNDLED.into_iter().map(|(name, _)| name).chain([UNUSED]);
+            let Some(name) = names.find(|name| path.ends_with(name)) else {
                 return Err(Error::UnknownTemplate { path, known: known() });
             };
             let source = fs::read_to_string(&path).map_err(|source| unreadable(&path, source))?;

@@ -1,14 +1,13 @@
 //! As much of a snippet as a prompt has room for.
 
 use std::collections::BTreeSet;
-use std::mem::replace;
 
 use crate::analysis::Outline;
 use crate::python::Tree;
 use crate::search::SearchState;
 
 /// In characters. The rest of a longer line is data, or was not written by a person.
-const LONGEST_LINE: usize = 160;
+pub const LONGEST_LINE: usize = 160;
 
 /// The snippet without comments, docstrings and blank lines. If that is still more than `room` characters, only the
 /// lines nearest to `focus` and the headers that they are under, with `...` for each gap.
@@ -29,29 +28,10 @@ pub fn window(source: &str, outline: &Outline, focus: &[u32], room: usize) -> St
         is_first || used <= room
     });
     let kept: BTreeSet<u32> = fitting.map(|(line, _)| *line).collect();
-    joined(lines, &kept, true)
-}
-
-/// The page of about `room` characters that a statement starts on, and the lines that follow it closely.
-///
-/// Unlike a window it is the same for most neighbouring statements, so the model need not read it again for each.
-pub fn page(source: &str, line: u32, room: usize) -> String {
-    let lines = code_lines(source);
-    let offsets = lines.iter().scan(0, |end, (number, text)| Some((*number, replace(end, *end + text.len() + 1))));
-    let start = offsets.clone().find(|&(number, _)| number >= line).map_or(0, |(_, offset)| offset);
-    let (size, total) = (room * 2 / 3, lines.iter().map(|(_, text)| text.len() + 1).sum::<usize>());
-    let first = (start / size * size).min(total.saturating_sub(room));
-    let kept = offsets.filter(|(_, offset)| (first..first + room).contains(offset)).map(|(number, _)| number);
-    let kept = kept.collect();
-    joined(lines, &kept, false)
-}
-
-fn joined(lines: Vec<(u32, String)>, kept: &BTreeSet<u32>, numbered: bool) -> String {
     let mut shown: Vec<String> = Vec::new();
-    for (line, text) in lines {
-        match kept.contains(&line) {
-            true if numbered => shown.push(format!("{line}| {text}")),
-            true => shown.push(text),
+    for (line, text) in &lines {
+        match kept.contains(line) {
+            true => shown.push(format!("{line}| {text}")),
             false if shown.last().is_some_and(|last| last == "...") => {}
             false => shown.push("...".to_owned()),
         }
@@ -102,14 +82,5 @@ mod tests {
         let source = format!("if ready:\n{body}");
         let shown = window(&source, &Outline::read(&source), &[150], 50);
         assert_eq!(shown, "1| if ready:\n...\n149|     n = 149\n150|     n = 150\n151|     n = 151\n...");
-    }
-
-    #[test]
-    fn neighbours_share_a_page_and_every_line_is_on_its_own() {
-        let source: String = (101..=200).map(|number| format!("n = {number}\n")).collect();
-        let pages: Vec<String> = (1..=100).map(|line| page(&source, line, 120)).collect();
-        assert!((101..).zip(&pages).all(|(number, page)| page.contains(&format!("n = {number}"))));
-        assert_eq!(BTreeSet::from_iter(&pages).len(), 10);
-        assert_eq!(page("a = 1\nb = 2\n", 2, 120), "a = 1\nb = 2");
     }
 }

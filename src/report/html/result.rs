@@ -67,6 +67,7 @@ fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
         "author": phrases::author(prefix.stage, prefix.policy),
         "program": prefixes::program(prefix),
         "stand_ins": prefix.stand_ins,
+        "suggested": phrases::suggested(&prefix.suggested),
         "unchecked": (!prefix.unchecked.is_empty()).then(|| phrases::lines(&prefix.unchecked, &report.statements)),
         "ending": phrases::ending(prefix),
         "fuel": phrases::quantity(prefix.fuel),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::report::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG, VALUE};
 use crate::report::phrases::{self, count};
-use crate::schema::{LeftOut, Omission, TestFile};
+use crate::schema::{LeftOut, Omission, Suggested, TestFile};
 
 /// Crashes and omissions beyond this many are only counted.
 const MAX_LISTED: usize = 8;
@@ -32,6 +32,10 @@ pub fn view(file: &TestFile, width: Option<usize>) -> String {
     if !missed.is_empty() && covered > 0 {
         page.prose(&[indent[0], (FAINT, "not covered: ")], PLAIN, &phrases::lines(&missed, &file.statements));
     }
+    listed(&mut page, &file.suggested, "from the model", |page, Suggested { function, suggestion, .. }| {
+        let text = format!("{function}: {} = {}", suggestion.name, suggestion.value);
+        page.clipped(&[indent[0], (FAINT, "by model ")], PLAIN, &text);
+    });
     listed(&mut page, &file.crashes, "crashes", |page, crash| {
         let text = format!("line {}: {}: {}", crash.line, crash.type_name, crash.message);
         page.clipped(&[indent[0], (BAD.bold(), "crash ")], PLAIN, &text);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::table::DRAWS;
 use crate::analysis::declarations::{Class, Function, Parameter};
-use crate::context::{Brackets, Form, Value};
+use crate::context::{Brackets, Form, Origin, Value};
 use crate::python::Literal;
 use crate::types::Type;
 use crate::values::weights::oddity;
@@ -27,6 +27,8 @@ pub struct Drawn {
     pub shape: Shape,
     /// How far it is from what a person would write, without counting its parts.
     pub oddity: u32,
+    /// That of a constant.
+    pub origin: Origin,
 }
 
 #[derive(Clone)]
@@ -70,7 +72,7 @@ impl Wanted {
     }
 
     pub fn drawn(&self, shape: Shape, oddity: u32) -> Drawn {
-        Drawn { wanted: self.clone(), shape, oddity }
+        Drawn { wanted: self.clone(), shape, oddity, origin: Origin::Inferred }
     }
 }
 
@@ -93,13 +95,15 @@ impl Drawn {
             }
             _ => Shape::Fixed(value.clone()),
         };
-        wanted.drawn(shape, oddity)
+        Self { origin: value.origin(), ..wanted.drawn(shape, oddity) }
     }
 
     pub fn value(&self) -> Value {
         let values = |parts: &[Self]| parts.iter().map(Self::value).collect::<Vec<_>>();
         match &self.shape {
-            Shape::Constant(literal) => Value::from(literal.clone()).declared_as(&self.wanted.ty),
+            Shape::Constant(literal) => {
+                Value::from(literal.clone()).with_origin(self.origin).declared_as(&self.wanted.ty)
+            }
             Shape::Fixed(value) => value.clone(),
             Shape::Template(code, parts) => Value::template(code, &values(parts)),
             Shape::Collection(Brackets::List, _, items) => Value::list(values(items)),

@@ -17,7 +17,7 @@ impl Drawer {
 
     /// `None` if there is nothing in it to change.
     fn vary_within(&mut self, drawn: &mut Drawn) -> Option<()> {
-        let Drawn { wanted, shape, oddity } = drawn;
+        let Drawn { wanted, shape, oddity, .. } = drawn;
         match shape {
             // Only the constants that a `Literal` names are of that type.
             Shape::Constant(constant) if super::fits(&any_other(constant)?.into(), &wanted.ty) => {

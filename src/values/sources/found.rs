@@ -3,7 +3,7 @@
 use super::{Candidate, ValueSource};
 use crate::analysis::declarations::Term;
 use crate::analysis::{Step, Use};
-use crate::context::{Brackets, Form, Origin, Value};
+use crate::context::{Origin, Value};
 use crate::python::Literal;
 use crate::types::Type;
 use crate::values::draw;
@@ -58,7 +58,7 @@ fn found(spec: &ValueSpec) -> Option<(Kind, Value)> {
         };
         draw::fits(value, spec.declared()) && spec.can_be(*kind) && spec.goals().all(meets) && is_harmless(value)
     };
-    values.filter_map(|value| Some((kind_of(&value)?, value))).filter(suits).nth(spec.variant())
+    values.filter_map(|value| Some((Kind::of_data(&value)?, value))).filter(suits).nth(spec.variant())
 }
 
 /// What a project passes to a function that takes it apart with a pattern is, as a rule, a match.
@@ -74,17 +74,4 @@ pub fn is_harmless(value: &Value) -> bool {
     let has_a_real_host = |text: &str| text.split("://").skip(1).any(|rest| !rest.starts_with("example.invalid"));
     let reaches_out = |text: String| text.starts_with(['/', '~']) || text.contains("../") || has_a_real_host(&text);
     !value.descendants().filter_map(Value::text).any(reaches_out)
-}
-
-/// `None` says too little to start from.
-fn kind_of(data: &Value) -> Option<Kind> {
-    match data.form() {
-        Form::Literal(Literal::None, _) => None,
-        Form::Literal(literal, _) => Kind::of(&Type::of(literal)),
-        Form::Collection(Brackets::List, _) => Some(Kind::List),
-        Form::Collection(Brackets::Tuple, _) => Some(Kind::Tuple),
-        Form::Collection(Brackets::Set, _) => Some(Kind::Set),
-        Form::Dict(_) => Some(Kind::Dict),
-        _ => None,
-    }
 }

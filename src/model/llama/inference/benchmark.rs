@@ -61,7 +61,16 @@ fn plain(context: &mut LlamaContext, long: &[LlamaToken], short: &[LlamaToken]) 
 /// The seconds for so many replies of so many tokens each, and the length of the prompt.
 fn complete(session: &mut Session, prompt: &Prompt, samples: u32, tokens: u32) -> (f64, f64) {
     let (max_tokens, mut prompt_tokens) = (samples * tokens, 0);
-    let request = Request { prompt, grammar: GRAMMAR, unlike: &[], samples, max_tokens, temperature: 0.7, seed: 0 };
+    let request = Request {
+        prompt,
+        grammar: GRAMMAR,
+        unlike: &[],
+        longest_text: None,
+        samples,
+        max_tokens,
+        temperature: 0.7,
+        seed: 0,
+    };
     let taken = seconds(|| {
         let response = session.complete(&request).unwrap();
         assert_eq!(response.generated_tokens, max_tokens);

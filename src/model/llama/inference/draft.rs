@@ -5,7 +5,7 @@
 use llama_cpp_2::token::LlamaToken;
 
 use super::memory::Memory;
-use super::sampler::Sampler;
+use super::sampler::{Next, Sampler};
 use crate::model::language::{Error, Reply};
 
 pub struct Draft<'a> {
@@ -24,21 +24,28 @@ impl<'a> Draft<'a> {
         super::length(&self.tokens)
     }
 
+    pub fn likelihood(&self) -> f32 {
+        self.sampler.likelihood
+    }
+
     fn goes_on(&self) -> bool {
         !self.is_complete && self.length() < self.limit
     }
 
     fn extend(&mut self, logits: &[f32]) -> Result<(), Error> {
-        let next = self.sampler.next(logits)?;
-        self.tokens.extend(next);
-        self.is_complete = next.is_none() || self.sampler.must_end();
+        match self.sampler.next(logits)? {
+            Next::Token(token) => {
+                self.tokens.push(token);
+                self.is_complete = self.sampler.must_end();
+            }
+            Next::End => self.is_complete = true,
+            Next::GiveUp => self.limit = 0,
+        }
         Ok(())
     }
 
     pub fn into_reply(self) -> Reply {
-        // Spelt as the grammar saw them. A character may span tokens, so the bytes are joined first.
-        let bytes: Vec<u8> = self.tokens.iter().flat_map(|&token| self.sampler.piece(token)).collect();
-        Reply { text: String::from_utf8_lossy(&bytes).into_owned(), complete: self.is_complete }
+        Reply { text: self.sampler.text().into_owned(), complete: self.is_complete }
     }
 }
 

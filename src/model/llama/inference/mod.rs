@@ -55,6 +55,17 @@ impl Weights {
         !self.model.is_recurrent() && !self.model.is_hybrid()
     }
 
+    /// Takes an opening quote off the end of a prompt, for the reply to start with (token healing). `"$` and `"#` are
+    /// single tokens, so after a lone quote a model would hardly write a price or a colour.
+    fn take_opening(&self, prompt: &mut Vec<LlamaToken>) -> String {
+        let piece = |token: &LlamaToken| self.model.vocab().token_to_piece(*token, true, None);
+        let opens =
+            |piece: Vec<u8>| piece.ends_with(b"\"") && piece.iter().all(|it| *it == b' ' || it.is_ascii_punctuation());
+        let has_more = prompt.len() > 1;
+        let last = prompt.pop_if(|last| has_more && opens(piece(last)));
+        last.map(|token| String::from_utf8_lossy(&piece(&token)).into_owned()).unwrap_or_default()
+    }
+
     fn tokenize(&self, prompt: &Prompt) -> Result<Vec<LlamaToken>, Error> {
         let text = match prompt {
             Prompt::Plain(text) => self.tokenizer.escape(text),
@@ -103,7 +114,7 @@ impl Language for Session<'_> {
 
     fn complete(&mut self, request: &Request) -> Result<Response, Error> {
         let weights = self.weights()?;
-        let prompt = weights.tokenize(request.prompt)?;
+        let mut prompt = weights.tokenize(request.prompt)?;
         let (prompt_tokens, context_size) = (length(&prompt), self.settings.context_size);
         if prompt.is_empty() {
             return Err(Error::EmptyPrompt);
@@ -112,7 +123,8 @@ impl Language for Session<'_> {
             return Err(Error::PromptTooLong { tokens: prompt_tokens, context_size });
         }
         let limit = request.max_tokens.min(context_size - prompt_tokens) / request.samples.max(1);
-        let draft = |sample| Sampler::new(weights, request, sample).map(|sampler| Draft::new(sampler, limit));
+        let opening = weights.take_opening(&mut prompt);
+        let draft = |sample| Sampler::new(weights, request, &opening, sample).map(|sampler| Draft::new(sampler, limit));
         let mut drafts = (0..request.samples).map(draft).collect::<Result<Vec<_>, _>>()?;
 
         // Put back only after a success: a failure leaves its contents unknown.
@@ -126,6 +138,7 @@ impl Language for Session<'_> {
         self.memory = Some(memory);
 
         let generated_tokens = drafts.iter().map(Draft::length).sum();
+        drafts.sort_by(|a, b| b.likelihood().total_cmp(&a.likelihood()));
         let replies = drafts.into_iter().map(Draft::into_reply).collect();
         Ok(Response { replies, prompt_tokens, generated_tokens })
     }

@@ -22,7 +22,7 @@ fn plain(text: &str) -> Prompt {
 }
 
 fn request<'a>(prompt: &'a Prompt, grammar: &'a str) -> Request<'a> {
-    Request { prompt, grammar, unlike: &[], samples: 1, max_tokens: 8, temperature: 0.0, seed: 0 }
+    Request { prompt, grammar, unlike: &[], longest_text: None, samples: 1, max_tokens: 8, temperature: 0.0, seed: 0 }
 }
 
 fn ask(text: &str, grammar: &str) -> Result<Reply, Error> {
@@ -103,6 +103,25 @@ fn samples_that_are_written_side_by_side_keep_to_their_own_text() {
     assert!(pairs.len() > 2 && pairs.iter().all(|(left, right)| left == right), "{pairs:?}");
     assert_eq!((response.replies.len(), response.generated_tokens), (6, 24));
     assert_eq!(session.complete(&request).unwrap(), response);
+}
+
+#[test]
+fn an_opening_quote_may_be_one_token_with_what_follows() {
+    let reply = ask("red = \"#ff0000\"\ngreen = \"#00ff00\"\nblue = \"", r#"root ::= [^"]{1,7} "\"""#).unwrap();
+    assert!(reply.text.starts_with("#0"), "{reply:?}");
+}
+
+#[test]
+fn a_text_is_given_up_once_the_model_has_lost_its_way() {
+    let length = |text: &str, grammar, longest_text| {
+        let prompt = plain(text);
+        let request = Request { longest_text, max_tokens: 40, ..request(&prompt, grammar) };
+        MODEL.session(SETTINGS).complete(&request).map(|it| (it.generated_tokens, only(it).complete)).unwrap()
+    };
+    let (said, longer) = ("a = \"yes\"\n".repeat(4) + "a = \"", r#"root ::= [^"]{300}"#);
+    assert!(matches!((length(&said, longer, Some(99)), length(&said, longer, None)), ((1..3, false), (3.., false))));
+    assert!(matches!(length(&("round and ".repeat(9) + "round"), WORDS, None), (..20, false)));
+    assert!(matches!(length("Once upon a time", WORDS, Some(12)), (..8, false)));
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
+use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::agents::Action;
 use crate::context::{Edit, Origin};
+use crate::model::policy::questions::grammar::quoted;
 use crate::model::policy::{PYTHON_GRAMMAR, progress};
 use crate::python::{Literal, Node, Tree};
 use crate::schema::Stage;
@@ -20,6 +22,7 @@ pub struct Signature {
     pub name: String,
     agents: Vec<Stage>,
     parameters: Vec<(String, Kind)>,
+    example: String,
     help: String,
 }
 
@@ -28,9 +31,9 @@ pub struct Signature {
 enum Kind {
     Text,
     Texts,
-    Path,
-    Number,
+    Line,
     Expression,
+    Access,
     Code,
 }
 
@@ -63,35 +66,76 @@ enum Choice {
     Edit(Edit),
 }
 
-/// The actions that one agent has.
-pub struct Repertoire(pub Vec<&'static Signature>);
+/// An action that applies, with its first argument if that is not the model's to choose.
+pub struct Offer {
+    name: String,
+    /// In GBNF.
+    target: Option<String>,
+}
+
+impl Offer {
+    pub fn free(name: &str) -> Self {
+        Self { name: name.to_owned(), target: None }
+    }
+
+    pub fn on(name: &str, target: &str) -> Self {
+        Self { target: Some(quoted(&json!(target).to_string())), ..Self::free(name) }
+    }
+}
+
+/// The actions that an agent has in one step.
+pub struct Repertoire {
+    /// By name, each with the targets that it may have, if only some.
+    actions: IndexMap<&'static str, (&'static Signature, IndexSet<String>)>,
+    /// The variables that an expression may name.
+    known: IndexSet<String>,
+}
 
 impl Repertoire {
-    pub fn of(stage: Stage, driver: bool) -> Self {
-        let is_offered = |it: &&Signature| it.agents.contains(&stage) && (driver || it.name != "add_call");
-        Self(TABLE.action.iter().filter(is_offered).collect())
+    /// Of the offers, those that are for this stage's agent.
+    pub fn new(stage: Stage, offers: Vec<Offer>, known: IndexSet<String>) -> Self {
+        let mut actions = IndexMap::new();
+        for Offer { name, target } in offers {
+            if let Some(signature) = signatures().find(|it| it.name == name && it.agents.contains(&stage)) {
+                actions.entry(signature.name.as_str()).or_insert((signature, IndexSet::new())).1.extend(target);
+            }
+        }
+        Self { actions, known }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.actions.is_empty()
     }
 
     /// For the prompt.
     pub fn listed(&self) -> Vec<Value> {
-        let usage = |it: &Signature| it.call(|name, _| name.to_owned());
-        self.0.iter().map(|it| json!({"usage": usage(it), "help": it.help})).collect()
+        let listed = |it: &Signature| {
+            let usage = it.call(|name, _| name.to_owned());
+            json!({"usage": usage, "example": it.example, "help": it.help})
+        };
+        self.actions.values().map(|(signature, _)| listed(signature)).collect()
     }
 
     pub fn grammar(&self) -> String {
-        let rule = |signature: &&Signature| {
-            let call = signature.call(|_, kind| format!("\" {} \"", kind.rule()));
+        let rule = |(signature, targets): &(&Signature, IndexSet<String>)| {
+            let is_the_target = |name: &str| !targets.is_empty() && name == signature.parameters[0].0;
+            let call = signature.call(|name, kind| match is_the_target(name) {
+                true => format!("\" ({}) \"", Vec::from_iter(targets.clone()).join(" | ")),
+                false => format!("\" {} \"", kind.rule()),
+            });
             format!("\"{call}\\n\"{}", if signature.takes_code() { " code" } else { "" })
         };
-        let actions: Vec<String> = self.0.iter().map(rule).collect();
-        format!("{REPLY_GRAMMAR}action ::= {}\n{PYTHON_GRAMMAR}", actions.join(" | "))
+        let actions: Vec<String> = self.actions.values().map(rule).collect();
+        // A lambda's body has its parameters too.
+        let known: Vec<String> = self.known.iter().map(|name| quoted(name)).chain(["[xyz]".to_owned()]).collect();
+        format!("{REPLY_GRAMMAR}action ::= {}\nknown ::= {}\n{PYTHON_GRAMMAR}", actions.join(" | "), known.join(" | "))
     }
 
     /// The action in a reply, applied to the trial in hand; or what is wrong with the reply.
     pub fn parse(&self, reply: &str, state: &SearchState, base: TrialId) -> Result<Action, String> {
         let (call, rest) = split(reply).ok_or("the reply has no action")?;
         let name = call.split('(').next().unwrap_or_default();
-        let signature = self.0.iter().find(|it| it.name == name).ok_or(format!("there is no action `{name}`"))?;
+        let (signature, _) = self.actions.get(name).ok_or(format!("there is no action `{name}`"))?;
         let choice = signature.read(call, rest).and_then(|fields| serde_json::from_value(fields.into()).ok());
         let context = &state[base].context;
         Ok(match choice.ok_or(format!("syntax error in the arguments of `{name}`"))? {
@@ -99,7 +143,9 @@ impl Repertoire {
             Choice::WritePrefix { code } => Action::Write(context.with_prefix(&code, Origin::Suggested).with_needs()),
             Choice::Inspect { line, expression } => Action::Inspect { trial: base, line, expression },
             Choice::Probe => Action::Probe(context.clone()),
-            Choice::WriteGenerator { code } => Action::Generate(code),
+            Choice::WriteGenerator { code } => {
+                Action::Generate(format!("prefix = {}\n{code}", Literal::from(context.prefix())))
+            }
             Choice::Done => Action::Done,
             Choice::Edit(edit) => Action::Edit(base, edit),
         })
@@ -107,13 +153,20 @@ impl Repertoire {
 
     /// An edit as a reply would have it, if this agent can make it.
     pub fn spell(&self, edit: &Edit) -> Option<String> {
-        let fields = json!(edit);
-        let signature = self.0.iter().find(|it| fields["action"] == it.name)?;
+        let (fields, (signature, _)) = (json!(edit), self.actions.get(name_of(edit).as_str())?);
         Some(signature.call(|name, kind| match (kind, &fields[name]) {
-            (Kind::Expression, Value::String(code)) => code.clone(),
+            (Kind::Expression | Kind::Access, Value::String(code)) => code.clone(),
             (_, value) => value.to_string(),
         }))
     }
+}
+
+pub fn signatures() -> impl Iterator<Item = &'static Signature> {
+    TABLE.action.iter()
+}
+
+pub fn name_of(edit: &Edit) -> String {
+    json!(edit)["action"].as_str().unwrap_or_default().to_owned()
 }
 
 /// The line of a reply that has its action, and what follows that.
@@ -139,10 +192,10 @@ impl Signature {
         let mut fields = Map::from_iter([("action".to_owned(), json!(self.name))]);
         for (name, kind) in &self.parameters {
             let value = match kind {
-                Kind::Text | Kind::Path => json!(text(arguments.next()?)?),
+                Kind::Text => json!(text(arguments.next()?)?),
                 Kind::Texts => json!(arguments.next()?.children().into_iter().map(text).collect::<Option<Vec<_>>>()?),
-                Kind::Number => json!(arguments.next()?.text().parse::<u32>().ok()?),
-                Kind::Expression => json!(arguments.next()?.text()),
+                Kind::Line => json!(arguments.next()?.text().parse::<u32>().ok()?),
+                Kind::Expression | Kind::Access => json!(arguments.next()?.text()),
                 Kind::Code => json!(rest.strip_prefix("```python\n")?.strip_suffix("```")?),
             };
             fields.insert(name.clone(), value);
@@ -156,9 +209,9 @@ impl Kind {
         match self {
             Self::Text => "text",
             Self::Texts => "texts",
-            Self::Path => "path",
-            Self::Number => "number",
+            Self::Line => "line",
             Self::Expression => "expression",
+            Self::Access => "access",
             Self::Code => "code",
         }
     }

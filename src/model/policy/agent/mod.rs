@@ -2,11 +2,12 @@
 
 pub(super) mod actions;
 mod history;
+mod menu;
 mod view;
 
 use serde_json::json;
 
-use super::caller::{Caller, Terms};
+use super::caller::{Caller, Draw, Terms};
 use super::progress::{self, TurnOutcome};
 use super::{Error, Scene, name_of};
 use crate::agents::{Action, Feedback};
@@ -16,42 +17,8 @@ use crate::search::{SearchState, TrialId};
 use actions::Repertoire;
 use history::History;
 
-/// After this many steps in a row that gain nothing, the model is asked questions instead.
-const PATIENCE: u32 = 2;
-/// Once those run out, the run of barren steps may grow to this, or to the second if the model has ever gained.
-const LAST_CHANCE: (u32, u32) = (3, 8);
-/// A model that has made this many steps without sense, and gained nothing, is only asked questions.
-const MOST_BLUNDERS: u32 = 3;
-
+/// An expression or a block of code has no bound of its own. A reply that is cut here is refused whole.
 const MAX_REPLY_TOKENS: u32 = 400;
-
-/// How one model's free actions have fared on this snippet, in any stage.
-#[derive(Clone, Copy, Default)]
-pub struct Record {
-    has_advanced: bool,
-    blunders: u32,
-}
-
-impl Record {
-    pub fn add(&mut self, outcome: &TurnOutcome) {
-        self.has_advanced |= outcome.advanced;
-        self.blunders += u32::from(!outcome.is_sound);
-    }
-
-    /// A tiny model is not given the chance of a first blunder, which would cost more than most snippets' questions.
-    pub fn with_prejudice(self, is_tiny: bool) -> Self {
-        Self { blunders: self.blunders + u32::from(is_tiny), ..self }
-    }
-
-    /// Each free action costs several questions, so one that makes no sense is enough to try those first.
-    fn is_doubtful(self) -> bool {
-        !self.has_advanced && self.blunders > 0
-    }
-
-    fn is_hopeless(self) -> bool {
-        !self.has_advanced && self.blunders >= MOST_BLUNDERS
-    }
-}
 
 pub struct Agent {
     pub stage: Stage,
@@ -71,27 +38,36 @@ impl Agent {
         Self { stage, history, current, barren, has_looked, is_done, last_reply }
     }
 
-    /// Whether its own choices come before any question. It always gets to use what it has just looked at.
-    pub fn is_on_a_roll(&self, record: Record) -> bool {
-        !self.is_done && !record.is_doubtful() && self.barren < PATIENCE + u32::from(self.has_looked)
+    /// It always gets to use what it has just looked at, unless looking is all that it does.
+    pub fn has_just_looked(&self) -> bool {
+        self.has_looked && self.barren <= 2
     }
 
-    /// Whether to go back to it when there is no question left.
-    pub fn deserves_another_go(&self, record: Record) -> bool {
-        let limit = if record.has_advanced { LAST_CHANCE.1 } else { LAST_CHANCE.0 };
-        !self.is_done && !record.is_hopeless() && self.barren < limit
+    /// Whether it wants to go on, and has got nowhere fewer times in a row than this.
+    pub fn may_go_on(&self, patience: u32) -> bool {
+        !self.is_done && self.barren < patience
     }
 
+    /// Questions have got this far, so it has a new problem.
     pub fn move_to(&mut self, trial: TrialId) {
-        self.current = trial;
+        (self.current, self.barren) = (trial, 0);
     }
 
-    /// Its next action and the trial that this starts from, unless the budget is spent.
+    /// Its next action and the trial that this starts from, unless none applies or the budget is spent.
     pub fn act(&mut self, scene: &Scene, caller: &mut Caller) -> Result<Option<(TrialId, Action)>, Error> {
-        let repertoire = Repertoire::of(self.stage, scene.settings.driver);
-        let terms =
-            Terms { grammar: &repertoire.grammar(), unlike: &[], max_tokens: MAX_REPLY_TOKENS, is_greedy: false };
-        let Some(reply) = caller.call(&terms, |room| self.prompt(scene, &repertoire, room))? else { return Ok(None) };
+        let repertoire = menu::repertoire(scene, self.current);
+        if repertoire.is_empty() {
+            return Ok(None);
+        }
+        let terms = Terms {
+            grammar: &repertoire.grammar(),
+            unlike: &[],
+            longest_text: None,
+            draw: Draw::One,
+            limit: Some(MAX_REPLY_TOKENS),
+        };
+        let replies = caller.call(&terms, |room| self.prompt(scene, &repertoire, room))?;
+        let Some(reply) = replies.into_iter().flatten().next() else { return Ok(None) };
         let action = match reply.complete {
             true => repertoire.parse(&reply.text, scene.state, self.current).unwrap_or_else(Action::Malformed),
             false => Action::Malformed("the reply was too long, and was cut short".to_owned()),
@@ -104,8 +80,13 @@ impl Agent {
     fn prompt(&self, scene: &Scene, repertoire: &Repertoire, room: usize) -> Result<Prompt, Error> {
         let render = |name, variables| scene.settings.templates.render(name, &variables);
         let say = |role, content| Message { role, content };
-        let mut messages =
-            vec![say(Role::System, render(name_of(self.stage), json!({"actions": repertoire.listed()}))?)];
+        let mut messages = vec![say(
+            Role::System,
+            render(
+                name_of(self.stage),
+                json!({"actions": repertoire.listed(), "target": view::target(scene, self.current)}),
+            )?,
+        )];
         let mut told = render("task", view::task(scene, room))?;
         for step in self.history.latest(room) {
             messages.extend([say(Role::User, told), say(Role::Assistant, step.reply.clone())]);

@@ -6,23 +6,34 @@ use serde_json::{Value, json};
 
 use super::actions::Repertoire;
 use crate::agents::Feedback;
+use crate::model::policy::diagnosis::Missing;
 use crate::model::policy::fixes::describe;
 use crate::model::policy::progress::{self, TurnOutcome};
 use crate::model::policy::window::{clip, code_at, window};
 use crate::model::policy::{Scene, name_of};
+use crate::python;
 use crate::schema::Stage;
 use crate::search::{SearchState, Trial, TrialId};
 use crate::trace::{Failure, Observation};
 
 /// How many names, lines or comparisons are listed.
 const MOST_LISTED: usize = 8;
-const MOST_FIXES: usize = 2;
+const MOST_FIXES: usize = 1;
 /// How many prefixes the evolution agent starts from.
 const MOST_PARENTS: usize = 3;
 
 pub fn task(Scene { state, stage, .. }: &Scene, room: usize) -> Value {
     let focus: Vec<u32> = state.uncovered().into_iter().take(MOST_LISTED).collect();
     json!({"agent": name_of(*stage), "snippet": window(state.source, &state.outline, &focus, room)})
+}
+
+/// A value that decides an uncovered line and that a statement can assign, for a generator's example to vary.
+pub fn target(scene: &Scene, current: TrialId) -> String {
+    let state = scene.state;
+    let guards: Vec<u32> =
+        state.uncovered().iter().filter_map(|line| state.outline.statements.get(line)?.after).collect();
+    let mut paths = scene.suspects(&state[current], &guards).into_iter().map(|(it, _)| it.end.path);
+    paths.find(|path| path.split('.').all(python::is_identifier)).unwrap_or_else(|| "size".to_owned())
 }
 
 pub fn observation(scene: &Scene, repertoire: &Repertoire, current: TrialId, room: usize) -> Value {
@@ -38,6 +49,7 @@ pub fn observation(scene: &Scene, repertoire: &Repertoire, current: TrialId, roo
         "agent": name_of(scene.stage),
         "contexts": shown.iter().map(context).collect::<Vec<_>>(),
         "unresolved": unresolved(scene, trial),
+        "needed": needed(scene, trial),
         "error": trial.accident().map(|failure| error(state, failure)),
         "hit_a_limit": trial.hit_a_limit(),
         "uncovered": uncovered(state),
@@ -73,9 +85,16 @@ fn parents(state: &SearchState, best: TrialId) -> Vec<TrialId> {
     all.into_iter().take(MOST_PARENTS).collect()
 }
 
+/// The paths that the snippet takes into what is missing, where there is more to that than a name.
+fn needed(scene: &Scene, trial: &Trial) -> Vec<String> {
+    let Some(Missing::Value(ends)) = scene.missing(trial) else { return Vec::new() };
+    let paths = ends.into_iter().filter(|end| !end.is_of_the_world() && !python::is_identifier(&end.path));
+    paths.map(|end| end.path).take(MOST_LISTED).collect()
+}
+
 fn unresolved<'s>(scene: &Scene<'s, '_>, trial: &Trial) -> Vec<&'s str> {
     let defined: BTreeSet<&str> = trial.context.items().flat_map(|(_, item)| item.binds()).collect();
-    let names = scene.facts.unresolved_names().filter(|name| !defined.contains(name));
+    let names = scene.ends.facts().unresolved_names().filter(|name| !defined.contains(name));
     names.collect::<indexmap::IndexSet<_>>().into_iter().take(MOST_LISTED).collect()
 }
 

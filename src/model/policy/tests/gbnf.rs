@@ -66,7 +66,7 @@ fn choice(input: &mut Input) -> Pattern {
                 repeat(least.parse().unwrap(), most.parse().unwrap())
             }
             _ => {
-                let rest = std::iter::from_fn(|| input.next_if(char::is_ascii_alphabetic));
+                let rest = std::iter::from_fn(|| input.next_if(char::is_ascii_alphanumeric));
                 Pattern::Rule(std::iter::once(first).chain(rest).collect())
             }
         };

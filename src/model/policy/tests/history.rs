@@ -8,8 +8,8 @@ use crate::schema::Stage;
 
 /// One step that gains, then two that do not.
 fn stumbling(pruning: bool) -> Searched {
-    let steps = [r#"set_value("a", 1)"#, r#"set_value("c", 2)"#, r#"set_value("d", 3)"#, r#"set_value("b", 4)"#];
-    let search = trial(Stage::Refinement, "print(a)\nprint(b)", acting(&steps));
+    let steps = [r#"set_value("a", 1)"#, r#"set_value("a", 2)"#, r#"set_value("a", 3)"#, r#"set_value("a", 9)"#];
+    let search = trial(Stage::Refinement, "if a > 5:\n    print(a)", acting(&steps));
     search.with(|it| it.options.model.pruning = pruning).run()
 }
 
@@ -19,8 +19,8 @@ fn pruning_keeps_the_task_the_gains_and_one_line_on_the_rest() {
     searched.covers_all();
     let chats = searched.chats();
     assert_eq!(chats.iter().map(Vec::len).collect::<Vec<_>>(), [1, 3, 5, 3]);
-    assert!(chats[3][0].contains("2| print(b)") && chats[3][1].contains(r#"set_value("a", 1)"#));
-    searched.told(3, r#"These gained nothing: set_value("c", 2); set_value("d", 3)"#);
+    assert!(chats[3][0].contains("2|     print(a)") && chats[3][1].contains(r#"set_value("a", 1)"#));
+    searched.told(3, r#"These gained nothing: set_value("a", 2); set_value("a", 3)"#);
 }
 
 #[test]
@@ -32,9 +32,10 @@ fn without_pruning_every_step_stays() {
 
 #[test]
 fn fixes_of_the_same_kind_are_shown_and_the_snippets_own_come_first() {
-    let searched = stumbling(true);
+    let steps = [r#"set_value("a", 1)"#, r#"set_value("b", 1)"#];
+    let searched = trial(Stage::Refinement, "print(a)\nprint(b)", acting(&steps)).run();
     searched.told(0, r#"NameError: name 'prices' is not defined was fixed by set_value("prices", [4.5, 12.0])"#);
-    searched.told(1, "name 'a' is not defined was fixed by set_value(\"a\", 1)\nEarlier, NameError: name 'prices'");
+    searched.told(1, "name 'a' is not defined was fixed by set_value(\"a\", 1)");
     assert!(!searched.chats().concat().concat().contains("KeyError"));
 }
 
@@ -65,7 +66,7 @@ fn a_context_too_small_for_any_prompt_is_an_error() {
 #[test]
 fn the_budgets_hold_and_the_cost_is_reported() {
     let cost = |calls, tokens| {
-        let search = trial(Stage::Refinement, "print(a, b, c, d, e, f)", answering(&[" 1\n"; 6]));
+        let search = trial(Stage::Refinement, "print(a, b, c, d, e, f)", answering(&["1"; 6]));
         search
             .with(|it| (it.options.model.max_calls, it.options.model.max_tokens) = (calls, tokens))
             .run()
@@ -73,21 +74,9 @@ fn the_budgets_hold_and_the_cost_is_reported() {
             .cost
     };
     let free = cost(40, 100_000);
-    assert_eq!(free.model_calls, 7);
-    assert_eq!(cost(5, 100_000).model_calls, 5);
-    assert!((1..=free.tokens / 2).contains(&cost(40, free.tokens / 2).tokens));
-}
-
-#[test]
-fn the_model_gets_only_what_the_rules_leave() {
-    let both = |source| {
-        let model = acting(&[r#"set_value("word", 'abc')"#]);
-        trial(Stage::Refinement, source, model).with(|it| it.with_rules = true).run()
-    };
-    assert_eq!(both("print(word.upper())").findings.cost.model_calls, 0);
-    let searched = both("import zlib\nif zlib.crc32(word.encode()) == 891568578:\n    print('found')");
-    assert!(searched.covers_all().contains("'abc'"));
-    assert_eq!(searched.findings.cost.model_calls, 1);
+    assert_eq!(free.model_calls, 6);
+    assert_eq!(cost(4, 100_000).model_calls, 4);
+    assert!((1..free.tokens).contains(&cost(40, free.tokens).tokens));
 }
 
 #[test]
@@ -97,13 +86,16 @@ fn a_folder_of_templates_replaces_those_of_the_same_names() {
         fs::write(folder.path().join(name), text).unwrap();
         Templates::open(folder.path())
     };
-    let search =
-        |templates| trial(Stage::Refinement, "print(a)", acting(&[])).with(|it| it.options.model.templates = templates);
+    let search = |templates| {
+        trial(Stage::Refinement, "print(a)", acting(&[r#"set_value("a", 1)"#]))
+            .with(|it| it.options.model.templates = templates)
+    };
     search(with_file("task.jinja", "Code: {{ snippet }}").unwrap()).run().told(0, "Code: 1| print(a)");
 
     let misspelt = search(with_file("task.jinja", "{{ snipet }}").unwrap()).try_run();
     assert!(misspelt.err().unwrap().to_string().contains("task.jinja"));
     assert!(with_file("task.jinja", "{% if").unwrap_err().to_string().contains("task.jinja"));
+    assert!(with_file("import.jinja", "{{ code }}:").is_ok());
     assert!(with_file("tusk.jinja", "").unwrap_err().to_string().contains("is not one of the prompt templates"));
     assert!(with_file("task.txt", "").unwrap_err().to_string().contains("has none of the prompt templates"));
 }

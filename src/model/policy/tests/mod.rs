@@ -2,10 +2,12 @@
 
 mod actions;
 mod gbnf;
+mod grammars;
 mod history;
 mod questions;
 #[cfg(feature = "llama")]
 mod real;
+mod realism;
 
 use std::collections::VecDeque;
 use std::sync::LazyLock;
@@ -13,7 +15,6 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::{Languages, ModelPolicy};
-use crate::Options;
 use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::engine::SandboxRunner;
 use crate::model::language::{Error, Language, Prompt, Reply, Request, Response};
@@ -21,10 +22,13 @@ use crate::rules::Rules;
 use crate::sandbox::{GivenFiles, Sandbox};
 use crate::schema::Stage;
 use crate::supervision::on_deep_stack;
+use crate::{Options, Policy};
 
 static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::open(&|_| {}).unwrap());
 
-/// Gives its actions and its answers in order. After those it says that it is done, and answers nothing.
+/// Gives its actions and its answers in order. After those it says that it is done if it may, and otherwise nothing.
+///
+/// An answer is written whole, with the opening that the prompt has. The samples of one call have ` | ` between them.
 #[derive(Clone)]
 struct Scripted {
     actions: VecDeque<String>,
@@ -33,8 +37,6 @@ struct Scripted {
     parameters: u64,
 }
 
-const DONE: &str = "done()\n";
-
 fn acting(actions: &[&str]) -> Scripted {
     let line = |action: &&str| if action.ends_with("```") { action.to_string() } else { format!("{action}\n") };
     let actions = actions.iter().map(line).collect();
@@ -42,7 +44,7 @@ fn acting(actions: &[&str]) -> Scripted {
 }
 
 fn answering(answers: &[&str]) -> Scripted {
-    Scripted { answers: answers.iter().map(|answer| answer.to_string()).collect(), ..acting(&[]) }
+    Scripted { answers: answers.iter().map(|it| it.to_string()).collect(), parameters: 135_000_000, ..acting(&[]) }
 }
 
 impl Language for Scripted {
@@ -64,21 +66,38 @@ impl Language for Scripted {
 
     fn complete(&mut self, request: &Request) -> Result<Response, Error> {
         let prompt_tokens = self.count(request.prompt)?;
-        assert!(prompt_tokens + request.max_tokens <= self.context_size);
-        let text = match request.prompt {
+        assert!(prompt_tokens < self.context_size);
+        let texts: Vec<String> = match request.prompt {
             Prompt::Chat(_) => {
-                Some(format!("Thought: Let me see.\nAction: {}", self.actions.pop_front().as_deref().unwrap_or(DONE)))
+                let done = request.grammar.contains("done()").then(|| "done()\n".to_owned());
+                vec![format!(
+                    "Thought: Let me see.\nAction: {}",
+                    self.actions.pop_front().or(done).ok_or(Error::Stopped)?
+                )]
             }
-            Prompt::Plain(_) => self.answers.pop_front(),
+            Prompt::Plain(prompt) => {
+                self.answers.pop_front().ok_or(Error::Stopped)?.split(" | ").map(|it| continuing(prompt, it)).collect()
+            }
         };
-        if let Some(text) = &text {
-            let rules: Vec<_> =
-                request.grammar.lines().filter(|it| it.starts_with("root") || it.starts_with("action")).collect();
-            assert!(gbnf::matches(request.grammar, text), "{text:?} is not in {rules:#?}");
+        assert!(texts.len() <= request.samples as usize, "{texts:?}");
+        for text in &texts {
+            let rules = request.grammar.lines().filter(|it| it.starts_with("root") || it.starts_with("action"));
+            assert!(gbnf::matches(request.grammar, text), "{text:?} is not in {:#?}", Vec::from_iter(rules));
         }
-        let reply = Reply { complete: text.is_some(), text: text.unwrap_or_default() };
-        Ok(Response { replies: vec![reply], prompt_tokens, generated_tokens: 10 })
+        let replies = texts.into_iter().map(|text| Reply { text, complete: true }).collect();
+        Ok(Response { replies, prompt_tokens, generated_tokens: 10 })
     }
+}
+
+/// What is left of an answer after the part that the prompt ends with.
+fn continuing(prompt: &str, answer: &str) -> String {
+    let whole = match prompt.lines().last().unwrap_or_default() {
+        line if line.starts_with("for ") => format!(" {answer}"),
+        line if line.contains(" =") => format!(" {answer}\n"),
+        _ => answer.to_owned(),
+    };
+    let opened = (0..whole.len()).rfind(|&length| prompt.ends_with(&whole[..length])).unwrap_or(0);
+    whole[opened..].to_owned()
 }
 
 /// A search in which only one agent has anything to say.
@@ -87,14 +106,18 @@ struct Trial {
     stage: Stage,
     models: [Scripted; 3],
     options: Options,
-    with_rules: bool,
 }
 
 fn trial(stage: Stage, source: &str, model: Scripted) -> Trial {
     let mut models = [acting(&[]), acting(&[]), acting(&[])];
     models[stage as usize] = model;
-    let options = Options { trajectory: true, ..Options::default() };
-    Trial { source: source.to_owned(), stage, models, options, with_rules: false }
+    let options = Options { policy: Some(Policy::Model), trajectory: true, ..Options::default() };
+    Trial { source: source.to_owned(), stage, models, options }
+}
+
+/// The rules, and then a model with these answers.
+fn after_the_rules(source: &str, answers: &[&str]) -> Trial {
+    trial(Stage::Refinement, source, answering(answers)).with(|it| it.options.policy = Some(Policy::Both))
 }
 
 impl Trial {
@@ -106,7 +129,11 @@ impl Trial {
     fn try_run(self) -> Result<Searched, agents::Error> {
         let search = || {
             let models = self.models.iter().map(|model| Box::new(model.clone()) as Box<dyn Language>).collect();
-            let mut model = ModelPolicy::new(Languages { models, of_agent: [0, 1, 2] }, self.options.model_settings());
+            let mut model = ModelPolicy::new(
+                Languages { models, of_agent: [0, 1, 2] },
+                self.options.model_settings(),
+                Default::default(),
+            );
             let (settings, program) = (self.options.settings(), SANDBOX.compile(&self.source).unwrap().unwrap());
             let mut rules = Rules::new(&settings);
             let kind = RoundKind::Improve;
@@ -116,11 +143,13 @@ impl Trial {
                 runner.subject(),
                 &runner.program.statements,
                 &settings,
-                &mut both[usize::from(!self.with_rules)..],
+                &mut both[usize::from(self.options.policy == Some(Policy::Model))..],
             )
         };
         let findings = on_deep_stack(search).unwrap()?;
-        let is_own = |turn: &&Value| turn["stage"] == super::name_of(self.stage) && turn["policy"] == "model";
+        let is_in_stage =
+            |turn: &Value| self.options.policy == Some(Policy::Both) || turn["stage"] == super::name_of(self.stage);
+        let is_own = |turn: &&Value| turn["policy"] == "model" && is_in_stage(turn);
         Ok(Searched { turns: findings.trajectory.iter().filter(is_own).cloned().collect(), findings })
     }
 
@@ -155,6 +184,13 @@ impl Searched {
     fn told(&self, index: usize, text: &str) {
         let message = self.chats()[index].pop().unwrap();
         assert!(message.contains(text), "expected {text:?} in {message}");
+    }
+
+    /// The actions that the agent's prompt of this index lists.
+    fn offered(&self, index: usize) -> Vec<&str> {
+        let mut prompts = self.turns.iter().filter_map(|turn| turn["calls"][0]["messages"][0]["content"].as_str());
+        let listed = prompts.nth(index).unwrap().lines().skip_while(|line| !line.ends_with("actions:"));
+        listed.filter_map(|line| Some(line.split_once('(')?.0)).collect()
     }
 
     fn questions(&self) -> Vec<&str> {
