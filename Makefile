@@ -21,13 +21,14 @@ unexport SOURCE_DATE_EPOCH
 # The unit tests that start Python or load a model.
 SLOW_TESTS := sandbox::tests engine::fixtures model::policy::tests model::llama::inference
 
-.PHONY: bench bench-speed demo demo-model test quick lint bench-model measured-model setup test-model test-tools test-ray dist science test-science bench-science
+.PHONY: bench bench-speed bench-gains bench-site demo demo-model test quick lint bench-model measured-model setup test-model test-tools test-ray dist science test-science bench-science
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
 
-demo-model: setup test-model
-	cargo run $(PROFILE) -- run examples/guest_list.py --model "$(PARTEX_TEST_MODEL)" --policy model --steps
+demo-model: setup measured-model
+	cargo run $(PROFILE) -- run examples/upload.py --policy rules
+	cargo run $(PROFILE) -- run examples/upload.py --model "$(MEASURED_MODEL)"
 
 test: setup test-model test-tools
 	cargo test $(PROFILE)
@@ -42,10 +43,18 @@ bench: bench-speed
 	python3 benches/mutants.py "$(TARGET)/release/partex" "$(CORPUS)/functions.jsonl"
 
 # ONLY names some of the parts of benches/speed.
-bench-speed: setup
+bench-speed: setup bench-site
+	CORPUS="$(abspath $(CORPUS))" SITE="$(abspath $(SITE))" cargo bench $(subst --release,,$(PROFILE)) --bench speed -- $(ONLY)
+
+# ONLY names some of formats, agent and modules. MODELS are GGUF files.
+bench-gains: setup bench-site measured-model
+	cargo build $(PROFILE)
+	for part in $(or $(ONLY),formats agent modules); do python3 benches/models.py $$part "$(TARGET)/release/partex" \
+	    "$(CORPUS)" $(or $(JUDGE),$(CORPUS)/../judge/judge) "$(SITE)" $(or $(MODELS),"$(MEASURED_MODEL)") || exit; done
+
+bench-site:
 	@test -d "$(CORPUS)" || { echo "error: name the folder of snippets, as in: make bench CORPUS=DIR" >&2; exit 2; }
 	@test -d "$(SITE)" || python3 -m pip install --quiet --no-compile --target "$(SITE)" -r "$(CORPUS)/packages.txt"
-	CORPUS="$(abspath $(CORPUS))" SITE="$(abspath $(SITE))" cargo bench $(subst --release,,$(PROFILE)) --bench speed -- $(ONLY)
 
 # The first time, this downloads 100 MB and compiles for some minutes.
 science: setup
