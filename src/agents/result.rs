@@ -24,7 +24,8 @@ pub struct SearchResult {
 }
 
 impl SearchResult {
-    pub(super) fn new(Agents { runner, log }: Agents<LineCoverage>, chosen: &[TrialId], caught: &[Failure]) -> Self {
+    pub(super) fn new(agents: Agents<LineCoverage>, chosen: &[TrialId], caught: &[Failure]) -> Self {
+        let (asking, Agents { runner, log }) = (agents.model_cost(), agents);
         let state = &runner.state;
         let covered = chosen.iter().flat_map(|&id| &state[id].trace.covered).copied().collect();
         let Budget { runs, spent, fuel_left, stopped_by, .. } = runner.budget;
@@ -51,7 +52,7 @@ impl SearchResult {
             fuel_left,
             uncovered: reasons::explain(state, &(runner.subject.statements - &covered), caught),
             notes: notes.collect(),
-            cost: Cost { runs, model_calls: log.calls, tokens: log.tokens, stopped_by, ..Cost::default() },
+            cost: Cost { runs, stopped_by, ..asking },
             trajectory: log.records.unwrap_or_default(),
         }
     }

@@ -103,6 +103,11 @@ impl Outline {
         around.or_else(decorated).map_or(line, |(&start, _)| start)
     }
 
+    /// The statement that must run before the one on this line, if there is one.
+    pub fn before(&self, line: u32) -> Option<u32> {
+        self.statements.get(&line)?.after
+    }
+
     /// The statements and clauses that a line is under, innermost first.
     pub fn enclosing(&self, line: u32) -> impl Iterator<Item = u32> {
         let parent = |line: &u32| self.statements.get(line)?.parent.filter(|parent| parent < line);

@@ -123,8 +123,7 @@ impl Slot {
 
     /// The identifiers in its path.
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
-        let words = self.path.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        words.filter(|word| crate::python::is_identifier(word))
+        crate::python::identifiers(&self.path)
     }
 
     /// Itself and the values inside it, outer ones first.

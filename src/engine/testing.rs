@@ -277,9 +277,9 @@ fn uses_its_world(selection: &Snippet, sandbox: &Environment) -> bool {
 /// The module is imported by its name, and has its package.
 fn context_of(found: &Prefix) -> Context {
     let parsed = Context::parse(&found.prefix, &found.driver, Origin::Inferred);
-    let suggestion = |value: &Value| found.suggested.iter().find(|it| it.value == value.to_string());
     let marked = |value| {
-        Some((value, Value::parse(&suggestion(value)?.value, Origin::Suggested).named(&suggestion(value)?.name)))
+        let suggestion = found.suggested.iter().find(|it| it.value == Value::to_string(value))?;
+        Some((value, Value::parse(&suggestion.value, Origin::Suggested).named(&suggestion.name)))
     };
     let parsed = parsed.replacing(&Vec::from_iter(parsed.values().filter_map(marked)));
     parsed.filter_map(|_, item| (item.name() != Some("__package__")).then(|| item.clone()))

@@ -109,7 +109,7 @@ impl<'a> SearchState<'a> {
     /// the statements that share a word with them.
     pub fn relevance(&self, line: u32) -> HashMap<&str, usize> {
         let statements = &self.outline.statements;
-        let after = statements.get(&line).and_then(|statement| statement.after);
+        let after = self.outline.before(line);
         let near =
             self.outline.enclosing(line).take(2).chain(after).chain([line]).filter_map(|line| statements.get(&line));
         let mut distances: HashMap<&str, usize> =

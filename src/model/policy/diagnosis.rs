@@ -98,7 +98,7 @@ impl Scene<'_, '_> {
 
     /// The function that a line is the first of, if a driver may call that.
     pub(super) fn uncalled(&self, line: u32) -> Option<&EntryPoint> {
-        let header = code_at(self.state, self.state.outline.statements.get(&line)?.after?);
+        let header = code_at(self.state, self.state.outline.before(line)?);
         let is_first = self.settings.driver && header.trim_start_matches("async ").starts_with("def ");
         self.ends.facts().entry_points.iter().find(|it| is_first && it.lines.contains(&line))
     }

@@ -78,8 +78,7 @@ impl OpenEnd {
 
     /// The last identifier in its path.
     pub fn name(&self) -> &str {
-        let mut words = self.path.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        words.rfind(|word| python::is_identifier(word)).unwrap_or_default()
+        python::identifiers(&self.path).next_back().unwrap_or_default()
     }
 
     /// Whether the path goes through an attribute of this name, or a key with this `repr`.

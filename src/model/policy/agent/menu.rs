@@ -35,7 +35,7 @@ fn changes(scene: &Scene, current: TrialId) -> Vec<Offer> {
     let aims = || state.uncovered().into_iter().take(MOST_AIMS);
     let statements = match trial.accident() {
         Some(failure) => scene.failing_statements(failure),
-        None => aims().filter_map(|line| state.outline.statements.get(&line)?.after).collect(),
+        None => aims().filter_map(|line| state.outline.before(line)).collect(),
     };
     let suspects = scene.suspects(trial, &statements).into_iter().take(MOST_TARGETS);
     let others = [

@@ -30,8 +30,7 @@ pub fn task(Scene { state, stage, .. }: &Scene, room: usize) -> Value {
 /// A value that decides an uncovered line and that a statement can assign, for a generator's example to vary.
 pub fn target(scene: &Scene, current: TrialId) -> String {
     let state = scene.state;
-    let guards: Vec<u32> =
-        state.uncovered().iter().filter_map(|line| state.outline.statements.get(line)?.after).collect();
+    let guards: Vec<u32> = state.uncovered().iter().filter_map(|&line| state.outline.before(line)).collect();
     let mut paths = scene.suspects(&state[current], &guards).into_iter().map(|(it, _)| it.end.path);
     paths.find(|path| path.split('.').all(python::is_identifier)).unwrap_or_else(|| "size".to_owned())
 }

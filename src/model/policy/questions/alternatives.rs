@@ -22,7 +22,7 @@ pub fn mutation(
     (scene, caller): (&Scene, &mut Caller),
 ) -> Result<Option<(TrialId, Action)>, Error> {
     let made = scene.state.statements.iter().filter(|&&line| tries.total(Purpose::Vary, line) > 0).count();
-    let guard_of = |line: u32| scene.state.outline.statements.get(&line).and_then(|it| it.after);
+    let guard_of = |line: u32| scene.state.outline.before(line);
     let untried = aims.iter().filter(|(line, _)| made < MOST_MUTATIONS && tries.total(Purpose::Vary, *line) == 0);
     let mut with_values = untried.map(|&(line, base)| (line, base, varied(scene, base, guard_of(line), line)));
     let Some((line, base, places)) = with_values.find(|(.., places)| !places.is_empty()) else { return Ok(None) };

@@ -79,7 +79,7 @@ impl Questioner {
     }
 
     pub(super) fn about_guard(&mut self, scene: &Scene, line: u32, base: TrialId) -> Option<Posed> {
-        let guard = scene.state.outline.statements.get(&line)?.after?;
+        let guard = scene.state.outline.before(line)?;
         let fails_there = scene.state[base].accident().is_some_and(|it| scene.failing_statements(it).contains(&line));
         if fails_there || self.tries.total(Purpose::Steer, line) >= MOST_TURNS {
             return None;

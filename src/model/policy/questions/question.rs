@@ -70,6 +70,7 @@ impl Question {
         let longest_text = is_one_text.then_some(grammar::LONGEST_TEXT);
         let terms = Terms { grammar: &grammar, unlike: &unlike, longest_text, draw: self.draw, limit: None };
         let replies = caller.call(&terms, |room| {
+            // The bundled prompts have no use for `label` or `fix`, and a user's own may.
             let variables = json!({
                 "snippet": excerpt(state.source, &state.outline, lines.iter().copied(), room.min(MOST_SHOWN)),
                 "code": self.line.or(lines.first().copied()).map(|line| code_at(state, line)),
@@ -79,7 +80,7 @@ impl Question {
                 "error": self.hints.error,
                 "guard": self.hints.guard.map(|line| code_at(state, line)),
                 "fix": self.hints.fix,
-            "separators": self.separators(),
+                "separators": self.separators(),
             });
             Ok(Prompt::Plain(scene.settings.templates.render(template, &variables)? + opening))
         })?;

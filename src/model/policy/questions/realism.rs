@@ -13,6 +13,7 @@ use crate::analysis::Use;
 use crate::context::{Origin, Slot, Value};
 use crate::model::policy::caller::{Caller, Draw};
 use crate::model::policy::{Error, Scene};
+use crate::python;
 use crate::schema::Effect;
 use crate::search::TrialId;
 use crate::types::Type;
@@ -117,9 +118,9 @@ fn is_an_improvement(answer: &Value, Scene { state, .. }: &Scene) -> bool {
     let is_debris = |text: &str| !text.contains(char::is_alphanumeric) || text.starts_with([',', ':', ';', ')', ']']);
     // For `user, host, port = login.split(':')`, the answer `'user:host:port'` is as made up as the rules' own.
     let is_a_template = |text: &str| {
-        let words: HashSet<&str> = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-        let names = words.into_iter().filter(|word| state.outline.assigned.contains(*word));
-        !text.contains('\n') && names.count() >= NAMES_IN_A_TEMPLATE
+        let names: HashSet<&str> =
+            python::identifiers(text).filter(|it| state.outline.assigned.contains(*it)).collect();
+        !text.contains('\n') && names.len() >= NAMES_IN_A_TEMPLATE
     };
     !answer.descendants().filter_map(Value::text).any(|it| is_unsafe(&it) || is_debris(&it) || is_a_template(&it))
 }
