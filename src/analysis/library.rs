@@ -31,6 +31,8 @@ pub struct StdlibTable {
     pub settings: Vec<String>,
     pub awaiters: Vec<String>,
     pub platform: Vec<String>,
+    pub machine: HashMap<String, String>,
+    pub clock: Vec<String>,
     pub exits: Vec<String>,
     pub mappings: Vec<String>,
     pub awaitables: Vec<String>,
@@ -202,6 +204,7 @@ mod tests {
     fn the_table_names_only_real_things() {
         let targets = STDLIB.aliases.values().chain(STDLIB.moved.values());
         let subjects = STDLIB.outside.keys().chain(STDLIB.files.keys()).chain(STDLIB.copies.keys());
+        let subjects = subjects.chain(STDLIB.machine.keys()).chain(&STDLIB.clock);
         let unknown: Vec<_> =
             (targets.chain(subjects).chain(&STDLIB.exporters).chain(&STDLIB.parsers).chain(&STDLIB.exits))
                 .filter(|name| lookup(name).is_none())

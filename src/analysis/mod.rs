@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O or runs Python, and all of it is advice: a wrong fact costs a run, never a wrong result.
 
+pub mod calendar;
 mod command_line;
 pub mod declarations;
 mod declared;

@@ -58,6 +58,10 @@ pub enum Root {
     /// The command line as `argparse` or `click` presents it, with an attribute for each option.
     CommandLine,
     Environ,
+    /// What a function says of the machine: `socket.gethostname`.
+    Machine(&'static str),
+    /// The present moment, with a step for each function that reads it.
+    Clock,
     /// A parameter of a call that the driver can make.
     Argument {
         entry_point: EntryPointId,
@@ -279,6 +283,7 @@ impl Places {
         let named = self.lineage(id).find_map(|id| match &self[id].step {
             Step::Root(Root::Name(name) | Root::Module(name) | Root::Argument { name, .. }) => Some(name.as_str()),
             Step::Root(Root::Patch(path)) => path.rsplit('.').next(),
+            Step::Root(Root::Machine(function)) => function.rsplit('.').next(),
             Step::Attribute(name) | Step::Item(Operand::Literal(Literal::Str(name))) => Some(name.as_str()),
             _ => None,
         });

@@ -24,6 +24,10 @@ pub enum Symbol {
     Library(Rc<str>),
     /// A real value, of which only the type and the places that it was computed from are known.
     Computed(Type, Rc<[PlaceId]>),
+    /// A real value that comes from the machine or its clock, and the place at which a guard can ask for another.
+    Reading(Type, PlaceId),
+    /// A constant date, time or duration.
+    Seconds(Type, i64),
     /// What is reached through a call into an installed library, by its route, and the places that went into that.
     ThirdParty(Rc<str>, Rc<[PlaceId]>),
     /// A compiled regular expression.
@@ -181,6 +185,8 @@ impl Symbol {
             (Self::Library(a), Self::Library(b)) | (Self::Pattern(a), Self::Pattern(b)) => a == b,
             (Self::Computed(a, from_a), Self::Computed(b, from_b)) => a == b && from_a == from_b,
             (Self::ThirdParty(a, from_a), Self::ThirdParty(b, from_b)) => a == b && from_a == from_b,
+            (Self::Reading(_, a), Self::Reading(_, b)) => a == b,
+            (Self::Seconds(_, a), Self::Seconds(_, b)) => a == b,
             (Self::Collection(a), Self::Collection(b)) => a == b,
             (Self::Command(a, _), Self::Command(b, _)) => a == b,
             (Self::Member(a, _), Self::Member(b, _)) => a == b,
@@ -233,7 +239,7 @@ impl Symbol {
     pub fn ty(&self, collections: &Collections) -> Type {
         match self {
             Self::Literal(literal) => Type::of(literal),
-            Self::Computed(ty, _) => ty.clone(),
+            Self::Computed(ty, _) | Self::Reading(ty, _) | Self::Seconds(ty, _) => ty.clone(),
             Self::Collection(id) => collections[*id].ty.clone(),
             Self::ThirdParty(route, _) => {
                 route.strip_suffix("()").and_then(third_party::table_class).map_or(Type::Unknown, Type::Library)

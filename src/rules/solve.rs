@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::analysis::{Collection, Facts, Operand, Relation, Symbol};
+use crate::analysis::{Collection, Facts, Operand, Relation, Root, Symbol};
 use crate::python::{Literal, Span};
 use crate::values::plan::{Bound, Goal, Goals};
 
@@ -87,7 +87,7 @@ impl Solver<'_> {
             _ => None,
         };
         match (symbol, wanted) {
-            (Symbol::Place(id), _) => vec![vec![(*id, goal.clone())]],
+            (Symbol::Place(id) | Symbol::Reading(_, id), _) => vec![vec![(*id, goal.clone())]],
             (Symbol::Literal(value), _) => decided(goal.admits(value)),
             (Symbol::Not(inner), Some(wanted)) => self.solve(inner, &Goal::truth(!wanted)),
             (Symbol::Exists(id), Some(wanted)) => vec![vec![(*id, if wanted { Goal::Present } else { Goal::Absent })]],
@@ -129,6 +129,11 @@ impl Solver<'_> {
         match goal {
             Goal::Truthy | Goal::Falsy => self.solve(&collection.filled, goal),
             Goal::Is(Operand::Literal(Literal::None)) => Vec::new(),
+            // `(today.month, today.day) == (4, 1)`
+            Goal::Is(Operand::Literal(Literal::Tuple(values))) if collection.exact && values.len() == members.len() => {
+                let each = members.iter().zip(values).map(|(item, value)| self.solve(item, &Goal::is(value.clone())));
+                each.fold(nothing_to_do(), both)
+            }
             Goal::Has(part) => {
                 let found = members.iter().take(MAX_WAYS).map(|item| self.solve(item, &Goal::Is(part.clone())));
                 let found = found.fold(Vec::new(), either);
@@ -150,7 +155,8 @@ impl Solver<'_> {
         for (index, value) in
             [(1, right), (0, left), (0, right), (1, left)].into_iter().take(if swapped { 4 } else { 2 })
         {
-            if let (Some(value), false) = (value, matches!(sides[1 - index], Symbol::Literal(_))) {
+            let is_settled = matches!(sides[1 - index], Symbol::Literal(_)) || self.is_the_sandboxs(&sides[index]);
+            if let (Some(value), false) = (value, is_settled) {
                 let mut sides = sides.clone();
                 sides[index] = Symbol::Literal(value.clone());
                 seen = either(seen, self.related(relation, &sides[0], &sides[1], wanted));
@@ -158,6 +164,11 @@ impl Solver<'_> {
         }
         seen.retain(|way| !way.is_empty());
         either(seen, read)
+    }
+
+    /// Whether it would be something else on the machine where the prefix is pasted, as the host name would.
+    fn is_the_sandboxs(&self, symbol: &Symbol) -> bool {
+        matches!(symbol, Symbol::Reading(_, id) if matches!(self.facts.places.root_of(*id), Root::Machine(_)))
     }
 
     fn related(&mut self, relation: Relation, left: &Symbol, right: &Symbol, wanted: bool) -> Ways {
@@ -200,6 +211,7 @@ impl Solver<'_> {
                 nothing_to_do(),
                 sources.iter().take(2).map(|it| vec![(id, Goal::Is(Operand::Place(*it)))]).collect(),
             ),
+            (Symbol::Reading(..), Some(id)) if wanted => self.solve(other, &Goal::Is(Operand::Place(id))),
             (Symbol::Collection(_), _) if wanted => {
                 either(nothing_to_do(), both(self.make_false(place), self.make_false(other)))
             }
@@ -249,7 +261,10 @@ impl Solver<'_> {
             _ => None,
         };
         let Some((members, filled)) = members else {
-            let part = part.or_else(|| item.alternatives().into_iter().find_map(Symbol::place).map(Operand::Place));
+            let places = || item.alternatives().into_iter().find_map(Symbol::place).map(Operand::Place);
+            // `any(word in name for word in ("key", "wallet"))`
+            let words = || item.alternatives().into_iter().find(|it| it.text().is_some());
+            let part = part.or_else(places).or_else(|| Some(words()?.operand(&self.facts.collections)));
             let part = part.unwrap_or(Operand::UNKNOWN);
             return self.solve(whole, &if wanted { Goal::Has(part) } else { Goal::Lacks(part) });
         };

@@ -1,6 +1,6 @@
 //! The tables of believable values, and what a name suggests. See the tables' own comments.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Deref;
 use std::sync::LazyLock;
 
@@ -32,6 +32,8 @@ pub struct Knowledge {
     pub errors: HashMap<String, String>,
     pub contents: HashMap<String, String>,
     pub formats: HashMap<String, String>,
+    pub records: HashMap<String, Record>,
+    pub clock_readers: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -55,6 +57,13 @@ pub struct Sample {
     pub code: String,
     #[serde(default)]
     pub signs: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Record {
+    pub code: String,
+    pub fields: Words,
 }
 
 #[derive(Deserialize)]

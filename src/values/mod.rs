@@ -5,6 +5,7 @@
 
 mod array_shapes;
 mod arrays;
+mod clock;
 mod collections;
 mod command_line;
 mod declared;
@@ -17,6 +18,7 @@ mod formats;
 mod instances;
 mod kind;
 mod knowledge;
+mod machine;
 mod markup;
 mod matches;
 mod numbers;

@@ -105,7 +105,7 @@ fn meets(spec: &ValueSpec, number: f64) -> bool {
         && spec.branches().iter().all(|(step, under)| apply(step, number).is_none_or(|result| meets(under, result)))
 }
 
-fn apply(step: &Step, number: f64) -> Option<f64> {
+pub(super) fn apply(step: &Step, number: f64) -> Option<f64> {
     let (name, a, b) = match step {
         Step::Through("abs") => return Some(number.abs()),
         Step::Through("int") => return Some(number.trunc()),

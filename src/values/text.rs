@@ -44,11 +44,20 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn text(&mut self, spec: &ValueSpec<'a>, nth: usize) -> String {
+        self.text_from(None, spec, nth)
+    }
+
+    /// This text, changed as far as the goals and uses demand.
+    pub(super) fn text_like(&mut self, preferred: &str, spec: &ValueSpec<'a>) -> String {
+        self.text_from(Some(preferred), spec, 0)
+    }
+
+    fn text_from(&mut self, preferred: Option<&str>, spec: &ValueSpec<'a>, nth: usize) -> String {
         let spec = &self.with_equals(&spec.as_text());
         if let Some(exact) = spec.exact() {
             return exact.text().unwrap_or_else(|| exact.to_string());
         }
-        let text = self.parsed(spec, nth).unwrap_or_else(|| self.plain(spec, nth));
+        let text = self.parsed(spec, nth).unwrap_or_else(|| self.plain(preferred, spec, nth));
         let mut text = self.with_required_parts(spec, text);
         let length = self.length(spec, text.chars().count());
         if length != text.chars().count() {
@@ -116,7 +125,7 @@ impl<'a> Builder<'a> {
         specs.iter().enumerate().map(|(index, element)| self.text(element, nth + index)).collect()
     }
 
-    fn plain(&mut self, spec: &ValueSpec<'a>, nth: usize) -> String {
+    fn plain(&mut self, preferred: Option<&str>, spec: &ValueSpec<'a>, nth: usize) -> String {
         for (step, method) in spec.branches() {
             if let (Step::Attribute(name), Some(truth)) = (step, method.called().truth())
                 && let Some(texts) = KNOWLEDGE.predicates.get(name)
@@ -146,6 +155,7 @@ impl<'a> Builder<'a> {
         let turn = nth % usual.len();
         usual.rotate_left(turn);
         let example = spec.examples().find_map(Literal::text).filter(|text| !text.is_empty() && text.len() < 60);
+        let example = preferred.map(str::to_owned).or(example);
         let unusual = spec.variant().checked_sub(1).map(|variant| UNUSUAL[variant % UNUSUAL.len()].to_owned());
         let mut avoided = Vec::new();
         for goal in spec.goals() {

@@ -58,6 +58,8 @@ impl<'a> Builder<'a> {
                 Root::Argv => self.arguments(&spec),
                 Root::CommandLine => self.command_line(),
                 Root::Environ => self.environment(&spec),
+                Root::Machine(function) => self.machine(function, &spec),
+                Root::Clock => self.clock(&spec),
                 Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
             }
         }
@@ -82,7 +84,7 @@ impl<'a> Builder<'a> {
         self.writer.set_up(Item::template("${sys}.modules[$0] = $1", &[path.into(), module]));
     }
 
-    fn patch(&mut self, path: &str, value: Value) {
+    pub(super) fn patch(&mut self, path: &str, value: Value) {
         if let Some((owner, name)) = path.rsplit_once('.') {
             let owner = self.library_value(owner);
             self.writer.set_up(Item::Bind { target: owner.attribute(name), value });

@@ -55,7 +55,10 @@ impl<'a> Walker<'a> {
             Symbol::Unknown | Symbol::Unbound | Symbol::Literal(Literal::None) => Symbol::Unknown,
             _ => match library::attribute(&walker.ty(object), name) {
                 Some(member) if member.role == Role::Function => Symbol::Method(Rc::new(object.clone()), name.into()),
-                member => walker.computed(member.map_or(Type::Unknown, StdlibItem::ty), [object]),
+                member => {
+                    let value = walker.computed(member.map_or(Type::Unknown, StdlibItem::ty), [object]);
+                    walker.reading_on(object, &[Step::Attribute(name.to_owned())], value)
+                }
             },
         })
     }
@@ -113,7 +116,10 @@ impl<'a> Walker<'a> {
                 let (ty, item) = (walker.ty(container), walker.each(container));
                 walker.derived(ty, item, container)
             }
-            _ => walker.computed(walker.ty(container), [container]),
+            _ => {
+                let part = walker.computed(walker.ty(container), [container]);
+                walker.reading_on(container, std::slice::from_ref(&step), part)
+            }
         })
     }
 
@@ -134,7 +140,8 @@ impl<'a> Walker<'a> {
                 if matches!(ty.origin(), Type::Str | Type::Bytes | Type::List | Type::Tuple) {
                     walker.note(key, Use::Needs(Type::Int));
                 }
-                walker.computed(if ty == Type::Str { ty } else { ty.item() }, [container, key])
+                let item = walker.computed(if ty == Type::Str { ty } else { ty.item() }, [container, key]);
+                walker.reading_on(container, &[Step::Item(operand.clone())], item)
             }
         })
     }

@@ -96,7 +96,9 @@ impl<'a> Walker<'a> {
     }
 
     fn call_place(&mut self, callee: PlaceId, call: &Call<'a>) -> Symbol {
-        let first = call.positional.first().map_or(Operand::Typed(Type::None), |first| self.operand(first));
+        let tests_an_end = matches!(self.facts.places.name(callee), "startswith" | "endswith");
+        let operand = |first| if tests_an_end { self.example_of(first) } else { self.operand(first) };
+        let first = call.positional.first().map_or(Operand::Typed(Type::None), operand);
         let result = self.step(callee, Step::Call { site: self.route_through(call.node), first });
         let positional = (!call.starred).then_some(call.positional.len());
         let keywords = !call.keywords.is_empty() || call.mapping.is_some();

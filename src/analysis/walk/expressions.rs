@@ -144,7 +144,9 @@ impl<'a> Walker<'a> {
             }
             values.push(value);
         }
-        self.computed(Type::Str, &values)
+        // What is looked for in `f"{user}@{host}"` can be put in either.
+        let reading = values.iter().rfind(|value| matches!(value, Symbol::Reading(Type::Str, _)));
+        self.reading_on(reading.unwrap_or(&Symbol::Unknown), &[], self.computed(Type::Str, &values))
     }
 
     /// What a format specifier, of either style, demands of its value.

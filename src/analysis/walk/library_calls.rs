@@ -33,7 +33,13 @@ impl<'a> Walker<'a> {
             call.positional.iter().skip(1).for_each(|digits| self.note(digits, Use::Like(Type::Int)));
             let parsed = self.map(&first, &mut |walker, argument| match argument {
                 Symbol::Place(id) => walker.step(*id, Step::Through(item.name)),
-                other => walker.computed(item.ty(), [other]),
+                other
+                    if name == "str"
+                        && let Some(text) = walker.call_time_method(other, "isoformat") =>
+                {
+                    text
+                }
+                other => walker.reading_on(other, &[Step::Through(item.name)], walker.computed(item.ty(), [other])),
             });
             if let Some(delimiter) = call.keyword("delimiter").and_then(Symbol::text) {
                 self.note(&parsed, Use::Separated(delimiter));
@@ -51,6 +57,9 @@ impl<'a> Walker<'a> {
             return self.computed(item.ty(), [&result]);
         }
         self.note_parameters(item, call);
+        if let Some(reading) = self.read_machine(item).or_else(|| self.call_clock(item, call)) {
+            return reading;
+        }
         if STDLIB.settings.iter().any(|class| class == name) {
             return Symbol::Settings(self.line);
         }
@@ -100,12 +109,13 @@ impl<'a> Walker<'a> {
             (Symbol::Path(path), _) => self.call_path_method(path, name, call),
             (Symbol::Settings(parser), _) => self.call_settings_method(*parser, name, call),
             (Symbol::Literal(Literal::Str(template)), "format") => Some(self.format(template, call)),
-            _ => None,
+            _ => self.call_time_method(receiver, name),
         };
         special.unwrap_or_else(|| {
             let method = library::attribute(&self.ty(receiver), name);
             method.into_iter().for_each(|method| self.note_parameters(method, call));
-            self.computed(method.map_or(Type::Unknown, StdlibItem::ty), call.values().chain([receiver]))
+            let result = self.computed(method.map_or(Type::Unknown, StdlibItem::ty), call.values().chain([receiver]));
+            self.reading_by_method(receiver, name, call, result)
         })
     }
 
@@ -158,11 +168,10 @@ impl<'a> Walker<'a> {
         }
         let text = arguments.get(usize::from(method == "sub")).cloned().unwrap_or_default();
         let ty = library::attribute(&Type::PATTERN, method).map_or(Type::Unknown, StdlibItem::ty);
+        let step = Step::Regex { pattern: pattern.to_owned(), method: method.to_owned() };
         self.map(&text, &mut |walker, text| match text {
-            Symbol::Place(id) => {
-                walker.step(*id, Step::Regex { pattern: pattern.to_owned(), method: method.to_owned() })
-            }
-            other => walker.computed(ty.clone(), [other]),
+            Symbol::Place(id) => walker.step(*id, step.clone()),
+            other => walker.reading_on(other, std::slice::from_ref(&step), walker.computed(ty.clone(), [other])),
         })
     }
 

@@ -9,6 +9,7 @@ mod argparse;
 mod builtins;
 mod calls;
 mod click;
+mod clock;
 mod commands;
 mod control;
 mod definitions;
@@ -19,6 +20,7 @@ mod installed;
 mod library_calls;
 mod operators;
 mod patterns;
+mod readings;
 mod receivers;
 mod scopes;
 mod settings;
@@ -162,6 +164,11 @@ impl<'a> Walker<'a> {
 
     fn operand(&self, symbol: &Symbol) -> Operand {
         symbol.operand(&self.facts.collections)
+    }
+
+    /// The same, but of several constants the first: `.pem`, for `suffix` in `for suffix in (".pem", ".key")`.
+    fn example_of(&self, symbol: &Symbol) -> Operand {
+        self.operand(symbol.alternatives().into_iter().find(|it| matches!(it, Symbol::Literal(_))).unwrap_or(symbol))
     }
 
     fn computed<'s>(&self, ty: Type, from: impl IntoIterator<Item = &'s Symbol>) -> Symbol {

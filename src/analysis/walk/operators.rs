@@ -65,12 +65,15 @@ impl<'a> Walker<'a> {
                 _ => Symbol::Unknown,
             });
         }
-        self.map(subject, &mut |walker, subject| match (subject, &left_type, &right_type) {
+        let result = self.map(subject, &mut |walker, subject| match (subject, &left_type, &right_type) {
             (Symbol::Place(id), ..) => walker.step(*id, step.clone()),
             (_, Type::Int, Type::Int) if name == "truediv" => walker.computed(Type::Float, [left, right]),
-            (_, &Type::DATETIME, &Type::DATETIME) => walker.computed(Type::TIMEDELTA, [left, right]),
+            (_, &Type::DATE | &Type::DATETIME, &Type::DATE | &Type::DATETIME) => {
+                walker.computed(Type::TIMEDELTA, [left, right])
+            }
             (_, Type::Int | Type::Unknown, ty) | (_, ty, _) => walker.computed(ty.clone(), [left, right]),
-        })
+        });
+        self.time_arithmetic(name, [left, right], result)
     }
 
     fn percent_format(&mut self, template: &Symbol, values: &Symbol) -> Symbol {
@@ -150,10 +153,13 @@ impl<'a> Walker<'a> {
             self.note_similar(left, right);
             self.note_similar(right, left);
         }
-        if let "<" | ">" | "<=" | ">=" = sign {
+        let [left, right] = &if let "<" | ">" | "<=" | ">=" = sign {
             self.note(left, Use::Ordered);
             self.note(right, Use::Ordered);
-        }
+            self.in_order([left, right])
+        } else {
+            self.in_seconds([left, right])
+        };
         match sign {
             "==" | "is" => relate(Relation::Equal, left, right),
             "<" => relate(Relation::Less, left, right),

@@ -69,7 +69,8 @@ impl Referee<'_> {
                 let is_code = library::lookup(&name).is_some_and(|item| item.role != Role::Value);
                 let may_go = || {
                     STDLIB.outside.contains_key(&name)
-                        || STDLIB.platform.contains(&name)
+                        || STDLIB.machine.contains_key(&name)
+                        || is_a_clock(&name)
                         || is_missing(Root::Patch(name.clone()))
                         || (!self.facts().handlers.is_empty() && is_made_to_fail(value, context))
                 };
@@ -87,6 +88,13 @@ impl Referee<'_> {
         let is_guessed = || self.facts().sites.iter().any(|site| site.guessed.as_deref() == Some(name));
         library::is_module(name) && is_linked() && !is_guessed()
     }
+}
+
+/// Whether it is a function that reads the clock, or a class with such a method, which can only be replaced whole.
+fn is_a_clock(name: &str) -> bool {
+    let is_a_class = library::lookup(name).is_some_and(|item| item.role == Role::Class);
+    let has_the_method = |reader: &str| is_a_class && reader.rsplit_once('.').is_some_and(|(class, _)| class == name);
+    STDLIB.clock.iter().any(|reader| reader == name || has_the_method(reader))
 }
 
 /// The globals that a top-level statement binds, other than by importing the real thing.

@@ -163,6 +163,8 @@ fn path(root: &Root, links: &[Link]) -> String {
         Root::Stdin | Root::Input => "sys.stdin".to_owned(),
         Root::Argv | Root::CommandLine => "sys.argv[1:]".to_owned(),
         Root::Environ => "os.environ".to_owned(),
+        Root::Machine(function) => (*function).to_owned(),
+        Root::Clock => "time.time".to_owned(),
     };
     let spell = |link: &Link| match link {
         Link::Attribute(name) => format!(".{name}"),
