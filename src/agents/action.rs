@@ -6,7 +6,7 @@ use super::generator;
 use crate::context::{Context, Edit, Item, Origin, Section};
 use crate::python::Literal;
 use crate::search::{BatchSummary, Mutation, Objective, Refusal, RunError, TrialId, TrialRunner};
-use crate::trace::{CallReport, Observation};
+use crate::trace::{CallReport, Failure, Observation};
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -18,6 +18,8 @@ pub enum Action {
     Probe(Context),
     /// Run it to see the value of an expression just before a line. Nor does this.
     Inspect { trial: TrialId, line: u32, expression: String },
+    /// Run a trial again, to see the exceptions that are caught. Nor does this.
+    Explain(TrialId),
     /// Run each of many drivers, to see how far it gets. Nor does this.
     Screen(Vec<Context>),
     /// Run it in each variation of a context.
@@ -34,6 +36,7 @@ pub enum Action {
 pub enum Feedback {
     Ran(TrialId),
     Probed(Vec<Observation>),
+    Explained(Vec<Failure>),
     /// One for each driver.
     Screened(Vec<CallReport>),
     Generated(Generated),
@@ -74,6 +77,7 @@ impl Action {
                 seen.retain(|observation| matches!(observation, Observation::Inspected { .. }));
                 Feedback::Probed(seen)
             }
+            Self::Explain(trial) => Feedback::Explained(runner.explain(*trial)?),
             Self::Screen(contexts) => Feedback::Screened(runner.screen(std::slice::from_ref(contexts))?.concat()),
             Self::Mutate(mutation) => {
                 let summary = runner.attempt_each(mutation.contexts().take(generator::MOST))?;

@@ -54,6 +54,10 @@ impl Log {
             Action::Inspect { line, expression, .. } => {
                 json!({"action": "inspect", "line": line, "expression": expression})
             }
+            Action::Explain(trial) => {
+                let context = &state[*trial].context;
+                json!({"action": "explain", "prefix": context.prefix(), "driver": context.driver()})
+            }
             Action::Screen(all) => json!({"action": "screen", "calls": all.len()}),
             Action::Mutate(mutation) => json!({"action": "generate", "code": generator::equivalent_to(mutation)}),
             Action::Generate(code) => json!({"action": "generate", "code": code}),
@@ -66,6 +70,7 @@ impl Log {
                 json!({"prefix": context.prefix(), "driver": context.driver(), "covered": trace.covered, "outcome": trace.outcome})
             }
             Feedback::Probed(observations) => json!({"observed": observations}),
+            Feedback::Explained(caught) => json!({"raised": Vec::from_iter(caught.iter().map(|it| &it.kind))}),
             Feedback::Screened(reports) => json!({"orderly": reports.iter().filter(|it| it.is_orderly()).count()}),
             Feedback::Generated(generated) => json!({"generated": generated}),
             Feedback::Refused(reason) => json!({"refused": reason}),

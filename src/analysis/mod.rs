@@ -51,6 +51,8 @@ pub struct Facts {
     pub handlers: Vec<Handler>,
     /// Blocks that must raise, as under `pytest.raises`.
     pub expectations: Vec<Handler>,
+    /// Blocks under `contextlib.suppress`. What each catches is not kept.
+    pub suppressions: Vec<Handler>,
     pub entry_points: IdVec<EntryPointId, EntryPoint>,
     pub sites: Vec<Site>,
     pub command_line: CommandLine,

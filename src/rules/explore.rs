@@ -29,6 +29,8 @@ use crate::values::{self, Built, Kind};
 /// How many moves may go to one aim without a gain.
 const PATIENCE: u32 = 14;
 const REPAIR_PATIENCE: u32 = 45;
+/// How many runs may go to seeing why one line fails, where its failure is caught.
+const EXPLANATIONS: u32 = 3;
 /// After so many runs in a row without a gain, the last resorts are tried though other moves are left.
 const BARREN_RUNS: u32 = 40;
 /// Those too are given up when so large a part of the budget has gone by without one.
@@ -66,6 +68,8 @@ struct Arm {
     kinds: HashMap<PlaceId, Kind>,
     /// `None` until it is probed.
     observed: Option<Observed>,
+    /// `None` until it is explained.
+    caught: Option<Vec<Failure>>,
     /// `None` until it is first chosen.
     moves: Option<VecDeque<Move>>,
     /// The moves that wait until they are all that is left.
@@ -78,7 +82,8 @@ struct Arm {
 impl Arm {
     fn run<'s>(&'s self, state: &'s SearchState, unobserved: &'s Observed) -> PlanRun<'s> {
         let observed = self.observed.as_ref().unwrap_or(unobserved);
-        PlanRun { state, plan: &self.plan, trial: &state[self.trial], kinds: &self.kinds, observed }
+        let caught = self.caught.as_deref();
+        PlanRun { state, plan: &self.plan, trial: &state[self.trial], kinds: &self.kinds, observed, caught }
     }
 }
 
@@ -86,6 +91,7 @@ impl Arm {
 enum Pending {
     Run { plan: Plan, kinds: HashMap<PlaceId, Kind>, made_by: Option<(usize, Aim)>, branches_before: usize },
     Probe { arm: usize, aim: Aim },
+    Explain { arm: usize },
     DrawnCalls,
 }
 
@@ -303,6 +309,11 @@ impl Explorer {
             self.pending = Some(Pending::Probe { arm: index, aim });
             return Some(Action::Probe(context));
         }
+        if change == Change::Explain {
+            *self.failed_tries.entry(aim).or_default() += 1;
+            self.pending = Some(Pending::Explain { arm: index });
+            return Some(Action::Explain(arm.trial));
+        }
         // A call after one that ended the driver would never be made.
         let trace = &state[arm.trial].trace;
         let first =
@@ -330,6 +341,7 @@ impl Explorer {
                 let earliest = callers.chain([line]).flat_map(|line| outline.enclosing(line).chain([line])).min();
                 tries < REPAIR_PATIENCE && wants(earliest.unwrap_or(line), u32::MAX)
             }
+            Aim::Explain(line) => tries < EXPLANATIONS && wanted.contains(&line),
             Aim::Branch(line, false) if outline.is_only_way_to(line, wanted) => false,
             Aim::Branch(line, way) if !state.branches.contains(&(line, way)) => tries < PATIENCE,
             // Taken before, yet it may be the way to what is left: into its block, or past a block that ends the run.
@@ -373,6 +385,7 @@ impl Explorer {
                     trial,
                     kinds,
                     observed: None,
+                    caught: None,
                     moves: None,
                     last_resorts: Vec::new(),
                     wins: prior::WINS,
@@ -387,6 +400,9 @@ impl Explorer {
             }
             (Pending::Probe { arm, aim }, Feedback::Probed(observations)) => {
                 self.learn_from_probe(arm, aim, observations, state)
+            }
+            (Pending::Explain { arm }, Feedback::Explained(caught)) => {
+                (self.arms[arm].caught, self.arms[arm].moves) = (Some(caught.clone()), None);
             }
             (Pending::DrawnCalls, Feedback::Screened(reports)) if let Some(calls) = &mut self.drawn_calls => {
                 calls.learn(reports)

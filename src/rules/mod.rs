@@ -14,6 +14,7 @@ mod reshape;
 mod sampling;
 mod solve;
 mod steer;
+mod swallowed;
 #[cfg(test)]
 mod tests;
 

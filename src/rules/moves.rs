@@ -21,6 +21,8 @@ pub struct Move {
 pub enum Aim {
     /// To get past the failure on this line.
     Repair(u32),
+    /// To learn what keeps this line, whose failure is caught, from completing.
+    Explain(u32),
     /// To take this branch.
     Branch(u32, bool),
     /// To reach this `except` or `case`, or the function that handles a subcommand.
@@ -58,6 +60,8 @@ pub enum Change {
     },
     /// Look closer first.
     Probe,
+    /// See the exceptions that were caught first.
+    Explain,
 }
 
 impl Aim {
@@ -112,7 +116,7 @@ impl Change {
                 let file = places.root(Root::File { path: Operand::Literal(path.as_str().into()), line: 0 }, 0);
                 usage.iter().for_each(|usage| places.note(file, usage.clone()));
             }
-            Self::Probe => {}
+            Self::Probe | Self::Explain => {}
         }
         plan
     }

@@ -6,7 +6,7 @@ use super::solve::Observed;
 use crate::analysis::{PlaceId, Site};
 use crate::python::Span;
 use crate::search::{SearchState, Trial};
-use crate::trace::Position;
+use crate::trace::{Failure, Position};
 use crate::values::plan::Plan;
 use crate::values::{Kind, ValueSpec};
 
@@ -17,6 +17,8 @@ pub struct PlanRun<'a> {
     /// What each place was built as.
     pub kinds: &'a HashMap<PlaceId, Kind>,
     pub observed: &'a Observed,
+    /// The exceptions that passed through the snippet, if a run has been spent to see them.
+    pub caught: Option<&'a [Failure]>,
 }
 
 impl PlanRun<'_> {

@@ -23,7 +23,7 @@ impl PlanRun<'_> {
         let aimed = |line, changes: Vec<Change>| {
             changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry_point: None }).collect()
         };
-        for failure in trace.failures.iter().filter(|failure| !failure.deliberate) {
+        for failure in trace.failures.iter().chain(self.swallowed()).filter(|failure| !failure.deliberate) {
             if may_change_values && let Some(line) = self.call_not_made(failure) {
                 groups.push(aimed(line, self.other_ways_to_make(failure)));
             }
@@ -37,6 +37,7 @@ impl PlanRun<'_> {
         if let (Some(line), true) = (trace.last_line, self.trial.hit_a_limit() && may_change_values) {
             groups.push(aimed(line, self.loop_endings(line)));
         }
+        groups.extend(self.explanation().filter(|_| may_change_values).map(|it| vec![it]));
         interleave(groups)
     }
 

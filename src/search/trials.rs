@@ -12,7 +12,7 @@ use super::{
 };
 use crate::context::Context;
 use crate::schema::{OutcomeKind, PolicyKind, Stage};
-use crate::trace::{CallDetail, CallReport, Observation, Phase, Trace};
+use crate::trace::{CallDetail, CallReport, Failure, Observation, Phase, Trace};
 
 pub struct TrialRunner<'a, O: Objective> {
     pub subject: Subject<'a>,
@@ -168,6 +168,13 @@ impl<'a, O: Objective> TrialRunner<'a, O> {
     pub fn probe(&mut self, context: &Context) -> Result<Vec<Observation>, RunError> {
         let code = [&*self.settings.given.after(context), &self.settings.given.driver(context)];
         Ok(self.budget.run(self.subject.runner, code, RunMode::Probe, Fuel::Search)?.observations)
+    }
+
+    /// Runs a trial again, for every exception that passes through the snippet.
+    pub fn explain(&mut self, id: TrialId) -> Result<Vec<Failure>, RunError> {
+        let context = &self.state[id].context;
+        let code = [&*self.settings.given.after(context), &self.settings.given.driver(context)];
+        Ok(self.budget.run(self.subject.runner, code, RunMode::Explain, Fuel::Search)?.raised)
     }
 
     /// Runs the drivers of many contexts, only to see which are worth a trial. Those of one batch share their prefix.

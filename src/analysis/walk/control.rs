@@ -132,6 +132,20 @@ impl<'a> Walker<'a> {
         self.body(clause)
     }
 
+    /// `with suppress(OSError):` is a `try` whose handler does nothing.
+    pub(super) fn note_suppression(&mut self, manager: &Symbol, statement: Node) {
+        if let (Type::Library("contextlib.suppress"), Some(block)) = (self.ty(manager), statement.child("block")) {
+            let (line, guarded, entry_point) = (statement.line(), block.span(), self.entry_point);
+            self.facts.suppressions.push(Handler {
+                line,
+                exceptions: Vec::new(),
+                try_line: line,
+                guarded,
+                entry_point,
+            });
+        }
+    }
+
     /// The classes in `(A, B)`, or the one class.
     pub(super) fn members(&self, classes: &Symbol) -> Vec<Symbol> {
         match classes {

@@ -166,6 +166,7 @@ impl<'a> Walker<'a> {
             let expression = target.and(item.first()).unwrap_or(item);
             let manager = self.evaluate(expression);
             self.note_expectation(&manager, expression, node);
+            self.note_suppression(&manager, node);
             if node.starts_with("async") {
                 self.note(&manager, Use::Async);
             }

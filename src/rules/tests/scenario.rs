@@ -93,6 +93,7 @@ impl<'a> Scenario<'a> {
             trial: &self.trial,
             kinds: &self.kinds,
             observed: &self.observed,
+            caught: None,
         }
     }
 

@@ -71,7 +71,7 @@ pub fn result(state: &SearchState, outcome: &TurnOutcome) -> Value {
             "error": generated.error.as_deref().map(|error| clip(error, 160)),
         }),
         Feedback::Refused(reason) => json!({"kind": "refused", "reason": clip(reason, 200)}),
-        Feedback::Screened(_) | Feedback::Nothing => json!({"kind": "done"}),
+        Feedback::Explained(_) | Feedback::Screened(_) | Feedback::Nothing => json!({"kind": "done"}),
     };
     result["gained"] = json!(outcome.turn.gained);
     result
