@@ -36,7 +36,7 @@ pub use imports::{Imports, lost_imports};
 pub use loops::{Loop, Prospect};
 pub use options::AnalysisOptions;
 pub use outline::Outline;
-pub use places::{Operand, Places, Root, Step, Use};
+pub use places::{HOME, Operand, Places, Root, Step, Use};
 pub use symbol::{Collection, Collections, Relation, Symbol};
 
 use crate::python::{Installed, Span, Tree};

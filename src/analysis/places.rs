@@ -11,6 +11,9 @@ use crate::types::Type;
 /// Paths longer than this come from loops and recursion, and nobody would write a value for them.
 const MAX_DEPTH: u8 = 24;
 
+/// The folder that a prefix gives the snippet for the user's home, so as to put no file in the real one.
+pub const HOME: &str = "fake_home";
+
 /// A subscript, an operand or an argument, as far as it is known.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
@@ -58,6 +61,8 @@ pub enum Root {
     /// The command line as `argparse` or `click` presents it, with an attribute for each option.
     CommandLine,
     Environ,
+    /// The folder that `~` stands for.
+    Home,
     /// What a function says of the machine: `socket.gethostname`.
     Machine(&'static str),
     /// The present moment, with a step for each function that reads it.
@@ -276,6 +281,11 @@ impl Places {
             (Step::Root(root), _) => root,
             (_, parent) => self.root_of(parent.expect("only roots lack a parent")),
         }
+    }
+
+    /// Whether it is one of the things that are found in a folder, or a part of one.
+    pub fn is_in_a_listing(&self, id: PlaceId) -> bool {
+        self.lineage(id).skip(1).any(|id| matches!(self[id].step, Step::Through("glob" | "list" | "scan" | "walk")))
     }
 
     /// The nearest name on the path: `strict` for `self.mode.strict`, `load` for `load()[0]`.

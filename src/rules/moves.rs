@@ -129,6 +129,11 @@ fn add_module(plan: &mut Plan, module: &str) -> PlaceId {
     place
 }
 
+/// A path that a run reported, from the working folder if it is in there.
+pub fn relative(path: &str) -> &str {
+    if path == "/sandbox" { "." } else { path.strip_prefix("/sandbox/").unwrap_or(path) }
+}
+
 /// The first of each, then the second of each, and so on.
 pub fn interleave<T>(groups: Vec<Vec<T>>) -> Vec<T> {
     let mut ranked: Vec<(usize, T)> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
@@ -144,7 +149,7 @@ pub fn with_observations(plan: &Plan, observations: &[Observation]) -> Plan {
         let is_here = |root: &Root| matches!(root, Root::File { path: Operand::Typed(_), line: own } if own == line);
         let file = plan.facts.places.roots().find(|(id, root)| is_here(root) && plan.goals_of(*id).is_empty());
         if let Some((file, _)) = file {
-            plan = plan.with(&[(file, Goal::is(path.strip_prefix("/sandbox/").unwrap_or(path)))]);
+            plan = plan.with(&[(file, Goal::is(relative(path)))]);
         }
     }
     let facts = Rc::make_mut(&mut plan.facts);

@@ -1,6 +1,6 @@
 //! Moves that get a run past its failure: first by the kind of error, then by trying other values where it struck.
 
-use super::moves::{Aim, Change, Move, interleave};
+use super::moves::{Aim, Change, Move, interleave, relative};
 use super::plan_run::{PlanRun, span_of};
 use super::steer::other_instances;
 use crate::analysis::library::{self, Role, STDLIB};
@@ -84,8 +84,8 @@ impl PlanRun<'_> {
             _ if let Some((module, name)) = failure.missing_member() => {
                 changes.push(Change::Distrust(format!("{module}.{name}")));
             }
-            (Some(path), _) if is("FileNotFoundError") => {
-                let path = path.strip_prefix("/sandbox/").unwrap_or(path);
+            (Some(path), _) if is("FileNotFoundError") || is("NotADirectoryError") => {
+                let path = relative(path);
                 let statement = self.statement_around(span);
                 let opened = places
                     .roots()

@@ -10,7 +10,7 @@ use crate::schema::AspectKind;
 pub enum Observation {
     /// Something was asked of the value that the prefix passed to `__probe__` with this mark.
     Asked { mark: u32, path: Vec<Access> },
-    /// This line looked for a file that is not there.
+    /// This line looked for a file that is not there, or for what is in a folder or matches a pattern.
     Missed { line: u32, path: String },
     /// The left (0) or right (1) side of a comparison had this `repr`.
     Compared { at: Position, side: usize, value: String },

@@ -1,5 +1,6 @@
 //! Files and folders, with content that suits how they are read.
 
+use super::folders::{ANY_FILE, Entry};
 use super::text::encoded;
 use super::{Builder, ValueSpec};
 use crate::analysis::{Operand, PlaceId, Root, Step, Use};
@@ -9,23 +10,86 @@ use crate::types::Type;
 use crate::values::knowledge::KNOWLEDGE;
 use crate::values::plan::Goal;
 
-const NEW_FOLDER: &str =
-    "if not ${pathlib}.Path($0).exists():\n    ${os}.makedirs($0)\n    ${pathlib}.Path($1).touch()";
+/// What must not exist yet, where the prefix is pasted, for a file to be written.
+#[derive(Clone, Copy)]
+enum Precaution {
+    NewFile,
+    NewFolder,
+}
+
+/// Something to put at a path, with all that the snippet does there.
+struct File<'a> {
+    path: String,
+    spec: ValueSpec<'a>,
+    /// For one that is there to be found in a folder: the places by which the snippet then has it.
+    found_as: Option<ValueSpec<'a>>,
+}
+
+impl<'a> File<'a> {
+    fn found(Entry { path, known_as }: Entry<'a>) -> Self {
+        Self { path, spec: known_as.none(), found_as: Some(known_as) }
+    }
+
+    fn holds(&self, other: &Self) -> bool {
+        other
+            .path
+            .strip_prefix(self.path.trim_end_matches('/'))
+            .is_some_and(|rest| rest.starts_with('/') && rest != "/")
+    }
+
+    fn is_absent(&self) -> bool {
+        self.spec.wants(&Goal::Absent) || (self.is_said_not_to_exist() && self.found_as.is_none())
+    }
+
+    fn is_said_not_to_exist(&self) -> bool {
+        self.spec.through(&["exists"]).truth() == Some(false)
+    }
+
+    fn is_folder(&self) -> bool {
+        let asked = self.spec.through(&["is_folder"]);
+        let is_listed = !self.spec.through(&["list", "scan", "walk"]).is_empty();
+        // What a listing has found can fail `isfile` only by being a folder.
+        asked
+            .truth()
+            .unwrap_or(is_listed || !asked.is_empty() || self.path.ends_with('/') || self.is_said_not_to_exist())
+    }
+}
 
 impl<'a> Builder<'a> {
     pub(super) fn files(&mut self) {
-        let mut files: Vec<(String, ValueSpec)> = Vec::new();
+        let files = self.wanted_files();
+        let (absent, present): (Vec<&File>, Vec<&File>) = files.iter().partition(|file| file.is_absent());
+        let present: Vec<&File> = present.into_iter().filter(|it| !absent.iter().any(|gone| gone.holds(it))).collect();
+        // A folder is made along with what is in it.
+        for file in present.iter().filter(|file| !present.iter().any(|other| file.holds(other))) {
+            self.file(file);
+        }
+    }
+
+    fn wanted_files(&mut self) -> Vec<File<'a>> {
+        let mut files: Vec<File> = Vec::new();
         for (id, root) in self.plan.facts.places.roots() {
             let Root::File { path, .. } = root else { continue };
-            let given = &self.plan.facts.options.files;
-            let is_open = |path: &String| !given.contains(path);
-            let Some(path) = self.path(id, path).filter(is_open) else { continue };
-            match files.iter_mut().find(|(own, _)| *own == path) {
-                Some((_, spec)) => spec.ids.push(id),
-                None => files.push((path, self.spec(id))),
+            let is_the_entry = |file: &&File| matches!((path, &file.found_as), (Operand::Place(name), Some(names)) if names.ids.contains(name));
+            let found = files.iter().find(is_the_entry).map(|file| file.path.clone());
+            let is_open = |path: &String| !self.plan.facts.options.files.contains(path);
+            let Some(path) = found.or_else(|| self.path(id, path)).filter(is_open) else { continue };
+            let spec = self.spec(id);
+            let entries = if spec.wants(&Goal::Absent) { Vec::new() } else { self.entries(&path, &spec) };
+            // A pattern is no file, unless it is also used as a path.
+            let is_a_pattern = !spec.is_leaf() && spec.steps().all(|step| *step == Step::Through("glob"));
+            let own = (!is_a_pattern).then_some(File { path, spec, found_as: None });
+            for new in own.into_iter().chain(entries.into_iter().map(File::found)) {
+                match files.iter_mut().find(|file| file.path == new.path) {
+                    Some(file) => {
+                        file.spec.ids.extend(new.spec.ids);
+                        file.found_as = file.found_as.iter().cloned().chain(new.found_as).reduce(|a, b| a.and(&b));
+                    }
+                    None => files.push(new),
+                }
             }
         }
-        files.into_iter().for_each(|(path, spec)| self.file(&path, &spec));
+        files
     }
 
     /// A computed path is known only once a run has failed to find it, and then comes as a goal.
@@ -35,6 +99,7 @@ impl<'a> Builder<'a> {
             Operand::Place(id) if *self.plan.facts.places.root_of(*id) == Root::CommandLine => {
                 Some(self.text(&self.spec(*id), 0))
             }
+            Operand::Place(id) if self.plan.facts.places.is_in_a_listing(*id) => None,
             Operand::Place(id) if !self.plan.with_names || !self.is_supplied(*id) => None,
             Operand::Place(id) if *self.with_other_calls(*id).kind().ty() == Type::PATH => {
                 Some(path_name(&self.with_other_calls(*id)).to_owned())
@@ -57,11 +122,24 @@ impl<'a> Builder<'a> {
                 .any(|method| KNOWLEDGE.file_methods.contains(method) || KNOWLEDGE.folder_methods.contains(method))
         {
             match name {
-                "data" => self.write_file("data/data.txt", &path.none()),
-                _ => self.write_file(name, &path.none()),
+                "data" => self.fill_folder(name, path),
+                _ => self.write_file(name, &path.none(), Precaution::NewFile),
             }
         }
         name.into()
+    }
+
+    /// Puts in a folder what the methods of a made-up `Path` look for there.
+    fn fill_folder(&mut self, folder: &str, path: &ValueSpec<'a>) {
+        let mut entries = self.entries_like(folder, ANY_FILE, &path.results(&["iterdir"]));
+        for (pattern, listing) in path.calls(&["glob", "rglob"]) {
+            let pattern = self.operand(pattern, 0).and_then(|it| it.literal()?.text());
+            entries.extend(self.matches(&format!("{folder}/{}", pattern.as_deref().unwrap_or(ANY_FILE)), &listing));
+        }
+        if entries.is_empty() {
+            entries.push(Entry { path: format!("{folder}/data.txt"), known_as: path.none() });
+        }
+        entries.into_iter().for_each(|entry| self.file(&File::found(entry)));
     }
 
     fn is_supplied(&self, id: PlaceId) -> bool {
@@ -71,43 +149,26 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn file(&mut self, path: &str, spec: &ValueSpec<'a>) {
-        let (exists, is_folder) = (spec.through(&["exists"]), spec.through(&["is_folder"]));
-        let listed = spec.through(&["list"]);
-        let folder = is_folder.truth().unwrap_or(!listed.is_empty() || !is_folder.is_empty() || path.ends_with('/'));
-        let absent = spec.wants(&Goal::Absent) || exists.truth() == Some(false);
-        let unread = spec.used(&Use::Written) && exists.truth().is_none() && !spec.wants(&Goal::Present);
+    fn file(&mut self, file @ File { path, spec, found_as }: &File<'a>) {
+        let is_unread =
+            spec.used(&Use::Written) && spec.through(&["exists"]).truth().is_none() && !spec.wants(&Goal::Present);
         match () {
-            _ if absent => {}
             _ if !spec.through(&["sqlite"]).is_empty() && self.structured("sqlite", spec).is_none() => {
                 self.make_parent(path);
             }
-            _ if !spec.through(&["glob"]).is_empty() => {
-                if spec.through(&["glob"]).truth() != Some(false) {
-                    self.write_file(&path.replace("**/", "").replace('*', "data").replace('?', "a"), &spec.none());
-                }
+            _ if file.is_folder() && found_as.is_some() && is_in_a_shared_folder(path) => {
+                self.create(path, "${os}.mkdir($0)", ["".into(), "".into()], Precaution::NewFolder);
             }
-            _ if folder && listed.truth() == Some(false) => self.make_folder(path),
-            _ if folder => {
-                let names = listed.each().and(&listed.each().at(2).each());
-                let name = if names.has_goals_within() {
-                    self.text(&names, 0).replace('/', "")
-                } else {
-                    "data.txt".to_owned()
-                };
-                // A folder such as /etc may exist where the prefix is pasted, and must get no invented file there.
-                let file = format!("{}/{name}", path.trim_end_matches('/'));
-                match path.starts_with('/') {
-                    true => self.writer.set_up(Item::template(NEW_FOLDER, &[path.into(), file.as_str().into()])),
-                    false => self.write_file(&file, &spec.none()),
-                }
+            _ if file.is_folder() => self.make_folder(path.trim_end_matches('/')),
+            _ if found_as.is_some() && is_in_a_shared_folder(path) => {
+                self.write_file(path, spec, Precaution::NewFolder)
             }
-            _ if unread => self.make_parent(path),
-            _ => self.write_file(path, spec),
+            _ if is_unread && found_as.is_none() => self.make_parent(path),
+            _ => self.write_file(path, spec, Precaution::NewFile),
         }
     }
 
-    fn make_folder(&mut self, path: &str) {
+    pub(super) fn make_folder(&mut self, path: &str) {
         if !matches!(path, "" | "." | "/tmp") {
             self.writer.set_up(Item::template("${os}.makedirs($0, exist_ok=True)", &[path.into()]));
         }
@@ -117,7 +178,7 @@ impl<'a> Builder<'a> {
         path.rsplit_once('/').into_iter().for_each(|(folder, _)| self.make_folder(folder));
     }
 
-    fn write_file(&mut self, path: &str, spec: &ValueSpec<'a>) {
+    fn write_file(&mut self, path: &str, spec: &ValueSpec<'a>, precaution: Precaution) {
         let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
         let opened_as = spec.branches().into_iter().find_map(|(step, _)| match step {
             Step::Through(format) if KNOWLEDGE.formats.contains_key(*format) || matches!(*format, "xml" | "ini") => {
@@ -142,9 +203,21 @@ impl<'a> Builder<'a> {
             Some(statement) => statement,
             None => "${pathlib}.Path($0).write_text($1)",
         };
-        self.make_parent(path);
-        let statement = format!("if not ${{pathlib}}.Path($0).exists():\n    {create}");
-        self.writer.set_up(Item::template(&statement, &[path.into(), content, member]));
+        self.create(path, create, [content, member], precaution);
+    }
+
+    /// Adds a statement that makes something at the path `$0`, from `$1` and `$2`.
+    fn create(&mut self, path: &str, statement: &str, [content, member]: [Value; 2], precaution: Precaution) {
+        let statement = match precaution {
+            Precaution::NewFile => {
+                self.make_parent(path);
+                format!("if not ${{pathlib}}.Path($0).exists():\n    {statement}")
+            }
+            Precaution::NewFolder => {
+                format!("if not ${{pathlib}}.Path($3).exists():\n    ${{os}}.makedirs($3)\n    {statement}")
+            }
+        };
+        self.writer.set_up(Item::template(&statement, &[path.into(), content, member, parent(path).into()]));
     }
 
     /// What a stream of bytes should hold.
@@ -201,6 +274,15 @@ impl<'a> Builder<'a> {
 /// A stream with what `with` gives for it, which is itself.
 pub(super) fn entered<'a>(handle: &ValueSpec<'a>) -> ValueSpec<'a> {
     handle.closure(|handle| handle.via(|step| *step == Step::Enter))
+}
+
+fn parent(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit_once('/').map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder })
+}
+
+/// A folder such as /etc may exist where the prefix is pasted, and must get no invented name there.
+fn is_in_a_shared_folder(path: &str) -> bool {
+    path.starts_with('/') && parent(path) != "/tmp"
 }
 
 fn path_name(path: &ValueSpec) -> &'static str {

@@ -19,6 +19,7 @@ pub struct Knowledge {
     pub text_parsing_methods: Words,
     pub file_methods: Words,
     pub folder_methods: Words,
+    pub usual_variables: Words,
     pub xml_finders: Words,
     pub html_tags: Words,
     pub assertions: AssertionHelpers,

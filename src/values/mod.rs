@@ -14,6 +14,7 @@ mod driver;
 mod evidence;
 mod files;
 mod fit;
+mod folders;
 mod formats;
 mod instances;
 mod kind;
@@ -160,7 +161,8 @@ impl<'a> Builder<'a> {
         };
         self.nesting -= 1;
         self.in_progress.truncate(outer);
-        if let (true, Some(id)) = (self.probing && (kind == Kind::Object || spec.is_opaque()), spec.ids.first()) {
+        let is_watched = self.probing && !self.data_only && (kind == Kind::Object || spec.is_opaque());
+        if let (true, Some(id)) = (is_watched, spec.ids.first()) {
             value = Value::template("__probe__($0, $1)", &[Literal::Int(id.0.into()).into(), value]);
         }
         self.kinds.extend(spec.ids.iter().map(|&id| (id, kind)));

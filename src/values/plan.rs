@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::kind::{Cell, Kind};
-use crate::analysis::{EntryPointId, Facts, Operand, PlaceId};
+use crate::analysis::{EntryPointId, Facts, Operand, PlaceId, Root, Step};
 use crate::python::Literal;
 use crate::types::Type;
 
@@ -189,6 +189,8 @@ impl Plan {
             _ if own == place => old.conflicts_with(goal),
             // Equality is kept on one side only, so it also has to be undone from the other.
             (Goal::Is(Operand::Place(other)), Goal::IsNot(Operand::Place(back))) => (*other, *back) == (place, own),
+            // What a file `Is` is its path, which says nothing of what is there.
+            (Goal::Is(_), _) if matches!(self.facts.places[own].step, Step::Root(Root::File { .. })) => false,
             _ => old.leaves_nothing_inside() && own < place && self.facts.places.lineage(place).any(|it| it == own),
         }
     }

@@ -1,8 +1,9 @@
 //! The prefix: modules, files and input, then the unresolved names.
 
+use super::knowledge::KNOWLEDGE;
 use super::{Builder, Kind, ValueSpec};
 use crate::analysis::library::STDLIB;
-use crate::analysis::{EntryPointId, Facts, Operand, PlaceId, Root, Step, Use};
+use crate::analysis::{EntryPointId, Facts, HOME, Operand, PlaceId, Root, Step, Use};
 use crate::context::{Import, Item, Value};
 use crate::python::{self, Literal};
 use crate::types::Type;
@@ -20,6 +21,7 @@ pub fn real_name(facts: &Facts, name: &str, real: &str) -> Item {
 impl<'a> Builder<'a> {
     pub(super) fn world(&mut self) {
         let facts = &*self.plan.facts;
+        self.home();
         self.files();
         if let Some(package) = facts.package() {
             self.writer.bind("__package__", package.as_str().into());
@@ -60,11 +62,22 @@ impl<'a> Builder<'a> {
                 Root::Environ => self.environment(&spec),
                 Root::Machine(function) => self.machine(function, &spec),
                 Root::Clock => self.clock(&spec),
-                Root::Module(_) | Root::File { .. } | Root::Argument { .. } => {}
+                Root::Module(_) | Root::File { .. } | Root::Home | Root::Argument { .. } => {}
             }
         }
         let is_given = |root: &Root| matches!(root, Root::Name(name) if facts.options.names.contains(name));
         facts.links.iter().filter(|(root, _)| !is_given(root)).for_each(|(root, real)| self.link(root, real));
+    }
+
+    /// Gives the snippet a home of its own, so that no path which it computes from there leads into the real one.
+    fn home(&mut self) {
+        let places = &self.plan.facts.places;
+        let variables = ValueSpec::new(self.plan, Vec::from_iter(places.find_root(Root::Environ)));
+        let mut read = variables.items().keyed().into_iter().chain(variables.calls(&["get"]));
+        if places.find_root(Root::Home).is_some() || read.any(|(name, _)| is_home(name)) {
+            self.writer.set_up(Item::template("${os}.environ['HOME'] = ${os}.path.abspath($0)", &[HOME.into()]));
+            self.make_folder(HOME);
+        }
     }
 
     fn module(&mut self, id: PlaceId) {
@@ -162,20 +175,32 @@ impl<'a> Builder<'a> {
     }
 
     fn environment(&mut self, spec: &ValueSpec<'a>) {
-        let wanted =
-            spec.goals().filter_map(|goal| if let Goal::Has(name) = goal { Some((name, spec.none())) } else { None });
+        let tested = spec.goals().filter_map(|goal| match goal {
+            Goal::Has(name) | Goal::Lacks(name) => Some((name, spec.none())),
+            _ => None,
+        });
         let required = spec.via(|step| matches!(step, Step::Item(_))).keyed();
         let asked = spec.calls(&["get", "pop"]).into_iter().filter(|(_, value)| !value.is_opaque());
-        for (name, value) in wanted.chain(required).chain(asked) {
-            let unset =
-                value.wants(&Goal::Absent) || value.truth() == Some(false) || spec.wants(&Goal::Lacks(name.clone()));
-            let name = self
-                .operand(name, 0)
-                .filter(|name| name.literal().and_then(Literal::text).is_some_and(|it| !python::words(&it).is_empty()));
-            if let (Some(name), false) = (name, unset) {
-                let text = self.string(&value, 0);
-                self.writer.set_up(Item::template("${os}.environ[$0] = $1", &[name, text]));
-            }
+        for (variable, value) in tested.chain(required).chain(asked) {
+            let is_unset = value.wants(&Goal::Absent)
+                || value.truth() == Some(false)
+                || spec.wants(&Goal::Lacks(variable.clone()));
+            let Some(name) = self.operand(variable, 0) else { continue };
+            let Some(text) = name.literal().and_then(Literal::text) else { continue };
+            let statement = match is_unset {
+                true if KNOWLEDGE.usual_variables.contains(&text) => {
+                    Item::template("${os}.environ.pop($0, None)", &[name])
+                }
+                true => continue,
+                false if python::words(&text).is_empty() => continue,
+                false if is_home(variable) && value.as_text().goals().all(|goal| *goal == Goal::Truthy) => continue,
+                false => Item::template("${os}.environ[$0] = $1", &[name, self.string(&value, 0)]),
+            };
+            self.writer.set_up(statement);
         }
     }
+}
+
+fn is_home(variable: &Operand) -> bool {
+    *variable == Operand::Literal("HOME".into())
 }

@@ -8,6 +8,7 @@ import builtins
 import os
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -21,6 +22,8 @@ Route = tuple[int, tuple[Access, ...]]
 
 _COMPARED = "<compared>"
 _OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor"]
+# The audit events of a look into a folder, each with how many of its arguments make up the path or the pattern.
+_LISTINGS = {"glob.glob": 1, "os.listdir": 1, "os.scandir": 1, "pathlib.Path.glob": 2, "pathlib.Path.rglob": 2}
 _MAX_DEPTH = 8
 _MAX_INSPECTIONS = 3
 
@@ -34,18 +37,32 @@ def install() -> None:
     global _real_stat
     vars(builtins).update({"__probe__": _mark, "__inspect__": _inspect, _COMPARED: _compared})
     _real_stat, vars(os)["stat"] = os.stat, _stat
+    sys.addaudithook(_audit)
 
 
 def _stat(path: Any, **options: Any) -> os.stat_result:
     try:
         return _real_stat(path, **options)
-    except FileNotFoundError:
-        frame: FrameType | None = sys._getframe()
-        while frame and frame.f_code.co_filename != SNIPPET:
-            frame = frame.f_back
-        if frame:
-            _report({"missed": {"line": frame.f_lineno, "path": os.fsdecode(path)}})
+    except (FileNotFoundError, NotADirectoryError):
+        _look_for(path)
         raise
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    """A listing may find nothing without failing, so each is reported."""
+    if count := _LISTINGS.get(event):
+        with suppress(TypeError):
+            _look_for("/".join(os.fsdecode(part or ".") for part in arguments[:count]))
+
+
+def _look_for(path: Any) -> None:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename != SNIPPET:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return
+        frame = frame.f_back
+    if frame:
+        _report({"missed": {"line": frame.f_lineno, "path": os.fsdecode(path)}})
 
 
 def _report(observation: dict[str, object]) -> None:
@@ -104,6 +121,10 @@ for _name in _OPERATORS + [f"r{name}" for name in _OPERATORS]:
 def _mark(mark: int, value: Any) -> object:
     """A stand-in keeps its members and gains a placeholder's; a value of which nothing was known becomes one."""
     kind = type(value)
+    if kind is str:
+        # A path that is put together from it should be the one that a trial looks for.
+        text = dict.fromkeys(["__str__", "__fspath__"], lambda _: value)
+        return _routed(type("Placeholder", (Placeholder,), text)(), (mark, ()))
     if kind.__module__ != "__main__":
         return _routed(Placeholder(), (mark, ()))
     value.__class__ = type(kind.__name__, (kind, Placeholder), {})

@@ -44,6 +44,7 @@ impl<'a> Walker<'a> {
                 walker.decorator_attribute(decorator, name)
             }
             Symbol::Command(..) => Symbol::Method(Rc::new(object.clone()), name.into()),
+            Symbol::Path(_) if let Some(part) = walker.entry_attribute(object, name) => part,
             Symbol::Member(_, value) if name == "value" => Symbol::clone(value),
             Symbol::Library(owner) => walker.library_attribute(owner, name),
             Symbol::ThirdParty(route, sources) => walker.installed_attribute(route, name, sources),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Walker;
 use super::calls::Call;
 use crate::analysis::library::{self, Role, STDLIB, StdlibItem};
-use crate::analysis::{Operand, PlaceId, Root, Step, Symbol, Use};
+use crate::analysis::{Root, Step, Symbol, Use};
 use crate::python::Literal;
 use crate::types::Type;
 
@@ -13,7 +13,7 @@ const REGEX_METHODS: [&str; 7] = ["match", "fullmatch", "search", "findall", "fi
 
 impl<'a> Walker<'a> {
     pub(super) fn call_library(&mut self, name: &str, call: &Call<'a>) -> Symbol {
-        if let Some(result) = self.call_builtin(name, call) {
+        if let Some(result) = self.call_builtin(name, call).or_else(|| self.call_on_entry(name, call)) {
             return result;
         }
         let Some(item) = library::lookup(name) else { return Symbol::Unknown };
@@ -73,6 +73,8 @@ impl<'a> Walker<'a> {
             }
             (Some(("argparse", "ArgumentParser")), _) => self.argument_parser("", None, call),
             (Some(("os.path", "join")), _) => self.join_paths(&call.positional),
+            (Some(("os.path", "expanduser" | "expandvars")), _) => self.expand_home(&first),
+            (Some(("pathlib.Path", "home")), _) => Symbol::Path(Rc::new(self.home())),
             (Some(("pathlib", "Path")), _) => Symbol::Path(Rc::new(self.join_paths(&call.positional))),
             (Some(("os", "getenv")), _) => {
                 let environ = Symbol::Place(self.root(Root::Environ));
@@ -173,63 +175,5 @@ impl<'a> Walker<'a> {
             Symbol::Place(id) => walker.step(*id, step.clone()),
             other => walker.reading_on(other, std::slice::from_ref(&step), walker.computed(ty.clone(), [other])),
         })
-    }
-
-    pub(super) fn join_paths(&mut self, parts: &[Symbol]) -> Symbol {
-        let texts: Option<Vec<String>> = parts.iter().map(Symbol::text).collect();
-        match (parts, texts) {
-            ([only], _) => only.clone(),
-            ([], _) => Symbol::Literal(".".into()),
-            (_, Some(texts)) => Symbol::Literal(Literal::Str(texts.join("/"))),
-            _ => self.computed(Type::Str, parts),
-        }
-    }
-
-    fn call_path_method(&mut self, path: &Symbol, name: &str, call: &Call<'a>) -> Option<Symbol> {
-        if matches!(name, "absolute" | "expanduser" | "resolve") {
-            return Some(Symbol::Path(Rc::new(path.clone())));
-        }
-        let (operation, ty) = (STDLIB.path_methods.get(name)?, library::attribute(&Type::PATH, name)?.ty());
-        let binary = Symbol::Literal("rb".into());
-        let mode =
-            if name == "read_bytes" { Some(&binary) } else { call.positional.first().filter(|_| name == "open") };
-        let result = self.touch_file(operation, path, mode, ty);
-        Some(if name.starts_with("read_") { self.call_method(&result, "read", Vec::new(), call.node) } else { result })
-    }
-
-    fn file(&mut self, path: &Symbol) -> PlaceId {
-        let path = match path {
-            Symbol::Path(inner) => self.operand(inner),
-            _ => self.operand(path.alternatives()[0]),
-        };
-        let line = if matches!(path, Operand::Typed(_)) { self.line } else { 0 };
-        self.root(Root::File { path, line })
-    }
-
-    pub(super) fn touch_file(
-        &mut self,
-        operation: &'static str,
-        path: &Symbol,
-        mode: Option<&Symbol>,
-        ty: Type,
-    ) -> Symbol {
-        let file = self.file(path);
-        let opens = !matches!(operation, "exists" | "is_folder" | "list" | "glob" | "stat" | "sqlite");
-        if let Some(mode) = mode.filter(|_| opens) {
-            self.note(mode, Use::Example("r".into()));
-            let letters = mode.text().unwrap_or_default();
-            if letters.starts_with(['w', 'x', 'a']) {
-                if self.facts.places[file].children.is_empty() {
-                    self.facts.places.note(file, Use::Written);
-                }
-                let ty =
-                    if letters.contains('b') && operation == "open" { Type::Library("_io.BufferedWriter") } else { ty };
-                return self.computed(ty, [path, &Symbol::Place(file)]);
-            }
-            if letters.contains('b') {
-                self.facts.places.note(file, Use::Binary);
-            }
-        }
-        self.step(file, Step::Through(operation))
     }
 }

@@ -173,7 +173,7 @@ impl<'a> Walker<'a> {
             let entered = self.map(&manager, &mut |walker, manager| match manager {
                 Symbol::Place(id) => walker.step(*id, Step::Enter),
                 Symbol::Instance(_) => walker.call_method(manager, "__enter__", Vec::new(), item),
-                Symbol::Collection(_) => walker.each(manager),
+                Symbol::Collection(_) if !walker.is_a_scan(manager) => walker.each(manager),
                 other => other.clone(),
             });
             match target {

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::{FORBIDDEN, Imports, Referee, Refusal};
+use crate::analysis::HOME;
 use crate::analysis::library::STDLIB;
 use crate::context::{Argument, Context, Form, Item, Origin, Value};
 use crate::schema::{Effect, EffectKind};
@@ -52,6 +53,19 @@ impl Referee<'_> {
                 None => None,
             }
         })
+    }
+
+    /// The sandbox's home is its working folder, so a search of it finds the prefix's files in any case. Elsewhere
+    /// that search would go through the user's own.
+    pub(super) fn real_home(&self, context: &Context) -> Option<Refusal> {
+        let is_under_home = |path: String| path.strip_prefix(HOME).is_some_and(|rest| rest.starts_with('/'));
+        let sets_home = |(_, item): (_, &Item)| {
+            let mentions = |text: &str| item.descendants().any(|it| it.text().as_deref() == Some(text));
+            matches!(item, Item::Bind { .. }) && mentions("HOME") && mentions(HOME)
+        };
+        let has_files_there = context.values().filter_map(Value::text).any(is_under_home);
+        (has_files_there && !self.source.contains(HOME) && !context.items().any(sets_home))
+            .then(|| format!("it supplies files under {HOME}, and does not point HOME there"))
     }
 
     /// What the snippet did with the context's values.

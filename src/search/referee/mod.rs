@@ -92,7 +92,7 @@ impl<'a> Referee<'a> {
     fn breach(&self, context: &Context) -> Option<Refusal> {
         let imports = Imports::of(context);
         let breach = context.items().find_map(|(_, item)| self.breach_in(item, context, &imports));
-        breach.or_else(|| self.repetition(context))
+        breach.or_else(|| self.repetition(context)).or_else(|| self.real_home(context))
     }
 
     fn breach_in(&self, item: &Item, context: &Context, imports: &Imports) -> Option<Refusal> {

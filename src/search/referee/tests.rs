@@ -36,6 +36,8 @@ fn each_breach_is_refused_with_its_reason() {
         ("os.makedirs('../up')", "invents the path ../up"),
         ("url = 'https://example.com/a'", "invents the host example.com"),
         ("url = 'ftp://example.invalid:key@example.com/a'", "invents the host example.com"),
+        ("os.makedirs('fake_home/.ssh')", "does not point HOME there"),
+        ("import datetime\ndatetime.timedelta = int", "replaces `datetime.timedelta`"),
         ("import os\nos.system('echo')", "reaches outside"),
         ("n = len(json.loads(open(\"/etc/app.json\").read()))", "the snippet's own line"),
     ];
@@ -54,6 +56,8 @@ fn what_fair_play_allows_is_accepted() {
         "import json\ndef fail(*_): raise KeyError\njson.loads = fail",
         "if not os.path.exists('/etc/app.json'):\n    open('/etc/app.json', 'w').write('[]')",
         "a = ['https://EXAMPLE.INVALID/a', 'https://api.test/b', '/index']\nopen('a', 'x')",
+        "import datetime, socket, time\nsocket.gethostname = str\ntime.time = float\ndatetime.datetime = Later",
+        "os.environ['HOME'] = os.path.abspath('fake_home')\nos.makedirs('fake_home/.ssh')",
         "class Missing(KeyError):\n    def __str__(self): return 'a'",
     ];
     for prefix in fair {

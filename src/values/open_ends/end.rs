@@ -162,7 +162,7 @@ fn path(root: &Root, links: &[Link]) -> String {
         Root::File { .. } => Slot::file(""),
         Root::Stdin | Root::Input => "sys.stdin".to_owned(),
         Root::Argv | Root::CommandLine => "sys.argv[1:]".to_owned(),
-        Root::Environ => "os.environ".to_owned(),
+        Root::Environ | Root::Home => "os.environ".to_owned(),
         Root::Machine(function) => (*function).to_owned(),
         Root::Clock => "time.time".to_owned(),
     };
