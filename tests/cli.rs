@@ -15,6 +15,7 @@ mod pull;
 mod science;
 mod shards;
 mod suites;
+mod threads;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -242,6 +243,27 @@ mod exec {
         workspace.pipe("exec -", "raise SystemExit(3)").ends(1).says("exited with status 3");
         workspace.pipe("exec -", "print(name)").ends(1).says("NameError");
         workspace.pipe("exec -", "eval('(')").ends(1).says("SyntaxError");
+    }
+
+    #[test]
+    fn every_failure_has_its_cause_printed_once() {
+        let workspace = Workspace::new();
+        for (program, cause) in [
+            ("threading.Event().wait()", "raised Deadlock on line 2"),
+            ("os._exit(3)", "exited with status 3"),
+            ("sys.exit(2)", "exited with status 2"),
+            ("os.abort()", "crashed"),
+            ("1 / 0", "ZeroDivisionError: division by zero"),
+            ("raise KeyError", "\nKeyError"),
+            ("sys.excepthook = lambda *_: None; 1 / 0", "raised ZeroDivisionError on line 2"),
+            ("sys.stderr.close(); 1 / 0", "raised ZeroDivisionError on line 2"),
+            ("os.close(2); 1 / 0", "raised ZeroDivisionError on line 2"),
+            ("sys.stderr = sys.stdout; 1 / 0", "raised ZeroDivisionError on line 2"),
+            ("sys.stderr.write('a' * (1 << 20)); 1 / 0", "raised ZeroDivisionError on line 2"),
+        ] {
+            let ran = workspace.pipe("exec -", &format!("import os, sys, threading\n{program}")).ends(1);
+            assert_eq!(ran.stderr.matches(cause).count(), 1, "{program}: {:.300}", ran.stderr);
+        }
     }
 
     #[test]

@@ -80,6 +80,7 @@ fn prefix(state: &SearchState, trial: &Trial, given: &Given, behaviour: &Behavio
         stand_ins: stand_ins.into_iter().collect(),
         suggested: context.suggestions(),
         unchecked: covered.iter().copied().filter(is_unchecked).collect(),
+        thread_hazards: trace.thread_hazards.iter().copied().collect(),
         outcome: trace.outcome.clone(),
         stdout: trace.stdout.clone(),
         stderr: trace.stderr.clone(),

@@ -47,7 +47,7 @@ impl Exec {
         } else {
             show(&run)?;
         }
-        Ok(if succeeded(&run.outcome) { Status::Done } else { Status::CheckFailed })
+        Ok(if succeeded(&run.outcome) && run.thread_hazards.is_empty() { Status::Done } else { Status::CheckFailed })
     }
 }
 
@@ -68,9 +68,18 @@ fn show(run: &Execution) -> Result<(), CommandError> {
         OutcomeKind::TimedOut => "; --timeout allows more",
         _ => "",
     };
-    // An exception has its traceback.
-    if !succeeded(&run.outcome) && run.outcome.kind != OutcomeKind::Raised {
+    if !succeeded(&run.outcome) && !shows_its_exception(run) {
         console::tell(&report::error(&format!("the program {}{advice}", report::outcome(&run.outcome))));
     }
+    run.thread_hazards.iter().for_each(|hazard| console::tell(&report::error(&report::thread_hazard(hazard))));
     Ok(())
+}
+
+/// A deadlock has no traceback, and nor has a program that replaced `sys.excepthook`, or closed or filled its stream.
+fn shows_its_exception(run: &Execution) -> bool {
+    let Some(class) = &run.outcome.type_name else { return false };
+    match run.outcome.message.as_deref().and_then(|message| message.lines().next()) {
+        Some(message) => run.stderr.contains(&format!("{class}: {message}")),
+        None => run.stderr.trim_end().ends_with(class),
+    }
 }

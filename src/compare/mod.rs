@@ -16,6 +16,7 @@ pub use diff::diff;
 pub use replay::replay;
 pub use side::Side;
 
+use crate::schema::ThreadHazard;
 use crate::search::Subject;
 use crate::snippet::Snippet;
 
@@ -30,5 +31,10 @@ pub struct Version<'a> {
 impl Version<'_> {
     fn users_lines(&self, lines: &BTreeSet<u32>) -> Vec<u32> {
         lines.iter().filter_map(|line| line.checked_sub(self.snippet.offset()).filter(|&line| line > 0)).collect()
+    }
+
+    fn describe(&self, hazard: ThreadHazard) -> String {
+        let line = hazard.line.map(|line| self.snippet.users_line(line));
+        format!("in {}, {}", self.id, ThreadHazard { line, ..hazard })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::behaviour::Behaviour;
 use super::{Side, Version, variables};
 use crate::context::{Context, WatchedVariable};
-use crate::schema::{Aspect, AspectKind, OutcomeKind};
+use crate::schema::{Aspect, AspectKind, OutcomeKind, ThreadHazard};
 use crate::search::{Budget, Fuel, RunError, RunMode};
 use crate::trace::{Failure, Trace};
 
@@ -81,6 +81,10 @@ impl PairedRun {
     /// Whether either side ran out of fuel or time.
     pub fn ran_dry(&self) -> bool {
         self.traces.iter().any(|trace| matches!(trace.outcome.kind, OutcomeKind::OutOfFuel | OutcomeKind::TimedOut))
+    }
+
+    pub fn thread_hazard(&self) -> Option<(Side, ThreadHazard)> {
+        Side::BOTH.into_iter().find_map(|side| Some((side, *self.traces[side].thread_hazards.first()?)))
     }
 
     pub fn timed_out(&self) -> bool {

@@ -21,7 +21,8 @@ pub fn replay(
     // This is no search, and each run gets its fuel whatever the others burnt.
     let settings = &Settings { max_fuel: u64::MAX, ..settings.clone() };
     let (mut replayed, mut budget) = (Vec::new(), Budget::new(settings, saved.subject.runner.fuel_scale()));
-    for prefix in prefixes {
+    let mut notes = Vec::new();
+    for (number, prefix) in (1..).zip(prefixes) {
         let run = |version: &Version, budget: &mut Budget| {
             budget.run(version.subject.runner, [&prefix.prefix, &prefix.driver], RunMode::Cover, Fuel::All)
         };
@@ -57,6 +58,9 @@ pub fn replay(
             }
             _ => Standing::Changed,
         };
+        let runs = [(saved, &before), (edited.unwrap_or(saved), &now)];
+        let doubt = runs.iter().find_map(|(version, trace)| Some(version.describe(*trace.thread_hazards.first()?)));
+        notes.extend(doubt.map(|doubt| format!("what is said of prefix {number} may be wrong: {doubt}")));
         let snippet = edited.unwrap_or(saved).snippet;
         let outcome = Outcome { line: now.outcome.line.map(|line| snippet.users_line(line)), ..now.outcome };
         replayed.push(Replayed { standing, before: prefix.outcome.clone(), now: outcome, aspects });
@@ -67,7 +71,7 @@ pub fn replay(
         against: edited.map(|version| version.id.to_owned()),
         passed: replayed.iter().all(|it| matches!(it.standing, Standing::Same | Standing::NowPasses)),
         prefixes: replayed,
-        notes: Vec::new(),
+        notes,
         cost: Cost { runs: budget.runs, stopped_by: budget.stopped_by, ..Cost::default() },
     })
 }

@@ -121,7 +121,7 @@ impl Partex {
             if let Some(stop) = replay.cost.stopped_by {
                 return Err(own(Error::stopped(stop)));
             }
-            Ok(Replay { notes: sandbox.notes.clone(), ..replay })
+            Ok(Replay { notes: [&sandbox.notes[..], &replay.notes].concat(), ..replay })
         };
         let mut replay = supervised_for(&saved.id, &options, replay)?;
         replay.cost.seconds = rounded(start.elapsed().as_secs_f64());

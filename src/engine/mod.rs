@@ -203,6 +203,7 @@ fn execution(partex: &Partex, snippet: &Snippet, options: &Options) -> Result<Ex
         dropped_output: trace.dropped_output,
         fuel: trace.fuel,
         effects: trace.effects,
+        thread_hazards: Vec::from_iter(trace.thread_hazards),
         notes: [&snippet.notes[..], &sandbox.notes].concat(),
     })
 }

@@ -29,6 +29,7 @@ fn leave_out_the_opening(prefix: &mut Prefix, offset: u32) {
 fn lines_of_prefix(prefix: &mut Prefix) -> impl Iterator<Item = &mut u32> {
     (prefix.covered.iter_mut().chain(&mut prefix.unchecked).chain(&mut prefix.outcome.line))
         .chain(lines_of_effects(&mut prefix.effects))
+        .chain(prefix.thread_hazards.iter_mut().flat_map(|it| &mut it.line))
         .chain(prefix.values.iter_mut().map(|it| &mut it.line))
         .chain(prefix.calls.iter_mut().flat_map(|it| it.values.iter_mut().map(|it| &mut it.line).chain([&mut it.line])))
         .chain(prefix.trace.iter_mut().flatten().map(|it| &mut it.line))

@@ -25,7 +25,7 @@ mod text;
 pub use comparison::{change_set, comparison, replay};
 pub use diagnostic::{Health, check, error, rejection, warning};
 pub use lcov::lcov;
-pub use phrases::outcome;
+pub use phrases::{outcome, thread_hazard};
 pub use steps::steps;
 pub use summary::Summary;
 pub use terminal::view;

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::schema::{
     Effect, EffectKind, LineValues, Outcome, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind,
-    Suggestion, Uncovered,
+    Suggestion, ThreadHazard, Uncovered,
 };
 
 /// How a run ended, to follow "it".
@@ -31,6 +31,11 @@ pub fn ending(prefix: &Prefix) -> String {
         (Some(value), OutcomeKind::Finished) => format!("returned {value}"),
         _ => outcome(&prefix.outcome),
     }
+}
+
+/// Why a run is not to be relied on.
+pub fn thread_hazard(hazard: &ThreadHazard) -> String {
+    format!("the results may be wrong, since the sandbox cannot suspend threads: {hazard}")
 }
 
 /// What each line produced in a run: one phrase, or one such as `#2 size = 0` for each call that is listed apart.

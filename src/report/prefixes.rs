@@ -93,6 +93,10 @@ fn facts(page: &mut Page, prefix: &Prefix, best: Option<&Prefix>, statements: &[
         let lines = phrases::lines(&prefix.unchecked, statements);
         fact(page, "unchecked", NOTABLE, &format!("{lines}: the assertion is a stand-in, so its check was not made"));
     }
+    // Said of each prefix, since even output that is the same may be right for one and wrong for another.
+    for hazard in &prefix.thread_hazards {
+        fact(page, "warning", BAD, &phrases::thread_hazard(hazard));
+    }
     let rows = if best.is_none() { BEST_OUTPUT_ROWS } else { OTHER_OUTPUT_ROWS };
     if best.is_none_or(|best| best.stdout != prefix.stdout) {
         output(page, "stdout", &prefix.stdout, rows);

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::effects::ReportedEffect;
 use super::program::Extra;
 use super::{GivenFiles, Job, Purpose};
+use crate::schema::ThreadHazard;
 use crate::trace::{CallDetail, CallReport, Failure, Invalid, Mark, Observation, Phase, RecordedStep, SplitDriver};
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
@@ -165,6 +166,7 @@ pub enum Event {
     Observed(Observation),
     /// The stand-in for this missing dependency was used.
     StoodIn(String),
+    ThreadHazard(ThreadHazard),
     /// The last statement of one of many drivers begins, and that driver is done.
     Calling {},
     Called(Box<CallReport>),

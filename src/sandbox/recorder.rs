@@ -11,12 +11,14 @@ use super::fs::Contents;
 use super::protocol::{CounterHit, Event};
 use super::{Program, figures};
 use crate::limits::Limits;
-use crate::schema::{Figure, Outcome, OutcomeKind};
+use crate::schema::{Figure, Outcome, OutcomeKind, ThreadHazard};
 use crate::trace::{Failure, Frame, Invalid, Mark, Observation, Payload, Phase, Position, RecordedStep, Trace};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
 const MAX_PAYLOAD_BYTES: usize = 1 << 20;
+/// These are kept even when there is no room for other reports, since a run without them passes for right.
+const MAX_THREAD_HAZARDS: usize = 16;
 
 /// How control came back from the interpreter.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,6 +74,7 @@ pub struct Recorder {
     room: usize,
     observations: Vec<Observation>,
     absent_modules: BTreeSet<String>,
+    thread_hazards: BTreeSet<ThreadHazard>,
     pub calls: CallLog,
     steps: Vec<RecordedStep>,
     variables: BTreeMap<String, String>,
@@ -102,6 +105,7 @@ impl Recorder {
             room: limits.trace_bytes,
             observations: Vec::new(),
             absent_modules: BTreeSet::new(),
+            thread_hazards: BTreeSet::new(),
             calls: CallLog::default(),
             steps: Vec::new(),
             variables: BTreeMap::new(),
@@ -174,6 +178,9 @@ impl Recorder {
                 self.observations.push(seen);
             }
             Event::StoodIn(module) if afford() => _ = self.absent_modules.insert(module),
+            Event::ThreadHazard(ThreadHazard { line, kind }) if self.thread_hazards.len() < MAX_THREAD_HAZARDS => {
+                self.thread_hazards.insert(ThreadHazard { line: line.filter(|line| lines.contains(line)), kind });
+            }
             Event::Calling {} => self.calls.begin(),
             Event::Called(report) if afford() => self.calls.end(*report),
             Event::Step(recorded) if lines.contains(&recorded.step.line) && afford() => self.steps.push(recorded),
@@ -192,6 +199,7 @@ impl Recorder {
             | Event::Raised(_)
             | Event::Observed(_)
             | Event::StoodIn(_)
+            | Event::ThreadHazard(_)
             | Event::Called(_)
             | Event::Step(_)
             | Event::Left { .. }
@@ -289,6 +297,7 @@ impl Recorder {
             payloads: self.payloads.into_iter().collect(),
             observations: self.observations,
             absent_modules: self.absent_modules,
+            thread_hazards: self.thread_hazards,
             calls: self.calls.reports,
             steps: self.steps,
             variables: self.variables,

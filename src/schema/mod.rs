@@ -7,6 +7,7 @@ mod report;
 mod result_line;
 mod run;
 mod test_file;
+mod threads;
 mod values;
 
 pub use comparison::{
@@ -21,6 +22,7 @@ pub(crate) use run::HOME;
 pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
 pub(crate) use test_file::TEST_FILE_MARK;
 pub use test_file::{Crash, LeftOut, Omission, Suggested, TestFile};
+pub use threads::{ThreadHazard, ThreadHazardKind};
 pub use values::{CallValues, LineValues, Step, StepKind, Suggestion};
 
 /// The `schema` field of every record. Adding a field or a variant does not change it.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{CallValues, Effect, LineValues, Outcome, Step, Suggestion};
+use super::{CallValues, Effect, LineValues, Outcome, Step, Suggestion, ThreadHazard};
 
 /// The result for one snippet: `run --json`, and each line of `batch`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -152,6 +152,9 @@ pub struct Prefix {
     /// JSON when there are none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unchecked: Vec<u32>,
+    /// The threads that may have made this run's results wrong. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thread_hazards: Vec<ThreadHazard>,
     /// How the run ended.
     pub outcome: Outcome,
     /// Standard output, up to the limit.

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::ThreadHazard;
+
 /// The guest's working folder, which is also its home.
 pub(crate) const HOME: &str = "/sandbox";
 
@@ -25,6 +27,9 @@ pub struct Execution {
     pub fuel: u64,
     /// What the run tried to do to the world.
     pub effects: Vec<Effect>,
+    /// The threads that may have made this run's results wrong. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thread_hazards: Vec<ThreadHazard>,
     /// What was done to the input to make it Python, and remarks on libraries. Left out of the JSON if empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,

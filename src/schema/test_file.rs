@@ -95,6 +95,8 @@ pub enum Omission {
     Unsteady,
     /// It sleeps for longer than a test should.
     Slow,
+    /// The sandbox could not run one of its threads as CPython would, so what it gave may be wrong.
+    Threads,
     /// No call was found that has real values, ends as the code means it to, and gives something to assert.
     NoCall,
 }

@@ -298,7 +298,9 @@ impl<'a> SuiteSearch<'a> {
 /// Why a call cannot be a test, and what is at fault.
 fn omission(trace: &Trace, account: &Account, allows_effects: bool) -> Option<(Omission, String)> {
     let target = |is_at_fault: fn(&&Effect) -> bool| trace.effects.iter().find(is_at_fault).map(|it| &it.target);
+    let thread_hazard = trace.thread_hazards.first().map(ToString::to_string);
     let causes = [
+        (Omission::Threads, thread_hazard.as_ref()),
         (Omission::StandIn, trace.absent_modules.first()),
         // The sandbox refuses these, so what came of them is no result.
         (Omission::Machine, target(|it| it.is_dangerous() && !it.is_on_a_file())),

@@ -16,7 +16,7 @@ pub use failure::{Failure, Frame, Phase, Position};
 pub use observation::{Access, Observation};
 pub use seen::{SeenClass, SeenTable, SeenValue};
 
-use crate::schema::{Effect, Figure, Outcome, OutcomeKind, Step};
+use crate::schema::{Effect, Figure, Outcome, OutcomeKind, Step, ThreadHazard};
 
 /// What happened in one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,8 @@ pub struct Trace {
     pub observations: Vec<Observation>,
     /// The dependencies of the project that are missing, and whose stand-ins it used.
     pub absent_modules: BTreeSet<String>,
+    /// The threads that may have made all this wrong.
+    pub thread_hazards: BTreeSet<ThreadHazard>,
     /// Only in a run of many drivers: one for each that came to an end.
     pub calls: Vec<CallReport>,
     /// Only for a program that was compiled to report them.
@@ -99,6 +101,7 @@ impl Trace {
             payloads,
             observations,
             absent_modules: BTreeSet::new(),
+            thread_hazards: BTreeSet::new(),
             calls: Vec::new(),
             steps,
             variables,

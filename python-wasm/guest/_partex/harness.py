@@ -52,6 +52,7 @@ _reserve = [bytes(1 << 20)]
 
 def serve() -> None:
     command, *arguments = receive()
+    scheduler.repeat_reports()
     _COMMANDS[command](*arguments)
 
 

@@ -2,7 +2,7 @@
 
 A thread is deferred, and runs on top of whichever code next waits, or when the program ends. One that then waits for
 the code beneath it cannot be suspended. It is *set aside*: unwound, with coverage off, and later run again from its
-start. That is right for the usual worker, whose state is in its queue, and repeats whatever else it had done.
+start. That is right for the usual worker, whose state is in its queue. The host is told of any other.
 """
 
 import sys
@@ -13,14 +13,16 @@ from contextvars import Context
 from itertools import count
 from time import monotonic
 from time import sleep as advance_clock
+from types import FrameType
 
-from . import counters, failure
+from . import counters, failure, hazards
+from .channel import send
 
 # How many timed waits a thread may make, while others could go on, before it is taken to be polling.
 _PATIENCE = 100
 # Threads share the recursion limit with everything beneath them.
 _MAX_NESTING = 16
-# Waits that will end anyway are not worth many repeats of a thread's work.
+# Waits that will end anyway are not worth many repeats of a thread's work. A harmless restart repeats none.
 _RESTARTS_FOR_TIMED_WAITS = 3
 
 _idents = count(get_ident() + 1)
@@ -40,7 +42,9 @@ class Task:
         self.done = False
         self.starts = 0
         self.polls = 0
+        self.context = Context()
         self.unwinding: counters.Muted | None = None
+        self.hazards = hazards.NONE
         _pending.append(self)
 
     def is_done(self) -> bool:
@@ -49,12 +53,16 @@ class Task:
     def join(self, timeout: float | None = None) -> None:
         wait(self.is_done, timeout)
 
+    def is_worth_a_timed_wait(self) -> bool:
+        return self.starts <= _RESTARTS_FOR_TIMED_WAITS or self.hazards.are_absent()
+
 
 _pending: deque[Task] = deque()
 _running: list[Task] = []
 _set_aside: list[Task] = []
 # For each wait in progress, outermost first: whether it could end now.
 _waits: list[Callable[[], bool]] = []
+_reports: list[dict[str, str | int | None]] = []
 
 
 def current_ident() -> int:
@@ -87,7 +95,7 @@ def wait(ready: Callable[[], bool], timeout: float | None = None) -> bool:
         task = _running[-1]
         task.polls += 1
         if deadline is None or task.unwinding or (task.polls > _PATIENCE and any(over() for over in _waits)):
-            _unwind(task)
+            _unwind(task, is_polling=deadline is not None)
     if deadline is None:
         failure.deadlock()
     advance_clock(max(deadline - monotonic(), 0))
@@ -96,13 +104,19 @@ def wait(ready: Callable[[], bool], timeout: float | None = None) -> bool:
 
 def finish() -> None:
     """Gives each thread its turn at the end of the program, which does not wait for daemons."""
-    due = [task for task in (*_pending, *_set_aside) if not (task.daemon and task.starts)]
-    _set_aside.clear()
-    _pending.clear()
-    _pending.extend(due)
     _waits.append(lambda: all(task.daemon for task in _running))
-    while _pending:
-        _run(_pending.popleft())
+    # An earlier wait may have recalled a daemon, and then ended without it.
+    for task in [task for task in _pending if task.daemon and task.starts]:
+        _pending.remove(task)
+        _set_aside.append(task)
+    _recall(lambda task: not task.daemon)
+    _run_pending()
+    # One that is left may have been waiting for a daemon, or for a thread beneath it that has ended since.
+    stuck: set[Task] = set()
+    while (waiting := {task for task in _set_aside if not task.daemon}) and waiting != stuck:
+        stuck = waiting
+        _recall(lambda _: True)
+        _run_pending()
 
 
 def forget() -> None:
@@ -114,15 +128,29 @@ def forget() -> None:
     _set_aside.clear()
 
 
+def repeat_reports() -> None:
+    """What a thread did as a snapshot was made, in a project's import, holds for each run from that snapshot."""
+    for report in _reports:
+        send("thread_hazard", report)
+
+
 def _run_others(ready: Callable[[], bool], *, timed: bool) -> None:
     if ready() or (_running and (_running[-1].unwinding or len(_running) >= _MAX_NESTING)):
         return
     if not _running:
         # Only the main thread restarts others, and each once a wait, so that this ends.
-        for task in [task for task in _set_aside if not timed or task.starts <= _RESTARTS_FOR_TIMED_WAITS]:
-            _set_aside.remove(task)
-            _pending.append(task)
-    while _pending and not ready():
+        _recall(lambda task: not timed or task.is_worth_a_timed_wait())
+    _run_pending(until=ready)
+
+
+def _recall(is_due: Callable[[Task], bool]) -> None:
+    for task in [task for task in _set_aside if is_due(task)]:
+        _set_aside.remove(task)
+        _pending.append(task)
+
+
+def _run_pending(until: Callable[[], bool] = lambda: False) -> None:
+    while _pending and not until():
         _run(_pending.popleft())
 
 
@@ -132,12 +160,16 @@ def _run(task: Task) -> None:
     loop = events and events._get_running_loop()
     if events:
         events._set_running_loop(None)
+    _report(task, task.hazards.on_restart)
     task.starts += 1
     task.polls = 0
     _running.append(task)
     try:
-        Context().run(task.body)
+        task.context.run(task.body)
         task.done = True
+        if task.unwinding:
+            # It caught what was to unwind it.
+            _report(task, "cleaned_up")
     except SetAside:
         _set_aside.append(task)
     finally:
@@ -149,8 +181,24 @@ def _run(task: Task) -> None:
             events._set_running_loop(loop)
 
 
-def _unwind(task: Task) -> None:
+def _unwind(task: Task, *, is_polling: bool) -> None:
     if not task.unwinding:
+        task.hazards = hazards.assess(_stack_from(sys._getframe(1)), is_polling=is_polling)
+        _report(task, task.hazards.on_unwinding)
         task.unwinding = counters.Muted()
         task.unwinding.__enter__()
     raise SetAside
+
+
+def _stack_from(innermost: FrameType) -> list[FrameType]:
+    """The frames of the running thread, outermost first."""
+    stack = [innermost]
+    while (caller := stack[-1].f_back) and caller.f_code is not _run.__code__:
+        stack.append(caller)
+    return stack[::-1]
+
+
+def _report(task: Task, hazard: str | None) -> None:
+    if hazard and (report := {"line": task.hazards.line, "kind": hazard}) not in _reports:
+        _reports.append(report)
+        send("thread_hazard", report)

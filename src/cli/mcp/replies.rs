@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::engine::Error;
-use crate::schema::{Comparison, Execution, Prefix, Report};
+use crate::report;
+use crate::schema::{Comparison, Execution, Prefix, Report, ThreadHazard};
 
 const MAX_TEXT: usize = 2000;
 const MAX_ITEMS: usize = 20;
@@ -20,6 +21,7 @@ pub fn summary(report: &Report) -> Value {
             "prefix": it.prefix, "driver": it.driver, "covers": it.covered.len(), "stand_ins": it.stand_ins,
             "suggested": it.suggested, "unchecked": it.unchecked, "outcome": it.outcome, "returned": it.returned,
             "variables": it.variables, "values": it.values, "stdout": it.stdout, "stderr": it.stderr,
+            "thread_hazards": in_words(&it.thread_hazards),
         })
     };
     let shown: Vec<Value> = report.prefixes.iter().take(MAX_PREFIXES).map(prefix).collect();
@@ -31,9 +33,15 @@ pub fn summary(report: &Report) -> Value {
 }
 
 pub fn execution(run: &Execution) -> Value {
-    let mut reply = compact(json!(run));
+    let mut reply = json!(run);
+    reply["thread_hazards"] = in_words(&run.thread_hazards);
     reply["cost"] = json!({"runs": 1});
-    reply
+    compact(reply)
+}
+
+/// A model has not read what the kinds mean.
+fn in_words(hazards: &[ThreadHazard]) -> Value {
+    hazards.iter().map(report::thread_hazard).collect()
 }
 
 /// The client has the sources already.

@@ -7,7 +7,7 @@ use crate::analysis::{Facts, Outline};
 use crate::compare::pair::{Pair, PairedRun};
 use crate::compare::{Changes, Side, Version};
 use crate::context::Context;
-use crate::schema::{Aspect, AspectKind};
+use crate::schema::{Aspect, AspectKind, ThreadHazard};
 use crate::search::{Budget, Examined, Fuel, Objective, Patience, RunError, SearchProgress, Shown};
 
 /// How many contexts may be seen to run dry before the search stops.
@@ -24,6 +24,8 @@ pub struct Divergence<'a> {
     pub outlines: [Outline; 2],
     /// Whether the old version has been seen to differ from itself.
     pub is_noisy: bool,
+    /// The first for which a context could not be compared.
+    pub thread_hazard: Option<(Side, ThreadHazard)>,
     dry_runs: u32,
     patience: [Patience; 2],
 }
@@ -71,7 +73,10 @@ impl Objective for Divergence<'_> {
         if ran_dry {
             run.aspects.retain(|aspect| aspect.kind == AspectKind::Ending);
         }
-        let tells = (!ran_dry || is_clearly_endless) && fairness::is_fair(context, &run, &self.facts);
+        let thread_hazard = run.thread_hazard();
+        self.thread_hazard = self.thread_hazard.or(thread_hazard);
+        let is_reliable = (!ran_dry || is_clearly_endless) && thread_hazard.is_none();
+        let tells = is_reliable && fairness::is_fair(context, &run, &self.facts);
         if tells && !ran_dry && !run.aspects.is_empty() {
             self.is_noisy |= self.pair.drop_noise(context, &mut run, budget, fuel)?;
         }
@@ -98,6 +103,7 @@ impl<'a> Divergence<'a> {
             facts,
             outlines,
             is_noisy: false,
+            thread_hazard: None,
             dry_runs: 0,
             patience: Default::default(),
         }

@@ -24,8 +24,9 @@ impl Search<'_> {
             differences.extend(self.difference(smaller));
         }
 
-        let Divergence { pair, changes, is_noisy, .. } = &self.runner.objective;
-        let is_whole = not_run.iter().all(BTreeSet::is_empty) && undefined.is_empty() && !is_noisy;
+        let Divergence { pair, changes, is_noisy, thread_hazard, .. } = &self.runner.objective;
+        let is_comparable = !is_noisy && thread_hazard.is_none();
+        let is_whole = not_run.iter().all(BTreeSet::is_empty) && undefined.is_empty() && is_comparable;
         let Budget { runs, stopped_by, .. } = self.runner.budget;
         let verdict = match (differences.is_empty(), is_whole && !stopped_by.is_some_and(Stop::is_untimely)) {
             (false, _) => Verdict::Different,
@@ -43,7 +44,10 @@ impl Search<'_> {
             }
         });
         let noise = "some of its behaviour depends on the time or on addresses in memory, and could not be compared";
-        let notes = is_noisy.then(|| noise.to_owned()).into_iter().chain(stopped_by.map(Stop::note)).collect();
+        let threads = thread_hazard
+            .map(|(side, hazard)| format!("some runs could not be compared: {}", pair.versions[side].describe(hazard)));
+        let notes = [is_noisy.then(|| noise.to_owned()), threads, stopped_by.map(Stop::note)];
+        let notes = notes.into_iter().flatten().collect();
         let cost = Cost { runs: self.solo_cost.runs + runs, stopped_by, ..self.solo_cost };
         Ok(Comparison { schema: schema::VERSION, verdict, old, new, differences, undefined, compared, notes, cost })
     }

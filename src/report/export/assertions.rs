@@ -18,6 +18,9 @@ const MAX_OUTPUT_BYTES: usize = 10_000;
 
 /// The lines of a test's body, or why the run cannot be repeated natively.
 pub fn of(report: &Report, prefix: &Prefix) -> Result<Vec<String>, String> {
+    if let Some(hazard) = prefix.thread_hazards.first() {
+        return Err(phrases::thread_hazard(hazard));
+    }
     let outcome = &prefix.outcome;
     let is_unsupported =
         report.uncovered.iter().any(|it| it.reason == Reason::Unsupported && Some(it.line) == outcome.line);

@@ -69,6 +69,7 @@ fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
         "stand_ins": prefix.stand_ins,
         "suggested": phrases::suggested(&prefix.suggested),
         "unchecked": (!prefix.unchecked.is_empty()).then(|| phrases::lines(&prefix.unchecked, &report.statements)),
+        "warnings": prefix.thread_hazards.iter().map(phrases::thread_hazard).collect::<Value>(),
         "ending": phrases::ending(prefix),
         "fuel": phrases::quantity(prefix.fuel),
         "streams": [["Standard output", start_of(&prefix.stdout)], ["Standard error", start_of(&prefix.stderr)], ["Trace", steps.collect::<String>()]],

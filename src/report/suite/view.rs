@@ -83,6 +83,7 @@ fn reason(LeftOut { reason, detail, .. }: &LeftOut) -> String {
         Omission::StandIn => format!("it uses {detail}, which is missing; --site or --wheels offers real packages"),
         Omission::Unsteady => "what it does varies with the clock, chance, the machine or other tests".to_owned(),
         Omission::Slow => format!("it waits for {detail}"),
+        Omission::Threads => format!("what it gave in the sandbox may be wrong: {detail}"),
         Omission::NoCall => "no call with real values was found that it could assert anything of".to_owned(),
     }
 }

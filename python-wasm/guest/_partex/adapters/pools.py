@@ -21,21 +21,37 @@ def adapt_thread_executor(module: ModuleType) -> None:
 
     def start_worker(executor: Any) -> None:
         name = f"{executor._thread_name_prefix}_{len(executor._threads) % executor._max_workers}"
-        thread = module.threading.Thread(target=work, args=(executor,), name=name)
+        thread = module.threading.Thread(target=work, args=(executor, []), name=name)
         executor._threads.add(thread)
         thread.start()
 
-    def work(executor: Any) -> None:
-        # From Python 3.14 the initializer belongs to a context, in which the work runs.
-        contexts = [executor._create_worker_context()] if hasattr(executor, "_create_worker_context") else []
+    def initialize(executor: Any, context: Any) -> None:
         if not vars(executor).get("_is_initialized"):
             executor._is_initialized = True
-            if contexts:
-                contexts[0].initialize()
+            if context:
+                context.initialize()
             elif executor._initializer:
                 executor._initializer(*executor._initargs)
-        if not executor._work_queue.empty() and (item := executor._work_queue.get_nowait()):
-            item.run(*contexts)
+
+    def work(executor: Any, taken: list[Any]) -> None:
+        """`taken` keeps the item for a thread that is set aside. The item's own `run` would take that for its error."""
+        # From Python 3.14 the initializer belongs to a context, and an item holds its call as a tuple.
+        context = executor._create_worker_context() if hasattr(executor, "_create_worker_context") else None
+        initialize(executor, context)
+        if not taken and not executor._work_queue.empty() and (item := executor._work_queue.get_nowait()):
+            taken += [item] if item.future.set_running_or_notify_cancel() else []
+        if not taken or (item := taken[0]).future.done():
+            return
+        function, args, kwargs = item.task if context else (item.fn, item.args, item.kwargs)
+        try:
+            result = function(*args, **kwargs)
+        except scheduler.SetAside:
+            raise
+        except BaseException as error:
+            item.future.set_exception(error)
+        else:
+            item.future.set_result(result)
+        taken.clear()
 
     module.ThreadPoolExecutor._adjust_thread_count = start_worker
 
