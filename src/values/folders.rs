@@ -95,7 +95,8 @@ impl<'a> Builder<'a> {
         let whole = self.text_like(stem, &name.attribute("stem")) + &self.text_like(suffix, &name.attribute("suffix"));
         let tests = name.as_text().calls(&["match"]).into_iter().filter(|(_, result)| result.truth() == Some(true));
         let patterns = tests.filter_map(|(it, _)| if let Operand::Literal(it) = it { it.text() } else { None });
-        plain_name(&patterns.chain([pattern.to_owned()]).fold(whole, |name, pattern| instance_of(&pattern, &name)))
+        // A backslash in the snippet's own pattern has to stay, or the name would not match: `images\*.jpg`.
+        instance_of(pattern, &plain_name(&patterns.fold(whole, |name, pattern| instance_of(&pattern, &name))))
     }
 }
 
