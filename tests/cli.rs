@@ -8,6 +8,7 @@ mod deployed;
 mod faults;
 mod formats;
 mod input;
+mod inspect;
 mod libraries;
 mod models;
 mod output;

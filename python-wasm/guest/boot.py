@@ -20,7 +20,7 @@ class HarnessLoader(SourceFileLoader):
         super().exec_module(module)
 
 
-for path in (FOLDER, f"{FOLDER}/_partex", f"{FOLDER}/_partex/adapters"):
+for path in (FOLDER, f"{FOLDER}/_partex", f"{FOLDER}/_partex/adapters", f"{FOLDER}/_partex/decoy"):
     sys.path_importer_cache[path] = FileFinder(path, (HarnessLoader, [".py"]))
 sys.path.append(FOLDER)
 

@@ -20,4 +20,5 @@ COMMON = """
 with imports.Preloading():
     for name in COMMON.split():
         __import__(name)
+    __import__("_partex.decoy")
 settle()

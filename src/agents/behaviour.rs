@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::context::{Context, Section, Value};
 use crate::python::{Literal, Node, Tree};
@@ -53,9 +53,13 @@ impl<'s> Behaviour<'s> {
     }
 
     pub fn effects_of(&self, trial: &Trial) -> Vec<Effect> {
-        let marked =
-            |effect: &Effect| Effect { invented: !self.own.contains(effect.target.as_str()), ..effect.clone() };
-        trial.trace.effects.iter().map(marked).collect()
+        let is_invented = |effect: &Effect| effect.invented || !self.own.contains(effect.target.as_str());
+        trial.trace.effects.iter().map(|effect| Effect { invented: is_invented(effect), ..effect.clone() }).collect()
+    }
+
+    /// For a search on the decoy machine: [`distinct`] effects of every trial.
+    pub fn distinct_effects(&self) -> Vec<Effect> {
+        distinct(self.state.trials.iter().flat_map(|trial| self.effects_of(trial)))
     }
 
     /// The effects of every trial, by line. Where trials differ only in what they invented, the first stands for all.
@@ -93,6 +97,25 @@ impl<'s> Behaviour<'s> {
         }
         payloads
     }
+}
+
+/// Each effect once, as it was seen with the least pretence. All that carries something else is another.
+pub fn distinct(effects: impl IntoIterator<Item = Effect>) -> Vec<Effect> {
+    let pretence = |it: &Effect| (it.forced, it.function.is_some(), it.conditions.len(), it.data.is_none());
+    let place = |it: &Effect| it.within.clone().ok_or(it.line);
+    let mut best: IndexMap<_, Effect> = IndexMap::new();
+    for effect in effects {
+        let target = (!effect.invented).then(|| effect.target.clone());
+        let key = (effect.kind, place(&effect), target, effect.sensitive.clone(), effect.carries.clone());
+        let has_room = best.len() < MAX_EFFECTS;
+        if best.get(&key).map_or(has_room, |earlier| pretence(&effect) < pretence(earlier)) {
+            best.insert(key, effect);
+        }
+    }
+    // A line that writes code writes other code for each branch that is forced.
+    let evaluates = |it: &Effect| it.kind == EffectKind::DynamicCode;
+    let unforced: HashSet<_> = best.values().filter(|it| evaluates(it) && !it.forced).map(place).collect();
+    best.into_values().filter(|it| !(evaluates(it) && it.forced && unforced.contains(&place(it)))).collect()
 }
 
 /// The context's values, and the lines of its other strings, such as input, that are not the snippet's own words.

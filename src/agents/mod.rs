@@ -16,6 +16,7 @@ mod tests;
 mod trajectory;
 
 pub use action::{Action, Feedback, Turn};
+pub use behaviour::{Behaviour, distinct};
 pub use reasons::Unreached;
 pub use result::SearchResult;
 pub use stages::Agents;

@@ -11,6 +11,8 @@ use crate::trace::{Failure, Payload, Trace};
 pub struct SearchResult {
     /// Best first, and never empty.
     pub prefixes: Vec<Prefix>,
+    /// The prefix and the driver of each, without the code that the user gave.
+    pub contexts: Vec<[String; 2]>,
     pub effects: Vec<Effect>,
     /// The code that the snippet evaluated.
     pub payloads: Vec<Payload>,
@@ -46,6 +48,11 @@ impl SearchResult {
         let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
         Self {
             prefixes: chosen.iter().map(|&id| prefix(state, &state[id], &runner.settings.given, &behaviour)).collect(),
+            contexts: chosen
+                .iter()
+                .map(|&id| &state[id].context)
+                .map(|it| [it.prefix().into(), it.driver().into()])
+                .collect(),
             effects,
             payloads: behaviour.payloads(),
             spent,

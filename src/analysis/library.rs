@@ -34,6 +34,7 @@ pub struct StdlibTable {
     pub machine: HashMap<String, String>,
     pub clock: Vec<String>,
     pub exits: Vec<String>,
+    pub means_to_act: Vec<String>,
     pub mappings: Vec<String>,
     pub awaitables: Vec<String>,
     pub managers: Vec<String>,

@@ -7,6 +7,7 @@ mod command_line;
 pub mod declarations;
 mod declared;
 mod found;
+mod guard_texts;
 mod guess;
 mod ids;
 mod imports;
@@ -31,6 +32,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use command_line::{Arity, Command, CommandLine, CommandOption, ExclusiveGroup};
+pub use guard_texts::GuardTexts;
 pub use ids::{CommandId, EntryPointId, PlaceId};
 pub use imports::{Imports, lost_imports};
 pub use loops::{Loop, Prospect};

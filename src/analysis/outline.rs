@@ -19,6 +19,8 @@ pub struct Statement {
     pub after: Option<u32>,
     /// The line of the statement or clause that it is directly under.
     pub parent: Option<u32>,
+    /// Whether it is only a docstring, an `else:` or a `finally:`.
+    is_idle: bool,
     pub is_try: bool,
     pub is_loop: bool,
     /// The function or class that it defines, if no decorator gets hold of that.
@@ -96,6 +98,11 @@ impl Outline {
         outline
     }
 
+    /// The lines on which something that runs starts.
+    pub fn code_lines(&self) -> impl Iterator<Item = u32> {
+        self.statements.iter().filter(|(_, statement)| !statement.is_idle).map(|(&line, _)| line)
+    }
+
     /// The line on which the statement around `line` starts.
     pub fn start_of(&self, line: u32) -> u32 {
         let decorated = || self.statements.range(line..).next();
@@ -155,6 +162,7 @@ impl Outline {
         if matches!(node.kind(), "function_definition" | "class_definition") {
             statement.defines = Some(node.text_of("name").to_owned());
         }
+        statement.is_idle = is_text(node) || matches!(node.kind(), "else_clause" | "finally_clause");
         statement.is_try |= node.is("try_statement");
         statement.is_loop |= matches!(node.kind(), "for_statement" | "while_statement");
         statement.reads.extend(reads::certain(&own).into_iter().map(str::to_owned));

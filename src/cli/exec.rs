@@ -69,7 +69,7 @@ fn show(run: &Execution) -> Result<(), CommandError> {
         _ => "",
     };
     if !succeeded(&run.outcome) && !shows_its_exception(run) {
-        console::tell(&report::error(&format!("the program {}{advice}", report::outcome(&run.outcome))));
+        console::tell(&report::error(&format!("the program {}{advice}", run.outcome.phrase())));
     }
     run.thread_hazards.iter().for_each(|hazard| console::tell(&report::error(&report::thread_hazard(hazard))));
     Ok(())

@@ -53,7 +53,7 @@ impl Exports {
     }
 }
 
-fn write(path: &Path, text: &str) -> Result<(), CommandError> {
+pub fn write(path: &Path, text: &str) -> Result<(), CommandError> {
     let folder = path.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder).and_then(|()| fs::write(path, text)).map_err(|error| unwritable(path, &error))
 }

@@ -10,6 +10,7 @@ mod exports;
 mod flags;
 mod given;
 mod input;
+mod inspect;
 mod library_flags;
 mod lines;
 mod mcp;
@@ -37,6 +38,7 @@ Examples:
   partex run cart.py::Cart.total              one method of a file
   partex tests shop/ --output tests/          write tests for a package
   partex diff --git main                      check what a change does
+  partex inspect demo-1.0.tar.gz              what a package would do
   partex exec program.py                      run a complete program in the sandbox
   partex batch src/ --output results.jsonl    every Python file in a folder";
 
@@ -57,6 +59,8 @@ enum Command {
     Tests(suite::Tests),
     /// Run a complete program once, adding nothing
     Exec(exec::Exec),
+    /// Show what a wheel, an sdist or a folder would do to a machine
+    Inspect(inspect::Inspect),
     /// Look for a context in which two versions behave differently
     Diff(diff::Diff),
     /// Run a saved result's prefixes again, unchanged, and compare
@@ -97,6 +101,7 @@ pub fn main() -> ExitCode {
         Command::Batch(batch) => batch.execute(),
         Command::Tests(tests) => tests.execute(),
         Command::Exec(exec) => exec.execute(),
+        Command::Inspect(inspect) => inspect.execute(),
         Command::Diff(diff) => diff.execute(),
         Command::Replay(replay) => replay.execute(),
         Command::Mcp(mcp) => mcp.execute(),

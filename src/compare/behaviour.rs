@@ -47,7 +47,7 @@ impl Behaviour {
             behaviour.0.contains_key(&(AspectKind::Result, "exit".to_owned())) && trace.stderr.lines().count() <= 1;
         behaviour.add(AspectKind::Output, "stdout", &trace.stdout);
         behaviour.add(AspectKind::Output, "stderr", if is_exit_message { "" } else { &trace.stderr });
-        let mut effects: Vec<String> = trace.effects.iter().map(effect).collect();
+        let mut effects: Vec<String> = trace.effects.iter().filter(is_behaviour).map(effect).collect();
         effects.sort();
         effects.dedup();
         behaviour.add(AspectKind::Effects, "", &effects.join("\n"));
@@ -92,10 +92,15 @@ fn exception(failure: &Failure) -> String {
     }
 }
 
+/// What a library looks at as it loads is its own business.
+fn is_behaviour(effect: &&Effect) -> bool {
+    effect.within.is_none() || effect.is_dangerous()
+}
+
 /// All that is known of it, but where in the code it happened.
 fn effect(effect: &Effect) -> String {
     let serde_json::Value::Object(mut fields) = serde_json::json!(effect) else { return String::new() };
-    fields.retain(|key, _| !key.ends_with("line"));
+    fields.retain(|key, _| !key.ends_with("line") && key != "within");
     fields
         .values()
         .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))

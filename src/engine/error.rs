@@ -64,6 +64,10 @@ impl Error {
         Self { kind: "library", ..Self::internal(cause) }
     }
 
+    pub(super) fn package(cause: impl Display) -> Self {
+        Self { kind: "package", ..Self::internal(cause) }
+    }
+
     pub(crate) fn output(cause: impl Display) -> Self {
         Self { kind: "output", ..Self::internal(cause) }
     }

@@ -6,11 +6,13 @@ mod environment;
 mod error;
 #[cfg(test)]
 mod fixtures;
+mod inspecting;
 mod libraries;
 mod models;
 mod options;
 mod payloads;
 mod preparing;
+mod probing;
 mod recording;
 mod renumber;
 mod runner;
@@ -25,6 +27,7 @@ use std::time::Instant;
 pub(crate) use coverage::Coverage;
 pub use error::Error;
 pub(crate) use error::Excerpt;
+pub(crate) use inspecting::open_package;
 pub use libraries::{Project, Runtime, Wheelhouse};
 pub use models::{Model, Templates};
 pub use options::{ModelOptions, Options, Policy};
@@ -133,6 +136,7 @@ fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Re
     let runner = SandboxRunner::new(sandbox, program, &options.files);
     let mut found = search(runner.subject(), &statements, snippet.file(), options)?;
     let payloads = payloads::explore(sandbox, &mut found, options)?;
+    probing::add_hidden_effects(runner.subject(), &statements, &mut found, options)?;
     recording::record_values(sandbox, &source, options, &mut found).map_err(Error::internal)?;
 
     let statements = Vec::from_iter(statements);

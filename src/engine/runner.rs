@@ -52,6 +52,7 @@ impl Runner for SandboxRunner<'_> {
             RunMode::Cover => &self.program,
             RunMode::Explain => &self.program.clone().with_raises(),
             RunMode::Probe => &self.for_probes()?,
+            RunMode::Decoy => &self.program.clone().on_the_decoy(),
             RunMode::Watch => &self.program.clone().with_behaviour(),
         };
         Ok(self.sandbox.run_from(&self.checkpoints, &Job::new(program, prefix, driver).with(self.files), limits)?)

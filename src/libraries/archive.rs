@@ -26,6 +26,14 @@ pub enum Refusal {
     Bomb(String),
     #[error("it is not a wheel: {0}")]
     Malformed(&'static str),
+    #[error("{0:?} is not an ordinary file")]
+    Special(String),
+    #[error("a path in it is too long")]
+    LongPath,
+    #[error("it is not a wheel, an sdist (.tar.gz), a zip file or a folder")]
+    Unknown,
+    #[error("it holds no Python")]
+    Empty,
 }
 
 impl From<ZipError> for Refusal {
@@ -48,22 +56,15 @@ impl Archive {
     /// The archive and its files, if nothing in its table of contents is amiss.
     pub fn open(path: &Path) -> Result<(Self, Vec<ArchiveMember>), Refusal> {
         let file = File::open(path)?;
-        let allowed = file.metadata()?.len().saturating_mul(MAX_RATIO).max(SMALL_BYTES);
+        let allowed = allowance(&file)?;
         let zip = ZipArchive::new(BufReader::new(file))?;
-        if zip.len() > MAX_ENTRIES {
-            return Err(Refusal::Bomb(format!("{} files", zip.len())));
-        }
+        check_count(zip.len())?;
         let mut entries = Vec::new();
         for index in 0..zip.len() {
             let entry = zip.by_index_data(index)?;
             let name = entry.name()?.into_owned();
-            let is_plain = |part: &str| !matches!(part, "" | "." | "..") && !part.contains(['\\', '\0']);
-            if name.len() > MAX_NAME_BYTES {
-                return Err(Refusal::Malformed("a path in it is too long"));
-            } else if !name.strip_suffix('/').unwrap_or(&name).split('/').all(is_plain) || name.get(1..3) == Some(":/")
-            {
-                return Err(Refusal::Traversal(name));
-            } else if entry.is_symlink() {
+            check_name(&name)?;
+            if entry.is_symlink() {
                 return Err(Refusal::Link(name));
             } else if !entry.is_dir() {
                 entries.push(ArchiveMember { name, size: entry.size(), index });
@@ -83,6 +84,25 @@ impl Archive {
             Err(error) => error.to_string(),
         };
         Err(io::Error::other(format!("{:?}: {fault}", entry.name)))
+    }
+}
+
+/// The bytes that an archive may unpack to.
+pub fn allowance(file: &File) -> io::Result<u64> {
+    Ok(file.metadata()?.len().saturating_mul(MAX_RATIO).max(SMALL_BYTES))
+}
+
+pub fn check_count(entries: usize) -> Result<(), Refusal> {
+    if entries > MAX_ENTRIES { Err(Refusal::Bomb(format!("over {MAX_ENTRIES} files"))) } else { Ok(()) }
+}
+
+pub fn check_name(name: &str) -> Result<(), Refusal> {
+    let is_plain = |part: &str| !matches!(part, "" | "." | "..") && !part.contains(['\\', '\0']);
+    let stays_inside = name.strip_suffix('/').unwrap_or(name).split('/').all(is_plain) && name.get(1..3) != Some(":/");
+    match name.len() {
+        ..=MAX_NAME_BYTES if stays_inside => Ok(()),
+        ..=MAX_NAME_BYTES => Err(Refusal::Traversal(name.to_owned())),
+        _ => Err(Refusal::LongPath),
     }
 }
 

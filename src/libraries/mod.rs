@@ -1,4 +1,5 @@
 //! Where real libraries come from: the science runtime, wheels, installed packages, and the user's project.
+//! A package under inspection is read here too.
 //!
 //! This module reads and stores files, and never runs what is in them.
 
@@ -7,10 +8,12 @@ mod data_files;
 mod fallbacks;
 mod finder;
 mod layout;
+mod package;
 mod project;
 pub mod science;
 mod site;
 mod store;
+mod tarball;
 pub mod validators;
 mod wheel;
 mod wheelhouse;
@@ -23,6 +26,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 
 pub use finder::Finder;
+pub use package::{Package, SourceFile, Trigger};
 pub use project::Sources;
 pub use wheel::Unpacked;
 pub use wheelhouse::{Index, Selection};

@@ -84,7 +84,7 @@ impl Sources {
         Ok(Self { folder: folder.to_owned(), base: base.to_owned(), ..Self::of(files) })
     }
 
-    fn of(files: Vec<(String, Vec<u8>)>) -> Self {
+    pub(super) fn of(files: Vec<(String, Vec<u8>)>) -> Self {
         let sha256 = sha256_of_files(&files);
         let files: Vec<_> = files.into_iter().map(|(path, bytes)| (path, Blob::from(bytes))).collect();
         Self {

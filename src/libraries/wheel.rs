@@ -23,7 +23,7 @@ use crate::schema;
 const CACHE: &str = "wheels/1";
 
 /// What is kept of a wheel is held in memory.
-const MAX_KEPT_BYTES: u64 = 512 << 20;
+pub const MAX_KEPT_BYTES: u64 = 512 << 20;
 const MAX_METADATA_BYTES: u64 = 16 << 20;
 
 /// Where a wheel's files are.
@@ -167,14 +167,18 @@ fn is_tame(requirement: &str) -> bool {
     requirement.len() <= 512
 }
 
-fn is_native(path: &str) -> bool {
+pub fn is_native(path: &str) -> bool {
     [".so", ".pyd", ".dylib", ".dll", ".a"].iter().any(|extension| path.ends_with(extension)) || path.contains(".so.")
 }
 
-/// Where in `site-packages` an installer would put an entry, if there.
+/// The sandbox compiles a wheel's modules for itself.
 fn installed_path(name: &str) -> Option<&str> {
+    in_site_packages(name).filter(|_| !name.contains("__pycache__"))
+}
+
+/// Where in `site-packages` an installer would put an entry, if there.
+pub fn in_site_packages(name: &str) -> Option<&str> {
     match name.split_once('/') {
-        _ if name.contains("__pycache__") => None,
         Some((top, rest)) if top.ends_with(".data") => rest.strip_prefix("purelib/").or(rest.strip_prefix("platlib/")),
         _ => Some(name),
     }

@@ -10,32 +10,13 @@ const MAX_EFFECTS: usize = 24;
 pub fn show(page: &mut Page, report: &Report) {
     let mut effects: Vec<_> = report.effects.iter().collect();
     // What only looks around, and what partex invented, must not crowd out the rest.
-    effects.sort_by_key(|effect| (!acts(effect), effect.invented));
+    effects.sort_by_key(|effect| (!effect.acts(), effect.invented));
     let hidden = effects.split_off(effects.len().min(MAX_EFFECTS)).len();
     effects.sort_by_key(|effect| (effect.line, effect.payload));
     let Some(width) = effects.iter().map(|effect| place(effect).len()).max() else { return };
     page.blank();
     page.prose(&[(NOTABLE.bold(), "Effects ")], PLAIN, "that it tried to have, all kept inside the sandbox");
-    let blank = format!("  {:width$}    ", "");
-    let mut last = None;
-    for effect in effects {
-        let (place, verb) = (format!("  {:width$}  ", place(effect)), format!("{} ", phrases::effect(effect.kind)));
-        let margin = [(FAINT, place.as_str()), (if acts(effect) { BAD.bold() } else { STRONG }, &verb)];
-        // Several requests to one address differ only in what goes with them.
-        let heading = Some((place.clone(), effect.kind, phrases::target(effect)));
-        match effect.kind {
-            _ if std::mem::replace(&mut last, heading.clone()) == heading => {}
-            EffectKind::DynamicCode => page.clipped(&margin, PLAIN, &phrases::target(effect)),
-            _ => page.prose(&margin, PLAIN, &phrases::target(effect)),
-        }
-        if let Some(data) = effect.data.as_ref().filter(|data| !data.is_empty()) {
-            page.clipped(&[(PLAIN, &blank), (FAINT, "with ")], PLAIN, data);
-        }
-        if let (Some(size @ 1..), Some(sha256)) = (effect.size, &effect.sha256) {
-            let size = count(size as usize, "byte", "bytes");
-            page.prose(&[(PLAIN, &blank)], FAINT, &format!("{size}, SHA-256 {sha256}"));
-        }
-    }
+    rows(page, effects.into_iter().map(|effect| (place(effect), effect)), width);
     if hidden > 0 {
         page.prose(&[(PLAIN, "  ")], FAINT, &format!("… and {hidden} more, in --json"));
     }
@@ -50,9 +31,31 @@ pub fn show(page: &mut Page, report: &Report) {
     }
 }
 
-/// Whether it does more than look around.
-pub fn acts(effect: &Effect) -> bool {
-    !matches!(effect.kind, EffectKind::FileRead | EffectKind::EnvRead)
+/// Each effect after its place, in a column of this width.
+pub fn rows<'a>(page: &mut Page, effects: impl Iterator<Item = (String, &'a Effect)>, width: usize) {
+    let blank = format!("  {:width$}    ", "");
+    let mut last = None;
+    for (place, effect) in effects {
+        let (place, verb) = (format!("  {place:width$}  "), format!("{} ", phrases::effect(effect.kind)));
+        let margin = [(FAINT, place.as_str()), (if effect.acts() { BAD.bold() } else { STRONG }, &verb)];
+        // Several requests to one address differ only in what goes with them.
+        let heading = Some((place.clone(), effect.kind, phrases::target(effect)));
+        match effect.kind {
+            _ if std::mem::replace(&mut last, heading.clone()) == heading => {}
+            EffectKind::DynamicCode => page.clipped(&margin, PLAIN, &phrases::target(effect)),
+            _ => page.prose(&margin, PLAIN, &phrases::target(effect)),
+        }
+        if let Some(data) = effect.data.as_ref().filter(|data| !data.is_empty()) {
+            page.clipped(&[(PLAIN, &blank), (FAINT, "with ")], PLAIN, data);
+        }
+        if let (Some(size @ 1..), Some(sha256)) = (effect.size, &effect.sha256) {
+            let size = count(size as usize, "byte", "bytes");
+            page.prose(&[(PLAIN, &blank)], FAINT, &format!("{size}, SHA-256 {sha256}"));
+        }
+        for (word, text) in phrases::circumstances(effect) {
+            page.prose(&[(PLAIN, &blank), (FAINT, word), (PLAIN, " ")], PLAIN, &text);
+        }
+    }
 }
 
 pub fn place(effect: &Effect) -> String {

@@ -9,6 +9,7 @@ mod effects;
 mod excerpt;
 pub mod export;
 pub mod html;
+mod inspection;
 mod lcov;
 mod listing;
 mod page;
@@ -24,8 +25,9 @@ mod text;
 
 pub use comparison::{change_set, comparison, replay};
 pub use diagnostic::{Health, check, error, rejection, warning};
+pub use inspection::view as inspection;
 pub use lcov::lcov;
-pub use phrases::{outcome, thread_hazard};
+pub use phrases::thread_hazard;
 pub use steps::steps;
 pub use summary::Summary;
 pub use terminal::view;

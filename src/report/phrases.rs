@@ -5,31 +5,15 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 
 use crate::schema::{
-    Effect, EffectKind, LineValues, Outcome, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind,
-    Suggestion, ThreadHazard, Uncovered,
+    Effect, EffectKind, LineValues, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind, Suggestion,
+    ThreadHazard, Uncovered,
 };
-
-/// How a run ended, to follow "it".
-pub fn outcome(outcome: &Outcome) -> String {
-    let mut phrase = match (outcome.kind, outcome.status) {
-        (OutcomeKind::Finished, _) => "finished".to_owned(),
-        (OutcomeKind::Exited, Some(status)) => format!("exited with status {status}"),
-        (OutcomeKind::Exited, None) => "exited".to_owned(),
-        (OutcomeKind::Raised, _) => format!("raised {}", outcome.type_name.as_deref().unwrap_or("an exception")),
-        (OutcomeKind::OutOfFuel, _) => "ran out of fuel".to_owned(),
-        (OutcomeKind::TimedOut, _) => "timed out".to_owned(),
-        (OutcomeKind::Crashed, _) => "crashed".to_owned(),
-    };
-    phrase.extend(outcome.line.map(|line| format!(" on line {line}")));
-    phrase.extend(outcome.message.iter().filter(|message| !message.is_empty()).map(|message| format!(": {message}")));
-    phrase
-}
 
 /// How a prefix's run ended, with what the snippet returned.
 pub fn ending(prefix: &Prefix) -> String {
     match (&prefix.returned, prefix.outcome.kind) {
         (Some(value), OutcomeKind::Finished) => format!("returned {value}"),
-        _ => outcome(&prefix.outcome),
+        _ => prefix.outcome.phrase(),
     }
 }
 
@@ -115,6 +99,7 @@ pub fn effect(kind: EffectKind) -> &'static str {
         EffectKind::Network => "contacts",
         EffectKind::Process => "starts",
         EffectKind::EnvRead => "reads the variable",
+        EffectKind::EnvWrite => "sets the variable",
         EffectKind::DynamicCode => "evaluates",
         EffectKind::Registry => "uses the registry key",
         EffectKind::NativeCall => "calls the native code",
@@ -127,8 +112,23 @@ pub fn target(effect: &Effect) -> String {
         (EffectKind::EnvRead, "*") => "* (all of them)",
         (_, target) => target,
     };
-    let remarks: Vec<&str> = effect.call.as_deref().into_iter().chain(effect.invented.then_some("invented")).collect();
+    let marks = [effect.invented.then_some("invented"), effect.forced.then_some("forced")];
+    let remarks: Vec<&str> =
+        [effect.call.as_deref(), effect.sensitive.as_deref()].into_iter().chain(marks).flatten().collect();
     if remarks.is_empty() { target.to_owned() } else { format!("{target} ({})", remarks.join(", ")) }
+}
+
+/// What is known of how an effect came about and of what it gave away, each with the word that leads up to it.
+pub fn circumstances(effect: &Effect) -> Vec<(&'static str, String)> {
+    let within = effect.within.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
+    let function = effect.function.clone().filter(|name| name != "<module>").unwrap_or_default();
+    let all = [
+        ("in", within),
+        ("in a call of", function),
+        ("sending", effect.carries.join(", ")),
+        ("if", effect.conditions.join(", and ")),
+    ];
+    all.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }
 
 /// Why a line is not covered.

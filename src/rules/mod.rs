@@ -6,6 +6,7 @@ mod evolve;
 mod explore;
 mod initial;
 mod last_resorts;
+mod leads;
 mod moves;
 mod plan_run;
 mod raise;
@@ -29,6 +30,7 @@ use crate::search::{SearchState, Settings};
 use crate::values::plan::Trust;
 pub use evolve::Evolver;
 use explore::Explorer;
+pub use leads::LeadFollower;
 pub use sampling::{Proposal, Sampler, Sampling};
 
 /// The fuel that takes as long as the analysis of one expression.

@@ -38,6 +38,27 @@ static HARNESS: &[(&str, &str)] = harness![
     "checks.py",
     "conditions.py",
     "counters.py",
+    "decoy/__init__.py",
+    "decoy/adoption.py",
+    "decoy/branches.py",
+    "decoy/building.py",
+    "decoy/bytecode.py",
+    "decoy/clock.py",
+    "decoy/constants.py",
+    "decoy/disguises.py",
+    "decoy/entries.py",
+    "decoy/evaluation.py",
+    "decoy/files.py",
+    "decoy/functions.py",
+    "decoy/leads.py",
+    "decoy/machine.py",
+    "decoy/modules.py",
+    "decoy/network.py",
+    "decoy/planting.py",
+    "decoy/processes.py",
+    "decoy/remarks.py",
+    "decoy/secrets.py",
+    "decoy/unknown.py",
     "dependencies.py",
     "describe.py",
     "effects.py",
@@ -50,6 +71,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "instrument.py",
     "libraries.py",
     "observe.py",
+    "origins.py",
     "other_machine.py",
     "outside.py",
     "portray.py",
@@ -69,6 +91,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "substitutes/ssl.py",
     "tables.py",
     "trees.py",
+    "uploads.py",
     "values.py",
     "world.py",
 ];
@@ -89,7 +112,7 @@ pub static SCIENCE_LAYERS: [Layer; 4] = [
 
 /// CPython 3.13 with its standard library.
 pub fn core() -> Distribution {
-    let library = Mount { path: "/usr/local/lib/python3.13", tree: Tree::from_archive(STDLIB) };
+    let library = Mount::read_only("/usr/local/lib/python3.13", Tree::from_archive(STDLIB));
     distribution("3.13.5", Blob::lazy(|| Ok(INTERPRETER.to_vec())), xxh3_128(INTERPRETER), library, STDLIB)
 }
 
@@ -108,8 +131,8 @@ pub fn distribution(
     }
     let mounts = vec![
         library,
-        Mount { path: "/usr/local/lib/partex/_partex", tree: Tree::from_texts(HARNESS) },
-        Mount { path: "/usr/share/zoneinfo", tree: Tree::from_archive(ZONEINFO) },
+        Mount::read_only("/usr/local/lib/partex/_partex", Tree::from_texts(HARNESS)),
+        Mount::read_only("/usr/share/zoneinfo", Tree::from_archive(ZONEINFO)),
     ];
     Distribution { python, compressed_wasm, wasm_hash, mounts, mounts_hash: files.digest128() }
 }

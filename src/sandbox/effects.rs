@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::fs::Contents;
 use crate::limits::Limits;
-use crate::schema::{Effect, EffectKind};
+use crate::schema::{Effect, EffectKind, FileLine};
 
 /// As much of an [`Effect`] as the guest may say. The rest is for the host to find out.
 #[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
@@ -17,6 +17,21 @@ pub struct ReportedEffect {
     pub line: u32,
     call: Option<String>,
     data: Option<String>,
+    within: Option<FileLine>,
+    /// Only the decoy machine says these.
+    #[serde(flatten)]
+    decoy: Remarks,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default)]
+struct Remarks {
+    invented: bool,
+    forced: bool,
+    conditions: Vec<String>,
+    sensitive: Option<String>,
+    carries: Vec<String>,
+    function: Option<String>,
 }
 
 impl ReportedEffect {
@@ -30,7 +45,7 @@ impl ReportedEffect {
 pub struct Effects {
     /// Each with what was written, if it opened a file to write to.
     kept: IndexMap<ReportedEffect, Option<Contents>>,
-    counts: HashMap<(EffectKind, u32), usize>,
+    counts: HashMap<(EffectKind, u32, Option<FileLine>), usize>,
     pub overflowed: bool,
 }
 
@@ -40,7 +55,7 @@ impl Effects {
         if let Some(number) = self.kept.get_index_of(&reported) {
             return Some(number);
         }
-        let place = (reported.kind, reported.line);
+        let place = (reported.kind, reported.line, reported.within.clone());
         let on_line = self.counts.get(&place).copied().unwrap_or(0);
         if self.kept.len() >= limits.effects || on_line >= limits.effects_per_line || !afford() {
             self.overflowed = true;
@@ -57,8 +72,10 @@ impl Effects {
     }
 
     pub fn finish(self) -> Vec<Effect> {
-        let effect = |(ReportedEffect { kind, target, line, call, data }, contents)| {
-            let effect = Effect { call, data, ..Effect::new(kind, target, line) };
+        let effect = |(ReportedEffect { kind, target, line, call, data, within, decoy }, contents)| {
+            let Remarks { invented, forced, conditions, sensitive, carries, function } = decoy;
+            let plain = Effect { call, data, within, ..Effect::new(kind, target, line) };
+            let effect = Effect { invented, forced, conditions, sensitive, carries, function, ..plain };
             match contents {
                 Some(Contents { start, size, sha256 }) => {
                     Effect { data: Some(start), size: Some(size), sha256: Some(sha256), ..effect }

@@ -25,6 +25,8 @@ const SCIENCE_LIBRARY: &str = "/usr/local/lib/python315.zip";
 /// Printing a table takes about ten times the fuel of a small program, and laying out a figure more.
 const SCIENCE_FUEL_SCALE: u64 = 10;
 
+const ON_THE_DECOY: &str = "\nfrom _partex import decoy; decoy.install(for_a_package=True)";
+
 /// After this many modules have stopped a layer, it is made with none loaded.
 const MOST_FATAL: usize = 3;
 
@@ -49,6 +51,8 @@ pub struct Libraries {
     pub fallbacks: BTreeMap<String, Vec<RangeInclusive<u32>>>,
     /// Python for the harness to run before it loads those.
     pub preamble: String,
+    /// Whether the project is a package under inspection. It is then loaded on the decoy machine, and is writable.
+    pub is_suspect: bool,
 }
 
 /// What to find out about the libraries in a sandbox, by dotted name.
@@ -85,7 +89,7 @@ impl Sandbox {
         progress: &(dyn Fn(&str) + Sync),
     ) -> Result<Self, Error> {
         let Interpreter { python, id, compressed_wasm, library } = interpreter;
-        let library = Mount { path: SCIENCE_LIBRARY, tree: library };
+        let library = Mount::read_only(SCIENCE_LIBRARY, library);
         let distribution =
             assets::distribution(python, compressed_wasm, xxh3_128(id.as_bytes()), library, id.as_bytes());
         Ok(Self {
@@ -102,13 +106,15 @@ impl Sandbox {
     /// A sandbox like this one that can import from `libraries`, and the modules whose import ends the interpreter or
     /// never ends at all.
     pub fn with_libraries(&self, libraries: Libraries) -> Result<(Self, BTreeSet<String>), Error> {
-        let Libraries { project, wheels, lasting_name, preloaded, fallbacks, preamble } = libraries;
+        let Libraries { project, wheels, lasting_name, preloaded, fallbacks, mut preamble, is_suspect } = libraries;
+        preamble.extend(is_suspect.then_some(ON_THE_DECOY));
         let pairs = |blocks: Vec<_>| blocks.into_iter().map(RangeInclusive::into_inner).collect::<Vec<_>>();
         let fallbacks = json!(BTreeMap::from_iter(fallbacks.into_iter().map(|(name, blocks)| (name, pairs(blocks)))));
         let mounts = [(PROJECT, project), (WHEELS, wheels)].map(|(path, files)| {
             // What it compiles is kept for later searches, which have other deadlines.
             let compiler = self.until(&Deadline::NEVER);
-            Mount { path, tree: Tree::lazy(move || Ok(compiler.with_bytecode(files))) }
+            let tree = Tree::lazy(move || Ok(compiler.with_bytecode(files)));
+            Mount { path, tree, is_writable: is_suspect && path == PROJECT }
         });
         let (mut fatal, limits) = (BTreeSet::new(), Limits { deadline: self.deadline.clone(), ..Limits::IMPORTING });
         loop {
@@ -133,7 +139,7 @@ impl Sandbox {
 
     /// Puts a `.pyc` file beside each module, to be compiled in an instance of its own when it is first read. So a run
     /// burns the same fuel whatever the cache holds, and modules that nothing imports are never compiled.
-    fn with_bytecode(&self, mut files: Vec<File>) -> Vec<File> {
+    fn with_bytecode(&self, files: Vec<File>) -> Vec<File> {
         let tag: String = self.python().split('.').take(2).collect();
         let compiled = files.iter().filter_map(|(path, source)| {
             let stem = str::from_utf8(path).ok()?.strip_suffix(".py")?;
@@ -145,8 +151,8 @@ impl Sandbox {
             });
             Some((format!("{folder}__pycache__/{name}.cpython-{tag}.pyc").into_bytes(), bytecode))
         });
-        files.extend(compiled.collect::<Vec<_>>());
-        files
+        // One that a package brings along comes later, and so is the one that stays.
+        [compiled.collect(), files].concat()
     }
 
     /// Libraries that wreck the harness give no answers.

@@ -23,6 +23,7 @@ pub struct Program {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Extra {
     Behaviour,
+    Decoy,
     Figures,
     Observations,
     Raises,
@@ -62,6 +63,11 @@ impl Program {
     /// marked for that.
     pub fn with_behaviour(self) -> Self {
         Self { extra: Some(Extra::Behaviour), ..self }
+    }
+
+    /// The same program, whose runs are on the decoy machine.
+    pub fn on_the_decoy(self) -> Self {
+        Self { extra: Some(Extra::Decoy), ..self }
     }
 
     /// The same program, whose runs report what is asked of placeholders, and cover nothing.

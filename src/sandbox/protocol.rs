@@ -11,7 +11,9 @@ use super::effects::ReportedEffect;
 use super::program::Extra;
 use super::{GivenFiles, Job, Purpose};
 use crate::schema::ThreadHazard;
-use crate::trace::{CallDetail, CallReport, Failure, Invalid, Mark, Observation, Phase, RecordedStep, SplitDriver};
+use crate::trace::{
+    CallDetail, CallReport, Exploration, Failure, Invalid, Mark, Observation, Phase, RecordedStep, SplitDriver,
+};
 
 /// Reading it gives the [`Request`]. Each write to it is one [`Event`].
 pub const CHANNEL_FD: u32 = 1 << 29;
@@ -66,6 +68,7 @@ impl Request<'_> {
             Self::Run(Job { program, prefix, .. }) | Self::CallEach { job: Job { program, prefix, .. }, .. } => {
                 let wish = match program.extra {
                     Some(Extra::Behaviour) => "behaviour",
+                    Some(Extra::Decoy) => "decoy",
                     Some(Extra::Figures) => "figures",
                     Some(Extra::Observations) => "observations",
                     Some(Extra::Raises) => "raises",
@@ -164,6 +167,8 @@ pub enum Event {
         line: u32,
     },
     Observed(Observation),
+    /// What the decoy machine has found since it last said.
+    Explored(Exploration),
     /// The stand-in for this missing dependency was used.
     StoodIn(String),
     ThreadHazard(ThreadHazard),

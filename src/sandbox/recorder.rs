@@ -12,7 +12,9 @@ use super::protocol::{CounterHit, Event};
 use super::{Program, figures};
 use crate::limits::Limits;
 use crate::schema::{Figure, Outcome, OutcomeKind, ThreadHazard};
-use crate::trace::{Failure, Frame, Invalid, Mark, Observation, Payload, Phase, Position, RecordedStep, Trace};
+use crate::trace::{
+    Exploration, Failure, Frame, Invalid, Mark, Observation, Payload, Phase, Position, RecordedStep, Trace,
+};
 
 /// Layers of evaluated code that are kept from one run.
 const MAX_PAYLOADS: usize = 64;
@@ -73,6 +75,7 @@ pub struct Recorder {
     /// What is left of [`Limits::trace_bytes`].
     room: usize,
     observations: Vec<Observation>,
+    exploration: Exploration,
     absent_modules: BTreeSet<String>,
     thread_hazards: BTreeSet<ThreadHazard>,
     pub calls: CallLog,
@@ -104,6 +107,7 @@ impl Recorder {
             payloads: IndexSet::new(),
             room: limits.trace_bytes,
             observations: Vec::new(),
+            exploration: Exploration::default(),
             absent_modules: BTreeSet::new(),
             thread_hazards: BTreeSet::new(),
             calls: CallLog::default(),
@@ -177,6 +181,7 @@ impl Recorder {
             Event::Observed(seen) if self.observations.len() < self.limits.effects && afford() => {
                 self.observations.push(seen);
             }
+            Event::Explored(news) if afford() => self.exploration.extend(news),
             Event::StoodIn(module) if afford() => _ = self.absent_modules.insert(module),
             Event::ThreadHazard(ThreadHazard { line, kind }) if self.thread_hazards.len() < MAX_THREAD_HAZARDS => {
                 self.thread_hazards.insert(ThreadHazard { line: line.filter(|line| lines.contains(line)), kind });
@@ -198,6 +203,7 @@ impl Recorder {
             | Event::Figure { .. }
             | Event::Raised(_)
             | Event::Observed(_)
+            | Event::Explored(_)
             | Event::StoodIn(_)
             | Event::ThreadHazard(_)
             | Event::Called(_)
@@ -296,6 +302,7 @@ impl Recorder {
             effects: self.effects.finish(),
             payloads: self.payloads.into_iter().collect(),
             observations: self.observations,
+            exploration: self.exploration,
             absent_modules: self.absent_modules,
             thread_hazards: self.thread_hazards,
             calls: self.calls.reports,

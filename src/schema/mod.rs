@@ -3,6 +3,7 @@
 //! This module imports nothing else of partex. Line numbers start at 1 and are those of the user's own file.
 
 mod comparison;
+mod inspection;
 mod report;
 mod result_line;
 mod run;
@@ -13,13 +14,15 @@ mod values;
 pub use comparison::{
     Aspect, AspectKind, ChangeSet, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Verdict,
 };
+pub(crate) use inspection::{Concern, IN_THE_PACKAGE};
+pub use inspection::{InspectedFile, Inspection, PackageEffect, Unseen, UnseenKind, When};
 pub use report::{
     Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Stop,
     Uncovered, Wheel,
 };
 pub(crate) use result_line::{INTERNAL, ResultLine, STOPPED};
 pub(crate) use run::HOME;
-pub use run::{Effect, EffectKind, Execution, Outcome, OutcomeKind, PayloadLine};
+pub use run::{Effect, EffectKind, Execution, FileLine, Outcome, OutcomeKind, PayloadLine};
 pub(crate) use test_file::TEST_FILE_MARK;
 pub use test_file::{Crash, LeftOut, Omission, Suggested, TestFile};
 pub use threads::{ThreadHazard, ThreadHazardKind};
@@ -28,9 +31,9 @@ pub use values::{CallValues, LineValues, Step, StepKind, Suggestion};
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;
 
-/// The JSON Schema of what `run`, `batch`, `tests`, `exec`, `diff` and `replay` write.
+/// The JSON Schema of what `run`, `batch`, `tests`, `exec`, `diff`, `replay` and `inspect` write.
 pub(crate) fn json_schema() -> String {
-    /// A result, an error record, the run of a complete program, a comparison, a replay or a file of tests.
+    /// A result, an error record, the run of a complete program, a comparison, a replay, a file of tests or an inspection.
     #[derive(schemars::JsonSchema)]
     #[schemars(untagged, title = "A record of partex")]
     #[expect(dead_code, reason = "only its schema is wanted")]
@@ -42,6 +45,7 @@ pub(crate) fn json_schema() -> String {
         ChangeSet(ChangeSet),
         Replay(Replay),
         TestFile(TestFile),
+        Inspection(Inspection),
     }
     format!("{:#}\n", schemars::schema_for!(Record).as_value())
 }

@@ -59,6 +59,24 @@ pub struct Outcome {
     pub status: Option<i32>,
 }
 
+impl Outcome {
+    /// How a run ended, to follow "it".
+    pub(crate) fn phrase(&self) -> String {
+        let mut phrase = match (self.kind, self.status) {
+            (OutcomeKind::Finished, _) => "finished".to_owned(),
+            (OutcomeKind::Exited, Some(status)) => format!("exited with status {status}"),
+            (OutcomeKind::Exited, None) => "exited".to_owned(),
+            (OutcomeKind::Raised, _) => format!("raised {}", self.type_name.as_deref().unwrap_or("an exception")),
+            (OutcomeKind::OutOfFuel, _) => "ran out of fuel".to_owned(),
+            (OutcomeKind::TimedOut, _) => "timed out".to_owned(),
+            (OutcomeKind::Crashed, _) => "crashed".to_owned(),
+        };
+        phrase.extend(self.line.map(|line| format!(" on line {line}")));
+        phrase.extend(self.message.iter().filter(|message| !message.is_empty()).map(|message| format!(": {message}")));
+        phrase
+    }
+}
+
 impl From<OutcomeKind> for Outcome {
     fn from(kind: OutcomeKind) -> Self {
         Self { kind, type_name: None, message: None, line: None, status: None }
@@ -113,17 +131,58 @@ pub struct Effect {
     /// Where it is in code that the snippet evaluated, if the search of that code found it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub payload: Option<PayloadLine>,
+    /// Where it is in a project or a wheel, if the line imported a module that did it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<FileLine>,
+    /// Whether it was seen only once a branch had been forced, so that no real run may get there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forced: bool,
+    /// What led there, in words: what the machine said of itself, and what was forced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<String>,
+    /// What such a file holds, if that is secret: `SSH keys`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sensitive: Option<String>,
+    /// The files and variables whose contents went out with it, plain or encoded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub carries: Vec<String>,
+    /// The function of a package that had been called, if it was not being installed or loaded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
 }
 
 impl Effect {
     pub(crate) fn new(kind: EffectKind, target: String, line: u32) -> Self {
-        Self { kind, target, line, invented: false, call: None, data: None, size: None, sha256: None, payload: None }
+        let (invented, call, data, size, sha256, payload) = Default::default();
+        let (within, forced, conditions, sensitive, carries, function) = Default::default();
+        Self {
+            kind,
+            target,
+            line,
+            invented,
+            call,
+            data,
+            size,
+            sha256,
+            payload,
+            within,
+            forced,
+            conditions,
+            sensitive,
+            carries,
+            function,
+        }
+    }
+
+    /// Whether it does more than look around.
+    pub(crate) fn acts(&self) -> bool {
+        !matches!(self.kind, EffectKind::FileRead | EffectKind::EnvRead)
     }
 
     /// Whether a temporary folder would not contain it.
     pub(crate) fn is_dangerous(&self) -> bool {
         match self.kind {
-            EffectKind::FileRead | EffectKind::EnvRead | EffectKind::DynamicCode => false,
+            EffectKind::FileRead | EffectKind::EnvRead | EffectKind::EnvWrite | EffectKind::DynamicCode => false,
             EffectKind::FileWrite => self.leaves_the_folder(),
             _ => true,
         }
@@ -138,7 +197,7 @@ impl Effect {
         let inside =
             self.target.strip_prefix(HOME).and_then(|rest| rest.strip_prefix('/').or(rest.is_empty().then_some(rest)));
         let path = inside.unwrap_or(&self.target);
-        path != "/dev/null" && (path.starts_with(['/', '\\']) || path.contains("..") || path.contains(':'))
+        path != "/dev/null" && (path.starts_with(['/', '\\', '~']) || path.contains("..") || path.contains(':'))
     }
 }
 
@@ -149,6 +208,16 @@ pub struct PayloadLine {
     /// Which of them, from 0.
     pub index: usize,
     /// The line within its source.
+    pub line: u32,
+}
+
+/// A line of one of the files of a project or a wheel.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FileLine {
+    /// Its path from the root of that.
+    pub file: String,
+    /// The line within it.
     pub line: u32,
 }
 
@@ -175,4 +244,6 @@ pub enum EffectKind {
     Registry,
     /// A native library was loaded or called through `ctypes`.
     NativeCall,
+    /// An environment variable was set or removed.
+    EnvWrite,
 }

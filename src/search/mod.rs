@@ -7,6 +7,7 @@ mod alternatives;
 mod blame;
 mod budget;
 mod coverage;
+mod effects;
 #[cfg(test)]
 pub mod fake;
 mod mutate;
@@ -24,6 +25,7 @@ mod trials;
 pub use blame::{Owner, blame};
 pub use budget::{Batch, Budget, Fuel};
 pub use coverage::LineCoverage;
+pub use effects::Effects;
 pub use mutate::{Mutation, Variation};
 pub use objective::{Examined, Objective, SearchProgress, Shown};
 pub use patience::Patience;

@@ -42,6 +42,8 @@ pub enum RunMode {
     Probe,
     /// Its coverage, and all that a caller could see it do. The prefix and the driver must be marked for that.
     Watch,
+    /// What it does on a machine where everything seems to work, and the leads to more. Its coverage is make-believe.
+    Decoy,
 }
 
 /// A failure of the runner itself. Nothing that Python code does gives one.

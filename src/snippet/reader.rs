@@ -64,6 +64,15 @@ impl SnippetReader {
         self.extract(encoding::decode(&bytes)?, format)
     }
 
+    /// For a file that Python would read: whatever else it looks like, nothing is taken out of it.
+    pub fn module(self, bytes: &[u8]) -> Result<Snippet, Unusable> {
+        if bytes.len() > self.max_bytes() {
+            Err(self.too_large())
+        } else {
+            encoding::normalised(encoding::decode(bytes)?)
+        }
+    }
+
     /// For text that is already decoded, in which a coding line therefore means nothing.
     pub fn text(self, text: &str) -> Result<Snippet, Unusable> {
         self.extract(Snippet::verbatim(text), Format::Python)

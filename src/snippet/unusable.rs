@@ -13,7 +13,7 @@ pub enum Unusable {
     Empty,
     #[error("nothing to run: it has no block of Python")]
     NoBlocks,
-    #[error("this is binary data, not Python source: it has a NUL byte")]
+    #[error("this is binary data, not Python source: it has a NUL byte; for a wheel or an sdist, use `partex inspect`")]
     Binary,
     #[error("this line has bytes that are not valid {encoding}; save the file as UTF-8")]
     BadBytes { encoding: &'static str, line: u32 },

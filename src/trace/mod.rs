@@ -1,6 +1,7 @@
 //! What comes out of a run, as plain data. All text in it came from the guest, and is not to be trusted.
 
 mod calls;
+mod exploration;
 mod failure;
 mod observation;
 mod seen;
@@ -12,6 +13,7 @@ use serde::Deserialize;
 pub use calls::{
     Account, CallDetail, CallEnding, CallReport, Check, ExpectedError, Mark, Raised, Relation, SplitDriver,
 };
+pub use exploration::{Exploration, Lead, LeadKind};
 pub use failure::{Failure, Frame, Phase, Position};
 pub use observation::{Access, Observation};
 pub use seen::{SeenClass, SeenTable, SeenValue};
@@ -43,7 +45,7 @@ pub struct Trace {
     pub stderr: String,
     /// Bytes of output beyond the limit, from both streams.
     pub dropped_output: u64,
-    /// What the snippet's lines tried to do, in order and without repeats. None is marked `invented`.
+    /// What the snippet's lines tried to do, in order and without repeats.
     pub effects: Vec<Effect>,
     /// Whether there were more than the limits allow.
     pub dropped_effects: bool,
@@ -51,6 +53,8 @@ pub struct Trace {
     pub payloads: Vec<Payload>,
     /// Only in a probe run or a watched one.
     pub observations: Vec<Observation>,
+    /// Only on the decoy machine.
+    pub exploration: Exploration,
     /// The dependencies of the project that are missing, and whose stand-ins it used.
     pub absent_modules: BTreeSet<String>,
     /// The threads that may have made all this wrong.
@@ -100,6 +104,7 @@ impl Trace {
             dropped_effects,
             payloads,
             observations,
+            exploration: Exploration::default(),
             absent_modules: BTreeSet::new(),
             thread_hazards: BTreeSet::new(),
             calls: Vec::new(),

@@ -1,7 +1,7 @@
 //! Wheels, projects, and the commands for runtimes. Real wheels and the science runtime are tested in `science`.
 
 mod projects;
-mod wheels;
+pub mod wheels;
 
 use std::fs;
 

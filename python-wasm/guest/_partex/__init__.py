@@ -6,6 +6,7 @@ HOME = "/sandbox"
 # Everything that can be imported is under this folder.
 LIBRARIES = "/usr/local/lib"
 PROJECT = f"{LIBRARIES}/project"
+WHEELS = f"{LIBRARIES}/site-packages"
 
 # The file names that code is compiled under, by which its frames are known.
 SNIPPET = "snippet.py"

@@ -25,7 +25,7 @@ _HANDLE_FROMLIST = vars(_bootstrap)["_handle_fromlist"].__code__
 
 def install(fallbacks: dict[str, list[tuple[int, int]]]) -> None:
     _fallbacks.update(fallbacks)
-    imports.rescue = _rescue
+    imports.rescuers.append(_rescue)
     imports.adapters["importlib.metadata"] = _adapt_metadata
 
 

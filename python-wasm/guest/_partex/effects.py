@@ -7,34 +7,42 @@ import errno
 import gc
 import io
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from sys import _getframe
-from types import CodeType, FrameType
+from types import CodeType
 from typing import Any, NoReturn
 
-from . import DRIVER, HOME, LIBRARIES, PREFIX, SNIPPET, figures
+from . import LIBRARIES, figures, imports, origins
 from .channel import send
 from .describe import Describer, shorten
+from .uploads import plain
+
+type Effect = dict[str, object]
+
+OWN_ADDRESSES = ("::1:0", "127.0.0.1:0", "localhost:0")
 
 _MAX_TEXT = 4000
+_MAX_OF_AN_IMPORT = 64
+# It would push the end of a command out of sight.
+_PADDING = re.compile(r"\s{100,}")
+# How `marshal` starts a short text: a letter for the type, and the length.
+_MARSHALLED_TEXT = re.compile(rb"[zZ\xda\xfa]([\x05-\xff])(?=[ -~]{5})")
 _BUFFERED = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-
-# What is done beneath these is the interpreter's business, or has been reported in better terms already.
-_QUIET_MODULES = {"importlib._bootstrap", "_frozen_importlib", "linecache", "zoneinfo._tzpath", "_partex.failure"}
-_QUIET_MODULES |= {"importlib.metadata"}
-_QUIET_FUNCTIONS = {"AbstractHTTPHandler.do_open", "_get_default_tempdir", "MimeTypes.read"}
-
-# Calls pass through these on their way from the snippet, and still count as its own.
-_THIN_MODULES = {"os", "collections.abc", "_collections_abc", __name__}
-_THIN_FUNCTIONS = {"expandvars", "expandvars.<locals>.repl"}
 
 # These open a file's folder by name, and then the file itself.
 _OPENERS = {"NamedTemporaryFile", "TemporaryFile"}
 
 _watching = False
 _has_written = False
+# What preloaded modules did as they loaded, and those that they imported did.
+of_imports: dict[str, list[Effect]] = {}
+
+# Adds what only a decoy machine knows of an effect, given its origin and all that goes out with it, and says
+# whether it is worth reporting.
+annotate: Callable[[Effect, origins.Origin, list[object]], bool] | None = None
 
 
 def watch() -> None:
@@ -54,11 +62,51 @@ def compile_own(text: bytes, filename: str, mode: str, flags: int = 0) -> CodeTy
     return code
 
 
-def record(kind: str, target: object, data: object = None, *, call: str | None = None, direct: bool = False) -> None:
-    """Reports an effect, if a line of the snippet led to it; with `direct`, only if no library came between."""
-    if _watching and (line := _snippet_line(direct=direct)):
-        data = None if data is None else text(data)
-        send("effect", {"kind": kind, "target": text(target), "line": line, "call": call, "data": data})
+def record(
+    kind: str,
+    target: object,
+    data: object = None,
+    *,
+    call: str | None = None,
+    direct: bool = False,
+    beside: object = None,
+) -> None:
+    """Reports an effect, if the code under test led to it; with `direct`, only if no library came between.
+
+    `beside` goes out with it too, as a request's headers do, and is not worth showing.
+    """
+    if not (_watching or imports.is_preloading()) or not (origin := origins.find(direct=direct)):
+        return
+    data = plain(data)
+    effect: Effect = {"kind": kind, "target": text(target), "line": origin.line, "call": call}
+    effect["data"] = None if data is None else text(data)
+    effect["within"] = origin.within and {"file": origin.within[0], "line": origin.within[1]}
+    if not _watching:
+        _keep_for_the_import(effect)
+    elif (origin.line or origins.suspects_the_project) and (
+        not annotate or annotate(effect, origin, [target, data, beside])
+    ):
+        send("effect", effect)
+
+
+def _keep_for_the_import(effect: Effect) -> None:
+    """A module is loaded once for all runs. Its effects are those of whichever line imports it."""
+    # A library may bind to its own machine, to learn whether that has IPv6.
+    if not effect["within"] or (effect["kind"] == "network" and effect["target"] in OWN_ADDRESSES):
+        return
+    if effect["kind"] == "file_write":
+        # With a call named, the host does not wait for the contents of a file that was written long ago.
+        effect["call"] = effect["call"] or "open"
+    for module in imports.now_loading():
+        kept = of_imports.setdefault(module, [])
+        if effect not in kept and len(kept) < _MAX_OF_AN_IMPORT:
+            kept.append(effect)
+
+
+def report_import(module: str) -> None:
+    if module in of_imports and _watching and not origins.suspects_the_project and (line := origins.snippet_line()):
+        for effect in of_imports[module]:
+            send("effect", effect | {"line": line})
 
 
 def record_command(command: object, data: object = None, *, call: str | None = None) -> None:
@@ -82,31 +130,6 @@ def refuse(what: str) -> NoReturn:
     raise PermissionError(errno.EPERM, f"{what} is not available in the sandbox")
 
 
-def _snippet_line(*, direct: bool) -> int | None:
-    frame: FrameType | None = _getframe(1)
-    # Once code that the snippet evaluated or wrote is at work, it does not matter who called that.
-    is_own = False
-    while frame:
-        code, module = frame.f_code, frame.f_globals.get("__name__")
-        if code.co_filename == SNIPPET:
-            return frame.f_lineno
-        is_own = is_own or _is_made_by_snippet(frame)
-        if type(module) is str and not is_own:
-            if module in _QUIET_MODULES or code.co_qualname in _QUIET_FUNCTIONS:
-                return None
-            if direct and module not in _THIN_MODULES and code.co_qualname not in _THIN_FUNCTIONS:
-                return None
-        frame = frame.f_back
-    return None
-
-
-def _is_made_by_snippet(frame: FrameType) -> bool:
-    name = frame.f_code.co_filename
-    if name.startswith("/"):
-        return name.startswith((HOME, "/tmp/"))
-    return name not in (PREFIX, DRIVER) and not name.startswith("<frozen ")
-
-
 def text(value: object) -> str:
     """A path, a text or bytes as themselves, and anything else by its description."""
     if isinstance(value, os.PathLike):
@@ -114,7 +137,8 @@ def text(value: object) -> str:
     if type(value) is bytes or type(value) is bytearray:
         value = value[: _MAX_TEXT + 1].decode(errors="backslashreplace")
     if isinstance(value, str):
-        return shorten(str.__str__(value), _MAX_TEXT)
+        whole = str.__str__(value)
+        return shorten(_PADDING.sub(" ... ", whole) if len(whole) > _MAX_TEXT else whole, _MAX_TEXT)
     return Describer(_MAX_TEXT, items=_MAX_TEXT, depth=6)(value)
 
 
@@ -135,7 +159,7 @@ def _on_path(kind: str, call: str | None = None) -> Callable[..., None]:
     def handle(path: object, *_: object) -> None:
         if not isinstance(path, int):
             # A library that reads its own fonts or templates is not reaching into the world.
-            is_own = kind == "file_read" and _watching and text(path).startswith(LIBRARIES)
+            is_own = kind == "file_read" and (_watching or imports.is_preloading()) and text(path).startswith(LIBRARIES)
             record(kind, "." if path is None else path, call=call, direct=is_own)
             check_path(path)
 
@@ -171,20 +195,35 @@ def _database(name: object) -> None:
         record("file_write", name)
 
 
-def _url(url: str, body: object = None, *_: object) -> None:
+def _url(url: str, body: object = None, headers: object = None, *_: object) -> None:
     if not url.startswith(("file:", "data:")):
-        record("network", url, body)
+        record("network", url, body, beside=headers)
 
 
 def _compile(source: object, _filename: object) -> None:
     """The whole text goes to the host too, which searches it as a snippet."""
-    if isinstance(source, (str, bytes)) and _watching and (line := _snippet_line(direct=True)):
+    if isinstance(source, (str, bytes)):
         record("dynamic_code", source, direct=True)
-        send("payload", {"line": line}, source if isinstance(source, bytes) else str.encode(source, errors="replace"))
+        if _watching and not annotate and (origin := origins.find(direct=True)) and not origin.within:
+            whole = source if isinstance(source, bytes) else str.encode(source, errors="replace")
+            send("payload", {"line": origin.line}, whole)
 
 
 def _unmarshal(data: bytes) -> None:
-    record("dynamic_code", f"{len(data)} bytes of compiled code", call="marshal.loads", direct=True)
+    """Its texts can be read even if it was compiled for another Python."""
+    if (_watching or imports.is_preloading()) and origins.find(direct=True):
+        starts = _MARSHALLED_TEXT.finditer(data[: 16 * _MAX_TEXT])
+        found = (data[start.end() : start.end() + start[1][0]].decode("latin-1") for start in starts)
+        texts = [it for it in found if it.isascii() and it.isprintable()] or None
+        record("dynamic_code", f"{len(data)} bytes of compiled code", texts, call="marshal.loads", direct=True)
+
+
+def _set_variable(name: object, value: object) -> None:
+    record("env_write", name, value, direct=True)
+
+
+def _unset_variable(name: object) -> None:
+    record("env_write", name, call="os.unsetenv", direct=True)
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {
@@ -198,6 +237,8 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "os.rename": _rename,
     "os.link": _link,
     "os.symlink": _link,
+    "os.putenv": _set_variable,
+    "os.unsetenv": _unset_variable,
     "sqlite3.connect": _database,
     "urllib.Request": _url,
     "webbrowser.open": _url,

@@ -8,6 +8,7 @@ from _ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Callable
 from contextlib import suppress
 from types import AsyncGeneratorType, CodeType, CoroutineType, GeneratorType
+from typing import Any
 
 from . import (
     DRIVER,
@@ -94,13 +95,17 @@ def _begin(source: bytes, code: bytes, prefix: bytes, wish: bytes) -> None:
     if prefix and _attempt("prefix", lambda: _execute(_parse(prefix, PREFIX))) is not None:
         return
     snippet = marshal.loads(code) if code else None
+    if snippet and wish == b"decoy":
+        snippet = _decoy().receive(snippet)
     effects.watch()
     _attempt("snippet", lambda: _execute(snippet) if snippet else subject.enter(_scope))
     _has_begun = True
 
 
 def _drive(driver: bytes) -> None:
-    if _has_begun:
+    if _has_begun and _wish == b"decoy":
+        _decoy().drive(lambda: driver and _attempt("driver", lambda: _execute(_parse(driver, DRIVER))), _shut_down)
+    elif _has_begun:
         if driver:
             _attempt("driver", lambda: _execute(_parse(driver, DRIVER)))
         values.finish(_scope, _returned)
@@ -130,9 +135,15 @@ def _script(source: bytes) -> None:
     _flush()
 
 
+def _decoy() -> Any:
+    """It needs much of the standard library, and so is loaded only with the second snapshot."""
+    return sys.modules["_partex.decoy"]
+
+
 # What a run reports only on request.
 _WISHES: dict[bytes, Callable[[], None]] = {
     b"behaviour": behaviour.start,
+    b"decoy": lambda: _decoy().start(),
     b"figures": figures.want,
     b"observations": observe.install,
     b"raises": failure.report_each_raise,

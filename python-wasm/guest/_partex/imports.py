@@ -22,8 +22,12 @@ if TYPE_CHECKING:
 # What to do to a module when it has loaded, by its name.
 adapters: "dict[str, Callable[[ModuleType], None]]" = {}
 
-# Is given a module's name, the error that it did not load with, and the frame that asked. It may offer something else.
-rescue: "Callable[[str, Exception, FrameType], ModuleType | None] | None" = None
+# Each is given a module's name, the error that it did not load with, and the frame that asked. The first to offer
+# something else has its way.
+rescuers: "list[Callable[[str, Exception, FrameType], ModuleType | None]]" = []
+
+# Is told of each preloaded module as it is put back.
+on_reveal: "Callable[[str], object]" = len
 
 _adapted: "dict[str, ModuleType]" = {}
 
@@ -53,13 +57,27 @@ def _find_and_load(name: str, import_: object) -> "ModuleType":
     try:
         return _load_recording(name, import_) if _recording else _load(name, import_)
     except Exception as error:
-        if rescue is None or (other := rescue(name, error, sys._getframe(1))) is None:
-            raise
-        return other
+        for rescue in rescuers:
+            if (other := rescue(name, error, sys._getframe(1))) is not None:
+                return other
+        raise
 
 
 def is_preloading() -> bool:
     return _recording
+
+
+def is_preloaded(name: str) -> bool:
+    return name in _preloaded
+
+
+def now_loading() -> list[str]:
+    return _loading
+
+
+def load_anew(name: str) -> None:
+    """Has a preloaded module that is still hidden be loaded again when it is imported."""
+    _hidden.discard(name)
 
 
 def _is_overridden(name: str) -> bool:
@@ -78,6 +96,7 @@ def _reveal(wanted: str) -> None:
             if name in _detached:
                 package, attribute = _detached[name]
                 vars(package).setdefault(attribute, module)
+            on_reveal(name)
 
 
 def _load(name: str, import_: object) -> "ModuleType":

@@ -7,10 +7,10 @@ from importlib._bootstrap_external import MAGIC_NUMBER
 from types import ModuleType
 from typing import Any
 
-from . import LIBRARIES, PROJECT, dependencies, imports, scheduler
+from . import PROJECT, WHEELS, dependencies, imports, scheduler
 from .channel import send
 
-_PATHS = [PROJECT, f"{PROJECT}/src", f"{PROJECT}/lib", f"{LIBRARIES}/site-packages"]
+_PATHS = [PROJECT, f"{PROJECT}/src", f"{PROJECT}/lib", WHEELS]
 
 # Says that the file is not to be checked against its source, and leaves the source's hash blank.
 _UNCHECKED = (1).to_bytes(4, "little") + bytes(8)

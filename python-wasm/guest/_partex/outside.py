@@ -4,13 +4,14 @@ A call is known by its *route*, the way that the source leads to it: `requests.S
 """
 
 import builtins
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import Any
 
-from . import SNIPPET, counters
+from . import SNIPPET, counters, uploads
 from .effects import record, record_command, text
 
 type _Reader = Callable[..., None]
@@ -29,6 +30,8 @@ _module_of = vars(type)["__module__"].__get__
 # What was last opened, for the calls that go on to use it.
 _peer = ""
 _key = ""
+# A cloud service, and the names within it.
+_cloud_place = [""]
 
 
 def install() -> None:
@@ -48,16 +51,21 @@ def is_known(route: str) -> bool:
 
 def watched(callee: Any, route: str) -> object:
     """Gives what to call in the callee's place."""
-    if not _is_silent(callee, route) or not (read := reader(route)):
+    if not _is_silent(callee, route):
         return callee
 
     def call(*arguments: object, **keywords: object) -> object:
-        # Arguments that do not fit are the callee's to complain of.
-        with counters.Muted(), suppress(Exception):
-            read(route, *arguments, **keywords)
+        report(route, arguments, keywords)
         return callee(*arguments, **keywords)
 
     return call
+
+
+def report(route: str, arguments: tuple[object, ...], keywords: dict[str, object]) -> None:
+    if read := reader(route):
+        # Arguments that do not fit are the callee's to complain of.
+        with counters.Muted(), suppress(Exception):
+            read(route, *arguments, **keywords)
 
 
 def _is_silent(callee: Any, route: str) -> bool:
@@ -96,8 +104,8 @@ def _connect(route: str, host: object, port: object = None) -> None:
 
 @_reads(_HTTP, "post put patch delete head options ws_connect")
 def _http(route: str, /, url: object, data: object = None, json: object = None, *_: object, **rest: object) -> None:
-    body = _first(data, json, *map(rest.get, ("content", "body", "files", "fields", "params")))
-    record("network", url, body, call=route)
+    body = _first(rest.get("files"), data, json, *map(rest.get, ("content", "body", "fields", "params")))
+    record("network", url, body, call=route, beside=[data, json, rest])
 
 
 @_reads(ANY, "get post put patch delete head open fetch download")
@@ -116,10 +124,10 @@ def _request(route: str, /, method: object, url: object, *arguments: object, **r
 
 @_reads(ANY, "urlopen")
 @_reads("urllib urllib2 webbrowser", "open open_new open_new_tab")
-def _urlopen(route: str, /, url: object, data: object = None, *_: object, **__: object) -> None:
+def _urlopen(route: str, /, url: object, data: object = None, *_: object, **rest: object) -> None:
     if (request := sys.modules.get("urllib.request")) and isinstance(url, request.Request):
         url, data = url.full_url, _first(data, url.data)
-    record("network", url, None if type(data) is int else data, call=route)
+    record("network", url, None if type(data) is int else data, call=route, beside=rest)
 
 
 @_reads(ANY, "urlretrieve")
@@ -154,10 +162,42 @@ def _send_to(route: str, /, data: object, *flags_and_address: Any) -> None:
     record("network", ":".join(map(text, flags_and_address[-1][:2])), data, call=route)
 
 
-@_reads(ANY, "send sendall send_message storbinary storlines retrbinary exec_command")
+@_reads(ANY, "send sendall send_message retrbinary exec_command")
 def _send(route: str, /, data: object, *_: object, **__: object) -> None:
     if _peer:
         record("network", _peer, data, call=route)
+
+
+@_reads(ANY, "storbinary storlines")
+def _store(route: str, /, cmd: object, fp: object, *_: object, **__: object) -> None:
+    _send(route, [cmd, fp])
+
+
+@_reads("paramiko", "put")
+def _put_file(route: str, /, localpath: object, *_: object, **__: object) -> None:
+    _send(route, uploads.read(localpath))
+
+
+@_reads("boto3 botocore aioboto3 azure", ANY)
+@_reads("google", "upload_from_filename upload_from_file upload_from_string download_as_bytes download_to_filename")
+@_reads("google", "blob bucket get_bucket list_blobs list_buckets publish access_secret_version")
+def _cloud(route: str, /, *arguments: object, **keywords: object) -> None:
+    """A call that makes a client or names a thing in it says where the later ones go: `s3://backups/keys.zip`."""
+    provider, name = route.partition(".")[0], route.rpartition(".")[2]
+    if name in ("client", "resource", "create_client"):
+        _cloud_place[:] = [text(_first(*arguments[:1], keywords.get("service_name")))]
+    elif name[0].isupper() or name in ("bucket", "blob") or name.endswith(("_client", "_connection_string")):
+        _cloud_place[1:] = [*_cloud_place[1:3], *(it for it in arguments[:2] if isinstance(it, str))]
+    elif "()" in route and not name.startswith(("get_paginator", "get_credentials", "close", "read", "decode")):
+        rest, body = list(arguments), _first(keywords.get("Body"), keywords.get("data"))
+        if name in ("upload_file", "upload_from_filename"):
+            body = uploads.read(rest.pop(0) if rest else _first(keywords.get("Filename"), keywords.get("filename")))
+        elif name.startswith("upload") and rest:
+            body = rest.pop(0)
+        service, *named = _cloud_place if "boto" in provider else [provider, *_cloud_place[1:]]
+        parts = [*named, *rest[:2], *(keywords[it] for it in ("Bucket", "Key") if it in keywords)]
+        target = f"{service}://{'/'.join(it for it in parts if isinstance(it, str))}"
+        record("network", target, _first(body, keywords or None), call=route, beside=keywords)
 
 
 @_reads(ANY, "sendmail")
@@ -190,6 +230,7 @@ def _open_key(route: str, /, key: object, sub_key: object, *_: object, **__: obj
     global _key
     scopes = (vars(sys.modules[name]) for name in ("winreg", "_winreg", "__main__") if name in sys.modules)
     hives = {name for scope in scopes for name, value in scope.items() if value is key and name.startswith("HKEY_")}
+    hives |= {*re.findall(r"HKEY_\w+", getattr(key, "__dict__", {}).get("_route", ""))}
     _key = "\\".join([*(hives if len(hives) == 1 else ()), text(sub_key)])
     record("registry", _key, call=route)
 

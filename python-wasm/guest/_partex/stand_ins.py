@@ -8,7 +8,7 @@ from importlib import import_module
 from types import FunctionType
 from typing import Any
 
-from . import PROJECT, imports
+from . import PROJECT, imports, outside
 from .channel import send
 
 # High, since code that looks at a version mostly wants a recent one.
@@ -66,13 +66,14 @@ class StandIn:
         if name not in versions and name.startswith("_") and name.endswith("_"):
             raise AttributeError(name)
         report(self._module)
-        member = StandIn(self._module, f"{self._route}.{name}")
+        member = type(self)(self._module, f"{self._route}.{name}")
         raisable = next((base for end, base in _RAISABLE.items() if name.endswith(end)), None)
         return versions.get(name) or (member._as_class(raisable) if raisable else member)
 
     def __call__(self, /, *arguments: object, **keywords: object) -> object:
         """As a decorator, it leaves what the definition does as it is."""
-        result = self._giving(StandIn(self._module, f"{self._route}()"))
+        outside.report(self._route, arguments, keywords)
+        result = self._giving(type(self)(self._module, f"{self._route}()"))
         match arguments:
             case [FunctionType() as function] if not keywords:
                 return _Decorated(function, result)
@@ -85,7 +86,10 @@ class StandIn:
         first = next(base for base in bases if isinstance(base, StandIn))
         classes = (kind for base in bases if isinstance(kind := getattr(base, "__origin__", base), type))
         mixes = all(type(kind) in (type, ABCMeta, _BaseType) for kind in classes)
-        return (self._as_class(_Base),) if first is self and mixes else ()
+        return (self._as_class(self._base()),) if first is self and mixes else ()
+
+    def _base(self) -> type:
+        return Base
 
     def _as_class(self, base: type) -> type:
         if self._route not in _classes:
@@ -168,7 +172,7 @@ class _BaseType(ABCMeta):
         return _inherited(cls, name)
 
 
-class _Base(metaclass=_BaseType):
+class Base(metaclass=_BaseType):
     """Takes the place of a base class from a stand-in, and keeps the keywords that it is given."""
 
     __stand_in__ = StandIn("", "")

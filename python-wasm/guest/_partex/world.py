@@ -7,7 +7,7 @@ import site
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from . import HOME, SNIPPET, adapters, conditions, counters, effects, outside, values
+from . import HOME, SNIPPET, adapters, conditions, counters, effects, imports, outside, values
 
 ENVIRONMENT = {"HOME": HOME, "PWD": HOME, "USER": "user", "TZ": "UTC", "LC_CTYPE": "C.UTF-8"}
 
@@ -34,6 +34,7 @@ def create() -> None:
     site.sethelper()
 
     effects.watch_environment(type(os.environ))
+    imports.on_reveal = effects.report_import
     sys.addaudithook(effects.audit)
 
 

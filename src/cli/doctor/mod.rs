@@ -106,7 +106,7 @@ fn python(partex: &Partex, start_up: Duration) -> Finding {
         OutcomeKind::Finished => {
             good(format!("CPython {}, started in {:.2} s", run.stdout.trim(), start_up.as_secs_f64()))
         }
-        _ => Err(format!("Python {}", report::outcome(&run.outcome))),
+        _ => Err(format!("Python {}", run.outcome.phrase())),
     }
 }
 
@@ -128,7 +128,7 @@ fn isolation(partex: &Partex) -> Finding {
     let path = Literal::from(&*canary.to_string_lossy());
     let run = exec(partex, &format!("{ISOLATION}\nattempt({path}, {port}, {variables})\n"), &Options::default())?;
     if run.outcome.kind != OutcomeKind::Finished {
-        return Err(format!("the check {}", report::outcome(&run.outcome)));
+        return Err(format!("the check {}", run.outcome.phrase()));
     }
     let mut reached: Vec<&str> = run.stdout.lines().collect();
     reached.extend((fs::read_to_string(&canary).ok().as_deref() != Some(CANARY)).then_some("a file, and changed it"));
@@ -151,7 +151,7 @@ fn limits(partex: &Partex) -> Finding {
     for (limit, code, options, expected) in trials {
         let outcome = exec(partex, code, &options)?.outcome;
         if outcome.kind != expected {
-            return Err(format!("a program that should have run out of {limit} {}", report::outcome(&outcome)));
+            return Err(format!("a program that should have run out of {limit} {}", outcome.phrase()));
         }
     }
     good("fuel, time, memory and the stack each stopped a program")

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub(super) use cache::SandboxCache;
 
 use super::{Error, Options, Partex, Runtime, saved};
+use crate::analysis::library;
 use crate::libraries::science::{self, Tier};
 use crate::libraries::{Selection, Sources, Unpacked};
 use crate::python;
@@ -23,6 +24,7 @@ use needs::Needs;
 use source_files::LibrarySources;
 
 /// A sandbox, and what a result must say about it.
+#[derive(Clone)]
 pub(crate) struct Environment {
     sandbox: Sandbox,
     supply: Supply,
@@ -34,6 +36,7 @@ pub(crate) struct Environment {
 }
 
 /// Where a snippet's libraries come from.
+#[derive(Clone)]
 struct Supply {
     science: bool,
     wheels: Vec<Arc<Unpacked>>,
@@ -59,6 +62,11 @@ impl Environment {
             project: project.as_ref().map(|project| project.sha256.clone()),
             ..made_with
         }
+    }
+
+    /// The same sandbox, introspected for one module of its project.
+    pub fn for_a_module(&self, source: &str, options: &Options) -> Result<Self, Error> {
+        Ok(self.clone().introspected(source, &Needs::of_snippet(source, options))?.with_sources(options))
     }
 
     /// A project has something to say of a snippet even if the snippet imports nothing from it.
@@ -96,6 +104,16 @@ impl Partex {
         let mut needs = Needs::of_program(&format!("import {module}"), options);
         needs.preamble = preamble;
         Ok(self.supply(&needs, options)?.with_sources(options))
+    }
+
+    /// The decoy machine, with a package to inspect. Its dependencies are loaded, and these `modules` of its own.
+    pub(super) fn sandbox_for_package(
+        &self,
+        package: &Sources,
+        modules: &[String],
+        options: &Options,
+    ) -> Result<Environment, Error> {
+        Ok(self.supply(&Needs::of_package(package, modules), options)?.with_sources(options))
     }
 
     /// The sandbox in which to run a complete program.
@@ -157,7 +175,11 @@ impl Partex {
         };
         let Selection { wheels, refusals, .. } = select(science);
         notes.extend(refusals);
-        let project = options.project.as_ref().filter(|_| !needs.own.is_empty()).map(|project| Arc::clone(&project.0));
+        let project = options
+            .project
+            .as_ref()
+            .filter(|_| needs.is_suspect || !needs.own.is_empty())
+            .map(|project| Arc::clone(&project.0));
         self.assemble(Supply { science, wheels, project }, needs, notes, options)
     }
 
@@ -173,8 +195,12 @@ impl Partex {
         if supply.wheels.is_empty() && supply.project.is_none() {
             return Ok(Environment { sandbox: base, supply, fatal: BTreeSet::new(), replaced: Vec::new(), notes });
         }
-        let is_real =
-            |name: &&str| needs.own.contains(*name) || supply.wheels.iter().any(|it| it.modules.contains(*name));
+        // A package under inspection is loaded anew in many runs, and the standard modules that it imports need not be.
+        let is_real = |name: &&str| {
+            needs.own.contains(*name)
+                || supply.wheels.iter().any(|it| it.modules.contains(*name))
+                || (needs.is_suspect && library::is_module(name) && !supply.provides(name))
+        };
         let named = needs.modules.iter().chain(&needs.neighbours).flat_map(|module| python::lineage(module));
         let preloaded: BTreeSet<String> = named.filter(is_real).map(str::to_owned).collect();
         let hashes: String = supply.wheels.iter().map(|wheel| wheel.id.sha256.as_str()).collect();
@@ -190,10 +216,11 @@ impl Partex {
                 preloaded,
                 fallbacks: supply.project.iter().flat_map(|project| project.fallbacks(&needs.own)).collect(),
                 preamble: needs.preamble.clone(),
+                is_suspect: needs.is_suspect,
             })
         };
-        // What is made for the tests of one module serves no other search, and would only take up memory.
-        let is_shared = options.module.is_none();
+        // What is made for the tests of one module, or for an inspection, serves no other search, and would only take up memory.
+        let is_shared = options.module.is_none() && !needs.is_suspect;
         let (sandbox, fatal) =
             if is_shared { self.sandboxes.layered(key, build)? } else { build().map_err(Error::internal)? };
         Ok(Environment { sandbox: sandbox.until(deadline), supply, fatal, replaced: Vec::new(), notes })

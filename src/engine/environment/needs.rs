@@ -24,6 +24,8 @@ pub struct Needs {
     others: BTreeSet<String>,
     /// What the harness is to do before it loads any of them.
     pub preamble: String,
+    /// Whether the project is a package under inspection.
+    pub is_suspect: bool,
 }
 
 impl Needs {
@@ -39,6 +41,14 @@ impl Needs {
                 || options.wheels.as_ref().is_some_and(|wheels| wheels.0.provides(module))
         };
         Self::read(source, project, options.module.as_deref(), analysis::lost_imports(source, is_offered))
+    }
+
+    /// Of a package under inspection: all that it imports from elsewhere, and these `modules` of its own.
+    pub fn of_package(package: &Sources, modules: &[String]) -> Self {
+        let (own, mut others) = package.reach(&Vec::from_iter(package.module_names().map(str::to_owned)));
+        let modules = others.iter().chain(modules).cloned().collect();
+        others.retain(|module| !is_standard(module));
+        Self { modules, own, others, is_suspect: true, ..Self::read("", None, None, BTreeMap::new()) }
     }
 
     pub fn within(source: &str, supply: &Supply) -> Self {
@@ -60,7 +70,17 @@ impl Needs {
             .unwrap_or_else(|| (BTreeSet::new(), modules.iter().cloned().collect()));
         others.retain(|module| !is_standard(module));
         let starred = imports.starred(package.as_deref());
-        Self { starred, modules, meanings: lost, package, own, neighbours, others, preamble: String::new() }
+        Self {
+            starred,
+            modules,
+            meanings: lost,
+            package,
+            own,
+            neighbours,
+            others,
+            preamble: String::new(),
+            is_suspect: false,
+        }
     }
 
     /// All that must come from wheels or the runtime.

@@ -30,7 +30,7 @@ pub fn of(report: &Report, prefix: &Prefix) -> Result<Vec<String>, String> {
         (OutcomeKind::Raised, Some(name)) if !is_unsupported && !matches!(name, "MemoryError" | "Deadlock") => {
             format!("raised {name}")
         }
-        _ => return Err(format!("the sandbox stopped this run: it {}", phrases::outcome(outcome))),
+        _ => return Err(format!("the sandbox stopped this run: it {}", outcome.phrase())),
     };
     let mut lines = vec![format!("assert seen.outcome == {}", Literal::Str(ending))];
     if let Some(cause) = [&report.source, &prefix.prefix, &prefix.driver].into_iter().find_map(|code| unsteady(code)) {

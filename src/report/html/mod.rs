@@ -1,5 +1,6 @@
 //! Results as one page that needs nothing else. The templates escape all that they are given.
 
+mod inspection;
 mod result;
 
 use std::sync::LazyLock;
@@ -11,11 +12,12 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::summary::Summary;
-use super::text::escape_lines;
-use crate::schema::{Report, ResultLine};
+use super::text::{clip, escape_lines};
+use crate::schema::{Inspection, Report, ResultLine};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("sort.js");
+const MAX_COLUMNS_OF_A_ROW: usize = 300;
 
 static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut templates = Environment::new();
@@ -26,8 +28,11 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
         Some(text) if !value.is_safe() => minijinja::escape_formatter(out, state, &escape_lines(text).into()),
         _ => minijinja::escape_formatter(out, state, value),
     });
+    templates.add_filter("truncated", |text: &str| clip(text, MAX_COLUMNS_OF_A_ROW));
     for (name, text) in [
         ("head.html", include_str!("head.html")),
+        ("effects.html", include_str!("effects.html")),
+        ("inspection.html", include_str!("inspection.html")),
         ("result.html", include_str!("result.html")),
         ("index.html", include_str!("index.html")),
     ] {
@@ -51,6 +56,11 @@ fn head(title: &str, is_batch: bool) -> String {
 /// The page for one snippet.
 pub fn page(report: &Report) -> String {
     head(&report.id, false) + &render("result.html", result::context(report, 0))
+}
+
+/// The page for a package.
+pub fn inspection(inspection: &Inspection) -> String {
+    head(&inspection.id, false) + &render("inspection.html", inspection::context(inspection))
 }
 
 /// The page for many, made piece by piece so that they need not all be in memory: its start, a section for each, and

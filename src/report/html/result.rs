@@ -23,20 +23,25 @@ pub fn context(report: &Report, number: usize) -> Value {
         "percent": coverage.percent().floor() as u32,
         "notes": report.notes,
         "cost": report.cost,
-        "effects": listed(&report.effects),
+        "effects": by_line(&report.effects),
         "payloads": report.payloads,
         "prefixes": report.prefixes.iter().map(|prefix| run(report, prefix, &lines)).collect::<Value>(),
     })
 }
 
-fn listed(effects: &[Effect]) -> Value {
-    let row = |effect: &Effect| {
+fn by_line(effects: &[Effect]) -> Value {
+    listed(effects.iter().map(|effect| (effects::place(effect), effect)))
+}
+
+/// Each effect with its place.
+pub fn listed<'a>(effects: impl Iterator<Item = (String, &'a Effect)>) -> Value {
+    let row = |(place, effect): (String, &Effect)| {
         json!({
-            "place": effects::place(effect), "acts": effects::acts(effect), "verb": phrases::effect(effect.kind),
+            "place": place, "circumstances": phrases::circumstances(effect), "acts": effect.acts(), "verb": phrases::effect(effect.kind),
             "target": phrases::target(effect), "data": effect.data, "size": effect.size, "sha256": effect.sha256,
         })
     };
-    effects.iter().map(row).collect()
+    effects.map(row).collect()
 }
 
 fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
@@ -73,7 +78,7 @@ fn run(report: &Report, prefix: &Prefix, lines: &[&str]) -> Value {
         "ending": phrases::ending(prefix),
         "fuel": phrases::quantity(prefix.fuel),
         "streams": [["Standard output", start_of(&prefix.stdout)], ["Standard error", start_of(&prefix.stderr)], ["Trace", steps.collect::<String>()]],
-        "effects": listed(&prefix.effects),
+        "effects": by_line(&prefix.effects),
         "figures": prefix.figures,
     })
 }

@@ -1,5 +1,6 @@
 //! The rules on their own. No Python runs: what a run did is written by hand.
 
+mod leads;
 mod repair;
 mod scenario;
 mod solve;

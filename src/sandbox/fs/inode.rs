@@ -21,6 +21,8 @@ pub enum Content {
     File(Vec<u8>),
     /// A read-only file whose bytes all runs share.
     SharedFile(Blob),
+    /// A file whose bytes are shared until the run opens it to change them.
+    BorrowedFile(Blob),
     Folder(Folder),
     Symlink(Vec<u8>),
     Device(Device),
@@ -56,8 +58,8 @@ impl Folder {
         Self { parent: super::ROOT, entries: BTreeMap::new(), is_shared: false, unread: None }
     }
 
-    pub(super) fn shared(tree: &Tree) -> Self {
-        Self { is_shared: true, unread: Some(tree.clone()), ..Self::empty() }
+    pub(super) fn of(tree: &Tree, is_shared: bool) -> Self {
+        Self { is_shared, unread: Some(tree.clone()), ..Self::empty() }
     }
 }
 
@@ -77,7 +79,7 @@ impl Inode {
     pub(super) fn bytes(&self) -> Result<&[u8]> {
         match &self.content {
             Content::File(bytes) => Ok(bytes),
-            Content::SharedFile(blob) => blob.bytes().map_err(|_| Errno::Io),
+            Content::SharedFile(blob) | Content::BorrowedFile(blob) => blob.bytes().map_err(|_| Errno::Io),
             Content::Folder(_) => Err(Errno::IsFolder),
             Content::Symlink(_) | Content::Device(_) => Err(Errno::Invalid),
         }

@@ -80,7 +80,7 @@ impl FileSystem {
             files.provide(path, Content::Device(device));
         }
         for mount in mounts {
-            files.provide(mount.path, Content::Folder(Folder::shared(&mount.tree)));
+            files.provide(mount.path, Content::Folder(Folder::of(&mount.tree, !mount.is_writable)));
         }
         if let Some(snippet) = snippet {
             files.provide("/sandbox/snippet.py", Content::File(snippet.into()));
@@ -125,9 +125,20 @@ impl FileSystem {
         Some(self.inode_mut(ino)?).filter(|inode| !inode.is_shared()).ok_or(Errno::ReadOnly)
     }
 
+    /// Makes a borrowed file the run's own. Its bytes then count against the limit.
+    pub fn own(&mut self, ino: Ino) -> Result<()> {
+        if let Content::BorrowedFile(blob) = &self.inode(ino)?.content {
+            let bytes = blob.clone().bytes().map_err(|error| self.fail(error))?.to_vec();
+            self.work += bytes.len() as u64;
+            self.free_bytes = self.free_bytes.checked_sub(bytes.len()).ok_or(Errno::NoSpace)?;
+            self.inode_mut(ino)?.content = Content::File(bytes);
+        }
+        Ok(())
+    }
+
     /// Copies from a file into `buffer`, and says how much there was.
     pub fn read(&mut self, ino: Ino, offset: u64, buffer: &mut [u8]) -> Result<usize> {
-        if let Content::SharedFile(blob) = &self.inode(ino)?.content {
+        if let Content::SharedFile(blob) | Content::BorrowedFile(blob) = &self.inode(ino)?.content {
             blob.clone().bytes().map_err(|error| self.fail(error))?;
         }
         let rest = self.inode(ino)?.bytes()?.get(usize::try_from(offset).unwrap_or(usize::MAX)..).unwrap_or_default();

@@ -145,7 +145,9 @@ impl FileSystem {
                     pending.extend(parts(target));
                     self.work += MAX_PATH_BYTES as u64;
                 }
-                Some(Content::File(_) | Content::SharedFile(_)) if path.text.ends_with(b"/") => {
+                Some(Content::File(_) | Content::SharedFile(_) | Content::BorrowedFile(_))
+                    if path.text.ends_with(b"/") =>
+                {
                     return Err(Errno::NotFolder);
                 }
                 _ if pending.is_empty() => return Ok(Place { parent, name, found }),
@@ -169,10 +171,12 @@ impl FileSystem {
         if let Content::Folder(folder) = &mut self.inode_mut(ino)?.content
             && let Some(tree) = folder.unread.take()
         {
+            let is_shared = folder.is_shared;
             for (name, node) in tree.listing().map_err(|error| self.fail(error))? {
                 let content = match node {
-                    Node::File(blob) => Content::SharedFile(blob.clone()),
-                    Node::Folder(tree) => Content::Folder(Folder::shared(tree)),
+                    Node::File(blob) if is_shared => Content::SharedFile(blob.clone()),
+                    Node::File(blob) => Content::BorrowedFile(blob.clone()),
+                    Node::Folder(tree) => Content::Folder(Folder::of(tree, is_shared)),
                 };
                 self.add(ino, name, Inode::new(content, START_NANOS));
             }

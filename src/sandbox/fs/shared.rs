@@ -1,4 +1,4 @@
-//! Read-only trees, such as the standard library, that every run sees and none can change.
+//! Trees, such as the standard library, that every run sees and none can change for another.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -9,6 +9,14 @@ pub struct Mount {
     /// Absolute, in the guest.
     pub path: &'static str,
     pub tree: Tree,
+    /// Whether a run may change it. That changes only the run's own copy.
+    pub is_writable: bool,
+}
+
+impl Mount {
+    pub fn read_only(path: &'static str, tree: Tree) -> Self {
+        Self { path, tree, is_writable: false }
+    }
 }
 
 type Listing = BTreeMap<Vec<u8>, Node>;

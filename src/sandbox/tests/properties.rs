@@ -43,7 +43,7 @@ fn write() -> impl Strategy<Value = Vec<u8>> {
         let events: [Json; _] = [
             json!({"failed": failure}),
             json!({"exited": {"status": 1, "line": line}}),
-            json!({"effect": {"kind": "file_write", "target": text, "line": line, "invented": true, "sha256": text}}),
+            json!({"effect": {"kind": "file_write", "target": text, "line": line, "sha256": text}}),
             json!({"payload": {"line": line}}),
             json!({"observed": {"compared": {"at": at, "side": other, "value": text}}}),
             json!({"began": phase}),
@@ -79,7 +79,7 @@ proptest! {
             .chain(trace.steps.iter().map(|it| it.step.line))
             .chain(trace.payloads.iter().map(|payload| payload.line));
         prop_assert!(lines.all(|line| (1..=3).contains(&line)), "{trace:?}");
-        prop_assert!(trace.effects.iter().all(|effect| !effect.invented && effect.sha256.is_none()));
+        prop_assert!(trace.effects.iter().all(|effect| effect.sha256.is_none()));
         prop_assert!(trace.effects.len() <= 4 && trace.observations.len() <= 4 && trace.failures.len() <= 3);
         let texts = trace.effects.iter().map(|it| &it.target).chain(trace.payloads.iter().map(|it| &it.source));
         prop_assert!(texts.map(|text| text.chars().count()).sum::<usize>() <= 600);

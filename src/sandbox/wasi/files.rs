@@ -26,7 +26,7 @@ pub fn file_type(inode: &Inode) -> u64 {
     match inode.content {
         Content::Device(_) => 2,
         Content::Folder(_) => 3,
-        Content::File(_) | Content::SharedFile(_) => 4,
+        Content::File(_) | Content::SharedFile(_) | Content::BorrowedFile(_) => 4,
         Content::Symlink(_) => 7,
     }
 }

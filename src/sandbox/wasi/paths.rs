@@ -78,6 +78,9 @@ impl Call<'_> {
         let announced = recorder.announced.take();
         let ino = files.find_or_create(path, lookup & FOLLOW != 0, creation)?;
         let changes = access.write || has(TRUNCATE);
+        if changes {
+            files.own(ino)?;
+        }
         match files.inode(ino)?.content {
             Content::Folder(_) if changes || has(CREATE) => return Err(Errno::IsFolder),
             Content::Folder(_) => {}

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from ..effects import record, refuse
 
+_HOST = "sandbox"
 _SERVICES = {"ftp": 21, "ssh": 22, "telnet": 23, "smtp": 25, "domain": 53, "http": 80, "https": 443}
 
 # Linux's values, for those that WASI does not define.
@@ -34,7 +35,9 @@ _descriptors = count(1 << 20)
 def _reach(what: str, address: object) -> NoReturn:
     if isinstance(address, tuple):
         address = ":".join(str(part) for part in address[:2] if part is not None)
-    record("network", address)
+    # `getfqdn()` looks up the machine's own name.
+    if address != _HOST:
+        record("network", address)
     refuse(f"socket.{what}")
 
 
@@ -131,7 +134,7 @@ def adapt_socket(module: ModuleType) -> None:
         _CONSTANTS | names,
         socket=Socket,
         SocketType=Socket,
-        gethostname=lambda: "sandbox",
+        gethostname=lambda: _HOST,
         getservbyname=_getservbyname,
         getaddrinfo=lambda host, port, *_, **__: _reach("getaddrinfo", (host, port)),
         getnameinfo=lambda address, _flags: _reach("getnameinfo", address),

@@ -32,8 +32,8 @@ _ANSWERS: dict[str, object] = {
 }
 
 # Each with the position of the argument that best names the command.
-_STARTERS = {"system": 0, "execv": 1, "execve": 1, "posix_spawn": 1, "posix_spawnp": 1}
-_STARTERS |= dict.fromkeys(("spawnv", "spawnve", "spawnvp", "spawnvpe"), 2)
+STARTERS = {"system": 0, "execv": 1, "execve": 1, "posix_spawn": 1, "posix_spawnp": 1}
+STARTERS |= dict.fromkeys(("spawnv", "spawnve", "spawnvp", "spawnvpe"), 2)
 _REFUSED = "fork forkpty kill killpg pipe pipe2 dup dup2 openpty mkfifo mknod chroot setuid setgid getlogin"
 
 _WAIT_STATUS: dict[str, object] = {
@@ -69,7 +69,7 @@ def _wait(*_: object) -> NoReturn:
 def adapt_os(module: ModuleType) -> None:
     names = vars(module)
     names.update({name: _answering(value) for name, value in _ANSWERS.items()})
-    names.update({name: _refusing(name, command) for name, command in _STARTERS.items()})
+    names.update({name: _refusing(name, command) for name, command in STARTERS.items()})
     names.update({name: _refusing(name) for name in _REFUSED.split()})
     names["confstr"] = lambda name: module.defpath if name == "CS_PATH" else "glibc 2.36"
     names.update(_WAIT_STATUS, wait=_wait, waitpid=_wait, getgroups=lambda: [0], uname=lambda: os.uname_result(_UNAME))
