@@ -30,7 +30,12 @@ def install() -> None:
 
 def run_quietly(source: str, scope: dict[str, Any], path: str = "<string>") -> None:
     """For code whose evaluation is no effect, or has been reported."""
-    exec(_adopted(effects.compile_own(source.encode(), path, "exec"), scope, source), scope)
+    try:
+        code = effects.compile_own(source.encode(), path, "exec")
+    except SyntaxError as error:
+        # With no frame of its own, it would be taken for a fault in the driver.
+        raise ValueError(f"this is not valid Python 3: {error}") from None
+    exec(_adopted(code, scope, source), scope)
 
 
 def _adopting(evaluate: Callable[..., object], mode: str) -> Callable[..., object]:
