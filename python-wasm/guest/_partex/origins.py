@@ -78,7 +78,7 @@ def on_behalf(function: Callable[..., object]) -> Callable[..., object]:
     return call
 
 
-[_ON_BEHALF] = (it for it in on_behalf.__code__.co_consts if isinstance(it, CodeType))
+[_ON_BEHALF] = (it for it in on_behalf.__code__.co_consts if isinstance(it, CodeType) and it.co_name == "call")
 
 
 def is_made_by_snippet(filename: str) -> bool:
