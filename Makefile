@@ -5,6 +5,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 LINTERS := $(TARGET)/linters
 # Where the benchmark installs the packages that its corpus lists.
 SITE := $(TARGET)/bench-site
+WHEELS := $(TARGET)/bench-wheels
 
 PARTEX_TEST_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-135m-instruct-q8_0.gguf
 export PARTEX_TEST_MODEL
@@ -44,7 +45,10 @@ bench: bench-speed
 
 # ONLY names some of the parts of benches/speed.
 bench-speed: setup bench-site
-	CORPUS="$(abspath $(CORPUS))" SITE="$(abspath $(SITE))" cargo bench $(subst --release,,$(PROFILE)) --bench speed -- $(ONLY)
+	@test -d "$(WHEELS)" || python3 -m pip download --quiet --no-deps --only-binary :all: --platform any \
+	    --dest "$(WHEELS)" -r benches/speed/wheels.txt
+	CORPUS="$(abspath $(CORPUS))" SITE="$(abspath $(SITE))" WHEELS="$(abspath $(WHEELS))" \
+	    cargo bench $(subst --release,,$(PROFILE)) --bench speed -- $(ONLY)
 
 # ONLY names some of formats, agent and modules. MODELS are GGUF files.
 bench-gains: setup bench-site measured-model

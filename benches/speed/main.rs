@@ -1,7 +1,7 @@
 //! Prints the speed table of docs/results.md. Each figure is a ratio of two things measured in this one run.
 //!
 //! `CORPUS` names a folder that holds `functions.jsonl` and `modules.txt`, and `SITE` one in which those modules are
-//! installed. Arguments name the parts to measure, if not all.
+//! installed. `WHEELS` names one with those of `wheels.txt`. Arguments name the parts to measure, if not all.
 
 mod measure;
 
@@ -45,12 +45,18 @@ const REPEATS: usize = 1000;
 struct Bench {
     corpus: PathBuf,
     site: PathBuf,
+    wheels: PathBuf,
     scratch: tempfile::TempDir,
 }
 
 fn main() {
     let folder = |name| PathBuf::from(env::var_os(name).unwrap_or_else(|| panic!("{name} should name a folder")));
-    let bench = Bench { corpus: folder("CORPUS"), site: folder("SITE"), scratch: tempfile::tempdir().unwrap() };
+    let bench = Bench {
+        corpus: folder("CORPUS"),
+        site: folder("SITE"),
+        wheels: folder("WHEELS"),
+        scratch: tempfile::tempdir().unwrap(),
+    };
     let asked: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     // This may be a first start.
     run(&mut bench.partex("run", [bench.file("warm.py", "pass")]));
@@ -62,6 +68,7 @@ fn main() {
         ("worst", Bench::worst),
         ("growth", Bench::growth),
         ("memory", Bench::memory),
+        ("packages", Bench::packages),
     ];
     for (_, part) in parts.iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|it| it == name)) {
         part(&bench);
@@ -153,6 +160,29 @@ impl Bench {
         });
         let peak = self.batch(&self.file("many.jsonl", many.collect::<String>()), 2).peak_mb;
         row("`batch`: peak memory of two jobs, on 5,000 snippets", format!("{peak:.0} MB"), "as for 500");
+    }
+
+    fn packages(&self) {
+        let mut wheels: Vec<PathBuf> = fs::read_dir(&self.wheels).unwrap().map(|it| it.unwrap().path()).collect();
+        wheels.sort();
+        let inspect = |wheel: &Path, flags: &[&OsStr]| run(self.command("inspect").arg(wheel).args(flags));
+        let requests = wheels.iter().find(|it| it.to_string_lossy().contains("/requests-")).unwrap();
+        for (what, flags) in
+            [("alone", &[][..]), ("with its dependencies", &["--wheels".as_ref(), self.wheels.as_os_str()])]
+        {
+            let (usage, start) = with_start(|| inspect(requests, flags));
+            row(&format!("`inspect`: requests, {what}"), starts(usage.cpu, start), "at most 2,000");
+        }
+        let alarms = wheels.iter().flat_map(|wheel| {
+            let unasked = inspect(wheel, &["--json".as_ref(), "--when=install,startup,import".as_ref()]);
+            let effects = serde_json::from_str::<Value>(&unasked.output).unwrap()["effects"].take();
+            let is_alarming =
+                |it: &&Value| it["kind"] == "process" || it["kind"] == "network" || it["sensitive"].is_string();
+            Vec::from_iter(effects.as_array().unwrap().iter().filter(is_alarming).map(Value::to_string))
+        });
+        let what =
+            format!("`inspect`: commands, hosts and sensitive files before any call, in {} wheels", wheels.len());
+        row(&what, format!("{:?}", Vec::from_iter(alarms)), "only real ones");
     }
 
     fn result(&self, snippet: impl AsRef<OsStr>) -> Value {
