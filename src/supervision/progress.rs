@@ -32,7 +32,10 @@ impl Progress {
     }
 
     pub fn report_lines(&self, stage: impl Display, covered: usize, wanted: usize) {
-        self.report(format_args!("{stage}, {covered} of {wanted} lines"));
+        match wanted {
+            0 => self.report(stage),
+            _ => self.report(format_args!("{stage}, {covered} of {wanted} lines")),
+        }
     }
 
     /// Such as `refinement, 3 of 7 lines: cart.py::Cart.add`.

@@ -26,7 +26,7 @@ impl Inspector<'_> {
         if triggers.is_empty() {
             return Ok(findings);
         }
-        let usual = self.settings(self.options);
+        let usual = self.settings(&self.options.about(&format!("effects {}", stage.phrase())));
         let settings = Settings { max_runs: usual.max_runs.saturating_mul(RUNS_TO_EACH), ..usual };
         let program = sandbox.compile("").map_err(Error::internal)?.map_err(|it| Error::internal(it.message))?;
         let (runner, no_lines) = (SandboxRunner::new(sandbox, program, &self.options.files), BTreeSet::new());
@@ -36,7 +36,7 @@ impl Inspector<'_> {
         // Modules that an import has brought in, and that it therefore need not be asked to.
         let mut loaded: BTreeSet<String> = BTreeSet::new();
         for (done, &trigger) in triggers.iter().enumerate() {
-            settings.progress.report(format_args!("{}, {done} of {}", stage.phrase(), triggers.len()));
+            settings.progress.report(format_args!("{done} of {} files", triggers.len()));
             if settings.limits.deadline.stop().is_some() {
                 break;
             }
