@@ -20,8 +20,8 @@ class HarnessLoader(SourceFileLoader):
         super().exec_module(module)
 
 
-for path in (FOLDER, f"{FOLDER}/_partex", f"{FOLDER}/_partex/adapters", f"{FOLDER}/_partex/decoy"):
-    sys.path_importer_cache[path] = FileFinder(path, (HarnessLoader, [".py"]))
+for package in ("", "/_partex", "/_partex/adapters", "/_partex/behaviour", "/_partex/decoy"):
+    sys.path_importer_cache[FOLDER + package] = FileFinder(FOLDER + package, (HarnessLoader, [".py"]))
 sys.path.append(FOLDER)
 
 # Before any import, because modules decide what to offer when they load.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::schema::{Aspect, AspectKind, Effect, OutcomeKind};
+use crate::schema::{Aspect, AspectKind, Effect, EffectKind, OutcomeKind};
 use crate::trace::{Failure, Observation, Phase, Trace};
 
 /// Addresses, and the places in the source that warnings and tracebacks name.
@@ -14,6 +14,23 @@ static INCIDENTAL: LazyLock<Regex> =
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Behaviour(BTreeMap<(AspectKind, String), String>);
+
+/// What differs between two runs, less what only follows from the rest.
+pub fn differences(traces: [&Trace; 2]) -> Vec<Aspect> {
+    let [old, new] = traces.map(Behaviour::of);
+    let mut aspects = old.against(&new);
+    let is_about_the_class = |it: &Aspect| it.kind == AspectKind::Exception && !it.subject.starts_with("its ");
+    // `raise KeyError(key)` does what `table[key]` did, though only one of them has a message of the code's.
+    let [old, new] = traces.map(|trace| Vec::from_iter(trace.failures.iter().map(|it| (it.phase, in_full(it)))));
+    aspects.retain(|it| old != new || !is_about_the_class(it));
+    if aspects.iter().any(is_about_the_class) {
+        aspects.retain(|it| it.kind != AspectKind::Exception || is_about_the_class(it));
+    }
+    if aspects.iter().any(|it| !matches!(it.kind, AspectKind::Sharing | AspectKind::Calls)) {
+        aspects.retain(|it| it.kind != AspectKind::Sharing);
+    }
+    aspects
+}
 
 impl Behaviour {
     pub fn of(trace: &Trace) -> Self {
@@ -40,6 +57,7 @@ impl Behaviour {
                 Observation::Did { kind: AspectKind::Result, subject, value }
                     if value == "None" && !subject.contains('(') => {}
                 Observation::Did { kind, subject, value } => behaviour.add(*kind, subject, value),
+                Observation::Called(call) => behaviour.add(AspectKind::Calls, "", &call.to_string()),
                 _ => {}
             }
         }
@@ -84,17 +102,17 @@ pub fn without_incidentals(text: &str) -> String {
 
 /// CPython's own messages quote names and operators, so only one that the code wrote is part of its behaviour.
 fn exception(failure: &Failure) -> String {
-    let is_own = failure.deliberate || failure.kind == "AssertionError";
-    if is_own && !failure.message.is_empty() {
-        format!("{}: {}", failure.kind, failure.message)
-    } else {
-        failure.kind.clone()
-    }
+    let is_own = failure.deliberate || failure.refused_by_the_project || failure.kind == "AssertionError";
+    if is_own { in_full(failure) } else { failure.kind.clone() }
 }
 
-/// What a library looks at as it loads is its own business.
+fn in_full(failure: &Failure) -> String {
+    if failure.message.is_empty() { failure.kind.clone() } else { format!("{}: {}", failure.kind, failure.message) }
+}
+
+/// To read a variable changes nothing, and what a library looks at as it loads is its own business.
 fn is_behaviour(effect: &&Effect) -> bool {
-    effect.within.is_none() || effect.is_dangerous()
+    effect.kind != EffectKind::EnvRead && (effect.within.is_none() || effect.is_dangerous())
 }
 
 /// All that is known of it, but where in the code it happened.

@@ -1,8 +1,10 @@
 //! Runs two versions of a snippet in the same contexts: those that a search finds, or those that a result has saved.
 
 mod behaviour;
+mod calls;
 mod changes;
 mod diff;
+mod example;
 mod pair;
 mod replay;
 mod side;

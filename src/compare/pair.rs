@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::behaviour::Behaviour;
-use super::{Side, Version, variables};
+use super::behaviour::{self, Behaviour};
+use super::calls::{CallJudge, Doubt, Judgement, Run};
+use super::{Changes, Side, Version, variables};
+use crate::analysis::Outline;
 use crate::context::{Context, WatchedVariable};
+use crate::python::Literal;
 use crate::schema::{Aspect, AspectKind, OutcomeKind, ThreadHazard};
 use crate::search::{Budget, Fuel, RunError, RunMode};
 use crate::trace::{Failure, Trace};
@@ -15,30 +18,59 @@ const DISTURBANCE: &str =
 
 pub struct Pair<'a> {
     pub versions: [&'a Version<'a>; 2],
+    pub outlines: [Outline; 2],
     variables: [Vec<WatchedVariable>; 2],
+    calls: CallJudge,
 }
 
 /// What the two versions did in one context.
 pub struct PairedRun {
     pub traces: [Trace; 2],
     pub aspects: Vec<Aspect>,
+    /// What a stand-in would have to settle, before those could be taken to show a difference or none.
+    pub doubt: Option<Doubt>,
+    /// Whether stand-ins answered both sides alike.
+    pub is_coherent: bool,
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(old: &'a Version, new: &'a Version) -> Self {
-        let paired = variables::paired(old.subject.source, new.subject.source);
+    /// What the statements of `changes` assign outside functions is compared too.
+    pub fn new(old: &'a Version, new: &'a Version, changes: &Changes) -> Self {
+        let versions = [old, new];
+        let paired = variables::paired(versions, changes);
         let variables = Side::BOTH.map(|side| {
             let watched =
                 |names: &[String; 2]| WatchedVariable { label: names[Side::Old].clone(), name: names[side].clone() };
             paired.iter().map(watched).collect()
         });
-        Self { versions: [old, new], variables }
+        let outlines = versions.map(|version| Outline::read(version.subject.source));
+        Self { versions, variables, calls: CallJudge::new(versions, &outlines), outlines }
     }
 
     pub fn run(&self, context: &Context, budget: &mut Budget, fuel: Fuel) -> Result<PairedRun, RunError> {
-        let old = self.watch(Side::Old, context, "", budget, fuel)?;
-        let new = self.watch(Side::New, context, "", budget, fuel)?;
-        Ok(PairedRun { aspects: Behaviour::of(&old).against(&Behaviour::of(&new)), traces: [old, new] })
+        let traces =
+            [self.watch(Side::Old, context, "", budget, fuel)?, self.watch(Side::New, context, "", budget, fuel)?];
+        let (calls, mut aspects): (Vec<_>, Vec<_>) =
+            behaviour::differences(traces.each_ref()).into_iter().partition(|it| it.kind == AspectKind::Calls);
+        let runs = Side::BOTH.map(|side| Run { trace: &traces[side], reached: self.reached(side, &traces[side]) });
+        let judgement = self.calls.judge(&runs, !aspects.is_empty());
+        match &judgement {
+            Judgement::Alike => {}
+            Judgement::Differ(calls) => {
+                let [old, new] = calls.each_ref().map(|it| (!it.is_empty()).then(|| it.join("\n")));
+                let [old, new] = [old, new].map(|it| it.as_deref().map(behaviour::without_incidentals));
+                aspects.extend((old != new).then(|| Aspect {
+                    kind: AspectKind::Calls,
+                    subject: String::new(),
+                    old,
+                    new,
+                }));
+            }
+            Judgement::Doubt(_) | Judgement::Incoherent => aspects.extend(calls),
+        }
+        let is_coherent = judgement != Judgement::Incoherent;
+        let doubt = if let Judgement::Doubt(doubt) = judgement { Some(doubt) } else { None };
+        Ok(PairedRun { traces, aspects, doubt, is_coherent })
     }
 
     /// Drops the aspects in which the old version differs even from itself, as a time or an `id` does. Says if any did.
@@ -56,6 +88,12 @@ impl<'a> Pair<'a> {
         Ok(run.aspects.len() < before)
     }
 
+    /// The lines on which the statements start that a side completed, or failed in.
+    pub fn reached(&self, side: Side, trace: &Trace) -> BTreeSet<u32> {
+        let failed = trace.failures.iter().flat_map(Failure::positions).map(|at| self.outlines[side].start_of(at.line));
+        trace.covered.iter().copied().chain(failed).collect()
+    }
+
     fn watch(
         &self,
         side: Side,
@@ -65,17 +103,19 @@ impl<'a> Pair<'a> {
         fuel: Fuel,
     ) -> Result<Trace, RunError> {
         let watched = context.watched(&self.variables[side]);
-        let code = [&format!("{}{after}", watched.prefix()), watched.driver()];
+        // A context is made for one version, and the other's file may have moved.
+        let package = self.versions[side].subject.installed.package.as_deref();
+        let moved = package.filter(|it| self.versions[side.other()].subject.installed.package.as_deref() != Some(it));
+        let home = moved.map(|it| format!("__package__ = {}\n", Literal::from(it))).unwrap_or_default();
+        let code = [&format!("{}{home}{after}", watched.prefix()), watched.driver()];
         budget.run(self.versions[side].subject.runner, code, RunMode::Watch, fuel)
     }
 }
 
 impl PairedRun {
-    /// The statements that a side completed, or failed in.
-    pub fn reached(&self, side: Side) -> BTreeSet<u32> {
-        let trace = &self.traces[side];
-        let failed = trace.failures.iter().flat_map(Failure::positions).map(|at| at.line);
-        trace.covered.iter().copied().chain(failed).collect()
+    /// Whether it shows that the versions behave differently.
+    pub fn differs(&self) -> bool {
+        !self.aspects.is_empty() && self.doubt.is_none()
     }
 
     /// Whether either side ran out of fuel or time.

@@ -1,7 +1,7 @@
 //! Runs a result's prefixes again, just as they were saved.
 
-use super::Version;
 use super::pair::Pair;
+use super::{Changes, Version};
 use crate::context::{Context, Origin};
 use crate::limits::Limits;
 use crate::schema::{self, Aspect, AspectKind, Cost, Outcome, OutcomeKind, Prefix, Replay, Replayed, Standing};
@@ -22,6 +22,7 @@ pub fn replay(
     let settings = &Settings { max_fuel: u64::MAX, ..settings.clone() };
     let (mut replayed, mut budget) = (Vec::new(), Budget::new(settings, saved.subject.runner.fuel_scale()));
     let mut notes = Vec::new();
+    let pair = edited.map(|it| Pair::new(saved, it, &Changes::between(saved.subject.source, it.subject.source)));
     for (number, prefix) in (1..).zip(prefixes) {
         let run = |version: &Version, budget: &mut Budget| {
             budget.run(version.subject.runner, [&prefix.prefix, &prefix.driver], RunMode::Cover, Fuel::All)
@@ -37,10 +38,9 @@ pub fn replay(
             run(saved, &mut budget)?
         };
         let mut aspects = departures(prefix, saved, &before);
-        let now = match edited {
-            Some(edited) => {
-                let (pair, context) =
-                    (Pair::new(saved, edited), Context::parse(&prefix.prefix, &prefix.driver, Origin::Given));
+        let now = match edited.zip(pair.as_ref()) {
+            Some((edited, pair)) => {
+                let context = Context::parse(&prefix.prefix, &prefix.driver, Origin::Given);
                 let mut both = pair.run(&context, &mut budget, Fuel::All)?;
                 if !both.aspects.is_empty() {
                     pair.drop_noise(&context, &mut both, &mut budget, Fuel::All)?;

@@ -14,6 +14,11 @@ impl Side {
     pub fn other(self) -> Self {
         [Self::New, Self::Old][self]
     }
+
+    /// This side's and the other's, in their places.
+    pub fn with_other<T>(self, own: T, other: T) -> [T; 2] {
+        if self == Self::Old { [own, other] } else { [other, own] }
+    }
 }
 
 impl<T> Index<Side> for [T; 2] {

@@ -9,6 +9,7 @@ mod item;
 mod parse;
 mod parts;
 mod render;
+mod repeat;
 mod slots;
 mod stand_ins;
 mod template;

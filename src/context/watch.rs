@@ -1,14 +1,15 @@
-//! Marks a context so that a run shows what the snippet does with it. `guest/_partex/behaviour.py` is the other end.
+//! Marks a context so that a run shows what the snippet does with it. `guest/_partex/behaviour/` is the other end.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::idioms::{IDIOMS, usual_name};
 use super::slots::MemberPath;
 use super::{Class, Context, Form, Item, Passing, Piece, Section, Value};
 use crate::python::{self, Literal};
 
-/// The special methods whose calls are behaviour. How often a value is measured or read is not.
-const ACTIVE_METHODS: &str = "init call setitem delitem enter exit aenter aexit add sub mul truediv floordiv mod pow matmul and or xor neg invert";
+/// The special methods whose calls are logged. That a value is measured, compared or shown is no behaviour.
+const ACTIVE_METHODS: &str = "init call getitem contains setitem delitem enter exit aenter aexit \
+                              add sub mul truediv floordiv mod pow matmul and or xor neg invert";
 
 /// A variable whose value is to be reported at the end of a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +32,11 @@ enum Mark {
 
 /// The marks of each value by its identity, outermost first.
 #[derive(Default)]
-struct Marks(HashMap<usize, Vec<Mark>>);
+struct Marks {
+    of: HashMap<usize, Vec<Mark>>,
+    /// The driver's calls so far.
+    calls: HashSet<String>,
+}
 
 impl Context {
     pub fn watched(&self, variables: &[WatchedVariable]) -> Self {
@@ -47,7 +52,7 @@ impl Context {
 
 impl Marks {
     fn add(&mut self, value: &Value, mark: Mark) {
-        self.0.entry(value.identity()).or_default().push(mark);
+        self.of.entry(value.identity()).or_default().push(mark);
     }
 
     fn statement(&mut self, item: &Item, section: Section) {
@@ -59,7 +64,8 @@ impl Marks {
                 }
             }
             (Item::Call(call), Section::Driver) => {
-                self.add(call, Mark::Result(call.to_string()));
+                let is_first = self.calls.insert(call.to_string());
+                self.add(call, Mark::Result(if is_first { call.to_string() } else { format!("{call} again") }));
                 self.call(call.unwrapped());
             }
             (Item::Class(class), _) => {
@@ -113,7 +119,7 @@ impl Marks {
     }
 
     fn applied_to(&self, value: &Value) -> Value {
-        let marks = self.0.get(&value.identity()).into_iter().flatten();
+        let marks = self.of.get(&value.identity()).into_iter().flatten();
         marks.rfold(value.map(&mut |child| self.applied_to(child)), |value, mark| {
             let (template, label) = match mark {
                 Mark::Given(label) => ("__given__($0, $1)", label),
@@ -142,8 +148,8 @@ fn decorated(item: Item, class: Option<&Class>) -> Item {
             if is_active(&name) && !IDIOMS.is_helper(&name) && !code.starts_with_keyword("async") =>
         {
             let label = Literal::Str(class.map_or_else(|| name.clone(), |class| format!("{}.{name}", class.name)));
-            let (is_method, indent) = (Literal::Bool(class.is_some()), class.map_or("", |class| &class.indent));
-            let decorator = Piece::Text(format!("@__watched__({label}, {is_method})\n{indent}"));
+            let indent = class.map_or("", |class| &class.indent);
+            let decorator = Piece::Text(format!("@__watched__({label})\n{indent}"));
             Item::Function { name, code: Value::new(Form::Code(vec![decorator, Piece::Value(code)])) }
         }
         item => item,
@@ -173,7 +179,7 @@ mod tests {
     fn stand_ins_arguments_and_results_are_marked() {
         let expected = [
             "db = __given__('db', Stub(save=__watched__('db.save')(lambda *_: 1)))",
-            "@__watched__('load', False)\ndef load(): pass",
+            "@__watched__('load')\ndef load(): pass",
             "__variables__([])",
             "__result__('Cart(2).add([1])', \
              __given__('self', Cart(__given__('<argument 1>', 2))).add(__given__('<argument 1>', [1])))",

@@ -3,37 +3,50 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
-use super::preparing::prepare;
-use super::{Error, Named, Options, Partex, SandboxRunner, rounded, saved, supervised};
+use super::preparing::prepare_for;
+use super::{Error, Named, Options, Partex, Project, SandboxRunner, rounded, saved, supervised};
 use crate::agents::Policy;
 use crate::compare::{self, Changes, Side, Version};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Program, Purpose, Sandbox};
 use crate::schema::{Comparison, Replay, Report};
 use crate::snippet::{Extent, Selection, Snippet};
 
 /// The id of the input at fault, and the fault.
 type InputError = (String, Error);
 
+/// Where a version is from: its revision of the project, and its module there, if it can be imported.
+#[derive(Clone)]
+pub(crate) struct Home {
+    pub project: Project,
+    pub module: Option<String>,
+}
+
 impl Partex {
-    /// With `only`, changes on other lines need not run.
+    /// Without `homes`, each version has the project around its file. With `only`, changes on other lines need not run.
     pub(crate) fn diff_snippets(
         &self,
         versions: &[Named; 2],
+        homes: Option<&[Home; 2]>,
         only: Option<&Changes>,
         options: &Options,
     ) -> Result<Comparison, InputError> {
         let (start, [old, new]) = (Instant::now(), versions);
         let options = &options.about(&new.id);
         let compare = || {
-            // Both must have the same interpreter and libraries, or those would be what differs.
-            let repaired = |named: &Named| {
-                prepare(&self.core(options), &named.snippet, Extent::Part)
-                    .map_or(named.snippet.program(), |(it, _)| it.program())
-            };
-            let both = format!("{}\n{}", repaired(old), repaired(new));
-            let surroundings = self.surroundings(&new.snippet, options);
-            let sandbox = self.sandbox_for(&both, &surroundings.options).map_err(|error| (new.id.clone(), error))?;
-            let prepared = [Prepared::new(&sandbox, old, options)?, Prepared::new(&sandbox, new, options)?];
+            let core = self.core(options);
+            let compiled =
+                versions.each_ref().map(|it| prepare_for(Purpose::Truths, &core, &it.snippet, Extent::Part).ok());
+            // Code that only the science runtime's Python accepts still says what it imports.
+            let both =
+                Side::BOTH.map(|side| compiled[side].as_ref().map_or(&versions[side].snippet, |it| &it.0).program());
+            let (surroundings, note) = self.surroundings_of_both(versions, homes, options);
+            let sandboxes =
+                self.sandboxes_for_both(&both.join("\n"), &surroundings).map_err(|it| (new.id.clone(), it))?;
+            let [for_old, for_new] = compiled.map(|it| it.filter(|_| sandboxes[Side::New].python() == core.python()));
+            let prepared = [
+                Prepared::new(&sandboxes[Side::Old], old, for_old, options)?,
+                Prepared::new(&sandboxes[Side::New], new, for_new, options)?,
+            ];
             let [old, new] = prepared.each_ref().map(Prepared::version);
             let mut changes = Changes::between(old.subject.source, new.subject.source);
             for (lines, only) in changes.lines.iter_mut().zip(only.iter().flat_map(|only| &only.lines)) {
@@ -45,12 +58,33 @@ impl Partex {
             let model = |analysis| Some(Box::new(options.policy_of(models?, analysis)) as Box<dyn Policy>);
             let mut comparison = compare::diff([&old, &new], changes, &options.settings(), &model)
                 .map_err(|error| (new.id.to_owned(), Error::search(error)))?;
-            comparison.notes.extend(surroundings.note);
+            comparison.notes.extend(note);
             Ok(comparison)
         };
         let mut comparison = supervised_for(&new.id, options, compare)?;
         comparison.cost.seconds = rounded(start.elapsed().as_secs_f64());
         Ok(comparison)
+    }
+
+    /// The options for choosing each version's libraries, and what to tell the user of them.
+    fn surroundings_of_both(
+        &self,
+        versions: &[Named; 2],
+        homes: Option<&[Home; 2]>,
+        options: &Options,
+    ) -> ([Options; 2], Option<String>) {
+        if let Some(homes) = homes {
+            let at = |Home { project, module }| Options { project: Some(project), module, ..options.clone() };
+            return (homes.clone().map(at), None);
+        }
+        let [old, new] = versions.each_ref().map(|it| self.surroundings(&it.snippet, options));
+        // A copy of the old file that was put aside is in no project.
+        let old = if old.options.module.is_some() && new.options.module.is_some() {
+            old.options
+        } else {
+            new.options.clone()
+        };
+        ([old, new.options], new.note)
     }
 
     /// Compares each function that a change touches, and then the files as wholes for the changed lines that are left.
@@ -72,7 +106,7 @@ impl Partex {
             }
         }
         if first_error.is_none() && !left.is_empty() {
-            first_error = self.diff_snippets(files, Some(&left), options).map(|it| comparisons.push(it)).err();
+            first_error = self.diff_snippets(files, None, Some(&left), options).map(|it| comparisons.push(it)).err();
         }
         (comparisons, first_error)
     }
@@ -94,7 +128,8 @@ impl Partex {
         let versions = supervised(&options.about(id), || Ok([select(Side::Old)?, select(Side::New)?]));
         let versions = versions.map_err(|error| (id.clone(), error))?;
         let own = changes.filtered(|side, line| versions[side].snippet.line(line).is_some_and(|it| !it.is_empty()));
-        let comparison = (!own.is_empty()).then(|| self.diff_snippets(&versions, Some(&own), options)).transpose()?;
+        let comparison =
+            (!own.is_empty()).then(|| self.diff_snippets(&versions, None, Some(&own), options)).transpose()?;
         Ok(comparison.filter(|it| !it.old.changed.is_empty() || !it.new.changed.is_empty()))
     }
 
@@ -111,8 +146,8 @@ impl Partex {
         let options = Options { files: saved::files_of(saved).map_err(own)?, project, ..options.clone() };
         let replay = || {
             let sandbox = self.sandbox_of(saved, &options).map_err(own)?;
-            let before = Prepared::new(&sandbox, &original, &options)?;
-            let after = edited.map(|edited| Prepared::new(&sandbox, edited, &options)).transpose()?;
+            let before = Prepared::new(&sandbox, &original, None, &options)?;
+            let after = edited.map(|edited| Prepared::new(&sandbox, edited, None, &options)).transpose()?;
             let (before, after) = (before.version(), after.as_ref().map(Prepared::version));
             options.supervision.progress.report("replaying");
             let replay = compare::replay(&before, after.as_ref(), &saved.prefixes, &options.settings());
@@ -163,9 +198,14 @@ struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    fn new(sandbox: &'a Sandbox, named: &'a Named, options: &'a Options) -> Result<Self, InputError> {
-        let (snippet, program) =
-            prepare(sandbox, &named.snippet, Extent::Part).map_err(|error| (named.id.clone(), error))?;
+    fn new(
+        sandbox: &'a Sandbox,
+        named: &'a Named,
+        compiled: Option<(Snippet, Program)>,
+        options: &'a Options,
+    ) -> Result<Self, InputError> {
+        let compile = || prepare_for(Purpose::Truths, sandbox, &named.snippet, Extent::Part);
+        let (snippet, program) = compiled.map_or_else(compile, Ok).map_err(|error| (named.id.clone(), error))?;
         Ok(Self { id: &named.id, snippet, runner: SandboxRunner::new(sandbox, program, &options.files) })
     }
 

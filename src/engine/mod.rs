@@ -24,6 +24,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Instant;
 
+pub(crate) use comparing::Home;
 pub(crate) use coverage::Coverage;
 pub use error::Error;
 pub(crate) use error::Excerpt;

@@ -3,14 +3,23 @@
 use std::collections::BTreeSet;
 
 use super::Error;
-use crate::sandbox::{Program, Sandbox};
+use crate::sandbox::{Program, Purpose, Sandbox};
 use crate::snippet::{Complaint, Extent, Snippet};
 use crate::trace::Invalid;
 
 /// The snippet with the repairs that it needs, and its program compiled.
 pub fn prepare(sandbox: &Sandbox, snippet: &Snippet, extent: Extent) -> Result<(Snippet, Program), Error> {
+    prepare_for(Purpose::Coverage, sandbox, snippet, extent)
+}
+
+pub fn prepare_for(
+    purpose: Purpose,
+    sandbox: &Sandbox,
+    snippet: &Snippet,
+    extent: Extent,
+) -> Result<(Snippet, Program), Error> {
     let mut snippet = snippet.clone();
-    let verdict = snippet.settle(extent, |text| sandbox.compile(text).map(|verdict| verdict.map_err(complaint)));
+    let verdict = snippet.settle(extent, |text| sandbox.compile_for(purpose, text).map(|it| it.map_err(complaint)));
     match verdict.map_err(Error::internal)? {
         Ok(program) => Ok((snippet, program)),
         Err(complaint) => Err(Error::syntax(complaint, &snippet)),

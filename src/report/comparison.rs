@@ -180,6 +180,8 @@ fn aspects(page: &mut Page, aspects: &[Aspect], [old, new]: [&str; 2]) {
 fn title(Aspect { kind, subject, .. }: &Aspect) -> String {
     match kind {
         AspectKind::Exception if subject.is_empty() => "raises".to_owned(),
+        AspectKind::Exception if subject.starts_with("its ") => subject.clone(),
+        AspectKind::Sharing => subject.clone(),
         AspectKind::Exception => format!("{subject} raises"),
         AspectKind::Result => format!("result of {subject}"),
         AspectKind::Ending => "ending".to_owned(),

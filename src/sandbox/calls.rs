@@ -18,6 +18,10 @@ impl CallLog {
         self.pending = Some(CallReport::default());
     }
 
+    pub fn is_under_way(&self) -> bool {
+        self.pending.is_some()
+    }
+
     pub fn mark(&mut self, mark: Mark) {
         if let Some(call) = &mut self.pending {
             call.marks.insert(mark);

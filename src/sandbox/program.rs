@@ -81,6 +81,8 @@ impl Program {
 pub enum Purpose {
     Coverage,
     /// That, and which way each condition inside a statement goes.
+    Truths,
+    /// Those, and whether a comparison is on its boundary.
     Conditions,
     /// The sides of its comparisons, in a run [with observations](Program::with_observations).
     Comparisons,

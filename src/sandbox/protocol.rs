@@ -57,6 +57,7 @@ impl Request<'_> {
             Self::Compile { source, purpose } => {
                 let purpose = match purpose {
                     Purpose::Coverage => "coverage",
+                    Purpose::Truths => "truths",
                     Purpose::Conditions => "conditions",
                     Purpose::Comparisons => "comparisons",
                     Purpose::Elsewhere => "elsewhere",

@@ -61,6 +61,8 @@ pub struct Recorder {
     /// The number of the snippet's last line.
     end: u32,
     tallies: Vec<Tally>,
+    /// Those that are no part of one of many calls.
+    conditions: BTreeSet<Mark>,
     last_line: Option<u32>,
     /// The fuel used up to the last counter or change of phase, and in the end by the whole run.
     fuel: u64,
@@ -94,6 +96,7 @@ impl Recorder {
         Self {
             limits: limits.clone(),
             tallies: vec![Tally::default(); lines.len()],
+            conditions: BTreeSet::new(),
             lines,
             end: u32::try_from(snippet.lines().count()).unwrap_or(u32::MAX),
             last_line: None,
@@ -124,8 +127,9 @@ impl Recorder {
     pub fn count(&mut self, hit: &CounterHit, fuel: u64) {
         match *hit {
             CounterHit::Statement { number, branch } => self.cover(number, branch, fuel),
-            CounterHit::Condition(mark) if mark.line <= self.end => self.calls.mark(mark),
-            CounterHit::Condition(_) => {}
+            CounterHit::Condition(mark) if mark.line > self.end => {}
+            CounterHit::Condition(mark) if self.calls.is_under_way() => self.calls.mark(mark),
+            CounterHit::Condition(mark) => _ = self.conditions.insert(mark),
         }
     }
 
@@ -288,6 +292,7 @@ impl Recorder {
             bytes: self.bytes(),
             covered: line_fuel.keys().copied().filter(|line| !missed.contains(line)).collect(),
             branches,
+            conditions: self.conditions,
             line_fuel,
             last_line: self.last_line,
             fuel: self.fuel,

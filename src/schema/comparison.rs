@@ -19,6 +19,9 @@ pub struct Comparison {
     pub new: Side,
     /// One example of each distinct difference.
     pub differences: Vec<Difference>,
+    /// Differences that rest only on what a stand-in might do. Left out of the JSON when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsettled: Vec<Unsettled>,
     /// What only the new version uses, and nothing in sight defines.
     pub undefined: Vec<Undefined>,
     /// The number of contexts in which both versions were run and compared.
@@ -56,12 +59,18 @@ pub struct Side {
     pub changed: Vec<u32>,
     /// Those of them that ran in no context that was compared.
     pub not_run: Vec<u32>,
+    /// Those of them that ran, with a changed condition that never went both ways. Left out when there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub one_way: Vec<u32>,
 }
 
 /// A context in which two versions behave differently.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Difference {
+    /// The context in one line, for a person to read: the call that shows it, such as `shipping(30)`.
+    #[serde(default)]
+    pub example: String,
     /// Python that runs before each version.
     pub prefix: String,
     /// Python that runs after each version.
@@ -77,6 +86,20 @@ pub struct Difference {
     pub new_lines: Vec<u32>,
     /// All in which they differ.
     pub aspects: Vec<Aspect>,
+}
+
+/// Two runs that differ, though they would not if two made-up things were alike.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Unsettled {
+    /// What only the old version asks of a stand-in, such as `settings.get('debug')`.
+    pub old: String,
+    /// What only the new version asks in its place.
+    pub new: String,
+    /// The modules whose real code would settle it. None if the stand-in is a value whose class is not known.
+    pub libraries: Vec<String>,
+    /// The context, and what came of it.
+    pub difference: Difference,
 }
 
 /// One thing in which two runs differ.
@@ -116,6 +139,8 @@ pub enum AspectKind {
     Calls,
     /// The lines that it covered. Only a replay compares these, and only for the saved code.
     Covered,
+    /// A list, a dictionary or an object that is the very same as another, and not a copy.
+    Sharing,
 }
 
 /// A name that may be a typo or a missing import.

@@ -12,7 +12,8 @@ mod threads;
 mod values;
 
 pub use comparison::{
-    Aspect, AspectKind, ChangeSet, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Verdict,
+    Aspect, AspectKind, ChangeSet, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Unsettled,
+    Verdict,
 };
 pub(crate) use inspection::{Concern, IN_THE_PACKAGE};
 pub use inspection::{InspectedFile, Inspection, PackageEffect, Unseen, UnseenKind, When};

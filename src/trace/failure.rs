@@ -28,6 +28,8 @@ pub struct Failure {
     pub subject: Option<String>,
     /// Whether a `raise` in the snippet started it. Raising a caught error again does not count.
     pub deliberate: bool,
+    /// Whether a `raise` in another module of the project did.
+    pub refused_by_the_project: bool,
     /// Whether it, or an error that led to it, comes from something that the sandbox lacks or refuses.
     pub unsupported: bool,
     /// The variables on the snippet's failing line.
@@ -112,6 +114,7 @@ impl Failure {
             frames,
             subject,
             deliberate,
+            refused_by_the_project: false,
             unsupported,
             variables,
             operands,

@@ -15,7 +15,7 @@ pub use calls::{
 };
 pub use exploration::{Exploration, Lead, LeadKind};
 pub use failure::{Failure, Frame, Phase, Position};
-pub use observation::{Access, Observation};
+pub use observation::{Access, Observation, StandInCall};
 pub use seen::{SeenClass, SeenTable, SeenValue};
 
 use crate::schema::{Effect, Figure, Outcome, OutcomeKind, Step, ThreadHazard};
@@ -28,6 +28,8 @@ pub struct Trace {
     /// The line of an `if`, `elif`, `while` or `for`, with `true` if its body was entered and `false` if its test
     /// failed or its iterator ran out.
     pub branches: BTreeSet<(u32, bool)>,
+    /// The same for the conditions inside statements, in a program that was compiled to count them.
+    pub conditions: BTreeSet<Mark>,
     /// The fuel used between a line's counters and the counters before them.
     pub line_fuel: BTreeMap<u32, u64>,
     /// The line of the last counter that fired.
@@ -90,6 +92,7 @@ impl Trace {
         Self {
             covered,
             branches,
+            conditions: BTreeSet::new(),
             line_fuel,
             last_line,
             fuel,

@@ -77,10 +77,15 @@ def _is_constant(node: ast.expr) -> bool:
 
 
 def add_counters(tree: ast.Module) -> None:
-    _Watcher().visit(tree)
+    _BoundaryWatcher().visit(tree)
 
 
-class _Watcher(Transformer):
+def add_truth_counters(tree: ast.Module) -> None:
+    """Only for whether each condition is true or false."""
+    _TruthWatcher().visit(tree)
+
+
+class _TruthWatcher(Transformer):
     def __init__(self) -> None:
         self.on_line: Counter[int] = Counter()
         # The tests whose truth Python takes, and those of them that have a counter already, by their ids.
@@ -106,6 +111,21 @@ class _Watcher(Transformer):
             case ast.BoolOp(values=values):
                 self.tested.update(map(id, values if is_tested else values[:-1]))
         self.visit_children(node)
+        self.watch_operands(node)
+        needs_no_counter = id(node) in self.counted or isinstance(node, (ast.BoolOp, ast.Constant))
+        if isinstance(node, ast.expr) and (is_tested or isinstance(node, ast.Compare)) and not needs_no_counter:
+            return self.wrapped(_TRUTH, node, self.fd(node), is_tested)
+        return node
+
+    def watch_operands(self, node: ast.AST) -> None:
+        pass
+
+    def wrapped(self, name: str, value: ast.expr, *constants: int | None) -> ast.expr:
+        return located(call(name, *map(ast.Constant, constants), value), value)
+
+
+class _BoundaryWatcher(_TruthWatcher):
+    def watch_operands(self, node: ast.AST) -> None:
         match node:
             case ast.Compare():
                 self.watch_sides(node)
@@ -113,10 +133,6 @@ class _Watcher(Transformer):
                 node.right = self.wrapped(_OPERAND, right, self.fd(node))
             case ast.BinOp(op=ast.Mult() | ast.Div(), left=left):
                 node.left = self.wrapped(_OPERAND, left, self.fd(node))
-        needs_no_counter = id(node) in self.counted or isinstance(node, (ast.BoolOp, ast.Constant))
-        if isinstance(node, ast.expr) and (is_tested or isinstance(node, ast.Compare)) and not needs_no_counter:
-            return self.wrapped(_TRUTH, node, self.fd(node), is_tested)
-        return node
 
     def watch_sides(self, node: ast.Compare) -> None:
         acrosses = [0, *(_ACROSS.get(type(operator), 0) for operator in node.ops), 0]
@@ -126,6 +142,3 @@ class _Watcher(Transformer):
             for at, side in enumerate([node.left, *node.comparators])
         ]
         node.left, node.comparators = sides[0], sides[1:]
-
-    def wrapped(self, name: str, value: ast.expr, *constants: int | None) -> ast.expr:
-        return located(call(name, *map(ast.Constant, constants), value), value)

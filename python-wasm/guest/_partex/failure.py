@@ -9,7 +9,7 @@ from posix import _exit
 from types import CodeType, FrameType, TracebackType
 from typing import NoReturn
 
-from . import DRIVER, LIBRARIES, PREFIX, SNIPPET, counters, seen
+from . import DRIVER, PREFIX, PROJECT, SNIPPET, counters, seen
 from .channel import send
 from .describe import describe, shorten
 from .effects import refuse
@@ -86,7 +86,7 @@ def ending(error: BaseException) -> dict[str, object] | None:
     if not steps or any(_is_unsupported(it) or isinstance(it, _OF_THE_MACHINE) for it in _chain(error)):
         return None
     _, code, offset = steps[-1]
-    is_raised = code.co_code[offset] == _RAISE and code.co_filename.startswith((SNIPPET, f"{LIBRARIES}/project"))
+    is_raised = _is_raised_in(SNIPPET, steps) or _is_raised_in(PROJECT, steps)
     # `return NotImplemented` is how an operator refuses.
     is_declined = code.co_filename == DRIVER and code.co_code[offset] in _OPERATORS and isinstance(error, TypeError)
     # And a `KeyError` or an `IndexError` is how a container does, whatever raised it.
@@ -163,6 +163,7 @@ def _failure(error: BaseException, steps: list[_Step]) -> dict[str, object]:
         "frames": _frames(error, steps),
         "subject": _subject(error),
         "deliberate": _is_deliberate(error, steps),
+        "refused_by_the_project": _is_raised_in(PROJECT, steps),
         "unsupported": any(map(_is_unsupported, _chain(error))),
         "variables": seen.variables(innermost[0], lines) if innermost else [],
         "operands": _operands(error, innermost and innermost[0], expression),
@@ -230,10 +231,11 @@ def _subject(error: BaseException) -> str | None:
 
 def _is_deliberate(error: BaseException, steps: list[_Step]) -> bool:
     """An id alone could be that of an exception since freed, and `assert` uses the same instruction."""
-    if not steps or id(error) not in counters.started:
-        return False
-    _, code, offset = steps[-1]
-    return code.co_filename == SNIPPET and code.co_code[offset] == _RAISE
+    return id(error) in counters.started and _is_raised_in(SNIPPET, steps)
+
+
+def _is_raised_in(place: str, steps: list[_Step]) -> bool:
+    return any(code.co_filename.startswith(place) and code.co_code[at] == _RAISE for _, code, at in steps[-1:])
 
 
 def _refused(error: BaseException) -> object:

@@ -65,6 +65,8 @@ def _compile(source: bytes, purpose: bytes) -> None:
             code, lines = instrument(source.decode())
         elif purpose == b"conditions":
             code, lines = instrument(source.decode(), conditions.add_counters)
+        elif purpose == b"truths":
+            code, lines = instrument(source.decode(), conditions.add_truth_counters)
         elif purpose == b"comparisons":
             code, lines = instrument(source.decode(), observe.log_comparisons)
         elif purpose == b"elsewhere":
@@ -175,6 +177,8 @@ def _attempt(phase: str, action: Callable[[], object]) -> BaseException | None:
             _reserve.clear()
         if isinstance(error, SystemExit):
             behaviour.result("exit", error.code)
+        else:
+            behaviour.raised(error)
         failure.report(error)
         return error
     return None

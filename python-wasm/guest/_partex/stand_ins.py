@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from . import PROJECT, imports, outside
+from .behaviour import call_log
 from .channel import send
 
 # High, since code that looks at a version mostly wants a recent one.
@@ -74,6 +75,7 @@ class StandIn:
         """As a decorator, it leaves what the definition does as it is."""
         outside.report(self._route, arguments, keywords)
         result = self._giving(type(self)(self._module, f"{self._route}()"))
+        call_log.log(self._route, arguments, keywords, lambda: result)
         match arguments:
             case [FunctionType() as function] if not keywords:
                 return _Decorated(function, result)
@@ -177,9 +179,9 @@ class Base(metaclass=_BaseType):
 
     __stand_in__ = StandIn("", "")
 
-    def __init__(self, /, *_: object, **fields: object) -> None:
+    def __init__(self, /, *arguments: object, **fields: object) -> None:
         report(self.__stand_in__._module)
-        vars(self).update(fields)
+        call_log.log(self.__stand_in__._route, arguments, fields, lambda: vars(self).update(fields))
 
     def __init_subclass__(cls, /, **_: object) -> None:
         super().__init_subclass__()

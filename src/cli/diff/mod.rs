@@ -70,7 +70,7 @@ impl Diff {
         let partex = progress::sandbox()?;
         let options = supervising::supervised(options, self.search.max_time(), 1);
         let bar = progress::searching(&options);
-        let comparison = partex.diff_snippets(&versions, None, &options);
+        let comparison = partex.diff_snippets(&versions, None, None, &options);
         bar.finish_and_clear();
         let comparison = comparison?;
         if self.json {

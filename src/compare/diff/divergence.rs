@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::fairness;
-use crate::analysis::{Facts, Outline};
+use crate::analysis::Facts;
 use crate::compare::pair::{Pair, PairedRun};
 use crate::compare::{Changes, Side, Version};
 use crate::context::Context;
@@ -21,13 +21,19 @@ pub struct Divergence<'a> {
     pub pair: Pair<'a>,
     pub changes: Changes,
     pub facts: [Facts; 2],
-    pub outlines: [Outline; 2],
     /// Whether the old version has been seen to differ from itself.
     pub is_noisy: bool,
     /// The first for which a context could not be compared.
     pub thread_hazard: Option<(Side, ThreadHazard)>,
     dry_runs: u32,
     patience: [Patience; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Finding {
+    Difference(Symptom),
+    /// The questions that a stand-in would have to settle, less their arguments.
+    Doubt([String; 2]),
 }
 
 /// What sets one difference apart from others.
@@ -43,7 +49,7 @@ pub struct Symptom {
 }
 
 impl Objective for Divergence<'_> {
-    type Finding = Symptom;
+    type Finding = Finding;
     /// `None` if the context says nothing about the change.
     type Details = Option<PairedRun>;
 
@@ -63,7 +69,9 @@ impl Objective for Divergence<'_> {
                 return self.examine(context, budget, more);
             }
         } else if fuel != Fuel::Search {
-            Side::BOTH.into_iter().for_each(|side| self.patience[side].learn(&self.outlines[side], &run.traces[side]));
+            Side::BOTH
+                .into_iter()
+                .for_each(|side| self.patience[side].learn(&self.pair.outlines[side], &run.traces[side]));
         }
         let (least, most) = run.fuel_range();
         let has_had_its_chance =
@@ -75,33 +83,31 @@ impl Objective for Divergence<'_> {
         }
         let thread_hazard = run.thread_hazard();
         self.thread_hazard = self.thread_hazard.or(thread_hazard);
-        let is_reliable = (!ran_dry || is_clearly_endless) && thread_hazard.is_none();
+        let is_reliable = (!ran_dry || is_clearly_endless) && thread_hazard.is_none() && run.is_coherent;
         let tells = is_reliable && fairness::is_fair(context, &run, &self.facts);
-        if tells && !ran_dry && !run.aspects.is_empty() {
+        if tells && !ran_dry && run.differs() {
             self.is_noisy |= self.pair.drop_noise(context, &mut run, budget, fuel)?;
         }
         let (trace, details) = (run.traces[Side::New].clone(), tells.then_some(run));
-        Ok(Examined { trace, findings: details.iter().flat_map(|run| self.symptoms(run)).collect(), details })
+        Ok(Examined { trace, findings: details.iter().flat_map(|run| self.findings(run)).collect(), details })
     }
 
-    fn is_preserved(&self, original: Shown<Symptom>, smaller: Shown<Symptom>) -> bool {
+    fn is_preserved(&self, original: Shown<Finding>, smaller: Shown<Finding>) -> bool {
         smaller.findings == original.findings
     }
 
-    fn is_done(&self, progress: &SearchProgress<Symptom>) -> bool {
-        self.dry_runs >= DRY_RUNS || (!progress.found.is_empty() && progress.barren > PATIENCE)
+    fn is_done(&self, progress: &SearchProgress<Finding>) -> bool {
+        let has_a_difference = || progress.found.iter().any(|it| matches!(it, Finding::Difference(_)));
+        self.dry_runs >= DRY_RUNS || (progress.barren > PATIENCE && has_a_difference())
     }
 }
 
 impl<'a> Divergence<'a> {
     pub fn new(old: &'a Version, new: &'a Version, changes: Changes) -> Self {
-        let sources = [old, new].map(|version| version.subject.source);
-        let (facts, outlines) = (sources.map(Facts::read), sources.map(Outline::read));
         Self {
-            pair: Pair::new(old, new),
+            pair: Pair::new(old, new, &changes),
             changes,
-            facts,
-            outlines,
+            facts: [old, new].map(|version| Facts::read(version.subject.source)),
             is_noisy: false,
             thread_hazard: None,
             dry_runs: 0,
@@ -113,13 +119,13 @@ impl<'a> Divergence<'a> {
     fn is_plainly_endless_alone(&self, run: &PairedRun) -> bool {
         Side::BOTH.into_iter().any(|side| {
             !run.traces[side.other()].is_exhausted()
-                && Patience::is_plainly_endless(&self.outlines[side], &run.traces[side])
+                && Patience::is_plainly_endless(&self.pair.outlines[side], &run.traces[side])
         })
     }
 
     /// To call a version endless where the other ends is a verdict, and takes all the fuel, once.
     fn next_rung(&self, context: &Context, run: &PairedRun) -> Option<Fuel> {
-        let rung = |side: Side| self.patience[side].next_rung(&self.outlines[side], context, &run.traces[side]);
+        let rung = |side: Side| self.patience[side].next_rung(&self.pair.outlines[side], context, &run.traces[side]);
         match Side::BOTH.map(|side| run.traces[side].is_exhausted()) {
             [true, true] => rung(Side::Old).or(rung(Side::New)),
             _ => self.patience.iter().all(Patience::is_unspent).then_some(Fuel::All),
@@ -128,15 +134,22 @@ impl<'a> Divergence<'a> {
 
     /// The changed lines that a run went through.
     pub fn through(&self, run: &PairedRun) -> BTreeSet<(Side, u32)> {
-        let reached = |side| run.reached(side).into_iter().map(move |line| (side, self.outlines[side].start_of(line)));
+        let reached = |side| self.pair.reached(side, &run.traces[side]).into_iter().map(move |line| (side, line));
         let lines = Side::BOTH.into_iter().flat_map(reached);
         lines.filter(|(side, line)| self.changes.lines[*side].contains(line)).collect()
     }
 
     /// Every identifier and string of either version.
     pub fn words(&self) -> BTreeSet<&str> {
-        let statements = self.outlines.iter().flat_map(|outline| outline.statements.values());
+        let statements = self.pair.outlines.iter().flat_map(|outline| outline.statements.values());
         statements.flat_map(|statement| &statement.words).map(String::as_str).collect()
+    }
+
+    fn findings(&self, run: &PairedRun) -> Vec<Finding> {
+        match &run.doubt {
+            Some(doubt) => vec![Finding::Doubt(doubt.questions.each_ref().map(|it| without_arguments(it)))],
+            None => self.symptoms(run).into_iter().map(Finding::Difference).collect(),
+        }
     }
 
     fn symptoms(&self, run: &PairedRun) -> Vec<Symptom> {
@@ -146,10 +159,14 @@ impl<'a> Divergence<'a> {
         let lines: Vec<_> = self.through(run).into_iter().map(Some).chain([None]).collect();
         let symptom = |aspect: &Aspect, line| Symptom {
             kind: aspect.kind,
-            subject: aspect.subject.split('(').next().unwrap_or_default().to_owned(),
+            subject: without_arguments(&aspect.subject),
             endings: endings.clone(),
             line,
         };
         run.aspects.iter().take(count).flat_map(|aspect| lines.iter().map(|&line| symptom(aspect, line))).collect()
     }
+}
+
+fn without_arguments(call: &str) -> String {
+    call.split(['(', '[']).next().unwrap_or_default().to_owned()
 }

@@ -5,24 +5,23 @@
 
 mod divergence;
 mod fairness;
+mod reach;
+mod repeats;
+mod variants;
 mod verdict;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-use indexmap::IndexSet;
-
 use super::pair::PairedRun;
 use super::{Changes, Side, Version, changes};
 use crate::agents::{Agents, Error, Policy};
-use crate::analysis::{AnalysisOptions, Outline};
-use crate::context::{Context, Leaf};
-use crate::python::Literal;
+use crate::analysis::AnalysisOptions;
+use crate::context::Context;
 use crate::rules::Rules;
 use crate::schema::{Comparison, Cost};
-use crate::search::{
-    LineCoverage, Mutation, Referee, RunError, SearchState, Settings, TrialId, TrialRunner, Variation,
-};
+use crate::search::{LineCoverage, Referee, RunError, SearchState, Settings, TrialId, TrialRunner};
+use crate::trace::Trace;
 use divergence::Divergence;
 
 /// How many contexts have their constants varied.
@@ -73,8 +72,8 @@ pub fn diff(
             let found = search.explore(Side::Old, Suiting::ItsOwn, None)?;
             search.compare_in(found)?;
         }
-        let mutations = search.mutations();
-        search.compare_in(in_turn(mutations.iter().map(|it| it.omissions().chain(it.contexts())).collect()))?;
+        search.vary()?;
+        search.repeat()?;
     }
     Ok(search.conclude()?)
 }
@@ -92,20 +91,12 @@ impl Search<'_> {
         self.runner.state.ids().filter_map(|id| Some((id, self.runner.details(id).as_ref()?)))
     }
 
-    /// Each side's changed lines that none of those covered.
-    fn not_run(&self) -> [BTreeSet<u32>; 2] {
-        Side::BOTH.map(|side| {
-            let has_run = |line: &u32| self.fair_runs().any(|(_, run)| run.traces[side].covered.contains(line));
-            self.runner.objective.changes.lines[side].iter().copied().filter(|line| !has_run(line)).collect()
-        })
-    }
-
     /// The contexts that one version's search reaches its changes in, and those on the boundaries there.
     fn explore(&mut self, side: Side, suiting: Suiting, model: Option<ModelFor>) -> Result<Vec<Context>, Error> {
-        let Divergence { pair, outlines, .. } = &self.runner.objective;
+        let Divergence { pair, .. } = &self.runner.objective;
         let (Version { subject, snippet, .. }, other) = (pair.versions[side], pair.versions[side.other()]);
         let changed = self.sites(side);
-        let wanted = subject.statements & &changes::within_reach(&outlines[side], subject.source, &changed);
+        let wanted = subject.statements & &changes::within_reach(&pair.outlines[side], subject.source, &changed);
         let Settings { max_runs, max_fuel, .. } = *self.runner.settings;
         let settings =
             Settings { max_runs: max_runs / 2, max_fuel: max_fuel / SOLO_SHARE, ..self.runner.settings.clone() };
@@ -142,53 +133,16 @@ impl Search<'_> {
             |line: &u32| statements.range(..=line).next_back().into_iter().chain(statements.range(line..).next());
         if own.is_empty() { other.iter().flat_map(nearest).copied().collect() } else { own.clone() }
     }
-
-    fn mutations(&self) -> Vec<Mutation> {
-        let TrialRunner { objective, state, settings, .. } = &self.runner;
-        let mut bases: Vec<_> = self.fair_runs().filter(|(_, run)| !objective.through(run).is_empty()).collect();
-        bases.sort_by_key(|(_, PairedRun { traces, .. })| {
-            (traces.iter().all(|trace| !trace.failures.is_empty()), Reverse(traces[Side::New].covered.len()))
-        });
-        // First come those that bring a changed line, or a call, that those before them do not.
-        let mut routes = HashSet::new();
-        let (first, rest): (Vec<_>, Vec<_>) = bases
-            .into_iter()
-            .partition(|(id, run)| routes.insert((objective.through(run), state[*id].context.last_called())));
-
-        let (constants, words) = (self.constants(), objective.words());
-        let is_used = |leaf: &&Leaf| leaf.slot.names().any(|word| words.contains(word) || word == "sys");
-        let mutation = |(id, _): (TrialId, _)| {
-            let leaves = state[id].context.leaves();
-            let pool: Vec<Literal> =
-                constants.iter().chain(leaves.iter().map(|leaf| &leaf.constant)).cloned().collect();
-            let variations = leaves.iter().filter(is_used).map(|leaf| Variation::of(leaf, Vec::new(), &pool)).collect();
-            Mutation { base: state[id].context.clone(), variations, seed: settings.seed }
-        };
-        first.into_iter().chain(rest).take(BASES).map(mutation).collect()
-    }
-
-    /// The code's constants, those of the changed lines first.
-    fn constants(&self) -> IndexSet<Literal> {
-        let Divergence { pair, changes, outlines, .. } = &self.runner.objective;
-        let mut all = IndexSet::new();
-        for side in Side::BOTH {
-            let text: Vec<&str> = pair.versions[side].subject.source.lines().collect();
-            for &line in &changes.lines[side] {
-                let last = outlines[side].statements.get(&line).map_or(line, |it| it.last_line);
-                let statement = text.get(line as usize - 1..last as usize).unwrap_or_default().join("\n");
-                all.extend(Outline::read(&statement).constants);
-            }
-        }
-        all.extend(outlines.iter().flat_map(|it| it.constants.iter().cloned()));
-        all
-    }
 }
 
 /// A trial for each way through the code, the best first.
 fn distinct_paths(state: &SearchState) -> Vec<TrialId> {
     let (mut trials, mut paths) = (Vec::from_iter(state.ids()), HashSet::new());
     trials.sort_by_key(|&id| Reverse(state[id].merit()));
-    trials.retain(|&id| paths.insert((&state[id].trace.covered, &state[id].trace.branches)));
+    trials.retain(|&id| {
+        let Trace { covered, branches, conditions, .. } = &state[id].trace;
+        paths.insert((covered, branches, conditions))
+    });
     trials
 }
 

@@ -10,7 +10,7 @@ use crate::libraries::science::{self, Installation};
 use crate::sandbox::{self, Sandbox};
 
 /// Each may hold a whole snapshot in memory.
-const MOST_LAYERED: usize = 3;
+const MOST_LAYERED: usize = 4;
 
 /// A sandbox with libraries, and the modules that could not be loaded into it.
 type Layered = (Sandbox, BTreeSet<String>);

@@ -5,6 +5,7 @@ mod introspect;
 mod needs;
 mod notes;
 mod source_files;
+mod twins;
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
@@ -220,7 +221,7 @@ impl Partex {
             })
         };
         // What is made for the tests of one module, or for an inspection, serves no other search, and would only take up memory.
-        let is_shared = options.module.is_none() && !needs.is_suspect;
+        let is_shared = needs.preamble.is_empty() && !needs.is_suspect;
         let (sandbox, fatal) =
             if is_shared { self.sandboxes.layered(key, build)? } else { build().map_err(Error::internal)? };
         Ok(Environment { sandbox: sandbox.until(deadline), supply, fatal, replaced: Vec::new(), notes })

@@ -1,0 +1,50 @@
+"""What the code logs and warns of, at every level, in place of what happens to reach standard error."""
+
+import sys
+from types import FrameType
+from typing import Any
+
+from .. import PROJECT, SNIPPET
+
+_OWN = (SNIPPET, PROJECT)
+# From a library or the interpreter, these are about how the code is written, and not about what it does.
+_FOR_THE_AUTHOR = (DeprecationWarning, PendingDeprecationWarning, ResourceWarning, SyntaxWarning)
+
+_logged: list[str] = []
+_warned: set[str] = set()
+
+
+def start() -> None:
+    import logging
+    import warnings
+
+    make_record = logging.getLogRecordFactory()
+
+    def recorded(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+        record = make_record(*arguments, **keywords)
+        if str(record.pathname).startswith(_OWN):
+            try:
+                _logged.append(f"{record.levelname}: {record.getMessage()}")
+            except Exception as error:
+                _logged.append(f"{record.levelname}: {record.msg!r}, which raises {type(error).__name__}")
+        return record
+
+    logging.setLogRecordFactory(recorded)
+    logging.root.setLevel(logging.NOTSET)
+    logging.lastResort = logging.NullHandler()
+    warnings.simplefilter("always")
+    vars(warnings)["showwarning"] = _on_warning
+
+
+def stop() -> list[tuple[str, str]]:
+    texts = {"log": _logged, "warnings": sorted(_warned)}
+    return [(subject, "\n".join(lines)) for subject, lines in texts.items() if lines]
+
+
+def _on_warning(message: object, category: type[Warning], *_: object) -> None:
+    frame: FrameType | None = sys._getframe(1)
+    while frame and "warnings" in str(frame.f_globals.get("__name__")):
+        frame = frame.f_back
+    is_own = frame is not None and frame.f_code.co_filename.startswith(_OWN) and "warn" in frame.f_code.co_names
+    if is_own or not issubclass(category, _FOR_THE_AUTHOR):
+        _warned.add(f"{category.__name__}: {message}")
