@@ -36,6 +36,7 @@ mod limits;
 mod model;
 mod python;
 mod report;
+mod revisions;
 mod rules;
 mod sandbox;
 pub mod schema;

@@ -67,6 +67,10 @@ pub fn files(options: &Options, total: usize) -> ProgressBar {
     following(options, "{spinner} {elapsed} {pos}/{len} files; {wide_msg}", Some(total as u64))
 }
 
+pub fn comparisons(options: &Options, total: usize) -> ProgressBar {
+    following(options, "{spinner} {elapsed} {pos}/{len} compared; {wide_msg}", Some(total as u64))
+}
+
 /// A line that appears once the work has proved to be slow, and says how far the searches have got.
 fn following(options: &Options, template: &str, total: Option<u64>) -> ProgressBar {
     let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());

@@ -22,8 +22,13 @@ impl Changes {
         if old != new && !trees.iter().all(Tree::is_sound) {
             return Self { lines: [old, new].map(|text| (1..=text.lines().count() as u32).collect()) };
         }
-        let statements = trees.each_ref().map(|tree| statements(tree.root()));
-        let [old_keys, new_keys] = statements.each_ref().map(|all| all.iter().map(|(key, _)| key).collect::<Vec<_>>());
+        let statements = trees.each_ref().map(|tree| Statements::read(tree.root().children(), &|_| false, &|_| false));
+        Self::among(statements.each_ref())
+    }
+
+    pub fn among(statements: [&Statements; 2]) -> Self {
+        let statements = statements.map(|it| &it.0);
+        let [old_keys, new_keys] = statements.map(|all| all.iter().map(|(key, _)| key).collect::<Vec<_>>());
         let mut changes = Self::default();
         for operation in capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
             if let (DiffTag::Delete | DiffTag::Insert | DiffTag::Replace, old, new) = operation.as_tag_tuple() {
@@ -39,40 +44,79 @@ impl Changes {
         self.lines.iter().all(BTreeSet::is_empty)
     }
 
+    pub fn extend(&mut self, more: &Self) {
+        Side::BOTH.into_iter().for_each(|side| self.lines[side].extend(&more.lines[side]));
+    }
+
     pub fn filtered(&self, keeps: impl Fn(Side, u32) -> bool) -> Self {
         Self { lines: Side::BOTH.map(|side| self.lines[side].iter().copied().filter(|&it| keeps(side, it)).collect()) }
     }
 }
 
 /// Each statement as its depth and tokens, with its line. An `else` goes by the line of what is under it.
-fn statements(root: Node) -> Vec<((usize, Vec<String>), u32)> {
-    let is_apart = |node: Node| {
-        node.is("block")
-            || ["elif", "else", "except", "finally"].iter().any(|it| node.kind().strip_suffix("_clause") == Some(it))
-    };
-    let mut found = Vec::new();
-    let mut pending: Vec<(Node, usize)> = root.children().into_iter().rev().map(|node| (node, 0)).collect();
-    while let Some((node, depth)) = pending.pop() {
-        if node.is("block") {
-            pending.extend(node.children().into_iter().rev().map(|inner| (inner, depth + 1)));
-            continue;
-        }
-        if node.is("expression_statement")
-            && node.first().and_then(Literal::of).is_some_and(|it| matches!(it, Literal::Str(_)))
-        {
-            continue;
-        }
-        let parts: Vec<Node> = node.descendants_where(|part| !is_apart(part))[1..]
-            .iter()
-            .copied()
-            .filter(|&part| is_apart(part))
-            .collect();
-        let is_silent = matches!(node.kind(), "else_clause" | "finally_clause");
-        let starts = parts.first().and_then(|block| block.first()).filter(|_| is_silent).unwrap_or(node);
-        found.push(((depth, node.tokens(is_apart)), starts.field("definition").unwrap_or(starts).line()));
-        pending.extend(parts.into_iter().rev().map(|part| (part, depth)));
+#[derive(Default)]
+pub struct Statements(Vec<((usize, Vec<String>), u32)>);
+
+impl Statements {
+    /// A statement and all under it, less the statements that are `left out` and the tokens of what is `moot`.
+    pub fn of(statement: Node, is_left_out: impl Fn(Node) -> bool, is_moot: impl Fn(Node) -> bool) -> Self {
+        Self::read(vec![statement], &is_left_out, &is_moot)
     }
-    found
+
+    pub fn extend(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = &[String]> {
+        self.0.iter().map(|((_, tokens), _)| &tokens[..])
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().map(|(_, line)| *line)
+    }
+
+    /// The line of the statement that a line is in.
+    pub fn start_of(&self, line: u32) -> Option<u32> {
+        self.lines().filter(|&start| start <= line).max().or(self.lines().next())
+    }
+
+    fn read(top: Vec<Node>, is_left_out: &dyn Fn(Node) -> bool, is_moot: &dyn Fn(Node) -> bool) -> Self {
+        let is_apart = |node: Node| {
+            node.is("block")
+                || ["elif", "else", "except", "finally"]
+                    .iter()
+                    .any(|it| node.kind().strip_suffix("_clause") == Some(it))
+        };
+        let mut found = Vec::new();
+        let mut pending: Vec<(Node, usize)> = top.into_iter().rev().map(|node| (node, 0)).collect();
+        while let Some((node, depth)) = pending.pop() {
+            if node.is("block") {
+                pending.extend(node.children().into_iter().rev().map(|inner| (inner, depth + 1)));
+                continue;
+            }
+            if is_left_out(node) {
+                continue;
+            }
+            if node.is("expression_statement")
+                && node.first().and_then(Literal::of).is_some_and(|it| matches!(it, Literal::Str(_)))
+            {
+                continue;
+            }
+            let parts: Vec<Node> = node.descendants_where(|part| !is_apart(part))[1..]
+                .iter()
+                .copied()
+                .filter(|&part| is_apart(part))
+                .collect();
+            let is_silent = matches!(node.kind(), "else_clause" | "finally_clause");
+            let starts = parts.first().and_then(|block| block.first()).filter(|_| is_silent).unwrap_or(node);
+            found.push((
+                (depth, node.tokens(|part| is_apart(part) || is_moot(part))),
+                starts.field("definition").unwrap_or(starts).line(),
+            ));
+            pending.extend(parts.into_iter().rev().map(|part| (part, depth)));
+        }
+        Self(found)
+    }
 }
 
 /// The lines worth covering: those outside functions, and those of each function that is changed or uses a change.

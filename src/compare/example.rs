@@ -1,10 +1,137 @@
-//! A context in one line.
+//! A context in one line, and what a few calls of new code come to.
 
 use std::collections::BTreeSet;
 
-use crate::context::Context;
+use crate::analysis::Outline;
+use crate::context::{Context, Item, Origin, RECEIVER, Section, Value};
+use crate::schema::{AspectKind, Example, OutcomeKind, Prefix};
+use crate::search::{Budget, Fuel, RunError, RunMode, Settings, Subject};
+use crate::trace::{Observation, Trace};
 
+/// A value that is longer keeps its variable.
+const MAX_INLINED: usize = 60;
+const MAX_EXAMPLES: usize = 3;
+
+/// `shipping(30)`, `fee(3) where rate = 2`, or without a call just `rate = 2`.
+///
 /// `words` are the identifiers and strings of the code that it is for.
-pub fn of(context: &Context, _words: &BTreeSet<&str>) -> String {
-    context.driver().lines().last().unwrap_or_default().to_owned()
+pub fn of(context: &Context, words: &BTreeSet<&str>) -> String {
+    let names = context.items().rev().filter_map(|(_, item)| item.name());
+    let context = names
+        .filter(|name| !words.contains(name))
+        .fold(context.clone(), |context, name| inlined(&context, name).unwrap_or(context));
+    let (mut calls, mut given) = (Vec::new(), Vec::new());
+    for (section, item) in context.items() {
+        let list = match item {
+            Item::Call(_) if section == Section::Driver => &mut calls,
+            Item::Raw { .. } if section == Section::Driver && item.binds().is_empty() => &mut calls,
+            Item::Import(_) => continue,
+            // That a module or a function is made up goes without saying, unless it gives something.
+            Item::Class(_) | Item::Function { .. } if !item.name().is_some_and(|it| words.contains(it)) => continue,
+            Item::Class(_) | Item::Bind { .. } if is_scenery(item) => continue,
+            _ => &mut given,
+        };
+        list.push(in_one_line(item));
+    }
+    match (calls.join("; "), given.join(", ")) {
+        (only, none) | (none, only) if none.is_empty() => only,
+        (calls, given) => format!("{calls} where {given}"),
+    }
+}
+
+/// With the value of a variable in the one place that uses it, if that stays readable.
+fn inlined(context: &Context, name: &str) -> Option<Context> {
+    let mut bindings = context.items().map(|(_, item)| item).filter(|item| item.name() == Some(name));
+    let (Some(Item::Bind { value, .. }), None) = (bindings.next(), bindings.next()) else { return None };
+    let [only] = Vec::from_iter(context.values().filter(|it| it.as_variable() == Some(name)))[..] else { return None };
+    let is_argument = |call: &Value| call.as_call().is_some_and(|(_, all)| all.iter().any(|it| it.value.is(only)));
+    let needs_no_brackets =
+        value.as_call().is_some() || value.constant().is_some() || context.values().any(is_argument);
+    let replaced = (needs_no_brackets && value.to_string().len() <= MAX_INLINED)
+        .then(|| context.replacing(&[(only, value.clone())]))?;
+    Some(replaced.filter_map(|_, item| (item.name() != Some(name)).then(|| item.clone())))
+}
+
+/// Whether it only lets the code load: `sys.modules['db'] = Stub()`, `__package__ = 'shop'`, an empty class.
+fn is_scenery(item: &Item) -> bool {
+    match item {
+        Item::Bind { target, .. } => {
+            ["sys.modules[", "__package__"].iter().any(|it| target.to_string().starts_with(it))
+        }
+        _ => item.values().iter().all(|value| value.as_variable().is_some()),
+    }
+}
+
+fn in_one_line(item: &Item) -> String {
+    let text = Vec::from_iter(item.to_string().lines().map(|line| line.trim().to_owned())).join(" ");
+    text.replace(RECEIVER, "self").replace("lambda *_, **__:", "lambda:").replace("lambda *_:", "lambda:")
+}
+
+/// The calls in the drivers of these prefixes, each with its result.
+pub fn examples(subject: Subject, prefixes: &[Prefix], settings: &Settings) -> Result<Vec<Example>, RunError> {
+    let outline = Outline::read(subject.source);
+    let words = outline.statements.values().flat_map(|it| &it.words).map(String::as_str).collect();
+    let (mut budget, mut examples) = (Budget::new(settings, subject.runner.fuel_scale()), Vec::new());
+    let contexts = prefixes.iter().map(|it| Context::parse(&it.prefix, &it.driver, Origin::Inferred));
+    for context in contexts.flat_map(|context| with_each_call_alone(&context)).take(MAX_EXAMPLES) {
+        let watched = context.watched(&[]);
+        let trace = budget.run(subject.runner, [watched.prefix(), watched.driver()], RunMode::Watch, Fuel::Search)?;
+        let example = result(&trace).map(|result| Example { call: of(&context, &words), result });
+        examples.extend(example.filter(|it| !examples.contains(it)));
+    }
+    Ok(examples)
+}
+
+fn with_each_call_alone(context: &Context) -> Vec<Context> {
+    let is_call = |section: Section, item: &Item| section == Section::Driver && matches!(item, Item::Call(_));
+    let calls = context.items().filter(|(section, item)| is_call(*section, item));
+    let alone = |(_, call): (_, &Item)| {
+        let mut is_past = false;
+        context.filter_map(|section, item| {
+            let is_it = std::ptr::eq(item, call);
+            let is_kept = is_it || !(is_past || is_call(section, item));
+            is_past |= is_it;
+            is_kept.then(|| item.clone())
+        })
+    };
+    calls.map(alone).collect()
+}
+
+/// `None` if the call did not end.
+fn result(trace: &Trace) -> Option<String> {
+    let returned = trace.observations.iter().rev().find_map(|it| match it {
+        Observation::Did { kind: AspectKind::Result, value, .. } => Some(value.clone()),
+        _ => None,
+    });
+    match (trace.failures.first(), returned) {
+        (Some(failure), _) if failure.message.is_empty() => Some(format!("raises {}", failure.kind)),
+        (Some(failure), _) => Some(format!("raises {}: {}", failure.kind, failure.message)),
+        _ if trace.outcome.kind == OutcomeKind::Exited => Some("exits".to_owned()),
+        (None, Some(none)) if none == "None" && !trace.stdout.is_empty() => {
+            Some(format!("prints {:?}", trace.stdout.trim_end()))
+        }
+        (None, returned) => returned,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn example(prefix: &str, driver: &str) -> String {
+        of(&Context::of(prefix, driver), &BTreeSet::from(["rate", "fee"]))
+    }
+
+    #[test]
+    fn values_go_into_the_call_unless_the_code_knows_them_by_name() {
+        assert_eq!(example("import sys\nsys.modules['db'] = Stub()", "items = [1]\nfee(items)"), "fee([1])");
+        assert_eq!(example("rate = 2", "fee(3)"), "fee(3) where rate = 2");
+        assert_eq!(example("rate = 2", ""), "rate = 2");
+    }
+
+    #[test]
+    fn an_object_that_is_used_twice_keeps_its_name() {
+        let driver = "_instance = Cart()\n_instance.items = []\n_instance.total()";
+        assert_eq!(example("", driver), "self.total() where self = Cart(), self.items = []");
+    }
 }

@@ -13,8 +13,9 @@ mod variables;
 
 use std::collections::BTreeSet;
 
-pub use changes::Changes;
+pub use changes::{Changes, Statements};
 pub use diff::diff;
+pub use example::examples;
 pub use replay::replay;
 pub use side::Side;
 

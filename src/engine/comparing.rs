@@ -1,6 +1,5 @@
 //! `diff` and `replay`, from snippets and saved results.
 
-use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
 use super::preparing::prepare_for;
@@ -9,7 +8,7 @@ use crate::agents::Policy;
 use crate::compare::{self, Changes, Side, Version};
 use crate::sandbox::{Program, Purpose, Sandbox};
 use crate::schema::{Comparison, Replay, Report};
-use crate::snippet::{Extent, Selection, Snippet};
+use crate::snippet::{Extent, Snippet};
 
 /// The id of the input at fault, and the fault.
 type InputError = (String, Error);
@@ -87,52 +86,6 @@ impl Partex {
         ([old, new.options], new.note)
     }
 
-    /// Compares each function that a change touches, and then the files as wholes for the changed lines that are left.
-    /// After an error there are still the comparisons that were made.
-    pub(crate) fn diff_files(&self, files: &[Named; 2], options: &Options) -> (Vec<Comparison>, Option<InputError>) {
-        let mut left = Changes::between(&files[Side::Old].snippet.source, &files[Side::New].snippet.source);
-        let compare = |(name, changes): &(String, Changes)| self.diff_function(files, name, changes, options);
-        let (mut comparisons, mut first_error) = (Vec::new(), None);
-        for result in options.supervision.workers.map(&changes_by_function(files, &left), compare) {
-            match result {
-                Ok(None) => {}
-                Ok(Some(comparison)) => {
-                    for (left, side) in left.lines.iter_mut().zip([&comparison.old, &comparison.new]) {
-                        *left = &*left - &BTreeSet::from_iter(side.changed.iter().copied());
-                    }
-                    comparisons.push(comparison);
-                }
-                Err(error) => first_error = first_error.or(Some(error)),
-            }
-        }
-        if first_error.is_none() && !left.is_empty() {
-            first_error = self.diff_snippets(files, None, Some(&left), options).map(|it| comparisons.push(it)).err();
-        }
-        (comparisons, first_error)
-    }
-
-    /// `None` if the function has none of these changes, and needs no line that has one.
-    fn diff_function(
-        &self,
-        files: &[Named; 2],
-        name: &str,
-        changes: &Changes,
-        options: &Options,
-    ) -> Result<Option<Comparison>, InputError> {
-        let (id, selection) = (&files[Side::New].id, Selection::Name(name.to_owned()));
-        let select = |side: Side| {
-            let Named { id, snippet } = &files[side];
-            let snippet = snippet.clone().narrowed(Some(&selection)).map_err(Error::unusable)?;
-            Ok(Named { id: format!("{id}::{name}"), snippet })
-        };
-        let versions = supervised(&options.about(id), || Ok([select(Side::Old)?, select(Side::New)?]));
-        let versions = versions.map_err(|error| (id.clone(), error))?;
-        let own = changes.filtered(|side, line| versions[side].snippet.line(line).is_some_and(|it| !it.is_empty()));
-        let comparison =
-            (!own.is_empty()).then(|| self.diff_snippets(&versions, None, Some(&own), options)).transpose()?;
-        Ok(comparison.filter(|it| !it.old.changed.is_empty() || !it.new.changed.is_empty()))
-    }
-
     pub(crate) fn replay_result(
         &self,
         saved: &Report,
@@ -162,22 +115,6 @@ impl Partex {
         replay.cost.seconds = rounded(start.elapsed().as_secs_f64());
         Ok(replay)
     }
-}
-
-/// Each function of both versions, with those of `all` the changes that may bear on it, if there are any.
-///
-/// A changed function is compared in its own right, and not again for each one that calls it.
-fn changes_by_function(files: &[Named; 2], all: &Changes) -> Vec<(String, Changes)> {
-    let functions = files.each_ref().map(|file| file.snippet.function_lines());
-    let shared = Vec::from_iter(functions[Side::New].keys().filter(|name| functions[Side::Old].contains_key(*name)));
-    let owners = Side::BOTH.map(|side| {
-        let owner = |line: u32| shared.iter().find(|name| functions[side][**name].iter().any(|it| it.contains(&line)));
-        HashMap::<_, _>::from_iter(all.lines[side].iter().filter_map(|&line| Some((line, *owner(line)?))))
-    });
-    let with_its_changes = |name: &String| {
-        (name.clone(), all.filtered(|side, line| owners[side].get(&line).is_none_or(|owner| *owner == name)))
-    };
-    shared.iter().copied().map(with_its_changes).filter(|(_, changes)| !changes.is_empty()).collect()
 }
 
 /// [`supervised`], for work that says which input is at fault. What is no input's fault goes by `id`.

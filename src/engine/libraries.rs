@@ -66,6 +66,10 @@ impl Project {
         let unusable = |cause| Error::library(format!("cannot use the project {}: {cause}", folder.display()));
         Ok(Self(Sources::read(folder).map_err(unusable)?.into()))
     }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.0.folder
+    }
 }
 
 impl PartialEq for Wheelhouse {

@@ -6,13 +6,13 @@
 use std::collections::HashSet;
 
 /// No package reads a larger one as it loads.
-const MAX_BYTES: u64 = 4 << 20;
+pub const MAX_BYTES: u64 = 4 << 20;
 
 /// `others` have their paths and sizes.
-pub fn named_by(code: &[(String, Vec<u8>)], mut others: Vec<(String, u64)>) -> Vec<(String, u64)> {
+pub fn named_by(code: &[(String, impl AsRef<[u8]>)], mut others: Vec<(String, u64)>) -> Vec<(String, u64)> {
     let packages: HashSet<&str> = code.iter().filter_map(|(path, _)| path.strip_suffix("/__init__.py")).collect();
     let names: HashSet<&[u8]> = others.iter().flat_map(|(path, _)| names_for(path, &packages)).collect();
-    let words = code.iter().flat_map(|(_, text)| text.split(|byte| matches!(byte, b'"' | b'\'' | b'/')));
+    let words = code.iter().flat_map(|(_, text)| text.as_ref().split(|byte| matches!(byte, b'"' | b'\'' | b'/')));
     let named: HashSet<&[u8]> = words.filter(|word| names.contains(word)).collect();
     others.retain(|(path, size)| *size <= MAX_BYTES && names_for(path, &packages).any(|name| named.contains(name)));
     others

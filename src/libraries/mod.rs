@@ -25,7 +25,9 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
+pub use data_files::named_by as data_named_by;
 pub use finder::Finder;
+pub use layout::{LAYOUTS, slashed};
 pub use package::{Package, SourceFile, Trigger};
 pub use project::Sources;
 pub use wheel::Unpacked;

@@ -84,6 +84,27 @@ impl Sources {
         Ok(Self { folder: folder.to_owned(), base: base.to_owned(), ..Self::of(files) })
     }
 
+    /// The project in one `folder` of some files that are in memory, without what is hidden. `base` is the folder that
+    /// its modules are named from. All are paths from one root, which is the empty path.
+    pub fn among<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>, folder: &str, base: &str) -> Self {
+        let mut room = MAX_BYTES;
+        let copy = |(path, bytes): (&str, &[u8])| {
+            let path =
+                slashed(Path::new(path).strip_prefix(base).ok().filter(|_| Path::new(path).starts_with(folder))?);
+            let is_hidden = path.split('/').any(|name| name.starts_with('.'));
+            let fits = path.ends_with(".py") || bytes.len() as u64 <= data_files::MAX_BYTES;
+            room = room.checked_sub(bytes.len() as u64).filter(|_| fits && !is_hidden)?;
+            Some((path, bytes.to_vec()))
+        };
+        Self { folder: folder.into(), base: base.into(), ..Self::of(files.filter_map(copy).collect()) }
+    }
+
+    /// The dotted name of one of the files that it was made [among](Self::among).
+    pub fn module_among(&self, file: &Path) -> Option<String> {
+        let is_package = |layout: &str| self.modules.contains_key(layout.trim_end_matches('/'));
+        self.module_by_path(&slashed(file.strip_prefix(&self.base).ok()?), is_package)
+    }
+
     pub(super) fn of(files: Vec<(String, Vec<u8>)>) -> Self {
         let sha256 = sha256_of_files(&files);
         let files: Vec<_> = files.into_iter().map(|(path, bytes)| (path, Blob::from(bytes))).collect();
@@ -114,9 +135,12 @@ impl Sources {
     /// The dotted name by which one of the host's files is imported, if it is in the project.
     pub fn module_at(&self, file: &Path) -> Option<String> {
         let path = slashed(file.canonicalize().ok()?.strip_prefix(&self.base).ok()?);
-        let is_layout = |layout: &&&str| !is_package(&self.base.join(layout));
-        let inner = LAYOUTS.iter().filter(is_layout).find_map(|layout| path.strip_prefix(layout));
-        module_of(inner.unwrap_or(&path)).filter(|name| self.modules.contains_key(name))
+        self.module_by_path(&path, |layout| is_package(&self.base.join(layout)))
+    }
+
+    fn module_by_path(&self, path: &str, is_package: impl Fn(&str) -> bool) -> Option<String> {
+        let inner = LAYOUTS.iter().filter(|layout| !is_package(layout)).find_map(|layout| path.strip_prefix(layout));
+        module_of(inner.unwrap_or(path)).filter(|name| self.modules.contains_key(name))
     }
 
     pub fn provides(&self, module: &str) -> bool {

@@ -3,8 +3,8 @@
 //! The text carries ANSI styles, which the stream that prints it removes where they are not wanted. No meaning rests
 //! on them. Whatever came from a snippet or the guest passes through [`text::escape`] first.
 
-mod comparison;
 mod diagnostic;
+mod diff;
 mod effects;
 mod excerpt;
 pub mod export;
@@ -23,8 +23,8 @@ mod terminal;
 mod tests;
 mod text;
 
-pub use comparison::{change_set, comparison, replay};
 pub use diagnostic::{Health, check, error, rejection, warning};
+pub use diff::{Form, change_set, comparison, replay};
 pub use inspection::view as inspection;
 pub use lcov::lcov;
 pub use phrases::thread_hazard;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Outcome, Rejection, Suggestion};
+use super::{Cost, Outcome, Suggestion};
 
 /// The result of `diff --json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -203,20 +203,4 @@ pub enum Standing {
     NowPasses,
     /// It does something else.
     Changed,
-}
-
-/// The result of `diff --git --json`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct ChangeSet {
-    /// The format's [version](super::VERSION).
-    pub schema: u32,
-    /// What may be concluded of them all.
-    pub verdict: Verdict,
-    /// The revision that the working tree was compared with.
-    pub revision: String,
-    /// One for each changed function, and one for each file with changes outside those.
-    pub comparisons: Vec<Comparison>,
-    /// The files that could not be compared.
-    pub errors: Vec<Rejection>,
 }

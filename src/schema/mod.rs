@@ -2,6 +2,7 @@
 //!
 //! This module imports nothing else of partex. Line numbers start at 1 and are those of the user's own file.
 
+mod change_set;
 mod comparison;
 mod inspection;
 mod report;
@@ -11,9 +12,9 @@ mod test_file;
 mod threads;
 mod values;
 
+pub use change_set::{Added, ChangeSet, Example, Moved, Removed, User};
 pub use comparison::{
-    Aspect, AspectKind, ChangeSet, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Unsettled,
-    Verdict,
+    Aspect, AspectKind, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Unsettled, Verdict,
 };
 pub(crate) use inspection::{Concern, IN_THE_PACKAGE};
 pub use inspection::{InspectedFile, Inspection, PackageEffect, Unseen, UnseenKind, When};
@@ -43,7 +44,7 @@ pub(crate) fn json_schema() -> String {
         Rejection(Rejection),
         Execution(Execution),
         Comparison(Box<Comparison>),
-        ChangeSet(ChangeSet),
+        ChangeSet(Box<ChangeSet>),
         Replay(Replay),
         TestFile(TestFile),
         Inspection(Inspection),

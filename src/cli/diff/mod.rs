@@ -1,39 +1,54 @@
 //! `partex diff`
 
+mod change;
 mod git;
 
 use std::io;
 use std::path::PathBuf;
+
+use serde::Serialize;
 
 use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::library_flags::FindingFlags;
 use super::model_flags::NamedModelFlags;
 use super::{Status, console, input, progress, supervising};
-use crate::engine::Named;
-use crate::report;
-use crate::schema::{self, ChangeSet, Verdict};
+use crate::report::{self, Form};
+use crate::schema::Verdict;
 
 const EXAMPLES: &str = "\
 Examples:
   partex diff before.py after.py                      two versions of a snippet or a file
   partex diff old/cart.py::Cart.add cart.py::Cart.add one method of each
-  partex diff --git main                              every function that differs from that revision
-  partex diff --git HEAD src/ --json                  only under src/, as JSON";
+  partex diff --git main...HEAD                       what this branch changes, as a pull request shows it
+  partex diff --git HEAD src/ --json                  what is not committed yet under src/, as JSON
+  partex diff --staged                                what the next commit would change";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, override_usage = "partex diff [OPTIONS] <OLD> <NEW>\n       partex diff [OPTIONS] --git <REV> [PATH]...")]
+#[command(after_help = EXAMPLES, override_usage = "partex diff [OPTIONS] <OLD> <NEW>\n       partex diff [OPTIONS] --git <REV> [PATH]...\n       partex diff [OPTIONS] --staged [PATH]...")]
 pub struct Diff {
-    /// OLD and NEW, each FILE or FILE::NAME; with --git, the paths to look under
-    #[arg(value_name = "PATH", required_unless_present = "git")]
+    /// OLD and NEW, each FILE or FILE::NAME; with --git, the files, folders or FILE::NAME to look at
+    #[arg(value_name = "PATH", required_unless_present_any = ["git", "staged"])]
     paths: Vec<PathBuf>,
 
-    /// Compare the working tree's Python files with this revision, function by function
+    /// Compare revisions function by function: A with the working tree, A..B, or A...B from their merge base
     #[arg(long, value_name = "REV")]
     git: Option<String>,
 
-    /// Print the result as one line of JSON
+    /// Compare what is staged with HEAD, or with the revision of --git
     #[arg(long)]
+    staged: bool,
+
+    /// Show each difference in full: the changed lines, the prefix and both behaviours
+    #[arg(long)]
+    details: bool,
+
+    /// How to print the result
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    format: Format,
+
+    /// Print the result as one line of JSON
+    #[arg(long, conflicts_with = "format")]
     json: bool,
 
     /// Functions to work on at once, with --git [default: one for each core]
@@ -50,72 +65,70 @@ pub struct Diff {
     finding: FindingFlags,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// For a terminal
+    #[default]
+    Text,
+    /// To post on a pull request
+    Markdown,
+    /// The same as --json
+    Json,
+}
+
 impl Diff {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
-        let verdict = match (&self.git, &self.paths[..]) {
-            (Some(revision), _) => self.since(revision),
-            (None, [old, new]) if !(input::is_dash(old) && input::is_dash(new)) => self.between([old, new]),
-            (None, _) => {
-                Err(CommandError::Other("name two versions to compare, OLD and NEW, or give --git REV".to_owned()))
-            }
+        let verdict = match &self.paths[..] {
+            _ if self.git.is_some() || self.staged => self.revisions(),
+            [old, new] if !(input::is_dash(old) && input::is_dash(new)) => self.between([old, new]),
+            _ => Err(CommandError::Other("name two versions to compare, OLD and NEW, or give --git REV".to_owned())),
         };
-        let verdict = input::with_error_record(verdict, self.json)?;
+        let verdict = input::with_error_record(verdict, self.format() == Format::Json)?;
         Ok(if verdict == Verdict::NoDifferenceFound { Status::Done } else { Status::CheckFailed })
     }
 
     fn between(&self, paths: [&PathBuf; 2]) -> Result<Verdict, CommandError> {
         let options = self.finding.add_to(self.model.add_to(self.search.options()?, 1)?);
         let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
-        let versions: [Named; 2] = [old?, new?];
+        let versions = [old?, new?];
         let partex = progress::sandbox()?;
         let options = supervising::supervised(options, self.search.max_time(), 1);
         let bar = progress::searching(&options);
-        let comparison = partex.diff_snippets(&versions, None, None, &options);
+        let comparison = partex.diff_versions(versions, &options);
         bar.finish_and_clear();
         let comparison = comparison?;
-        if self.json {
-            console::show_json(&comparison)?;
-        } else {
-            console::show(&report::comparison(&comparison, console::width(io::stdout())))?;
-        }
+        self.show(&comparison, |form| report::comparison(&comparison, form))?;
         Ok(comparison.verdict)
     }
 
-    fn since(&self, revision: &str) -> Result<Verdict, CommandError> {
+    fn revisions(&self) -> Result<Verdict, CommandError> {
         let jobs = supervising::jobs(self.jobs);
-        let options = self.model.add_to(self.search.options()?, jobs)?;
-        let files = git::changed_files(revision, &self.paths)?;
+        let options = self.finding.add_to(self.model.add_to(self.search.options()?, jobs)?);
+        let mut change = change::read(self.git.as_deref(), self.staged, &self.paths, &options)?;
+        change.time = self.search.max_time().unwrap_or(change.time);
         let partex = progress::sandbox()?;
-        let options = supervising::supervised(options, self.search.max_time(), jobs);
-        let bar = progress::files(&options, files.len());
-        let compared = options.supervision.workers.map(&files, |file| {
-            let (comparisons, error) = match file.versions(revision, options.reader()) {
-                Ok(both) => partex.diff_files(&both, &options),
-                Err(CommandError::Snippet(id, error)) => (Vec::new(), Some((id, error))),
-                Err(other) => return Err(other),
-            };
-            bar.inc(1);
-            Ok((comparisons, error))
-        });
+        let options = supervising::supervised(options, Some(change.time), jobs);
+        let plan = change.plan().map_err(|error| CommandError::Other(error.to_string()))?;
+        let bar = progress::comparisons(&options, plan.tasks.len());
+        let (all, errors) = partex.diff_revisions(&change, plan, &options, &|| bar.inc(1));
         bar.finish_and_clear();
-        let (mut comparisons, mut errors) = (Vec::new(), Vec::new());
-        for file in compared {
-            let (found, error) = file?;
-            comparisons.extend(found);
-            // A file that cannot be compared must not pass for one without a difference, nor stop the others.
-            if let Some((id, error)) = error {
-                console::tell(&report::rejection(&id, &error, console::width(io::stderr())));
-                errors.push(error.record(&id));
-            }
+        for (id, error) in errors.iter().filter(|(_, error)| !error.is_stop()) {
+            console::tell(&report::rejection(id, error, console::width(io::stderr())));
         }
-        let verdicts = comparisons.iter().map(|it| it.verdict).chain(errors.iter().map(|_| Verdict::Inconclusive));
-        let verdict = verdicts.max().unwrap_or(Verdict::NoDifferenceFound);
-        let all = ChangeSet { schema: schema::VERSION, verdict, revision: revision.to_owned(), comparisons, errors };
-        if self.json {
-            console::show_json(&all)?;
-        } else {
-            console::show(&report::change_set(&all, console::width(io::stdout())))?;
+        self.show(&all, |form| report::change_set(&all, form))?;
+        Ok(all.verdict)
+    }
+
+    fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format }
+    }
+
+    fn show(&self, record: &impl Serialize, view: impl Fn(Form) -> String) -> Result<(), CommandError> {
+        let (details, width) = (self.details, console::width(io::stdout()));
+        match self.format() {
+            Format::Text => console::show(&view(Form::Text { details, width })),
+            Format::Markdown => console::show(&view(Form::Markdown { details })),
+            Format::Json => console::show_json(record),
         }
-        Ok(verdict)
     }
 }

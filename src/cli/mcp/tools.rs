@@ -106,7 +106,7 @@ impl Tools {
     fn diff(&self, diff: requests::Diff, options: &Options) -> Result<Value, (String, Error)> {
         let old = read("old", &diff.old, diff.name.clone(), diff.old_lines, options)?;
         let new = read("new", &diff.new, diff.name, diff.new_lines, options)?;
-        Ok(replies::comparison(&self.sandbox()?.diff_snippets(&[old, new], None, None, options)?))
+        Ok(replies::comparison(&self.sandbox()?.diff_versions([old, new], options)?))
     }
 
     fn replay(&self, replay: requests::Replay, options: &Options) -> Result<Value, (String, Error)> {

@@ -82,7 +82,8 @@ impl Snippet {
         outer_functions(Tree::parse(&self.source).root())
     }
 
-    fn focused(&self, tree: &Tree, focus: Vec<RangeInclusive<u32>>) -> Self {
+    /// Some lines with what they need. `tree` is that of the source.
+    pub fn focused(&self, tree: &Tree, focus: Vec<RangeInclusive<u32>>) -> Self {
         let needs::Kept { lines, emptied } = needs::kept(tree.root(), &focus);
         let mut snippet = self.keeping(|line| lines.contains(&line));
         let filled = (1..).zip(snippet.source.lines()).zip(self.source.lines()).map(|((number, kept), original)| {

@@ -1,13 +1,14 @@
-//! What `partex diff` and `partex replay` show.
+//! A comparison or a replay in full: the changed lines, each context, and both behaviours side by side.
 
 use anstyle::Style;
 use similar::{DiffTag, TextDiff};
 use unicode_width::UnicodeWidthStr;
 
-use super::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
-use super::phrases::{self, count};
-use super::text::{escape, wrap};
-use crate::schema::{Aspect, AspectKind, ChangeSet, Comparison, Replay, Report, Side, Standing, Verdict};
+use super::doubts;
+use crate::report::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
+use crate::report::phrases::{self, count};
+use crate::report::text::{escape, wrap};
+use crate::schema::{Aspect, AspectKind, Comparison, Replay, Report, Side, Standing, Verdict};
 
 /// Of output or calls that differ, only so many lines of each side are shown.
 const MAX_ROWS: usize = 6;
@@ -15,30 +16,6 @@ const MAX_LINES: usize = 10;
 /// Below this, the two sides go one under the other.
 const MIN_COLUMN: usize = 24;
 const MAX_COLUMN: usize = 60;
-
-pub fn comparison(comparison: &Comparison, width: Option<usize>) -> String {
-    let mut page = Page::new(width);
-    compared(&mut page, comparison);
-    page.finish()
-}
-
-pub fn change_set(all: &ChangeSet, width: Option<usize>) -> String {
-    let mut page = Page::new(width);
-    for comparison in &all.comparisons {
-        compared(&mut page, comparison);
-        page.blank();
-    }
-    let with = |verdict| all.comparisons.iter().filter(|it| it.verdict == verdict).count();
-    let text = format!(
-        "since {}: {} different, {} inconclusive, {} with no difference found",
-        all.revision,
-        with(Verdict::Different),
-        with(Verdict::Inconclusive) + all.errors.len(),
-        with(Verdict::NoDifferenceFound),
-    );
-    page.prose(&[(style_of(all.verdict).bold(), "In all ")], PLAIN, &text);
-    page.finish()
-}
 
 pub fn replay(replay: &Replay, saved: &Report, width: Option<usize>) -> String {
     let mut page = Page::new(width);
@@ -67,7 +44,7 @@ pub fn replay(replay: &Replay, saved: &Report, width: Option<usize>) -> String {
     page.finish()
 }
 
-fn compared(page: &mut Page, comparison: &Comparison) {
+pub fn compared(page: &mut Page, comparison: &Comparison) {
     let Comparison { verdict, old, new, differences, undefined, compared, notes, cost, .. } = comparison;
     page.prose(&[], STRONG, &format!("{} → {}", old.id, new.id));
     quote(page, old, &old.changed, (BAD, "-"));
@@ -90,6 +67,18 @@ fn compared(page: &mut Page, comparison: &Comparison) {
             page.prose(&[(FAINT, "  by model   ")], PLAIN, &phrases::suggested(&difference.suggested));
         }
         aspects(page, &difference.aspects, ["old", "new"]);
+    }
+    for unsettled in &comparison.unsettled {
+        page.blank();
+        page.prose(&[(STRONG, "Unsettled: ")], PLAIN, &doubts::unsettled(unsettled).plain());
+        context(page, &unsettled.difference.prefix, &unsettled.difference.driver);
+        aspects(page, &unsettled.difference.aspects, ["old", "new"]);
+    }
+    if !old.one_way.is_empty() || !new.one_way.is_empty() {
+        page.blank();
+        page.prose(&[], STRONG, "Changed, with a condition that went only one way");
+        quote(page, old, &old.one_way, (BAD, "-"));
+        quote(page, new, &new.one_way, (GOOD, "+"));
     }
     if !old.not_run.is_empty() || !new.not_run.is_empty() {
         page.blank();
@@ -121,7 +110,7 @@ fn compared(page: &mut Page, comparison: &Comparison) {
     page.prose(&[(style_of(*verdict).bold(), word)], PLAIN, &effort);
 }
 
-fn style_of(verdict: Verdict) -> Style {
+pub fn style_of(verdict: Verdict) -> Style {
     match verdict {
         Verdict::NoDifferenceFound => GOOD,
         Verdict::Inconclusive => NOTABLE,
@@ -131,7 +120,7 @@ fn style_of(verdict: Verdict) -> Style {
 
 fn quote(page: &mut Page, side: &Side, lines: &[u32], (style, sign): (Style, &str)) {
     for &number in lines.iter().take(MAX_LINES) {
-        let text = side.source.lines().nth(number as usize - 1).unwrap_or_default();
+        let text = side.source.lines().nth((number as usize).saturating_sub(1)).unwrap_or_default();
         page.clipped(&[(style, &format!("  {sign}")), (FAINT, &format!("{number:>4} │ "))], PLAIN, text);
     }
     if let Some(rest) = lines.get(MAX_LINES..).filter(|rest| !rest.is_empty()) {
@@ -190,6 +179,8 @@ fn title(Aspect { kind, subject, .. }: &Aspect) -> String {
         AspectKind::Effects => "effects".to_owned(),
         AspectKind::Calls => "calls to stand-ins".to_owned(),
         AspectKind::Covered => "lines covered".to_owned(),
+        #[allow(unreachable_patterns, reason = "a kind whose subject says it all needs no arm")]
+        _ => subject.clone(),
     }
 }
 

@@ -1,0 +1,22 @@
+//! Two revisions of a project, as text: which definitions correspond, and what is worth comparing.
+//!
+//! Nothing here does I/O or runs Python.
+
+mod definitions;
+mod imports;
+mod module;
+mod pairing;
+mod plan;
+mod planner;
+mod respell;
+mod revision;
+mod scope;
+mod task;
+mod users;
+
+pub use plan::Plan;
+pub use respell::following_renames;
+pub use revision::{Place, Revision, is_python};
+pub use scope::Scope;
+pub use task::{Part, Task};
+pub use users::User;

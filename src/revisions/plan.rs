@@ -1,0 +1,150 @@
+//! Sorts the files of a change, and says what became of each definition in them.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use super::definitions::{Kind, SCRIPT};
+use super::module::Module;
+use super::pairing;
+use super::planner::Planner;
+use super::revision::{Place, Revision, is_python, is_test};
+use super::scope::Scope;
+use super::task::{Part, Task};
+use super::users::{self, User};
+use crate::compare::{Changes, Side};
+use crate::snippet::{Snippet, Unusable};
+
+/// Every changed file in the scope is accounted for in one of these.
+#[derive(Default)]
+pub struct Plan {
+    /// Those that say most about the change come first.
+    pub tasks: Vec<Task>,
+    /// New definitions, each with the code to run for examples if it has any.
+    pub added: Vec<(Place, Option<Part>)>,
+    pub removed: Vec<(Place, BTreeSet<User>)>,
+    /// What has another name, or is in another file.
+    pub moved: Vec<[Place; 2]>,
+    pub tests: Vec<String>,
+    pub not_python: Vec<String>,
+    /// Python files with changes only to layout, comments, annotations, or imports that no code depends on.
+    pub unaffected: Vec<String>,
+    pub unreadable: Vec<(Side, String, Unusable)>,
+}
+
+impl Plan {
+    /// `changed` has every path that differs, in the scope or not, since code may have moved there.
+    pub fn of(revisions: [&Revision; 2], changed: &[String], scope: &Scope) -> Self {
+        let mut plan = Self::default();
+        let mut files = plan.sort_files(revisions, changed, scope);
+        plan.set_aside_the_unparsed(revisions, &mut files, scope);
+        let planner = Planner::new(revisions, &files, scope);
+        plan.tasks.extend(planner.tasks());
+        plan.list_moves(&planner);
+        plan.list_additions(&planner);
+        plan.list_removals(&planner);
+
+        let parts = plan.tasks.iter().flat_map(|task| &task.parts).map(Part::path);
+        let added = plan.added.iter().map(|(place, _)| place);
+        let places = added.chain(plan.removed.iter().map(|(place, _)| place)).chain(plan.moved.iter().flatten());
+        let listed: HashSet<&str> = parts.chain(places.map(|place| place.path.as_str())).collect();
+        let paths = files.iter().map(|file| &file[Side::New].path);
+        plan.unaffected = paths.filter(|it| scope.has_file(it) && !listed.contains(it.as_str())).cloned().collect();
+        plan
+    }
+
+    /// Lists the files that are not to be compared, and gives both versions of each of the others.
+    fn sort_files(&mut self, revisions: [&Revision; 2], changed: &[String], scope: &Scope) -> Vec<[Arc<Module>; 2]> {
+        let (mut files, mut deleted, mut added) = (Vec::new(), Vec::new(), Vec::new());
+        for path in changed {
+            let wanted = scope.has_file(path).then(|| path.clone());
+            if !revisions.iter().any(|it| it.has(path)) || !is_python(path) {
+                self.not_python.extend(wanted);
+            } else if is_test(path) {
+                self.tests.extend(wanted);
+            } else if let Some((side, cause)) = unreadable(revisions, path) {
+                self.unreadable.extend(wanted.map(|path| (side, path, cause)));
+            } else {
+                match revisions.map(|revision| revision.shared_module(path)) {
+                    [Some(old), Some(new)] => files.push([old, new]),
+                    [Some(old), None] => deleted.push(old),
+                    [None, new] => added.extend(new),
+                }
+            }
+        }
+        let moved = pairing::moved_files(&deleted, &added);
+        let is_alone = |it: &Arc<Module>| !moved.iter().flatten().any(|moved| Arc::ptr_eq(moved, it));
+        let empty = |like: &Module| Arc::new(Module::new(&like.path, Snippet::verbatim("")));
+        files.extend(deleted.into_iter().filter(is_alone).map(|old| [Arc::clone(&old), empty(&old)]));
+        files.extend(added.into_iter().filter(is_alone).map(|new| [empty(&new), new]));
+        files.extend(moved);
+        files.sort_by(|a, b| a[Side::New].path.cmp(&b[Side::New].path));
+        files
+    }
+
+    /// There is no telling what such a file defines. It is compared whole, and CPython then says if it is valid.
+    fn set_aside_the_unparsed(&mut self, revisions: [&Revision; 2], files: &mut Vec<[Arc<Module>; 2]>, scope: &Scope) {
+        let is_unparsed = |file: &mut [Arc<Module>; 2]| {
+            revisions[Side::New].has(&file[Side::New].path)
+                && file[Side::Old].snippet.source != file[Side::New].snippet.source
+                && !file.iter().all(|it| it.tree.is_sound())
+        };
+        for file in files.extract_if(.., is_unparsed).filter(|file| file.iter().any(|it| scope.has_file(&it.path))) {
+            let parts = file.map(|module| Part { name: String::new(), module, focus: None });
+            self.tasks.push(Task { parts, must_run: None, in_helpers: Changes::default() });
+        }
+    }
+
+    /// What only moves with its file or its class is not listed again.
+    fn list_moves(&mut self, planner: &Planner) {
+        for ids in planner.pairing.pairs().into_iter().filter(|ids| planner.is_wanted(*ids)) {
+            let [old, new] = Side::BOTH.map(|side| planner.place(side, ids[side]));
+            let definitions = Side::BOTH.map(|side| planner.as_written(side, ids[side]));
+            let has_moved = match definitions[Side::Old] {
+                it if it.name == SCRIPT => old.path != new.path,
+                it if it.owner().is_some() => it.own_name() != definitions[Side::New].own_name(),
+                _ => old.name != new.name || ids[Side::Old].file != ids[Side::New].file,
+            };
+            self.moved.extend(has_moved.then_some([old, new]));
+        }
+    }
+
+    fn list_additions(&mut self, planner: &Planner) {
+        for id in planner.only_in(Side::New) {
+            let definition = planner.as_written(Side::New, id);
+            let runs = definition.kind != Kind::Variable;
+            let part = runs.then(|| planner.part(Side::New, id, definition.extent.clone()));
+            self.added.push((planner.place(Side::New, id), part));
+        }
+    }
+
+    fn list_removals(&mut self, planner: &Planner) {
+        let Planner { revisions, files, scope, .. } = planner;
+        let is_gone = |path: &str| !revisions[Side::New].has(path) && revisions[Side::Old].has(path);
+        let mut lost = Vec::new();
+        for [old, new] in files {
+            let whole = is_gone(&old.path).then_some(SCRIPT);
+            let names = old.names.difference(&new.names).map(String::as_str).filter(|name| *name != "*").chain(whole);
+            let names = names.filter(|name| scope.has(&old.path, name) || scope.has(&new.path, name));
+            lost.extend(names.map(|name| Place { path: old.path.clone(), name: name.to_owned() }));
+        }
+        let old_path = |path: &str| {
+            let file = files.iter().find(|file| file[Side::New].path == path);
+            file.map_or(path, |file| &file[Side::Old].path).to_owned()
+        };
+        let mut removed = users::of(*revisions, &lost, &old_path);
+        let deleted = files.iter().map(|file| &file[Side::New].path).filter(|it| is_gone(it) && scope.has(it, SCRIPT));
+        let definitions = planner.only_in(Side::Old).map(|id| planner.place(Side::Old, id));
+        let definitions = definitions.filter(|it| !(is_gone(&it.path) && scope.has(&it.path, SCRIPT)));
+        for place in deleted.map(|path| Place { path: path.clone(), name: String::new() }).chain(definitions) {
+            removed.entry(place).or_default();
+        }
+        removed.sort_keys();
+        self.removed = removed.into_iter().collect();
+    }
+}
+
+/// The version of a file that is not text, or is too large, and why.
+fn unreadable(revisions: [&Revision; 2], path: &str) -> Option<(Side, Unusable)> {
+    let mut failed = [Side::New, Side::Old].into_iter().filter(|&side| revisions[side].module(path).is_none());
+    failed.find_map(|side| Some((side, revisions[side].read(path).err()?)))
+}
