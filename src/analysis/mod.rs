@@ -6,6 +6,7 @@ pub mod calendar;
 mod command_line;
 pub mod declarations;
 mod declared;
+mod documented;
 mod found;
 mod guard_texts;
 mod guess;
@@ -42,6 +43,7 @@ pub use places::{HOME, Operand, Places, Root, Step, Use};
 pub use symbol::{Collection, Collections, Relation, Symbol};
 
 use crate::python::{Installed, Span, Tree};
+use crate::types::Type;
 use declarations::Declarations;
 use ids::IdVec;
 
@@ -148,6 +150,9 @@ pub struct EntryPointParameter {
     pub name: String,
     pub kind: ParameterKind,
     pub optional: bool,
+    pub defaults_to_none: bool,
+    /// What the docstring says, which binds nothing.
+    pub documented: Type,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -74,7 +74,7 @@ impl Behaviour {
 
     fn add(&mut self, kind: AspectKind, subject: &str, value: &str) {
         if !value.is_empty() {
-            let known = self.0.entry((kind, subject.to_owned())).or_default();
+            let known = self.0.entry((kind, without_incidentals(subject))).or_default();
             let separator = if known.is_empty() { "" } else { "\n" };
             known.extend([separator, &without_incidentals(value)]);
         }

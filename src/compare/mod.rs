@@ -1,5 +1,6 @@
 //! Runs two versions of a snippet in the same contexts: those that a search finds, or those that a result has saved.
 
+pub mod alone;
 mod behaviour;
 mod calls;
 mod changes;
@@ -27,6 +28,8 @@ use crate::snippet::Snippet;
 pub struct Version<'a> {
     pub id: &'a str,
     pub snippet: &'a Snippet,
+    /// The module of the project that it is from.
+    pub module: Option<&'a str>,
     /// The snippet's program.
     pub subject: Subject<'a>,
 }

@@ -5,17 +5,17 @@
 use std::collections::BTreeSet;
 
 use super::{Side, Version};
-use crate::analysis::{Facts, Root, Step};
+use crate::analysis::{Facts, Root, Step, library};
 use crate::context::Context;
-use crate::python::{Node, Tree};
+use crate::python::{self, Node, Tree};
 use crate::schema::Undefined;
 
 /// An attribute that a real value has needs no supplying, so `contexts` tell which were made up.
 pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Context]) -> Vec<Undefined> {
     let (old_file, new_file, tree) =
         (Tree::parse(old.snippet.file()), Tree::parse(new.snippet.file()), Tree::parse(new.subject.source));
-    let known: BTreeSet<&str> =
-        old_file.root().descendants().into_iter().filter(|it| it.is("identifier")).map(Node::text).collect();
+    let words = old_file.root().descendants().into_iter().filter(|it| it.is("identifier") || it.is("string_content"));
+    let known: BTreeSet<&str> = words.map(Node::text).collect();
     let defined = definitions(new_file.root());
     // A selection borrows only so much of its file, and leaves the rest to the context.
     let is_left_out = |name: &str| {
@@ -28,12 +28,13 @@ pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Con
     let places = &facts[Side::New].places;
     let attributes = places.ids().filter_map(|id| match &places[id].step {
         Step::Attribute(name) => Some(name.as_str()),
-        Step::Root(Root::Patch(path)) if crate::analysis::library::lookup(path).is_none() => path.rsplit('.').next(),
+        Step::Root(Root::Patch(path)) if library::lookup(path).is_none() => path.rsplit('.').next(),
         _ => None,
     });
     let attributes: BTreeSet<&str> =
-        attributes.filter(|name| !known.contains(name) && !defined.contains(name)).collect();
+        attributes.filter(|name| !known.contains(name) && !defined.contains(name) && !is_built_in(name)).collect();
     let attributes = attributes.into_iter().filter(|name| contexts.iter().any(|context| context.supplies(name)));
+    let attributes = attributes.filter(|name| !is_named_elsewhere(new, name));
 
     let nodes = tree.root().descendants();
     let locate = |name: &str, attribute: bool| {
@@ -44,6 +45,19 @@ pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Con
         names.filter_map(|it| locate(it, false)).chain(attributes.filter_map(|it| locate(it, true))).collect();
     found.sort_by_key(|it| it.line);
     found
+}
+
+fn is_built_in(attribute: &str) -> bool {
+    ["dict", "list", "set", "str"].iter().any(|class| library::member(class, attribute).is_some())
+}
+
+/// Whether another module of its project has the word.
+fn is_named_elsewhere(version: &Version, name: &str) -> bool {
+    version.subject.installed.sources.as_ref().is_some_and(|sources| {
+        let others = sources.project_modules().into_iter().filter(|it| Some(*it) != version.module);
+        let mut texts = others.filter_map(|module| sources.module(module));
+        texts.any(|file| file.text.contains(name) && python::identifiers(&file.text).any(|it| it == name))
+    })
 }
 
 /// Everything that is defined, assigned or imported anywhere, by its last name.

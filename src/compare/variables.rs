@@ -7,6 +7,11 @@ use indexmap::{IndexMap, IndexSet};
 use super::{Changes, Side, Version};
 use crate::python::{self, Node, Tree};
 
+/// What a dataclass or a named tuple makes of its fields and options.
+const OF_A_RECORD: [&str; 2] = ["__match_args__", "__dataclass_params__"];
+/// The bases to which an annotation is a rule that values are held to.
+const MODELS: [&str; 4] = ["BaseModel", "BaseSettings", "SQLModel", "Struct"];
+
 /// Each one's dotted name in the old version and in the new.
 pub fn paired(versions: [&Version; 2], changes: &Changes) -> Vec<[String; 2]> {
     let trees = versions.map(|version| Tree::parse(version.subject.source));
@@ -26,11 +31,18 @@ pub fn paired(versions: [&Version; 2], changes: &Changes) -> Vec<[String; 2]> {
                             declared[side].contains_key(base) && !declared[side.other()].contains_key(base)
                         })
                     });
-                    all.extend((own != other).then(|| [(); 2].map(|()| format!("{name}.__mro__"))));
+                    let is_a_model = own.iter().any(|base| MODELS.contains(base));
+                    let traits = [(own != other, "__mro__"), (is_a_model, "__annotations__")];
+                    let traits =
+                        traits.into_iter().filter_map(|(applies, it)| applies.then_some(it)).chain(OF_A_RECORD);
+                    let has_changed = changes.lines[side].iter().any(|&line| is_the_classes_own(*declaration, line));
+                    all.extend(traits.filter(|_| has_changed).map(|it| [(); 2].map(|()| format!("{name}.{it}"))));
                     false
                 }
                 // The variables of a script may only be steps on its way.
-                Some(_) if is_changed && is_public => is_in_a_class || !own.contains(char::is_lowercase),
+                Some(_) if is_changed && is_public => {
+                    is_in_a_class || !own.contains(char::is_lowercase) || own == "__version__"
+                }
                 Some(_) => is_public && written.contains(own),
                 // An attribute that nothing here reads is for a base class to read. One that is read shows by that.
                 None => {
@@ -70,6 +82,13 @@ fn declarations(root: Node<'_>) -> IndexMap<String, Node<'_>> {
         }
     }
     found
+}
+
+/// Whether a line is in a class, and in none of its methods.
+fn is_the_classes_own(class: Node, line: u32) -> bool {
+    let members = class.field("body").into_iter().flat_map(Node::children);
+    let mut methods = members.filter(|it| it.field("definition").unwrap_or(*it).is("function_definition"));
+    class.span().has_line(line) && !methods.any(|it| it.span().has_line(line))
 }
 
 /// By their last names, less those that add nothing and those that have only been drawn out of the class.

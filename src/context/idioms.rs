@@ -63,7 +63,7 @@ impl Value {
     }
 
     /// The call inside any [`Wrapper`]s.
-    pub(super) fn unwrapped(&self) -> &Self {
+    pub fn unwrapped(&self) -> &Self {
         match self.as_call() {
             Some((callee, [inner, ..]))
                 if inner.value.as_call().is_some() && Wrapper::is_named(&callee.to_string()) =>

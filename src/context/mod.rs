@@ -27,7 +27,7 @@ pub use edit::Edit;
 pub use idioms::{RECEIVER, Wrapper};
 pub use item::{Class, Import, Item};
 pub use parts::{Part, PartKind};
-pub use slots::{Leaf, Slot};
+pub use slots::{Leaf, MemberPath, Slot};
 pub use value::{Argument, Brackets, Form, Origin, Passing, Piece, Value};
 pub use watch::WatchedVariable;
 pub use writer::Writer;

@@ -25,7 +25,7 @@ pub struct Leaf {
 }
 
 /// How the snippet gets from a value to one that is written inside it.
-pub(super) enum MemberPath<'a> {
+pub enum MemberPath<'a> {
     /// `Stub(id=1)`
     Attribute(String),
     /// `lambda: 1`
@@ -54,7 +54,7 @@ impl Display for MemberPath<'_> {
 
 impl Value {
     /// The values written directly inside it that the snippet may come to see.
-    pub(super) fn members(&self) -> Vec<(MemberPath<'_>, &Self)> {
+    pub fn members(&self) -> Vec<(MemberPath<'_>, &Self)> {
         match self.form() {
             Form::Lambda(_, body) => vec![(MemberPath::Result, body)],
             Form::Collection(Brackets::List | Brackets::Tuple, items) => {
@@ -91,6 +91,11 @@ impl Value {
     pub fn is_data(&self) -> bool {
         let is_code = |value: &Self| matches!(value.form(), Form::Call(..) | Form::Lambda(..));
         self.last_name().is_none() && !self.descendants().any(is_code)
+    }
+
+    /// Whether it is written as a list, a tuple, a set or a dictionary.
+    pub fn is_collection(&self) -> bool {
+        matches!(self.form(), Form::Collection(..) | Form::Dict(_))
     }
 
     /// Whether it is a made-up object that takes another attribute as a keyword argument.
@@ -137,7 +142,7 @@ impl Slot {
         Self { path: path.into(), value: value.clone() }
     }
 
-    fn member(&self, access: &MemberPath, value: &Value) -> Self {
+    pub fn member(&self, access: &MemberPath, value: &Value) -> Self {
         Self::new(format!("{}{access}", self.path), value)
     }
 
@@ -172,7 +177,7 @@ impl Slot {
 
 impl Item {
     /// The values that it binds, as a statement or as a class.
-    pub(super) fn bound_slots(&self) -> Vec<Slot> {
+    pub fn bound_slots(&self) -> Vec<Slot> {
         match self {
             // `sys.modules['a.b'] = sys.modules['a'].b` is only another name for a value that has its slot.
             Self::Bind { value, .. } if value.descendants().any(|it| it.module_name().is_some()) => Vec::new(),
@@ -199,6 +204,11 @@ impl Context {
             roots.into_iter().for_each(|root| root.gather(&mut slots));
         }
         slots
+    }
+
+    /// Each call that writes a text file, with the file's content.
+    pub fn written_files(&self) -> impl Iterator<Item = (&Value, Slot)> {
+        self.values().filter_map(|call| Some((call, file_content(call)?)))
     }
 
     /// The last value by that path, which is the one that takes effect.

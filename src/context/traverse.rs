@@ -36,7 +36,7 @@ impl Value {
     }
 
     /// Itself and what it is a call or an attribute of: `a(1).b()`, `a(1).b`, `a(1)`, `a`.
-    pub(super) fn chain(&self) -> impl Iterator<Item = &Self> {
+    pub fn chain(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |link| match link.form() {
             Form::Call(inner, _) | Form::Attribute(inner, _) => Some(inner),
             _ => None,
@@ -76,7 +76,7 @@ impl Value {
     }
 
     /// A copy in which each value that has a replacement is exchanged for that.
-    pub(super) fn substituted(&self, replacement: &dyn Fn(&Self) -> Option<Self>) -> Self {
+    pub fn substituted(&self, replacement: &dyn Fn(&Self) -> Option<Self>) -> Self {
         replacement(self).unwrap_or_else(|| self.map(&mut |child| child.substituted(replacement)))
     }
 }

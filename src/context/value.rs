@@ -263,7 +263,7 @@ impl Value {
     }
 
     /// A value with the origin and the name of this one, in another form.
-    pub(super) fn in_form(&self, form: Form) -> Self {
+    pub fn in_form(&self, form: Form) -> Self {
         let origin = if form.is_stand_in() { Origin::StandIn } else { self.origin() };
         Self(Rc::new(Node { form, origin, name: self.0.name.clone(), declared: self.0.declared.clone() }))
     }

@@ -5,7 +5,8 @@ use std::time::Instant;
 use super::preparing::prepare_for;
 use super::{Error, Named, Options, Partex, Project, SandboxRunner, rounded, saved, supervised};
 use crate::agents::Policy;
-use crate::compare::{self, Changes, Side, Version};
+use crate::compare::{self, Changes, Side, Version, alone};
+use crate::revisions;
 use crate::sandbox::{Program, Purpose, Sandbox};
 use crate::schema::{Comparison, Replay, Report};
 use crate::snippet::{Extent, Snippet};
@@ -29,40 +30,59 @@ impl Partex {
         only: Option<&Changes>,
         options: &Options,
     ) -> Result<Comparison, InputError> {
-        let (start, [old, new]) = (Instant::now(), versions);
-        let options = &options.about(&new.id);
+        let (start, id) = (Instant::now(), &versions[Side::New].id);
+        let options = &options.about(id);
         let compare = || {
-            let core = self.core(options);
-            let compiled =
-                versions.each_ref().map(|it| prepare_for(Purpose::Truths, &core, &it.snippet, Extent::Part).ok());
-            // Code that only the science runtime's Python accepts still says what it imports.
-            let both =
-                Side::BOTH.map(|side| compiled[side].as_ref().map_or(&versions[side].snippet, |it| &it.0).program());
-            let (surroundings, note) = self.surroundings_of_both(versions, homes, options);
-            let sandboxes =
-                self.sandboxes_for_both(&both.join("\n"), &surroundings).map_err(|it| (new.id.clone(), it))?;
-            let [for_old, for_new] = compiled.map(|it| it.filter(|_| sandboxes[Side::New].python() == core.python()));
-            let prepared = [
-                Prepared::new(&sandboxes[Side::Old], old, for_old, options)?,
-                Prepared::new(&sandboxes[Side::New], new, for_new, options)?,
-            ];
-            let [old, new] = prepared.each_ref().map(Prepared::version);
-            let mut changes = Changes::between(old.subject.source, new.subject.source);
-            for (lines, only) in changes.lines.iter_mut().zip(only.iter().flat_map(|only| &only.lines)) {
-                lines.retain(|line| only.contains(line));
+            let (mut surroundings, note) = self.surroundings_of_both(versions, homes, options);
+            let is_all = homes.is_some_and(|homes| is_the_whole_change(versions, homes));
+            if is_all {
+                surroundings[Side::New].is_the_only_selection = true;
+                surroundings[Side::Old] = surroundings[Side::New].clone();
             }
-            // A verdict must not change because somebody has pulled a model.
-            let models =
-                options.models().map_err(|error| (new.id.to_owned(), error))?.filter(|_| !options.model.is_default);
-            let model = |analysis| Some(Box::new(options.policy_of(models?, analysis)) as Box<dyn Policy>);
-            let mut comparison = compare::diff([&old, &new], changes, &options.settings(), &model)
-                .map_err(|error| (new.id.to_owned(), Error::search(error)))?;
+            let mut comparison = self.compare(versions, &surroundings, only)?;
+            if alone::is_called_for(&comparison)
+                && let Some([old, new]) = alone::versions(versions.each_ref().map(|it| &it.snippet))
+            {
+                let named = |side: Side, snippet| Named { id: versions[side].id.clone(), snippet };
+                // A stand-in for the project hides nothing that has changed.
+                surroundings.iter_mut().filter(|_| is_all).for_each(|it| (it.project, it.module) = (None, None));
+                let second = self.compare(&[named(Side::Old, old), named(Side::New, new)], &surroundings, only);
+                // What stops the second takes nothing from the first.
+                comparison = second.into_iter().fold(comparison, alone::or_else);
+            }
             comparison.notes.extend(note);
             Ok(comparison)
         };
-        let mut comparison = supervised_for(&new.id, options, compare)?;
+        let mut comparison = supervised_for(id, options, compare)?;
         comparison.cost.seconds = rounded(start.elapsed().as_secs_f64());
         Ok(comparison)
+    }
+
+    fn compare(
+        &self,
+        versions: &[Named; 2],
+        each: &[Options; 2],
+        only: Option<&Changes>,
+    ) -> Result<Comparison, InputError> {
+        let (options, failed) = (&each[Side::New], |error| (versions[Side::New].id.clone(), error));
+        let core = self.core(options);
+        let mut compiled =
+            versions.each_ref().map(|it| prepare_for(Purpose::Truths, &core, &it.snippet, Extent::Part).ok());
+        // Code that only the science runtime's Python accepts still says what it imports.
+        let both = Side::BOTH.map(|side| compiled[side].as_ref().map_or(&versions[side].snippet, |it| &it.0).program());
+        let sandboxes = self.sandboxes_for_both(&both.join("\n"), each).map_err(failed)?;
+        let [old, new] = Side::BOTH.map(|side| {
+            let compiled = compiled[side].take().filter(|_| sandboxes[side].python() == core.python());
+            Prepared::new(&sandboxes[side], &versions[side], compiled, &each[side])
+        });
+        let prepared = [old?, new?];
+        let [old, new] = prepared.each_ref().map(Prepared::version);
+        let changes = Changes::between(old.subject.source, new.subject.source);
+        let changes = changes.filtered(|side, line| only.is_none_or(|only| only.lines[side].contains(&line)));
+        // A verdict must not change because somebody has pulled a model.
+        let models = options.models().map_err(failed)?.filter(|_| !options.model.is_default);
+        let model = |analysis| Some(Box::new(options.policy_of(models?, analysis)) as Box<dyn Policy>);
+        compare::diff([&old, &new], changes, &options.settings(), &model).map_err(|error| failed(Error::search(error)))
     }
 
     /// The options for choosing each version's libraries, and what to tell the user of them.
@@ -117,6 +137,16 @@ impl Partex {
     }
 }
 
+/// Whether the revisions differ in nothing but these selections, and tests. One of them then does for both, and loads
+/// in half the time: each version runs its own copy of its selection, beside the project's.
+fn is_the_whole_change([old, new]: &[Named; 2], homes: &[Home; 2]) -> bool {
+    let changed = homes[Side::Old].project.0.changed_in(&homes[Side::New].project.0);
+    changed.iter().filter(|path| !revisions::is_test(&String::from_utf8_lossy(path))).count() <= 1
+        && homes[Side::Old].module == homes[Side::New].module
+        && old.snippet.file() != new.snippet.file()
+        && old.snippet.unselected().eq(new.snippet.unselected())
+}
+
 /// [`supervised`], for work that says which input is at fault. What is no input's fault goes by `id`.
 fn supervised_for<T: Send>(
     id: &str,
@@ -131,6 +161,7 @@ fn supervised_for<T: Send>(
 struct Prepared<'a> {
     id: &'a str,
     snippet: Snippet,
+    module: Option<&'a str>,
     runner: SandboxRunner<'a>,
 }
 
@@ -143,10 +174,15 @@ impl<'a> Prepared<'a> {
     ) -> Result<Self, InputError> {
         let compile = || prepare_for(Purpose::Truths, sandbox, &named.snippet, Extent::Part);
         let (snippet, program) = compiled.map_or_else(compile, Ok).map_err(|error| (named.id.clone(), error))?;
-        Ok(Self { id: &named.id, snippet, runner: SandboxRunner::new(sandbox, program, &options.files) })
+        Ok(Self {
+            id: &named.id,
+            snippet,
+            module: options.module.as_deref(),
+            runner: SandboxRunner::new(sandbox, program, &options.files),
+        })
     }
 
     fn version(&self) -> Version<'_> {
-        Version { id: self.id, snippet: &self.snippet, subject: self.runner.subject() }
+        Version { id: self.id, snippet: &self.snippet, module: self.module, subject: self.runner.subject() }
     }
 }

@@ -1,5 +1,6 @@
 //! Joins the sandbox, the agents and a policy: a snippet in, a record out. The library and the commands share it.
 
+mod change;
 mod change_set;
 mod comparing;
 mod coverage;
@@ -25,7 +26,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Instant;
 
-pub(crate) use change_set::{CHANGE_TIME, Change, ProjectRoot};
+pub(crate) use change::{CHANGE_TIME, Change, ProjectRoot};
 pub(crate) use comparing::Home;
 pub(crate) use coverage::Coverage;
 pub use error::Error;

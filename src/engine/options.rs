@@ -58,6 +58,8 @@ pub struct Options {
     pub(crate) finds_project: bool,
     /// The module of the project that the snippet was taken from, if that is known.
     pub(crate) module: Option<String>,
+    /// Whether no other selection from that module will be run, so that the rest of its imports need not be loaded.
+    pub(crate) is_the_only_selection: bool,
     pub(crate) files: GivenFiles,
     pub(crate) last_stage: Stage,
     pub(crate) supervision: Supervision,
@@ -131,6 +133,7 @@ impl Default for Options {
             trace: false,
             finds_project: false,
             module: None,
+            is_the_only_selection: false,
             files: GivenFiles::default(),
             last_stage,
             supervision: Supervision::default(),
@@ -276,6 +279,7 @@ impl Options {
             max_size_mib: _,
             finds_project: _,
             module: _,
+            is_the_only_selection: _,
             files: _,
             last_stage,
             supervision: _,

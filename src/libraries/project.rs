@@ -143,6 +143,13 @@ impl Sources {
         module_of(inner.unwrap_or(path)).filter(|name| self.modules.contains_key(name))
     }
 
+    /// The paths of the files that only one of the two has, or that differ.
+    pub fn changed_in<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a [u8]> {
+        let [own, others] = [self, other]
+            .map(|it| BTreeSet::from_iter(it.files.iter().map(|(path, blob)| (&path[..], blob.bytes().ok()))));
+        own.symmetric_difference(&others).map(|(path, _)| *path).collect()
+    }
+
     pub fn provides(&self, module: &str) -> bool {
         python::lineage(module).any(|name| self.modules.contains_key(name))
     }

@@ -1,8 +1,11 @@
 //! A thin view of tree-sitter's tree, in which a node knows its own text.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
+
+use indexmap::IndexMap;
 
 /// A 1-based line and a 0-based column in bytes, as CPython counts them.
 pub type Point = (u32, u32);
@@ -32,6 +35,14 @@ static KINDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     (0..language.node_kind_count() as u16).map(|id| language.node_kind_for_id(id).unwrap_or_default()).collect()
 });
 
+/// Many parts of partex read one snippet, each from its text. So many trees are kept, of texts of at least so many bytes.
+const MOST_RECENT: usize = 32;
+const WORTH_KEEPING: usize = 1000;
+
+thread_local! {
+    static RECENT: RefCell<IndexMap<String, tree_sitter::Tree>> = RefCell::default();
+}
+
 pub struct Tree<'a> {
     tree: tree_sitter::Tree,
     source: Cow<'a, str>,
@@ -51,11 +62,20 @@ impl<'a> Tree<'a> {
     }
 
     fn of(source: Cow<'a, str>) -> Self {
+        if let Some(tree) = RECENT.with_borrow(|recent| recent.get(&*source).cloned()) {
+            return Self { tree, source, is_whole: true };
+        }
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar matches the library's version");
         let tree = parser.parse(&*source, None).expect("a parser with a language and no deadline gives a tree");
         if is_too_deep(&tree) {
             return Self { is_whole: false, ..Self::parse("") };
+        }
+        if source.len() >= WORTH_KEEPING {
+            RECENT.with_borrow_mut(|recent| {
+                recent.shift_insert(0, source.to_string(), tree.clone());
+                recent.truncate(MOST_RECENT);
+            });
         }
         Self { tree, source, is_whole: true }
     }

@@ -12,19 +12,23 @@ use crate::python::{self, Node};
 /// The name of the definition that has all the top-level code which belongs to no other.
 pub const SCRIPT: &str = "";
 
-/// Decorators that do not read a function's annotations.
-const PLAIN_DECORATORS: [&str; 11] = [
+/// Decorators that neither read a function's annotations nor arrange for it to be called.
+const PLAIN_DECORATORS: [&str; 15] = [
     "abstractmethod",
+    "asynccontextmanager",
     "cache",
     "cached_property",
     "classmethod",
     "contextmanager",
+    "deleter",
+    "deprecated",
     "final",
     "lru_cache",
     "override",
     "property",
     "setter",
     "staticmethod",
+    "wraps",
 ];
 
 pub type Lines = RangeInclusive<u32>;
@@ -56,6 +60,8 @@ pub struct Definition {
     pub arity: usize,
     /// A class's bases, as they are written.
     pub bases: Vec<String>,
+    /// Its first decorator that may do anything: `app.route`.
+    pub decorator: Option<String>,
 }
 
 /// One whole statement, or the header of a class.
@@ -77,7 +83,7 @@ pub struct Uses {
 impl Definition {
     /// The `total` of `Cart.total`.
     pub fn own_name(&self) -> &str {
-        self.name.rsplit('.').next().unwrap_or_default()
+        last_name(&self.name)
     }
 
     /// The `Cart` of `Cart.total`.
@@ -100,15 +106,17 @@ impl Definition {
     }
 
     fn new(name: &str, kind: Kind) -> Self {
-        let (pieces, extent, statements, uses, arity, bases) = Default::default();
-        Self { name: name.to_owned(), kind, pieces, extent, statements, uses, arity, bases }
+        let (pieces, extent, statements, uses, arity, bases, decorator) = Default::default();
+        Self { name: name.to_owned(), kind, pieces, extent, statements, uses, arity, bases, decorator }
     }
 
     /// Takes in a statement, but for the definitions in its blocks.
     fn add(&mut self, statement: Node) {
+        let is_plain = |name: &&str| PLAIN_DECORATORS.contains(&last_name(name));
+        self.decorator = self.decorator.take().or(decorators(statement).find(|it| !is_plain(it)).map(Into::into));
         let is_apart = |node: Node| self.kind != Kind::Function && is_definition(node) && !is_own(node, statement);
         let annotations_matter = match self.kind {
-            Kind::Function => !decorators(statement).all(|name| PLAIN_DECORATORS.contains(&name)),
+            Kind::Function => self.decorator.is_some(),
             Kind::Class => true,
             Kind::Variable | Kind::Script => false,
         };
@@ -193,7 +201,7 @@ pub fn read(root: Node) -> IndexMap<String, Definition> {
         if inner.is("class_definition") {
             add(&name, Kind::Class, statement);
             pending.extend(definitions_in(inner).rev().map(|member| (format!("{name}."), member)));
-        } else if !decorators(statement).any(|name| name == "overload") {
+        } else if !decorators(statement).any(|name| last_name(name) == "overload") {
             add(&name, Kind::Function, statement);
         }
     }
@@ -279,10 +287,14 @@ fn unwrapped(statement: Node) -> Node {
     statement.field("definition").unwrap_or(statement)
 }
 
-/// The last name of each: `lru_cache` for `@functools.lru_cache(8)`.
+/// Each without its arguments: `functools.lru_cache` for `@functools.lru_cache(8)`.
 fn decorators(statement: Node<'_>) -> impl Iterator<Item = &str> {
     let all = statement.children().into_iter().filter(|it| it.is("decorator")).filter_map(Node::first);
-    all.map(|it| it.field("function").unwrap_or(it)).map(|it| it.field("attribute").unwrap_or(it).text())
+    all.map(|it| it.field("function").unwrap_or(it).text())
+}
+
+fn last_name(dotted: &str) -> &str {
+    dotted.rsplit('.').next().unwrap_or_default()
 }
 
 fn lines_of(node: Node) -> Lines {

@@ -12,11 +12,12 @@ mod respell;
 mod revision;
 mod scope;
 mod task;
+#[cfg(test)]
+mod tests;
 mod users;
 
-pub use plan::Plan;
+pub use plan::{Plan, Removal};
 pub use respell::following_renames;
-pub use revision::{Place, Revision, is_python};
+pub use revision::{Place, Revision, is_python, is_test};
 pub use scope::Scope;
 pub use task::{Part, Task};
-pub use users::User;

@@ -1,11 +1,11 @@
 //! Sorts the files of a change, and says what became of each definition in them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::definitions::{Kind, SCRIPT};
 use super::module::Module;
-use super::pairing;
+use super::pairing::{self, Id};
 use super::planner::Planner;
 use super::revision::{Place, Revision, is_python, is_test};
 use super::scope::Scope;
@@ -21,7 +21,7 @@ pub struct Plan {
     pub tasks: Vec<Task>,
     /// New definitions, each with the code to run for examples if it has any.
     pub added: Vec<(Place, Option<Part>)>,
-    pub removed: Vec<(Place, BTreeSet<User>)>,
+    pub removed: Vec<Removal>,
     /// What has another name, or is in another file.
     pub moved: Vec<[Place; 2]>,
     pub tests: Vec<String>,
@@ -29,6 +29,14 @@ pub struct Plan {
     /// Python files with changes only to layout, comments, annotations, or imports that no code depends on.
     pub unaffected: Vec<String>,
     pub unreadable: Vec<(Side, String, Unusable)>,
+}
+
+/// A definition or a file that no longer has its name.
+pub struct Removal {
+    pub place: Place,
+    pub users: BTreeSet<User>,
+    /// The decorator or the foreign base class through which code outside the project may have called it.
+    pub hook: Option<String>,
 }
 
 impl Plan {
@@ -45,7 +53,7 @@ impl Plan {
 
         let parts = plan.tasks.iter().flat_map(|task| &task.parts).map(Part::path);
         let added = plan.added.iter().map(|(place, _)| place);
-        let places = added.chain(plan.removed.iter().map(|(place, _)| place)).chain(plan.moved.iter().flatten());
+        let places = added.chain(plan.removed.iter().map(|it| &it.place)).chain(plan.moved.iter().flatten());
         let listed: HashSet<&str> = parts.chain(places.map(|place| place.path.as_str())).collect();
         let paths = files.iter().map(|file| &file[Side::New].path);
         plan.unaffected = paths.filter(|it| scope.has_file(it) && !listed.contains(it.as_str())).cloned().collect();
@@ -115,23 +123,28 @@ impl Plan {
             let part = runs.then(|| planner.part(Side::New, id, definition.extent.clone()));
             self.added.push((planner.place(Side::New, id), part));
         }
+        // A new file may have nothing else to be listed by.
+        for [old, new] in &planner.files {
+            let is_new = !planner.revisions[Side::Old].has(&old.path) && planner.scope.has(&new.path, SCRIPT);
+            if is_new && new.definitions.len() == 1 {
+                self.added.push((Place { path: new.path.clone(), name: SCRIPT.to_owned() }, None));
+            }
+        }
     }
 
     fn list_removals(&mut self, planner: &Planner) {
         let Planner { revisions, files, scope, .. } = planner;
         let is_gone = |path: &str| !revisions[Side::New].has(path) && revisions[Side::Old].has(path);
-        let mut lost = Vec::new();
+        let mut lost = Vec::from_iter(planner.only_in(Side::Old).map(|id| planner.place(Side::Old, id)));
         for [old, new] in files {
-            let whole = is_gone(&old.path).then_some(SCRIPT);
-            let names = old.names.difference(&new.names).map(String::as_str).filter(|name| *name != "*").chain(whole);
+            // What uses a class that is gone is found by the name of that.
+            let is_telling = |name: &&str| name.rsplit_once('.').map_or(*name != "*", |(it, _)| new.names.contains(it));
+            let names = old.names.difference(&new.names).map(String::as_str).filter(is_telling);
+            let names = names.chain(is_gone(&old.path).then_some(SCRIPT));
             let names = names.filter(|name| scope.has(&old.path, name) || scope.has(&new.path, name));
             lost.extend(names.map(|name| Place { path: old.path.clone(), name: name.to_owned() }));
         }
-        let old_path = |path: &str| {
-            let file = files.iter().find(|file| file[Side::New].path == path);
-            file.map_or(path, |file| &file[Side::Old].path).to_owned()
-        };
-        let mut removed = users::of(*revisions, &lost, &old_path);
+        let mut removed = users::of(*revisions, files, &lost);
         let deleted = files.iter().map(|file| &file[Side::New].path).filter(|it| is_gone(it) && scope.has(it, SCRIPT));
         let definitions = planner.only_in(Side::Old).map(|id| planner.place(Side::Old, id));
         let definitions = definitions.filter(|it| !(is_gone(&it.path) && scope.has(&it.path, SCRIPT)));
@@ -139,8 +152,24 @@ impl Plan {
             removed.entry(place).or_default();
         }
         removed.sort_keys();
-        self.removed = removed.into_iter().collect();
+        let hook = |id| Some((planner.place(Side::Old, id), hook(planner, id)?));
+        let mut hooks: HashMap<Place, String> = planner.only_in(Side::Old).filter_map(hook).collect();
+        self.removed.extend(removed.into_iter().map(|(place, users)| Removal {
+            hook: hooks.remove(&place),
+            place,
+            users,
+        }));
     }
+}
+
+/// How a library may have come to call an old function: `@app.route`, or `APIView` for a method that it looks for.
+fn hook(planner: &Planner, id: Id) -> Option<String> {
+    let (module, function) = (planner.files[id.file][Side::Old], planner.as_written(Side::Old, id));
+    let base = || {
+        let class = module.definitions.get(function.owner()?).filter(|_| !function.is_private())?;
+        planner.revisions[Side::Old].ancestry(module, class).foreign.map(str::to_owned)
+    };
+    function.decorator.as_ref().map(|it| format!("@{it}")).or_else(base).filter(|_| function.kind == Kind::Function)
 }
 
 /// The version of a file that is not text, or is too large, and why.

@@ -6,6 +6,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::definitions::{Definition, Kind, Lines, Piece, SCRIPT};
 use super::module::Module;
 use super::pairing::{self, Id, Pairing};
@@ -279,7 +281,7 @@ impl<'a> Planner<'a> {
     fn meanings(&self, side: Side, module: &Module, name: &str) -> Vec<Meaning> {
         let revision = self.revisions[side];
         let imported = |target: &str| {
-            let place = revision.locate(&module.path, target).and_then(|place| revision.origin(place));
+            let place = revision.locate(&module.path, target).map(|it| revision.origin(it.clone()).unwrap_or(it));
             place.map_or_else(|| Meaning::Outside(target.to_owned()), Meaning::Own)
         };
         let is_bound = module.names.contains(name);
@@ -330,7 +332,12 @@ impl<'a> Planner<'a> {
             let own = pieces(side).enumerate().filter(is_kept).map(|(_, piece)| piece.lines.clone());
             // `X = []` is a variable until a statement is added that fills it.
             let variables = names.iter().filter(|_| kind == Kind::Script).filter_map(|it| module.definitions.get(*it));
-            own.chain(variables.filter(|it| it.kind == Kind::Variable).flat_map(Definition::lines)).collect()
+            // A base that only the other version names would else seem to be missing from this one.
+            let bases = Side::BOTH.into_iter().flat_map(|side| &self.definition(side, ids[side]).bases);
+            let headers = bases.filter_map(|it| Some(module.definitions.get(it)?.pieces.first()?.lines.clone()));
+            own.chain(variables.filter(|it| it.kind == Kind::Variable).flat_map(Definition::lines))
+                .chain(headers)
+                .collect()
         })
     }
 
@@ -379,7 +386,8 @@ impl<'a> Planner<'a> {
     fn import_tasks(&self, file: usize) -> Vec<Task> {
         let (modules, mut tasks) = (self.files[file], Vec::new());
         let new = modules[Side::New];
-        for import in new.imports.iter().filter(|it| self.scope.has(&new.path, SCRIPT) && it.name != "*") {
+        let last_of_each = IndexMap::<_, _>::from_iter(new.imports.iter().map(|it| (&it.name, it))).into_values();
+        for import in last_of_each.filter(|it| self.scope.has(&new.path, SCRIPT) && it.name != "*") {
             let is_used = new.definitions.values().any(|it| it.uses.names.contains_key(&import.name));
             if is_used || self.mean_the_same(modules, &import.name) {
                 continue;
@@ -398,6 +406,9 @@ impl<'a> Planner<'a> {
                 _ if !was_imported && self.revisions[Side::New].lacks(&new.path, &import.loaded) == Some(true) => {
                     let lines = [Vec::new(), vec![import.line..=import.line]];
                     Side::BOTH.map(|side| self.part(side, Id { file, index: 0 }, lines[side].clone()))
+                }
+                [None, _] | [_, None] if modules[Side::Old].imports_of(&import.name).next().is_some() => {
+                    modules.map(|module| Part::exporting(module, &import.name))
                 }
                 _ => continue,
             };

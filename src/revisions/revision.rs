@@ -36,8 +36,8 @@ pub struct Place {
 #[derive(Default)]
 pub struct Ancestry<'a> {
     pub known: Vec<(&'a Module, &'a Definition)>,
-    /// Whether any is from outside the project, and so may have any member.
-    pub is_open: bool,
+    /// The nearest that is from outside the project, and so may have any member or call any.
+    pub foreign: Option<&'a str>,
 }
 
 impl Revision {
@@ -159,11 +159,12 @@ impl Revision {
         let (mut ancestry, mut generation) = (Ancestry::default(), vec![(module, class)]);
         for _ in 0..MAX_HOPS {
             let bases =
-                generation.iter().flat_map(|(module, class)| class.bases.iter().map(move |base| (module, base)));
+                generation.iter().flat_map(|&(module, class)| class.bases.iter().map(move |base| (module, base)));
             let bases = bases.filter(|(_, base)| !["object", "ABC", "Generic"].iter().any(|it| base.ends_with(it)));
-            let found = bases.map(|(module, base)| self.class(Place { path: module.path.clone(), name: base.clone() }));
-            let found = Vec::from_iter(found);
-            ancestry.is_open |= found.iter().any(Option::is_none);
+            let class =
+                |module: &Module, base: &String| self.class(Place { path: module.path.clone(), name: base.clone() });
+            let found = Vec::from_iter(bases.map(|(module, base)| class(module, base).ok_or(base.as_str())));
+            ancestry.foreign = ancestry.foreign.or(found.iter().find_map(|it| it.err()));
             generation = found.into_iter().flatten().collect();
             generation.retain(|(_, class)| !ancestry.known.iter().any(|(_, known)| std::ptr::eq(*known, *class)));
             ancestry.known.extend(&generation);

@@ -26,6 +26,13 @@ pub struct Part {
 }
 
 impl Part {
+    /// What a file's imports hand on under a name, as a variable that can be compared.
+    pub(super) fn exporting(module: &Module, name: &str) -> Self {
+        let imports = module.snippet.focused(&module.tree, module.lines_binding(name).collect()).source;
+        let snippet = Snippet::verbatim(format!("{}\nexported = {name}\n", imports.trim_end()));
+        Self { name: name.to_owned(), module: Module::new(&module.path, snippet).into(), focus: None }
+    }
+
     pub fn path(&self) -> &str {
         &self.module.path
     }

@@ -10,10 +10,13 @@ use regex::bytes::Regex;
 use super::definitions::{Definition, Kind};
 use super::imports::{self, Binding};
 use super::module::Module;
+use super::pairing::Files;
 use super::revision::{Place, Revision};
 use crate::analysis::library;
 use crate::compare::Side;
 use crate::python::{self, Node};
+
+const MAX_ALTERNATIVES: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct User {
@@ -25,23 +28,17 @@ pub struct User {
     pub is_certain: bool,
 }
 
-/// The users of each of the `lost` places that has any. `old_path` gives the path that a file had.
-pub fn of(
-    revisions: [&Revision; 2],
-    lost: &[Place],
-    old_path: &dyn Fn(&str) -> String,
-) -> IndexMap<Place, BTreeSet<User>> {
-    let mut search = Search { revisions, lost: lost.iter().collect(), old_path, found: IndexMap::new() };
-    let words = Vec::from_iter(BTreeSet::from_iter(lost.iter().map(word_for)));
-    // One pattern for thousands of words would be too large to compile.
-    let patterns = words.chunks(100).filter_map(|words| {
-        let words = Vec::from_iter(words.iter().map(|word| regex::escape(word)));
-        Regex::new(&format!(r"(?-u:\b)(?:{})(?-u:\b)", words.join("|"))).ok()
-    });
-    let mut modules = IndexMap::new();
-    for pattern in patterns {
-        modules.extend(revisions[Side::New].mentioning(&pattern).map(|module| (&module.path, module)));
+/// The users of each of the `lost` places that has any.
+pub fn of(revisions: [&Revision; 2], changed: &Files, lost: &[Place]) -> IndexMap<Place, BTreeSet<User>> {
+    let mut search = Search { revisions, changed, lost: lost.iter().collect(), found: IndexMap::new() };
+    let (new, mut modules) = (revisions[Side::New], IndexMap::new());
+    let patterns = Vec::from_iter(BTreeSet::from_iter(lost.iter().filter_map(signs_of_a_use)));
+    // One pattern for thousands of places would be too large to compile.
+    for pattern in patterns.chunks(MAX_ALTERNATIVES).filter_map(|it| Regex::new(&it.join("|")).ok()) {
+        modules.extend(new.mentioning(&pattern).map(|module| (&module.path, module)));
     }
+    let own = changed.iter().filter(|[old, _]| lost.iter().any(|place| place.path == old.path));
+    modules.extend(own.map(|[_, new]| (&new.path, *new)));
     let suppliers = Suppliers::among(modules.values().copied());
     modules.values().for_each(|module| search.look_in(module, &suppliers));
     search.found
@@ -49,8 +46,8 @@ pub fn of(
 
 struct Search<'a> {
     revisions: [&'a Revision; 2],
+    changed: &'a Files<'a>,
     lost: HashSet<&'a Place>,
-    old_path: &'a dyn Fn(&str) -> String,
     found: IndexMap<Place, BTreeSet<User>>,
 }
 
@@ -76,19 +73,25 @@ impl<'a> Suppliers<'a> {
 }
 
 impl Search<'_> {
+    fn old_path(&self, path: &str) -> String {
+        let file = self.changed.iter().find(|file| file[Side::New].path == path);
+        file.map_or(path, |file| &file[Side::Old].path).to_owned()
+    }
+
     fn look_in(&mut self, module: &Module, suppliers: &Suppliers) {
         let nodes = module.tree.root().descendants_where(|node| !is_guarded(node));
         let bindings = Vec::from_iter(nodes.iter().flat_map(|node| imports::bindings(*node)));
         for Binding { loaded, line, .. } in &bindings {
             self.note(self.broken_import(module, loaded), module, *line, true);
         }
-        let old_path = (self.old_path)(&module.path);
+        let old_path = self.old_path(&module.path);
         for definition in module.definitions.values() {
             for (name, line) in &definition.uses.names {
                 let place = Place { path: old_path.clone(), name: name.clone() };
                 let is_a_sibling = || module.names.contains(&format!("{}.{name}", class_of(definition)));
                 let is_lost = self.lost.contains(&place) && module.lacks(name) && !is_a_sibling();
                 self.note(is_lost.then_some(place), module, *line, true);
+                self.note(self.lost_through_a_star(module, name), module, *line, true);
             }
         }
         let targets: HashMap<&str, &str> = bindings.iter().map(|it| (it.name.as_str(), it.target.as_str())).collect();
@@ -110,10 +113,18 @@ impl Search<'_> {
     fn broken_import(&self, module: &Module, dotted: &str) -> Option<Place> {
         let [old, new] = self.revisions;
         let outermost = |it: Place| Place { name: python::top_level(&it.name).to_owned(), ..it };
-        let was = outermost(old.locate(&(self.old_path)(&module.path), dotted)?);
+        let was = outermost(old.locate(&self.old_path(&module.path), dotted)?);
         let is_there = new.lacks(&module.path, dotted) == Some(false);
         let whole = Place { name: String::new(), ..was.clone() };
         [was, whole].into_iter().find(|it| !is_there && self.lost.contains(it))
+    }
+
+    /// The lost place that `from a import *` gave a name from, if nothing else gives it now.
+    fn lost_through_a_star(&self, module: &Module, name: &str) -> Option<Place> {
+        let candidates = || module.imports_of("*").map(|it| format!("{}.{name}", it.target));
+        let is_missing = |dotted: String| self.revisions[Side::New].lacks(&module.path, &dotted) == Some(true);
+        let place = candidates().find_map(|dotted| self.broken_import(module, &dotted))?;
+        (!module.names.contains(name) && place.name == name && candidates().all(is_missing)).then_some(place)
     }
 
     /// `attribute` has the name of a lost member of a class.
@@ -132,6 +143,7 @@ impl Search<'_> {
             };
             let place = self.lost.iter().filter(is_meant).min().map(|it| (*it).clone());
             let is_possible = is_telling
+                && !python::is_dunder(name)
                 && !suppliers.assigned.contains(name)
                 && !suppliers.classes.contains_key(name)
                 && !is_imported;
@@ -142,17 +154,17 @@ impl Search<'_> {
         if ancestry.having(name).or(ancestry.having("__getattr__")).is_some() {
             return;
         }
-        let places = ancestry.known.iter().map(|(module, class)| Place {
-            path: (self.old_path)(&module.path),
-            name: format!("{}.{name}", class.name),
-        });
+        let places = ancestry
+            .known
+            .iter()
+            .map(|(module, class)| Place { path: self.old_path(&module.path), name: format!("{}.{name}", class.name) });
         let place = places.into_iter().find(|place| self.lost.contains(place));
         let is_an_heir = |(module, other): &(&Module, &Definition)| {
             new.ancestry(module, other).known.iter().any(|(_, base)| std::ptr::eq(*base, class))
         };
         let is_supplied = suppliers.assigned.contains(name)
             || suppliers.classes.get(name).is_some_and(|it| it.iter().any(is_an_heir));
-        self.note(place.filter(|_| !is_supplied), module, attribute.line(), !ancestry.is_open);
+        self.note(place.filter(|_| !is_supplied), module, attribute.line(), ancestry.foreign.is_none());
     }
 
     fn note(&mut self, place: Option<Place>, module: &Module, line: u32, is_certain: bool) {
@@ -164,8 +176,23 @@ impl Search<'_> {
 
 /// What any use of a place must spell out.
 fn word_for(place: &Place) -> &str {
-    let module = || place.path.trim_end_matches(".py").trim_end_matches("/__init__").rsplit('/').next();
-    place.name.rsplit('.').next().filter(|name| !name.is_empty()).or_else(module).unwrap_or_default()
+    place.name.rsplit('.').next().filter(|name| !name.is_empty()).unwrap_or_else(|| module_name(place))
+}
+
+fn module_name(place: &Place) -> &str {
+    place.path.trim_end_matches(".py").trim_end_matches("/__init__").rsplit('/').next().unwrap_or_default()
+}
+
+/// A pattern for the other files that may use a place. Only those are parsed, and a lost `import os` must not match all.
+fn signs_of_a_use(place: &Place) -> Option<String> {
+    let [word, module] = [word_for(place), module_name(place)].map(regex::escape);
+    let (edge, dot) = (r"(?-u:\b)", if place.path.ends_with("__init__.py") { r"|\." } else { "" });
+    let imported = format!(r"\s+import\s*(?:\*|(?:\([^)]*|(?:\\\r?\n|.)*){edge}{word}{edge})");
+    match place.name.split_once('.') {
+        _ if place.name.is_empty() => Some(format!("{edge}{word}{edge}")),
+        Some(_) => (!python::is_dunder(word_for(place))).then(|| format!("{edge}{word}{edge}")),
+        None => Some(format!(r"(?:{edge}{module}{dot})(?:{imported}|\.{word}{edge}|\s+as\s)")),
+    }
 }
 
 /// Whether it never runs, or is prepared for something to be missing.

@@ -11,6 +11,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand_distr::{Beta, Distribution};
 
+use super::aims::Aims;
 use super::drawn_calls::DrawnCalls;
 use super::initial::initial_plan;
 use super::moves::{self, Aim, Change, Move, interleave};
@@ -124,6 +125,7 @@ pub struct Explorer {
     omits_breaches: bool,
     options: Rc<AnalysisOptions>,
     pub trust: Trust,
+    pub aims: Aims,
     seed: u64,
     random: Xoshiro256PlusPlus,
 }
@@ -146,6 +148,7 @@ impl Explorer {
             omits_breaches: false,
             options: Rc::new(options),
             trust: Trust::Always,
+            aims: Aims::default(),
             seed: settings.seed,
             random,
         }
@@ -277,9 +280,10 @@ impl Explorer {
         }
         let mut repairs = run.repairs(Stage::Refinement);
         let later = repairs.split_off(repairs.len().min(4));
-        let mut groups = run.steering(wanted);
+        let is_direct = |group: &Vec<Move>| group.iter().all(|it| self.aims.lie_within(it.aim, state));
+        let (mut groups, aside): (Vec<_>, Vec<_>) = run.steering(wanted).into_iter().partition(is_direct);
         groups.insert(0, later);
-        repairs.extend(interleave(groups));
+        repairs.extend([groups, aside].into_iter().flat_map(interleave));
         let may_call = |entry_point: EntryPointId| {
             arm.plan.runs(Some(entry_point))
                 || arm.plan.facts.entry_points.get(entry_point).is_some_and(|it| it.is_offered)

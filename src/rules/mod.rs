@@ -1,5 +1,6 @@
 //! The built-in policy. It reads what the snippet asks for, builds that, and steers and repairs from each run.
 
+mod aims;
 mod boundaries;
 mod drawn_calls;
 mod evolve;
@@ -27,7 +28,9 @@ use crate::context::Context;
 use crate::python::Installed;
 use crate::schema::{PolicyKind, Stage};
 use crate::search::{SearchState, Settings};
+use crate::supervision::Deadline;
 use crate::values::plan::Trust;
+use aims::Aims;
 pub use evolve::Evolver;
 use explore::Explorer;
 pub use leads::LeadFollower;
@@ -53,9 +56,15 @@ impl Rules {
         Self { explorer: Explorer::new(settings, options), evolver: Evolver::new(settings.seed) }
     }
 
+    /// Rules that head for these lines, and stop soon after they have run.
+    pub fn aiming_at(mut self, lines: &BTreeSet<u32>) -> Self {
+        self.explorer.aims = Aims::new(lines.clone());
+        self
+    }
+
     /// After a search: contexts in which the conditions on these lines fall each way, or lie on their boundaries.
-    pub fn around(&self, state: &SearchState, lines: &BTreeSet<u32>) -> Vec<Context> {
-        boundaries::around(&self.explorer.plan_runs(state, &Default::default()), state, lines)
+    pub fn around(&self, state: &SearchState, lines: &BTreeSet<u32>, deadline: &Deadline) -> Vec<Context> {
+        boundaries::around(&self.explorer.plan_runs(state, &Default::default()), state, lines, deadline)
     }
 
     /// For the lines that real libraries did not let run: rules that replace the calls that fail, then rules that take
@@ -77,6 +86,7 @@ impl Policy for Rules {
 
     fn propose(&mut self, stage: Stage, state: &SearchState, last: Option<&Turn>) -> Result<Option<Action>, Error> {
         Ok(match stage {
+            Stage::Refinement | Stage::Evolution if self.explorer.aims.are_behind(state) => None,
             Stage::Environment | Stage::Refinement => self.explorer.next(stage, state, last),
             Stage::Evolution => self.evolver.next(state, last),
         })

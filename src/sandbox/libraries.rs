@@ -137,6 +137,11 @@ impl Sandbox {
         }
     }
 
+    /// Makes it faster for runs to alternate between this sandbox and another of its interpreter.
+    pub fn prepare_to_alternate_with(&self, other: &Self) -> Result<(), Error> {
+        self.runtime.seat_apart([&self.snapshot, &other.snapshot])
+    }
+
     /// Puts a `.pyc` file beside each module, to be compiled in an instance of its own when it is first read. So a run
     /// burns the same fuel whatever the cache holds, and modules that nothing imports are never compiled.
     fn with_bytecode(&self, files: Vec<File>) -> Vec<File> {

@@ -88,7 +88,11 @@ impl Request<'_> {
         match *self {
             Self::Run(job) => Some(message(&[b"drive", job.driver.as_bytes()])),
             Self::CallEach { drivers, detail, .. } => {
-                let wish: &[u8] = if detail == CallDetail::Account { b"describe" } else { b"" };
+                let wish: &[u8] = match detail {
+                    CallDetail::Ending => b"",
+                    CallDetail::Digest => b"digest",
+                    CallDetail::Account => b"describe",
+                };
                 let drivers = drivers.iter().flat_map(|it| [it.set_up.as_bytes(), it.last.as_bytes()]);
                 Some(message(&Vec::from_iter([b"call_each", wish].into_iter().chain(drivers))))
             }

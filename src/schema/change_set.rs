@@ -69,6 +69,9 @@ pub struct Removed {
     pub users: Vec<User>,
     /// The code that uses a member of that name on an object of unknown class. Any makes it at least `inconclusive`.
     pub possible_users: Vec<User>,
+    /// The decorator or the library's base class through which it may have been called, such as `@app.route`. That too
+    /// makes the verdict at least `inconclusive`.
+    pub hook: Option<String>,
 }
 
 /// A place in the new revision that uses something.
@@ -107,7 +110,7 @@ impl Removed {
     /// It has none if nothing uses it.
     pub(crate) fn verdict(&self) -> Option<Verdict> {
         match (&self.users[..], &self.possible_users[..]) {
-            ([], []) => None,
+            ([], []) if self.hook.is_none() => None,
             ([], _) => Some(Verdict::Inconclusive),
             _ => Some(Verdict::Different),
         }

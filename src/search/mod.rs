@@ -7,6 +7,7 @@ mod alternatives;
 mod blame;
 mod budget;
 mod coverage;
+mod edge_cases;
 mod effects;
 #[cfg(test)]
 pub mod fake;
@@ -25,6 +26,7 @@ mod trials;
 pub use blame::{Owner, blame};
 pub use budget::{Batch, Budget, Fuel};
 pub use coverage::LineCoverage;
+pub use edge_cases::{Cues, EdgeCases, Excerpt};
 pub use effects::Effects;
 pub use mutate::{Mutation, Variation};
 pub use objective::{Examined, Objective, SearchProgress, Shown};

@@ -2,12 +2,15 @@
 //!
 //! This needs no theory of the code, so it gets through guards that reading cannot solve: a sum of flags, a lookup.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::alternatives;
-use crate::context::{Context, Leaf, Origin, PartKind, Value};
+use crate::context::{Context, Leaf, Origin, Value};
 use crate::python::Literal;
 use crate::types::Type;
 
@@ -15,13 +18,16 @@ use crate::types::Type;
 const FEW_COMBINATIONS: usize = 64;
 /// How many values a random combination changes on average, where there are plenty.
 const CHANGES_AT_ONCE: f64 = 3.0;
-const MAX_OMISSIONS: usize = 6;
+/// Where the likeliest come first: how many single changes go between two mixes,
+const SINGLES_FOR_A_MIX: usize = 3;
+/// and how many of the likeliest a mix is drawn from.
+const MIXED: usize = 40;
 
 /// A context, and what may change in it.
 #[derive(Clone, Debug)]
 pub struct Mutation {
     pub base: Context,
-    /// None may be inside another.
+    /// Where one is inside another and both change, the outer change is the one that shows.
     pub variations: Vec<Variation>,
     pub seed: u64,
 }
@@ -31,6 +37,8 @@ pub struct Mutation {
 pub struct Variation {
     present: Value,
     others: Vec<Value>,
+    /// For each of those, how unlikely it is to show anything.
+    ranks: Vec<u32>,
 }
 
 /// For each variation, the number of the value to put in its place, or `None` to leave it.
@@ -40,7 +48,21 @@ impl Variation {
     pub fn new(present: Value, others: impl IntoIterator<Item = Value>) -> Self {
         let mut others: IndexMap<String, Value> = others.into_iter().map(|it| (it.to_string(), it)).collect();
         others.shift_remove(&present.to_string());
-        Self { present, others: others.into_values().collect() }
+        Self { present, ranks: vec![0; others.len()], others: others.into_values().collect() }
+    }
+
+    /// Each of the others comes with its rank. The lowest is tried first.
+    pub fn ranked(present: Value, mut others: Vec<(u32, Value)>) -> Self {
+        others.sort_by_key(|(rank, _)| *rank);
+        let mut seen = HashSet::from([present.to_string()]);
+        let (ranks, others) = others.into_iter().filter(|(_, it)| seen.insert(it.to_string())).unzip();
+        Self { present, others, ranks }
+    }
+
+    /// With each rank so many times as high.
+    pub fn put_off(mut self, factor: u32) -> Self {
+        self.ranks.iter_mut().for_each(|rank| *rank = rank.saturating_mul(factor));
+        self
     }
 
     /// First the constants that are known to have `worked` in this place. Then others of its type: awkward ones, and
@@ -72,10 +94,25 @@ impl Mutation {
         self.base.replacing(&self.variations.iter().map(|it| &it.present).zip(values).collect::<Vec<_>>())
     }
 
-    /// The base without one entry of a dictionary, for each of the first few.
-    pub fn omissions(&self) -> impl Iterator<Item = Context> {
-        let entries = self.base.parts().into_iter().filter(|part| part.kind == PartKind::Pair);
-        entries.take(MAX_OMISSIONS).map(|entry| self.base.without(&[&entry]))
+    /// For a search that cannot afford them all: single changes by rank, and between those, mixes of the likeliest.
+    pub fn likeliest_first(&self) -> impl Iterator<Item = Context> {
+        let ranked =
+            self.variations.iter().flat_map(|it| it.ranks.iter().zip(&it.others).map(move |other| (it, other)));
+        let mut singles: Vec<_> = ranked.collect();
+        singles.sort_by_key(|(_, (rank, _))| **rank);
+        let singles: Vec<_> = singles.into_iter().map(|(it, (_, other))| (&it.present, other.clone())).collect();
+
+        let (likeliest, mut random) =
+            (&singles[..singles.len().min(MIXED)], Xoshiro256PlusPlus::seed_from_u64(self.seed));
+        let mut mix =
+            || Vec::from_iter((0..CHANGES_AT_ONCE as usize).filter_map(|_| likeliest.choose(&mut random).cloned()));
+        let mut chosen = Vec::new();
+        for some in singles.chunks(SINGLES_FOR_A_MIX) {
+            chosen.extend(some.iter().map(|single| vec![single.clone()]));
+            chosen.push(mix());
+        }
+        chosen.resize_with(chosen.len().max(FEW_COMBINATIONS), mix);
+        chosen.into_iter().map(|changes| self.base.replacing(&changes))
     }
 
     fn combinations(&self) -> Vec<Combination> {

@@ -38,6 +38,8 @@ pub struct Snippet {
     pub focus: Option<Vec<RangeInclusive<u32>>>,
     /// The whole file, if this is a selection from one.
     file: Option<Arc<str>>,
+    /// Whether it has been left [without the functions](Self::alone) that it calls.
+    pub is_alone: bool,
     /// Where it was read from, if that is a file of the host's.
     pub path: Option<PathBuf>,
     /// How all this differs from the input.
@@ -47,12 +49,25 @@ pub struct Snippet {
 impl Snippet {
     /// Takes the text just as it is.
     pub fn verbatim(source: impl Into<String>) -> Self {
-        Self { source: source.into(), opening: String::new(), focus: None, file: None, path: None, notes: Vec::new() }
+        Self {
+            source: source.into(),
+            opening: String::new(),
+            focus: None,
+            file: None,
+            is_alone: false,
+            path: None,
+            notes: Vec::new(),
+        }
     }
 
     /// All the code in sight: the file that this was selected from, or else the snippet itself.
     pub fn file(&self) -> &str {
         self.file.as_deref().unwrap_or(&self.source)
+    }
+
+    /// The lines of its file that were not selected.
+    pub fn unselected(&self) -> impl Iterator<Item = &str> {
+        (1..).zip(self.file().lines()).filter(|(line, _)| !self.counts(line + self.offset())).map(|(_, text)| text)
     }
 
     /// Where a line of the program is in the user's file. One of the opening is taken for the first.

@@ -45,6 +45,20 @@ impl Deadline {
         Self(Some(Arc::new(Schedule { end_of_searching, end, interrupt, time_after_interrupt, interrupted_at })))
     }
 
+    /// One that leaves searches this `share` of the time that they still have, so that work after them gets a turn.
+    pub fn part(&self, share: f64) -> Self {
+        let Some(whole) = self.0.as_ref().filter(|_| share < 1.0) else { return self.clone() };
+        let now = Instant::now();
+        let nearer = |moment: Option<Instant>| Some(now + moment?.saturating_duration_since(now).mul_f64(share));
+        Self(Some(Arc::new(Schedule {
+            end_of_searching: nearer(whole.end_of_searching),
+            end: nearer(whole.end),
+            interrupt: Arc::clone(&whole.interrupt),
+            time_after_interrupt: whole.time_after_interrupt,
+            interrupted_at: whole.interrupted_at.clone(),
+        })))
+    }
+
     /// Why searches must stop and report, if they must.
     pub fn stop(&self) -> Option<Stop> {
         let schedule = self.0.as_ref()?;
@@ -81,6 +95,16 @@ fn an_interrupt_stops_searches_and_leaves_time_to_report() {
 
     let past = Deadline::new(Some(Duration::ZERO), Arc::default());
     assert_eq!((past.stop(), past.has_passed()), (Some(Stop::Time), true));
+}
+
+#[test]
+fn a_part_ends_before_the_whole_and_shares_its_interrupt() {
+    let interrupt = Arc::<AtomicBool>::default();
+    let whole = Deadline::new(Some(Duration::from_secs(3600)), Arc::clone(&interrupt));
+    let half = whole.part(0.5);
+    assert_eq!([&whole.part(0.0), &half, &whole].map(Deadline::stop), [Some(Stop::Time), None, None]);
+    interrupt.store(true, Ordering::Relaxed);
+    assert_eq!(half.stop(), Some(Stop::Interrupt));
 }
 
 #[test]

@@ -6,10 +6,16 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 use std::{io, iter, panic, thread};
+
+use super::deadline::Deadline;
 
 /// The stack that a search needs. Its analysis recurses as deeply as the Python nests.
 const STACK_BYTES: usize = 32 << 20;
+/// How long work that is past its deadline is still waited for.
+const GRACE: Duration = Duration::from_secs(1);
 
 /// Runs `f` on a thread with the stack for a search. A panic in `f` carries on in the caller.
 pub fn on_deep_stack<T: Send>(f: impl FnOnce() -> T + Send) -> io::Result<T> {
@@ -62,6 +68,34 @@ impl Workers {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
+    /// Like [`Self::map`] over the numbers below `count`, but what has not ended soon after the deadline is left running,
+    /// and has no result. That suits a command which is about to end. `on_done` is told of each result.
+    pub fn map_until<R: Send + 'static>(
+        &self,
+        deadline: &Deadline,
+        count: usize,
+        work: impl Fn(usize) -> R + Send + Sync + 'static,
+        on_done: impl Fn(),
+    ) -> io::Result<Vec<Option<R>>> {
+        let (workers, (sender, receiver)) = (self.clone(), mpsc::channel());
+        let all = move || workers.map(&Vec::from_iter(0..count), |&index| _ = sender.send((index, work(index))));
+        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(all)?;
+        let (mut results, mut is_late) = (Vec::from_iter((0..count).map(|_| None)), false);
+        loop {
+            match receiver.recv_timeout(GRACE) {
+                Ok((index, result)) => {
+                    results[index] = Some(result);
+                    on_done();
+                }
+                Err(RecvTimeoutError::Timeout) if is_late => return Ok(results),
+                Err(RecvTimeoutError::Timeout) => is_late = deadline.has_passed(),
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
+        Ok(results)
+    }
+
     fn take_a_job(&self) -> bool {
         self.spare.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |spare| (spare > 0).then(|| spare - 1)).is_ok()
     }
@@ -94,6 +128,15 @@ mod tests {
         let (workers, all_at_once) = (Workers::new(3), Barrier::new(3));
         let leaders = workers.map(&[()], |()| workers.map(&[(); 3], |()| all_at_once.wait().is_leader())).concat();
         assert_eq!(leaders.into_iter().filter(|&it| it).count(), 1);
+    }
+
+    #[test]
+    fn work_that_ignores_the_deadline_is_not_waited_for() {
+        let (deadline, release) = (Deadline::new(Some(Duration::ZERO), Arc::default()), Arc::new(Barrier::new(2)));
+        let held = Arc::clone(&release);
+        let work = move |index| index == 1 && held.wait().is_leader();
+        assert_eq!(Workers::default().map_until(&deadline, 3, work, || ()).unwrap(), [Some(false), None, None]);
+        release.wait();
     }
 
     #[test]

@@ -16,7 +16,9 @@ pub struct SplitDriver {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallDetail {
     Ending,
-    /// That, and its [`Account`].
+    /// That, and a digest of its result and its variables.
+    Digest,
+    /// The ending, and its [`Account`].
     Account,
 }
 
@@ -43,6 +45,7 @@ pub struct CallReport {
     pub waited: Duration,
     /// `None` if it was never made, or if its end tells only of the sandbox.
     pub ending: Option<CallEnding>,
+    pub digest: Option<String>,
     pub account: Option<Box<Account>>,
 }
 

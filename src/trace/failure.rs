@@ -30,6 +30,8 @@ pub struct Failure {
     pub deliberate: bool,
     /// Whether a `raise` in another module of the project did.
     pub refused_by_the_project: bool,
+    /// Whether a `raise` in the context did: a stand-in was made to fail.
+    pub staged: bool,
     /// Whether it, or an error that led to it, comes from something that the sandbox lacks or refuses.
     pub unsupported: bool,
     /// The variables on the snippet's failing line.
@@ -115,6 +117,7 @@ impl Failure {
             subject,
             deliberate,
             refused_by_the_project: false,
+            staged: false,
             unsupported,
             variables,
             operands,

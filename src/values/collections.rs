@@ -24,7 +24,10 @@ impl<'a> ValueSpec<'a> {
         });
         let within = parts.via(|step| matches!(step, Step::Item(key) if !matches!(key, Operand::Literal(_))));
         let sliced = ValueSpec { ids: parts.ids[self.ids.len()..].to_vec(), ..self.none() }.items();
-        parts.each().and(&within).and(&sliced).and(&self.results(&["pop", "popleft"]))
+        // Each element of a stack comes to be its last.
+        let popped = self.results(&["pop", "popleft"]);
+        let tops = if popped.is_empty() { self.none() } else { self.at(-1) };
+        parts.each().and(&within).and(&sliced).and(&popped).and(&tops)
     }
 
     fn is_only_added_to(&self) -> bool {

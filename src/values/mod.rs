@@ -16,6 +16,7 @@ mod files;
 mod fit;
 mod folders;
 mod formats;
+mod inputs;
 mod instances;
 mod kind;
 mod knowledge;
@@ -30,12 +31,14 @@ mod sources;
 mod spec;
 mod stand_ins;
 mod text;
+mod tolerance;
 mod weights;
 mod world;
 
 use std::collections::{BTreeSet, HashMap};
 
 pub use driver::driver_call;
+pub use inputs::{Input, Inputs};
 pub use kind::{Cell, Kind};
 pub use open_ends::{Contact, EndId, Filled, OpenEnd, OpenEnds, Rest, Shape, Text};
 pub use sources::is_harmless;

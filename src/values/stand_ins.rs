@@ -27,6 +27,14 @@ pub fn returning(result: Value, accepts: Accepts) -> Value {
     result.within(if accepts == Accepts::Keywords { "lambda *_, **__: $0" } else { "lambda *_: $0" })
 }
 
+/// A `get` that agrees with these special methods, if they take a key.
+fn get_by_subscript(methods: &Members) -> Option<Value> {
+    let has = |method: &str| methods.iter().any(|(name, _)| name == method);
+    let guarded = "lambda self, key, default=None: self[key] if key in self else default";
+    has("__getitem__")
+        .then(|| Value::code(if has("__contains__") { guarded } else { "lambda self, key, default=None: self[key]" }))
+}
+
 pub fn manager(entered: Value) -> Value {
     entered.within("${contextlib}.nullcontext($0)")
 }
@@ -38,6 +46,9 @@ pub fn awaitable(result: Value) -> Value {
 impl<'a> Builder<'a> {
     pub(super) fn function(&mut self, spec: &ValueSpec<'a>, nth: usize) -> Value {
         let results = spec.called();
+        if spec.used(&Use::Decorator) && spec.name() == "cached_property" {
+            return Value::code("${functools}.cached_property");
+        }
         if spec.used(&Use::Decorator) && results.is_opaque() {
             return Value::code("lambda function: function");
         }
@@ -120,7 +131,14 @@ impl<'a> Builder<'a> {
             .and_then(|class| self.operand(class, 0))
             .filter(Value::is_class)
             .unwrap_or_else(|| Value::code(STUB));
-        let (fields, methods) = (self.fields(spec, nth), self.special_methods(spec, nth));
+        let (mut fields, mut methods) = (self.fields(spec, nth), self.special_methods(spec, nth));
+        // Where one version has `d[k]` and the other `d.get(k)`, they must be told the same.
+        let is_get_free = !spec.via(|step| matches!(step, Step::Attribute(name) if name == "get")).has_goals_within();
+        if self.plan.facts.options.other_version.is_some()
+            && let Some(get) = get_by_subscript(&methods).filter(|_| is_get_free)
+        {
+            methods.extend(fields.extract_if(.., |(name, _)| name == "get").map(|(name, _)| (name, get.clone())));
+        }
         let class = if methods.is_empty() { base } else { Value::class(&class_name(spec.name()), vec![base], methods) };
         Value::object(spec.name(), class, fields)
     }

@@ -1,6 +1,7 @@
 //! `diff` and `replay`.
 
-use std::process::Command;
+mod git;
+mod view;
 
 use super::*;
 
@@ -34,6 +35,64 @@ fn real_changes_are_found() {
 fn refactorings_are_checked_and_show_no_difference() {
     let (cleared, others) = sorted_by("no_difference_found", include_str!("fixtures/refactorings.py"));
     assert_eq!((cleared.len(), others), (32, Vec::new()));
+}
+
+#[test]
+fn changes_that_only_an_edge_case_shows_are_found() {
+    let (found, missed) = sorted_by("different", include_str!("fixtures/edge_cases.py"));
+    assert_eq!((found.len(), missed), (57, Vec::new()));
+}
+
+#[test]
+fn no_value_is_tried_that_the_old_version_is_not_meant_for() {
+    let (cleared, others) = sorted_by("no_difference_found", include_str!("fixtures/unfit_values.py"));
+    assert_eq!((cleared.len(), others), (31, Vec::new()));
+}
+
+#[test]
+fn behaviour_is_more_than_the_result_of_one_call() {
+    let (found, missed) = sorted_by("different", include_str!("fixtures/behaviour.py"));
+    assert_eq!((found.len(), missed), (21, Vec::new()));
+}
+
+#[test]
+fn questions_to_a_stand_in_may_be_repeated_or_reordered() {
+    let (cleared, others) = sorted_by("no_difference_found", include_str!("fixtures/questions.py"));
+    assert_eq!((cleared.len(), others), (7, Vec::new()));
+}
+
+#[test]
+fn what_only_a_library_could_settle_is_inconclusive_and_names_it() {
+    for (old, new) in [
+        (
+            "import slugs\ndef f(a: str):\n    return slugs.slugify(a)\n",
+            "import slugs\ndef f(a: str):\n    return slugs.to_slug(a)\n",
+        ),
+        (
+            "from slugs import slugify\ndef f(a: str):\n    return slugify(a)\n",
+            "from slugs.text import slugify\ndef f(a: str):\n    return slugify(a)\n",
+        ),
+    ] {
+        let comparison = diff(old, new);
+        let found = (&comparison["verdict"], &comparison["unsettled"][0]["libraries"]);
+        assert_eq!(found, (&json!("inconclusive"), &json!(["slugs"])), "{comparison:#}");
+    }
+}
+
+#[test]
+fn a_change_that_real_helpers_never_lead_to_is_reached_with_stand_ins() {
+    let old = "def fetch():\n    return 1\ndef main(limit: int):\n    try:\n        fetch()\n    except TimeoutError:\n        return 'over {limit}'\n";
+    let workspace = Workspace::new().with("old.py", old).with("new.py", old.replace("'over", "f'over"));
+    let comparison = workspace.run("diff old.py::main new.py::main --json").ends(1).json();
+    assert_eq!(comparison["differences"][0]["stand_ins"], json!(["fetch"]), "{comparison:#}");
+    assert!(comparison["notes"][0].as_str().unwrap().contains("with stand-ins for the functions that it calls"));
+}
+
+#[test]
+fn a_changed_condition_that_went_only_one_way_is_inconclusive() {
+    let old = "import hashlib\ndef f(key: bytes):\n    return hashlib.md5(key).hexdigest()[:8] == 'abcdef01'\n";
+    let comparison = diff(old, &old.replace("01'", "02'"));
+    assert_eq!((&comparison["verdict"], &comparison["new"]["one_way"]), (&json!("inconclusive"), &json!([3])));
 }
 
 #[test]
@@ -76,39 +135,6 @@ fn a_changed_line_that_never_ran_is_inconclusive() {
     let old = "import hashlib\nif hashlib.md5(key).hexdigest().startswith('abcdef01'):\n    print(1)\n";
     let comparison = diff(old, &old.replace("(1)", "(2)"));
     assert_eq!((&comparison["verdict"], &comparison["new"]["not_run"]), (&json!("inconclusive"), &json!([3])));
-}
-
-#[test]
-fn the_view_has_the_context_and_both_behaviours() {
-    let workspace = Workspace::new().with("old.py", SHOP).with("new.py", SHOP.replace("/= 2", "/= 4"));
-    let view = workspace.run("diff old.py::Cart.total new.py::Cart.total").ends(1).stdout;
-    for expected in ["-  28 │", "+  28 │", "Difference 1 through new line 28", "HALF", "result of", "Different: "] {
-        assert!(view.contains(expected), "{view}");
-    }
-    workspace.run("diff old.py").ends(2).says("name two versions");
-    assert_eq!(workspace.run("diff old.py gone.py --json").ends(2).json()["error"]["kind"], "missing");
-}
-
-#[test]
-fn git_gives_each_changed_function() {
-    let workspace = Workspace::new().with("shop.py", SHOP).with("same.py", "a = 1\n");
-    workspace.run("diff --git HEAD").ends(2).says("git");
-    for arguments in ["init --quiet", "add .", "-c user.name=a -c user.email=a@example.invalid commit --quiet -m a"] {
-        assert!(
-            Command::new("git").args(arguments.split(' ')).current_dir(workspace.path(".")).status().unwrap().success()
-        );
-    }
-    workspace.run("diff --git HEAD").ends(0);
-    workspace.run("diff --git nowhere").ends(2).says("no revision nowhere");
-
-    let edited = SHOP.replace("/= 2", "/= 4").replace("f\"Hello, {name}\"", "\"Hello, {}\".format(name)");
-    let all = workspace.with("shop.py", edited).run("diff --git HEAD --json").ends(1).json();
-    let verdicts: Vec<_> =
-        all["comparisons"].as_array().unwrap().iter().map(|it| json!([it["new"]["id"], it["verdict"]])).collect();
-    assert_eq!(
-        json!(verdicts),
-        json!([["shop.py::greeting", "no_difference_found"], ["shop.py::Cart.total", "different"]])
-    );
 }
 
 mod replay {

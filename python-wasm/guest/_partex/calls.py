@@ -6,6 +6,7 @@ from types import CodeType
 from typing import Any
 
 from . import DRIVER, counters, effects, failure
+from .behaviour.likeness import checksum, show
 from .channel import send
 
 # A longer result is of no use as another call's argument.
@@ -54,9 +55,9 @@ def _expression(text: bytes) -> CodeType | None:
         return None
 
 
-def make_each(drivers: Iterable[tuple[bytes, bytes]], scope: dict[str, Any], *, describes: bool) -> None:
-    make: Callable[[Call], dict[str, object]] = _screened
-    if describes:
+def make_each(drivers: Iterable[tuple[bytes, bytes]], scope: dict[str, Any], wish: bytes) -> None:
+    make: Callable[[Call], dict[str, object]] = _digested if wish == b"digest" else _screened
+    if wish == b"describe":
         from .accounts import described
 
         make = described
@@ -71,6 +72,14 @@ def make_each(drivers: Iterable[tuple[bytes, bytes]], scope: dict[str, Any], *, 
 
 def _screened(call: Call) -> dict[str, object]:
     return {"ending": ending(*call.make(call.prepare()))}
+
+
+def _digested(call: Call) -> dict[str, object]:
+    scope = call.prepare()
+    result, error = call.make(scope)
+    with counters.Muted():
+        variables = [value for name, value in scope.items() if name not in call.scope]
+        return {"ending": ending(result, error), "digest": checksum(show([result, error, *variables], drain=True))}
 
 
 def ending(result: object, error: BaseException | None) -> dict[str, object] | None:

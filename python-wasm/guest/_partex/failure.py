@@ -164,6 +164,7 @@ def _failure(error: BaseException, steps: list[_Step]) -> dict[str, object]:
         "subject": _subject(error),
         "deliberate": _is_deliberate(error, steps),
         "refused_by_the_project": _is_raised_in(PROJECT, steps),
+        "staged": _is_raised_in(PREFIX, steps) or _is_raised_in(DRIVER, steps),
         "unsupported": any(map(_is_unsupported, _chain(error))),
         "variables": seen.variables(innermost[0], lines) if innermost else [],
         "operands": _operands(error, innermost and innermost[0], expression),

@@ -123,7 +123,7 @@ def _drive(driver: bytes) -> None:
 def _call_each(wish: bytes, *drivers: bytes) -> None:
     if _has_begun:
         pairs = zip(drivers[::2], drivers[1::2], strict=True)
-        _attempt("driver", lambda: calls.make_each(pairs, _scope, describes=wish == b"describe"))
+        _attempt("driver", lambda: calls.make_each(pairs, _scope, wish))
     _flush()
 
 

@@ -71,6 +71,11 @@ def is_preloaded(name: str) -> bool:
     return name in _preloaded
 
 
+def peek(name: str) -> "Any":
+    """A top-level module, which stays out of sight if it is."""
+    return _preloaded[name] if name in _hidden else _real_import(name)
+
+
 def now_loading() -> list[str]:
     return _loading
 
@@ -106,6 +111,12 @@ def _load(name: str, import_: object) -> "ModuleType":
         _adapted[name] = module
         adapters[name](module)
     return module
+
+
+# CPython leaves its own machinery out of an `ImportError`'s traceback, by the name of the file. Code tells a module that
+# is not there from one that fails to load by whether anything is left.
+for _machinery in _find_and_load, _load:
+    _machinery.__code__ = _machinery.__code__.replace(co_filename=_real_find_and_load.__code__.co_filename)
 
 
 def _load_recording(name: str, import_: object) -> "ModuleType":

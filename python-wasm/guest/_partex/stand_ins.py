@@ -3,7 +3,7 @@
 import sys
 from abc import ABCMeta
 from collections.abc import Iterator
-from functools import update_wrapper
+from functools import cached_property, update_wrapper
 from importlib import import_module
 from types import FunctionType
 from typing import Any
@@ -77,6 +77,8 @@ class StandIn:
         result = self._giving(type(self)(self._module, f"{self._route}()"))
         call_log.log(self._route, arguments, keywords, lambda: result)
         match arguments:
+            case [FunctionType() as function] if self._route.endswith(".cached_property"):
+                return cached_property(function)
             case [FunctionType() as function] if not keywords:
                 return _Decorated(function, result)
             case [type() | classmethod() | staticmethod() | property() | _Decorated() as definition] if not keywords:

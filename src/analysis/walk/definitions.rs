@@ -152,6 +152,19 @@ impl<'a> Walker<'a> {
         self.class_symbol(id)
     }
 
+    /// A use that one of the snippet's classes, or an instance of one, can only bear by way of a base class.
+    pub(super) fn note_bases_of(&mut self, value: &Symbol, usage: Use) {
+        let class = match value {
+            Symbol::Class(class, _) => *class,
+            Symbol::Instance(id) => self.instances[*id].class,
+            _ => return,
+        };
+        let bases = Vec::from_iter(self.ancestry(class).into_iter().flat_map(|it| self.classes[it].bases.clone()));
+        if let Some(base) = bases.last().filter(|_| !bases.iter().any(|it| matches!(it, Symbol::Library(_)))) {
+            self.note(base, usage);
+        }
+    }
+
     pub(super) fn class_symbol(&self, id: ClassId) -> Symbol {
         Symbol::Class(id, self.classes[id].name.into())
     }

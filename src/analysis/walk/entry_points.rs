@@ -3,6 +3,7 @@
 use super::Walker;
 use super::calls::Call;
 use super::definitions::{Function, Parameter};
+use crate::analysis::documented::Docstring;
 use crate::analysis::ids::{ClassId, CommandId, EntryPointId, FunctionId, ScopeId};
 use crate::analysis::{CallStyle, EntryPoint, EntryPointParameter, ParameterKind, Root, Symbol, Use};
 use crate::python::Node;
@@ -168,7 +169,7 @@ impl<'a> Walker<'a> {
         let entry_point = self.facts.entry_points.next_id();
         (self.entry_point, self.line, self.route) = (Some(entry_point), node.line(), entry_point.0 + 1);
         let mut call = Call::new(node, Vec::new());
-        let mut listed = Vec::new();
+        let (mut listed, docstring) = (Vec::new(), Docstring::of(node));
         for &Parameter { name, kind, ref default, .. } in parameters {
             let place = self.root(Root::Argument { entry_point, name: name.to_owned() });
             let value = Symbol::Place(place);
@@ -184,7 +185,14 @@ impl<'a> Walker<'a> {
                     call.mapping = Some(value);
                 }
             }
-            listed.push(EntryPointParameter { place, name: name.to_owned(), kind, optional: default.is_some() });
+            listed.push(EntryPointParameter {
+                place,
+                name: name.to_owned(),
+                kind,
+                optional: default.is_some(),
+                defaults_to_none: default.iter().any(|it| it.is(&Symbol::NONE)),
+                documented: docstring.type_of(name),
+            });
         }
         let lines = node.line()..=node.span().end.0;
         self.facts.entry_points.push(EntryPoint {

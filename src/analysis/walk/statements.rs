@@ -47,6 +47,7 @@ impl<'a> Walker<'a> {
                 for part in node.children() {
                     let exception = self.evaluate(part);
                     self.note(&exception, Use::Raised);
+                    self.note_bases_of(&exception, Use::Raised);
                 }
             }
             "assert_statement" => {

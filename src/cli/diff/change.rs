@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ pub fn read(
     }
     let (root, paths) = (range.root(&revisions, options), changes.into_iter().map(|(path, _)| path).collect());
     let Range { repository, old_label, .. } = range;
-    Ok(Change { revisions, title, old_label, paths, scope, here: repository.here, root, time: CHANGE_TIME })
+    Ok(Change { revisions, title, old_label, paths, scope, here: repository.here, root, time: CHANGE_TIME, jobs: 1 })
 }
 
 impl Range {
@@ -157,24 +157,26 @@ impl Range {
         Ok([[old_code, old_data].concat(), [new_code, new_data].concat()])
     }
 
-    /// What both revisions have is read once.
+    /// What both revisions have is read once. Data that cannot be read is left out, as it may never be opened.
     fn load(&self, wanted: [Vec<(&String, &Stored)>; 2]) -> Result<[Contents; 2], CommandError> {
         let ids = wanted.iter().flatten().filter_map(|(_, stored)| match stored {
             Stored::Blob(id) => Some(id.as_str()),
             Stored::OnDisk => None,
         });
         let blobs = self.repository.blobs(&Vec::from_iter(BTreeSet::from_iter(ids)))?;
-        let load = |&(path, stored): &(&String, &Stored)| match stored {
-            Stored::Blob(id) => Ok((path.clone(), blobs.get(id.as_str()).cloned().unwrap_or_default())),
+        let read = |path: &str, stored: &Stored| match stored {
+            Stored::Blob(id) => blobs.get(id.as_str()).cloned().ok_or_else(|| io::Error::other("this clone lacks it")),
             Stored::OnDisk => {
                 let mut bytes = Vec::new();
-                let read = File::open(self.repository.top.join(path))
-                    .and_then(|it| it.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
-                read.map(|_| (path.clone(), bytes.into()))
-                    .map_err(|error| CommandError::io(&format!("read {path}"), &error))
+                File::open(self.repository.top.join(path))?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+                Ok(bytes.into())
             }
         };
-        let [old, new] = wanted.each_ref().map(|files| files.iter().map(load).collect::<Result<_, _>>());
+        let load = |&(path, stored): &(&String, &Stored)| match read(path, stored) {
+            Ok(bytes) => Some(Ok((path.clone(), bytes))),
+            Err(error) => is_python(path).then(|| Err(CommandError::io(&format!("read {path}"), &error))),
+        };
+        let [old, new] = wanted.each_ref().map(|files| files.iter().filter_map(load).collect::<Result<_, _>>());
         Ok([old?, new?])
     }
 

@@ -119,7 +119,7 @@ impl Repository {
         Ok(fields(&self.run(words.into_iter().chain(pathspecs.iter().copied()).chain(everything))?).collect())
     }
 
-    /// The contents of each blob by its id, all from one process.
+    /// The contents of each blob by its id, all from one process. A partial clone may lack some.
     pub fn blobs<'a>(&self, ids: &[&'a str]) -> Result<HashMap<&'a str, Arc<[u8]>>, CommandError> {
         let read = || {
             let mut git = self.command(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -129,7 +129,7 @@ impl Repository {
                 thread::Builder::new()
                     .spawn_scoped(scope, move || input.write_all((ids.join("\n") + "\n").as_bytes()))?;
                 let mut output = BufReader::with_capacity(1 << 16, output);
-                ids.iter().map(move |id| Ok((*id, next_blob(&mut output)?))).collect()
+                ids.iter().filter_map(move |id| Some(next_blob(&mut output).transpose()?.map(|it| (*id, it)))).collect()
             });
             git.wait()?;
             blobs
@@ -171,13 +171,16 @@ fn blob(mode: &str, id: &str) -> Option<String> {
     mode.starts_with("100").then(|| id.to_owned())
 }
 
-fn next_blob(output: &mut impl BufRead) -> io::Result<Arc<[u8]>> {
+fn next_blob(output: &mut impl BufRead) -> io::Result<Option<Arc<[u8]>>> {
     let mut header = String::new();
     output.read_line(&mut header)?;
+    if header.ends_with(" missing\n") {
+        return Ok(None);
+    }
     let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
     let size = size.ok_or_else(|| io::Error::other(format!("it answered {:?}", header.trim_end())))?;
     let mut bytes = Vec::new();
     output.take(size.min(MAX_FILE_BYTES)).read_to_end(&mut bytes)?;
     io::copy(&mut output.take(size - bytes.len() as u64 + 1), &mut io::sink())?;
-    Ok(bytes.into())
+    Ok(Some(bytes.into()))
 }

@@ -13,6 +13,7 @@ use super::flags::BudgetFlags;
 use super::library_flags::FindingFlags;
 use super::model_flags::NamedModelFlags;
 use super::{Status, console, input, progress, supervising};
+use crate::engine::{Change, Error};
 use crate::report::{self, Form};
 use crate::schema::Verdict;
 
@@ -104,14 +105,16 @@ impl Diff {
     fn revisions(&self) -> Result<Verdict, CommandError> {
         let jobs = supervising::jobs(self.jobs);
         let options = self.finding.add_to(self.model.add_to(self.search.options()?, jobs)?);
-        let mut change = change::read(self.git.as_deref(), self.staged, &self.paths, &options)?;
-        change.time = self.search.max_time().unwrap_or(change.time);
+        let change = change::read(self.git.as_deref(), self.staged, &self.paths, &options)?;
+        let change = Change { time: self.search.max_time().unwrap_or(change.time), jobs, ..change };
         let partex = progress::sandbox()?;
         let options = supervising::supervised(options, Some(change.time), jobs);
-        let plan = change.plan().map_err(|error| CommandError::Other(error.to_string()))?;
+        let failed = |error: Error| CommandError::Other(error.to_string());
+        let plan = change.plan().map_err(failed)?;
         let bar = progress::comparisons(&options, plan.tasks.len());
-        let (all, errors) = partex.diff_revisions(&change, plan, &options, &|| bar.inc(1));
+        let compared = partex.diff_revisions(change, plan, options, || bar.inc(1));
         bar.finish_and_clear();
+        let (all, errors) = compared.map_err(failed)?;
         for (id, error) in errors.iter().filter(|(_, error)| !error.is_stop()) {
             console::tell(&report::rejection(id, error, console::width(io::stderr())));
         }

@@ -68,6 +68,8 @@ impl CallJudge {
         let roots = trees.each_ref().map(Tree::root);
         let modules = versions.iter().flat_map(|version| Imports::read(version.subject.source).modules(None));
         let packages = modules.map(|it| python::top_level(&it).to_owned()).filter(|it| !library::is_module(it));
+        let packages =
+            packages.filter(|it| versions.iter().all(|version| version.module.map(python::top_level) != Some(it)));
         Self {
             sites: Side::BOTH.map(|side| Sites::read(roots[side], &outlines[side])),
             replacements: Replacements::read(versions, roots, outlines),

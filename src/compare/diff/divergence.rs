@@ -13,7 +13,7 @@ use crate::search::{Budget, Examined, Fuel, Objective, Patience, RunError, Searc
 /// How many contexts may be seen to run dry before the search stops.
 const DRY_RUNS: u32 = 12;
 /// Once there is a difference: how many contexts in a row may show no other.
-const PATIENCE: usize = 40;
+const PATIENCE: usize = 12;
 /// A version that ends is shown to differ from one that does not only if it took this many times less fuel.
 const CLEARLY_FASTER: u64 = 20;
 
@@ -25,6 +25,13 @@ pub struct Divergence<'a> {
     pub is_noisy: bool,
     /// The first for which a context could not be compared.
     pub thread_hazard: Option<(Side, ThreadHazard)>,
+    /// Whether a run that ran dry may have more fuel.
+    pub may_wait: bool,
+    /// The functions that only one version defines. To stand in for one is to make a difference up.
+    helpers: Vec<String>,
+    optional_attributes: BTreeSet<String>,
+    /// The aspects that have differed between the versions, and not between two runs of the old one.
+    steady: BTreeSet<(AspectKind, String)>,
     dry_runs: u32,
     patience: [Patience; 2],
 }
@@ -39,9 +46,8 @@ pub enum Finding {
 /// What sets one difference apart from others.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Symptom {
-    kind: AspectKind,
     /// What differs, less the arguments of a call.
-    subject: String,
+    topic: (AspectKind, String),
     /// The exception with which each side ended.
     endings: [Option<String>; 2],
     /// A changed line that the run went through.
@@ -63,7 +69,7 @@ impl Objective for Divergence<'_> {
         self.dry_runs += u32::from(ran_dry && fuel == Fuel::Search);
         let is_plain = ran_dry && self.is_plainly_endless_alone(&run);
         if ran_dry && !is_plain && fuel == Fuel::Search {
-            if let Some(more) = self.next_rung(context, &run)
+            if let Some(more) = self.next_rung(context, &run).filter(|_| self.may_wait)
                 && budget.can_raise(run.fuel_range().1, more)
             {
                 return self.examine(context, budget, more);
@@ -84,9 +90,12 @@ impl Objective for Divergence<'_> {
         let thread_hazard = run.thread_hazard();
         self.thread_hazard = self.thread_hazard.or(thread_hazard);
         let is_reliable = (!ran_dry || is_clearly_endless) && thread_hazard.is_none() && run.is_coherent;
-        let tells = is_reliable && fairness::is_fair(context, &run, &self.facts);
-        if tells && !ran_dry && run.differs() {
+        let hides_a_change = run.differs() && self.helpers.iter().any(|name| context.supplies(name));
+        let tells =
+            is_reliable && !hides_a_change && fairness::is_fair(context, &run, &self.facts, &self.optional_attributes);
+        if tells && !ran_dry && run.differs() && !self.is_known_to_be_steady(&run) {
             self.is_noisy |= self.pair.drop_noise(context, &mut run, budget, fuel)?;
+            self.steady.extend(run.aspects.iter().map(topic));
         }
         let (trace, details) = (run.traces[Side::New].clone(), tells.then_some(run));
         Ok(Examined { trace, findings: details.iter().flat_map(|run| self.findings(run)).collect(), details })
@@ -104,15 +113,28 @@ impl Objective for Divergence<'_> {
 
 impl<'a> Divergence<'a> {
     pub fn new(old: &'a Version, new: &'a Version, changes: Changes) -> Self {
+        let [in_old, in_new] = [old, new].map(|version| {
+            let names = version.snippet.function_lines().into_keys();
+            BTreeSet::from_iter(names.filter_map(|name| name.rsplit('.').next().map(str::to_owned)))
+        });
+        let pair = Pair::new(old, new, &changes);
         Self {
-            pair: Pair::new(old, new, &changes),
+            optional_attributes: fairness::optional_attributes(&pair, &changes),
+            helpers: in_old.symmetric_difference(&in_new).cloned().collect(),
+            pair,
             changes,
             facts: [old, new].map(|version| Facts::read(version.subject.source)),
             is_noisy: false,
             thread_hazard: None,
+            may_wait: true,
+            steady: BTreeSet::new(),
             dry_runs: 0,
             patience: Default::default(),
         }
+    }
+
+    fn is_known_to_be_steady(&self, run: &PairedRun) -> bool {
+        !self.is_noisy && run.aspects.iter().all(|aspect| self.steady.contains(&topic(aspect)))
     }
 
     /// Whether one version ended, and the other is in a loop with no way out.
@@ -157,14 +179,13 @@ impl<'a> Divergence<'a> {
         // Once they end differently, all else follows from that.
         let count = if endings[Side::Old] == endings[Side::New] { usize::MAX } else { 1 };
         let lines: Vec<_> = self.through(run).into_iter().map(Some).chain([None]).collect();
-        let symptom = |aspect: &Aspect, line| Symptom {
-            kind: aspect.kind,
-            subject: without_arguments(&aspect.subject),
-            endings: endings.clone(),
-            line,
-        };
+        let symptom = |aspect: &Aspect, line| Symptom { topic: topic(aspect), endings: endings.clone(), line };
         run.aspects.iter().take(count).flat_map(|aspect| lines.iter().map(|&line| symptom(aspect, line))).collect()
     }
+}
+
+fn topic(aspect: &Aspect) -> (AspectKind, String) {
+    (aspect.kind, without_arguments(&aspect.subject))
 }
 
 fn without_arguments(call: &str) -> String {

@@ -11,6 +11,9 @@ const WAYS: usize = 4;
 
 impl Search<'_> {
     pub(super) fn repeat(&mut self) -> Result<(), RunError> {
+        if self.has_a_difference() {
+            return Ok(());
+        }
         let (objective, mut ways) = (&self.runner.objective, HashSet::new());
         let calls = self.fair_runs().filter(|(_, run)| {
             let ends_well = run.aspects.is_empty() && run.traces.iter().all(|trace| trace.failures.is_empty());

@@ -8,18 +8,21 @@ use crate::compare::calls::Doubt;
 use crate::compare::pair::PairedRun;
 use crate::compare::{Side, example, undefined_names};
 use crate::context::Context;
-use crate::schema::{self, Comparison, Cost, Difference, Stop, Undefined, Unsettled, Verdict};
+use crate::schema::{self, Aspect, AspectKind, Comparison, Cost, Difference, Stop, Undefined, Unsettled, Verdict};
 use crate::search::{Budget, RunError, TrialId, Vocabulary};
 
 const MAX_DIFFERENCES: usize = 12;
 const MAX_UNSETTLED: usize = 3;
-/// How many runs may go to shrinking one. A context takes three: one of each version, and a control.
-const SHRINK_RUNS: u64 = 90;
+/// How many runs may go to shrinking the first. The second gets half as many, the third a third.
+const SHRINK_RUNS: u64 = 32;
 
 impl Search<'_> {
     pub(super) fn conclude(mut self) -> Result<Comparison, RunError> {
         let (not_run, one_way) = (self.not_run(), self.one_way());
         let (undefined, compared) = (self.undefined(), self.fair_runs().count() as u64);
+        let is_endless = |aspect: &Aspect| aspect.kind == AspectKind::Ending;
+        let is_about_an_ending = self.fair_runs().any(|(_, run)| run.aspects.iter().any(is_endless));
+        self.runner.objective.may_wait = is_about_an_ending;
         let differing = self.simplest(PairedRun::differs, MAX_DIFFERENCES)?;
         let differences = Vec::from_iter(differing.into_iter().filter_map(|id| self.difference(id)));
         let doubtful =
@@ -78,7 +81,7 @@ impl Search<'_> {
         // Any part may matter to one version that the other never reaches.
         let words = Vocabulary::new(self.runner.objective.words(), self.runner.objective.words());
         let distinct = self.distinct(is_wanted).into_iter().take(most);
-        distinct.map(|id| self.runner.shrink(id, &words, SHRINK_RUNS)).collect()
+        distinct.zip(1..).map(|(id, nth)| self.runner.shrink(id, &words, SHRINK_RUNS / nth)).collect()
     }
 
     fn distinct(&self, is_wanted: fn(&PairedRun) -> bool) -> Vec<TrialId> {

@@ -40,7 +40,8 @@ impl Needs {
                 || project.is_some_and(|project| project.provides(module))
                 || options.wheels.as_ref().is_some_and(|wheels| wheels.0.provides(module))
         };
-        Self::read(source, project, options.module.as_deref(), analysis::lost_imports(source, is_offered))
+        let module = options.module.as_deref().map(|it| (it, !options.is_the_only_selection));
+        Self::read(source, project, module, analysis::lost_imports(source, is_offered))
     }
 
     /// Of a package under inspection: all that it imports from elsewhere, and these `modules` of its own.
@@ -56,15 +57,22 @@ impl Needs {
         Self::read(source, supply.project.as_deref(), None, lost)
     }
 
-    fn read(source: &str, project: Option<&Sources>, module: Option<&str>, lost: BTreeMap<String, String>) -> Self {
+    /// The `module` that it is from comes with whether to load its neighbours.
+    fn read(
+        source: &str,
+        project: Option<&Sources>,
+        module: Option<(&str, bool)>,
+        lost: BTreeMap<String, String>,
+    ) -> Self {
         let imports = Imports::read(source);
-        let (package, neighbours) = project.zip(module).and_then(|(project, it)| project.imports_of(it)).unzip();
+        let (package, neighbours) = project.zip(module).and_then(|(project, it)| project.imports_of(it.0)).unzip();
         let package = package.map(str::to_owned).or_else(|| project?.package_of(source, &imports));
         let mut modules = imports.modules(package.as_deref());
         modules.extend(lost.values().cloned());
         modules.retain(|module| !is_standard(module));
         let uses_project = project.is_some_and(|project| modules.iter().any(|module| project.provides(module)));
-        let neighbours = neighbours.filter(|_| uses_project).unwrap_or_default().to_vec();
+        let neighbours =
+            neighbours.filter(|_| uses_project && module.is_some_and(|it| it.1)).unwrap_or_default().to_vec();
         let (own, mut others) = project
             .map(|project| project.reach(&[&modules[..], &neighbours].concat()))
             .unwrap_or_else(|| (BTreeSet::new(), modules.iter().cloned().collect()));

@@ -21,6 +21,7 @@ impl Partex {
         for side in Side::BOTH {
             twins[side].sandbox.installed = Arc::new(beside(&installed[side], &installed[side.other()]));
         }
+        twins[Side::Old].prepare_to_alternate_with(&twins[Side::New]).map_err(Error::internal)?;
         Ok(twins)
     }
 }

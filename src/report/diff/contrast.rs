@@ -1,5 +1,7 @@
 //! A difference in one line: `shipping(30): 15 → 5`.
 
+use std::ops::Range;
+
 use super::phrase::Phrase;
 use crate::report::text::clip;
 use crate::schema::{Aspect, AspectKind, Difference};
@@ -8,15 +10,18 @@ use crate::schema::{Aspect, AspectKind, Difference};
 const MAX_VALUE: usize = 60;
 /// Of a longer one, so many are kept on each side of what differs.
 const MARGIN: usize = 14;
+/// So many characters up to a first bracket are kept too, since they say what a call or an object is.
+const MAX_HEAD: usize = 32;
 pub const MAX_EXAMPLE: usize = 110;
 
 pub fn of(difference: &Difference) -> Phrase {
     let Difference { example, aspects, .. } = difference;
     let lead =
         if example.is_empty() { Phrase::default() } else { Phrase::quoting(clip(example, MAX_EXAMPLE)).words(": ") };
-    let find = |kind| aspects.iter().find(|aspect| aspect.kind == kind);
-    let (exception, result) = (find(AspectKind::Exception), find(AspectKind::Result));
-    lead.then(match (exception, aspects.first()) {
+    let exception = aspects.iter().find(|it| it.kind == AspectKind::Exception && !it.subject.starts_with("its "));
+    let result = aspects.iter().find(|it| it.kind == AspectKind::Result);
+    // A constant that changed has a line of its own, so what came of that says more.
+    lead.then(match (exception, aspects.iter().min_by_key(|it| it.kind == AspectKind::Variable)) {
         (Some(exception), _) => endings(exception, result),
         (None, Some(first)) => subject(first, example).then(change(first)),
         (None, None) => Phrase::of("differs"),
@@ -39,6 +44,9 @@ fn endings(exception: &Aspect, result: Option<&Aspect>) -> Phrase {
 fn subject(Aspect { kind, subject, .. }: &Aspect, example: &str) -> Phrase {
     let named = Phrase::quoting(clip(subject, MAX_VALUE));
     match kind {
+        AspectKind::Exception => {
+            Phrase::of("the exception's ").quoted(subject.trim_start_matches("its ")).words(" is ")
+        }
         AspectKind::Result if subject == "exit" => Phrase::of("exits with "),
         AspectKind::Result if !example.is_empty() && !example.contains("); ") => Phrase::default(),
         AspectKind::Result if !subject.contains('(') => Phrase::of("gives "),
@@ -57,6 +65,7 @@ fn change(aspect: &Aspect) -> Phrase {
         AspectKind::State => "unchanged",
         AspectKind::Variable => "undefined",
         AspectKind::Ending => "ends",
+        AspectKind::Sharing => "is an object of its own",
         AspectKind::Result => "None",
         _ => "nothing",
     };
@@ -65,28 +74,33 @@ fn change(aspect: &Aspect) -> Phrase {
     old.words(" → ").then(new)
 }
 
-/// Each text without the lines that both start and end with and, if what is left is long, most of the characters.
+/// The first line of each text that the other lacks there. Of long lines, only the part that differs.
 fn differing_parts(texts: [Option<&str>; 2]) -> [Option<String>; 2] {
-    let lines = texts.map(|text| Vec::from_iter(text.unwrap_or_default().split_terminator('\n')));
+    let lines = texts.map(|text| Vec::from_iter(text.unwrap_or_default().split_inclusive('\n')));
+    // A text that only goes on where the other ends has no line that differs by its line break.
+    let bare = lines.each_ref().map(|lines| Vec::from_iter(lines.iter().map(|it| it.trim_end_matches('\n'))));
+    let lines = if bare[0] == bare[1] { lines } else { bare };
     let (before, after) = alike_at_the_ends(&lines);
-    let rests = lines.each_ref().map(|lines| &lines[before..lines.len() - after]);
-    if rests.iter().all(|rest| rest.is_empty()) {
-        // They differ only in the last line break.
-        return texts.map(|text| {
-            text.map(|text| {
-                text.lines().last().unwrap_or_default().to_owned() + &text[text.trim_end_matches('\n').len()..]
-            })
-        });
-    }
-    let letters = rests.map(|rest| Vec::from_iter(rest.join("\n").chars()));
+    let firsts = lines.each_ref().map(|lines| lines[before..lines.len() - after].first());
+
+    let letters = firsts.map(|line| Vec::from_iter(line.into_iter().flat_map(|it| it.chars())));
     let is_long = letters.iter().any(|it| it.len() > MAX_VALUE);
     let (before, after) = if is_long { alike_at_the_ends(&letters) } else { (0, 0) };
-    let (start, cut) = (before.saturating_sub(MARGIN), after.saturating_sub(MARGIN));
-    let dots = |count: usize| if count > 0 { "…" } else { "" };
-    [0, 1].map(|side| {
-        let part = String::from_iter(&letters[side][start..letters[side].len() - cut]);
-        (!rests[side].is_empty()).then(|| clip(&format!("{}{part}{}", dots(start), dots(cut)), MAX_VALUE))
-    })
+    [0, 1].map(|side| firsts[side].map(|_| excerpt(&letters[side], before..letters[side].len() - after)))
+}
+
+/// `redirect(…code=302)`: the `wanted` letters, with the whole words around them that fit in the margin.
+fn excerpt(letters: &[char], wanted: Range<usize>) -> String {
+    let is_a_break = |at: &usize| letters.get(*at).is_none_or(|it| !it.is_alphanumeric() && *it != '_');
+    let starts_a_word = |at: &usize| *at == 0 || (is_a_break(&(at - 1)) && letters.get(*at) != Some(&' '));
+    let (earliest, latest) = (wanted.start.saturating_sub(MARGIN), letters.len().min(wanted.end + MARGIN));
+    let start = (earliest..=wanted.start).find(starts_a_word).unwrap_or(earliest);
+    let end = (wanted.end..=latest).rfind(is_a_break).unwrap_or(latest);
+    let bracket = letters.iter().take(start.min(MAX_HEAD)).position(|it| "([{".contains(*it));
+    let head = bracket.map_or(0, |at| at + 1);
+    let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+    let part = String::from_iter(&letters[start..end]) + dots(end < letters.len());
+    String::from_iter(&letters[..head]) + dots(head < start) + &clip(&part, MAX_VALUE)
 }
 
 /// How many items both start with, and how many of the rest both end with.

@@ -179,8 +179,6 @@ fn title(Aspect { kind, subject, .. }: &Aspect) -> String {
         AspectKind::Effects => "effects".to_owned(),
         AspectKind::Calls => "calls to stand-ins".to_owned(),
         AspectKind::Covered => "lines covered".to_owned(),
-        #[allow(unreachable_patterns, reason = "a kind whose subject says it all needs no arm")]
-        _ => subject.clone(),
     }
 }
 

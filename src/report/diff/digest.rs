@@ -171,12 +171,13 @@ fn added(Added { id, examples }: &Added) -> Entry {
 
 fn still_used(removed: &Removed) -> Option<Entry> {
     let verdict = removed.verdict()?;
-    let (words, users) = match verdict {
-        Verdict::Different => ("is gone, but still used by ", &removed.users),
-        _ => ("is gone, and may still be used by ", &removed.possible_users),
-    };
     let user = |User { id, line }: &User| Phrase::quoting(id).words(format!(" (line {line})"));
-    let remarks = vec![Phrase::of(words).then(Phrase::list(users.iter().map(user), MAX_LISTED))];
+    let by = |words: &str, users: &[User]| Phrase::of(words).then(Phrase::list(users.iter().map(user), MAX_LISTED));
+    let remarks = vec![match &removed.hook {
+        _ if verdict == Verdict::Different => by("is gone, but still used by ", &removed.users),
+        Some(hook) => Phrase::of("is gone, and may have been called through ").quoted(hook),
+        None => by("is gone, and may still be used by ", &removed.possible_users),
+    }];
     Some(Entry { label: Label::of(verdict), subject: Phrase::quoting(&removed.id), remarks })
 }
 

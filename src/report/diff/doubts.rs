@@ -7,6 +7,7 @@ use crate::schema::{Comparison, Side, Stop, Undefined, Unsettled};
 
 const MAX_QUESTION: usize = 60;
 const MAX_UNSETTLED: usize = 2;
+const MAX_GAP: u32 = 8;
 
 /// The weightiest first.
 pub fn of(comparison: &Comparison) -> Vec<Phrase> {
@@ -50,7 +51,13 @@ pub fn unsettled(Unsettled { old, new, libraries, .. }: &Unsettled) -> Phrase {
 fn lines(comparison: &Comparison, of: impl Fn(&Side) -> &Vec<u32>) -> Option<String> {
     let sides =
         [("new", &comparison.new), ("old", &comparison.old)].into_iter().filter(|(_, side)| !of(side).is_empty());
-    let named =
-        sides.map(|(name, side)| format!("{name} {}", clip(&phrases::lines(of(side), &side.changed), MAX_QUESTION)));
+    let named = sides.map(|(name, side)| format!("{name} {}", clip(&ranges(of(side), side), MAX_QUESTION)));
     named.reduce(|new, old| format!("{new} and {old}"))
+}
+
+/// A range runs across the lines that did not change, unless they are many.
+fn ranges(lines: &[u32], side: &Side) -> String {
+    let runs = side.changed.chunk_by(|a, b| b.saturating_sub(*a) <= MAX_GAP);
+    let with_breaks = runs.flat_map(|run| run.iter().copied().chain(run.last().map(|last| last + 1)));
+    phrases::lines(lines, &Vec::from_iter(with_breaks))
 }

@@ -66,6 +66,15 @@ impl Pool {
         Ok(())
     }
 
+    /// A run takes the slot that has its snapshot's pages, or else the last that was used. So two snapshots that take
+    /// turns would each push the other out, unless they have once been in use together.
+    pub fn seat_apart(&self, snapshots: [&Module; 2]) -> wasmtime::Result<()> {
+        let _permits = (self.permits.take(), self.spare.take());
+        let mut store = Store::new(&self.engine, ());
+        store.set_fuel(u64::MAX)?;
+        snapshots.into_iter().try_for_each(|snapshot| Instance::new(&mut store, snapshot, &[]).map(drop))
+    }
+
     pub fn engine(&self) -> &Engine {
         &self.engine
     }

@@ -161,6 +161,10 @@ impl Runtime {
         }
     }
 
+    pub fn seat_apart(&self, snapshots: [&Snapshot; 2]) -> Result<(), Error> {
+        Ok(self.pool.seat_apart(snapshots.map(|it| &it.memory))?)
+    }
+
     /// Has the harness carry out one request in a fresh instance.
     pub fn serve(
         &self,

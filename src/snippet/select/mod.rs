@@ -2,6 +2,7 @@
 //!
 //! Every other line is blanked. What stays runs for real, but only the selection's own lines count.
 
+mod alone;
 mod classes;
 mod mentions;
 mod needs;

@@ -51,6 +51,7 @@ pub struct Drawer {
     instances: HashMap<Address, Vec<Drawn>>,
     texts: Vec<String>,
     depth: usize,
+    draws_extremes: bool,
 }
 
 /// The `nth` of several plain values of a type, for a variable of this name. `None` if no real one can be made.
@@ -63,6 +64,12 @@ pub fn usual(facts: &Rc<Facts>, ty: &Type, name: &str, nth: usize) -> Option<Val
 /// The plainest text that a regular expression matches.
 pub fn usual_match(pattern: &str) -> Option<String> {
     patterns::matching(pattern, &mut Dice::Usual(0))
+}
+
+/// Texts that a regular expression matches, the plainest first.
+pub fn matches(pattern: &str, seed: u64) -> impl Iterator<Item = String> {
+    let mut dice = Dice::seeded(seed);
+    usual_match(pattern).into_iter().chain(std::iter::from_fn(move || patterns::matching(pattern, &mut dice)))
 }
 
 /// How a context refers to a class, a function or a constant, importing it if need be.
@@ -84,7 +91,12 @@ impl Drawer {
 
     fn with(facts: Rc<Facts>, dice: Dice) -> Self {
         let (focus, lexicons, instances, texts, depth) = Default::default();
-        Self { facts, dice, focus, lexicons, instances, texts, depth }
+        Self { facts, dice, focus, lexicons, instances, texts, depth, draws_extremes: true }
+    }
+
+    /// One that draws no `float('nan')` and no `10**40`, which an annotation allows and hardly any code is meant for.
+    pub fn without_extremes(self) -> Self {
+        Self { draws_extremes: false, ..self }
     }
 
     fn draw(&mut self, wanted: Wanted) -> Option<Drawn> {

@@ -11,7 +11,7 @@ use crate::values::weights::{draw as weight, oddity};
 
 impl Drawer {
     pub(super) fn integer(&mut self, wanted: &Wanted) -> Drawn {
-        if let Some(code) = self.dice.pick(&DRAWS.extreme_integers).filter(|_| self.dice.chance(weight::EXTREME)) {
+        if let Some(code) = self.extreme(&DRAWS.extreme_integers, weight::EXTREME) {
             return wanted.drawn(Shape::Fixed(Value::code(code)), oddity::HUGE);
         }
         let usual: Vec<f64> = DRAWS.integers.iter().map(|&it| it as f64).collect();
@@ -20,8 +20,12 @@ impl Drawer {
         wanted.drawn(Shape::Constant(Literal::Int(number as i64)), oddity)
     }
 
+    fn extreme<'a>(&mut self, codes: &'a [String], chance: f64) -> Option<&'a String> {
+        self.dice.pick(codes).filter(|_| self.draws_extremes && self.dice.chance(chance))
+    }
+
     pub(super) fn float(&mut self, wanted: &Wanted) -> Drawn {
-        if let Some(code) = self.dice.pick(&DRAWS.extreme_floats).filter(|_| self.dice.chance(2.0 * weight::EXTREME)) {
+        if let Some(code) = self.extreme(&DRAWS.extreme_floats, 2.0 * weight::EXTREME) {
             return wanted.drawn(Shape::Fixed(Value::code(code)), oddity::EDGE);
         }
         let (number, oddity) = self.number(wanted, &DRAWS.floats, &DRAWS.edge_floats, 0.5);

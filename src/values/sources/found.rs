@@ -72,6 +72,7 @@ fn is_a_sure_match(step: &Step, found: &ValueSpec) -> bool {
 /// A prefix is harmless outside the sandbox, so it takes over no absolute path and no real host.
 pub fn is_harmless(value: &Value) -> bool {
     let has_a_real_host = |text: &str| text.split("://").skip(1).any(|rest| !rest.starts_with("example.invalid"));
-    let reaches_out = |text: String| text.starts_with(['/', '~']) || text.contains("../") || has_a_real_host(&text);
+    let is_absolute = |text: &str| text.starts_with(['/', '~']) && !text.starts_with("//example.invalid/");
+    let reaches_out = |text: String| is_absolute(&text) || text.contains("../") || has_a_real_host(&text);
     !value.descendants().filter_map(Value::text).any(reaches_out)
 }

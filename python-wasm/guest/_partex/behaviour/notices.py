@@ -4,7 +4,7 @@ import sys
 from types import FrameType
 from typing import Any
 
-from .. import PROJECT, SNIPPET
+from .. import PROJECT, SNIPPET, imports
 
 _OWN = (SNIPPET, PROJECT)
 # From a library or the interpreter, these are about how the code is written, and not about what it does.
@@ -15,12 +15,10 @@ _warned: set[str] = set()
 
 
 def start() -> None:
-    import logging
-    import warnings
-
+    logging, warnings = imports.peek("logging"), imports.peek("warnings")
     make_record = logging.getLogRecordFactory()
 
-    def recorded(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+    def recorded(*arguments: Any, **keywords: Any) -> object:
         record = make_record(*arguments, **keywords)
         if str(record.pathname).startswith(_OWN):
             try:

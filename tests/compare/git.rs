@@ -1,0 +1,213 @@
+//! `diff --git`, on repositories that each test makes. What is chosen for comparing is tested in `src/revisions`.
+
+use std::fs;
+use std::process::Command;
+
+use super::*;
+
+const FEE: &str = "def fee(n: int) -> int:\n    return n * 2\n";
+const CART: &str = "from shop.fees import fee\n\ndef total(n: int) -> int:\n    return n + fee(n)\n";
+
+impl Workspace {
+    fn git(self, arguments: &str) -> Self {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=a", "-c", "user.email=a@example.invalid", "-c", "commit.gpgsign=false"]);
+        let output = git.args(arguments.split(' ')).current_dir(self.path(".")).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        self
+    }
+
+    fn committed(self) -> Self {
+        self.git("add --all").git("commit --message change")
+    }
+
+    fn run_in(&self, folder: &str, arguments: &str) -> Ran {
+        let mut command = self.command(arguments);
+        command.current_dir(self.path(folder));
+        Ran::of(command, "")
+    }
+}
+
+/// A package with one commit, on `main`.
+fn shop() -> Workspace {
+    let package = Workspace::new().with("shop/__init__.py", "").with("shop/fees.py", FEE).with("shop/cart.py", CART);
+    package.with("docs/index.md", "Shop\n").git("init --initial-branch main").committed()
+}
+
+fn dearer(workspace: Workspace) -> Workspace {
+    workspace.with("shop/fees.py", FEE.replace('2', "3"))
+}
+
+/// Each comparison as `id verdict`.
+fn verdicts(ran: &Ran) -> Vec<String> {
+    let line = |it: &Value| format!("{} {}", it["new"]["id"].as_str().unwrap(), it["verdict"].as_str().unwrap());
+    ran.json()["comparisons"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn each_changed_function_is_compared() {
+    let workspace = shop().with("shop.py", SHOP).committed();
+    assert!(workspace.run("diff --git HEAD").ends(0).stdout.contains("nothing has changed"));
+    let edited = SHOP.replace("/= 2", "/= 4").replace("f\"Hello, {name}\"", "\"Hello, {}\".format(name)");
+    let workspace = workspace.with("shop.py", edited);
+    assert_eq!(
+        verdicts(&workspace.run("diff --git HEAD --json").ends(1)),
+        ["shop.py::greeting no_difference_found", "shop.py::Cart.total different"]
+    );
+    assert_eq!(
+        verdicts(&workspace.run("diff --git HEAD shop.py::greeting --json").ends(0)),
+        ["shop.py::greeting no_difference_found"]
+    );
+}
+
+#[test]
+fn a_range_leaves_the_working_tree_aside() {
+    let workspace = dearer(shop().git("branch topic")).committed().git("checkout topic").with("shop/cart.py", "(");
+    assert_eq!(verdicts(&workspace.run("diff --git main..topic --json").ends(1)), ["shop/fees.py::fee different"]);
+    assert_eq!(verdicts(&workspace.run("diff --git ...main --json").ends(1)), ["shop/fees.py::fee different"]);
+    // The branch itself has changed nothing.
+    assert!(verdicts(&workspace.run("diff --git main...HEAD --json").ends(0)).is_empty());
+}
+
+#[test]
+fn staged_is_what_the_next_commit_would_have() {
+    let workspace = dearer(shop());
+    workspace.run("diff --staged").ends(0);
+    let workspace = workspace.git("add --all").with("shop/fees.py", FEE);
+    workspace.run("diff --git HEAD").ends(0);
+    assert_eq!(verdicts(&workspace.run("diff --staged --json").ends(1)), ["shop/fees.py::fee different"]);
+}
+
+#[test]
+fn every_changed_path_is_covered_from_any_folder() {
+    let workspace = dearer(shop()).with("docs/index.md", "Changed\n");
+    let ran = workspace.run_in("docs", "diff --git HEAD --json").ends(1);
+    assert_eq!(verdicts(&ran), ["../shop/fees.py::fee different"]);
+    assert_eq!(ran.json()["not_compared"], json!(["index.md"]));
+    workspace.run_in("docs", "diff --git HEAD ../shop").ends(1);
+    workspace.run_in("docs", "diff --git HEAD ../shop/cart.py").ends(0);
+}
+
+#[test]
+fn what_cannot_be_found_is_an_error() {
+    Workspace::new().run("diff --git HEAD").ends(2).says("not a git repository");
+    let workspace = dearer(shop()).committed();
+    workspace.run("diff --git nowhere").ends(2).says("no revision nowhere");
+    workspace.run("diff --git HEAD^ shpo").ends(2).says("shpo matches no file");
+    workspace.run("diff --git HEAD^ shop/fees.py::fe").ends(2).says("defines no `fe`");
+    workspace.run("diff --git HEAD^..HEAD --staged").ends(2).says("not a range");
+    let workspace = workspace.git("clone --depth 1 --no-local . shallow");
+    workspace.run_in("shallow", "diff --git HEAD^").ends(2).says("this clone is shallow");
+}
+
+#[test]
+fn each_side_runs_on_its_own_revision() {
+    let helper = format!("{FEE}\ndef gross(n: int) -> int:\n    return n + fee(n)\n");
+    let cart = "from shop.fees import gross\n\ndef total(n: int) -> int:\n    return gross(n)\n";
+    let workspace = shop().with("shop/fees.py", &helper).with("shop/cart.py", cart);
+    assert_eq!(verdicts(&workspace.run("diff --git HEAD --json").ends(0)), ["shop/cart.py::total no_difference_found"]);
+    let workspace = workspace.with("shop/fees.py", helper.replace('+', "-"));
+    assert_eq!(verdicts(&workspace.run("diff --git HEAD --json").ends(1)), ["shop/cart.py::total different"]);
+}
+
+#[test]
+fn a_moved_file_is_followed() {
+    let workspace = shop().git("mv shop/fees.py shop/rates.py").with("shop/cart.py", CART.replace("fees", "rates"));
+    let moved = json!([{"old": "shop/fees.py", "new": "shop/rates.py"}]);
+    assert_eq!(workspace.run("diff --git HEAD --json").ends(0).json()["moved"], moved);
+    let workspace = workspace.with("shop/rates.py", FEE.replace('2', "3"));
+    assert_eq!(verdicts(&workspace.run("diff --git HEAD --json").ends(1)), ["shop/rates.py::fee different"]);
+}
+
+#[test]
+fn an_added_function_is_shown_and_is_no_difference() {
+    let workspace = shop().with("shop/untracked.py", "def answer() -> int:\n    return 6 * 7\n");
+    let added = json!([{"id": "shop/untracked.py::answer", "examples": [{"call": "answer()", "result": "42"}]}]);
+    assert_eq!(workspace.run("diff --git HEAD --json").ends(0).json()["added"], added);
+}
+
+#[test]
+fn a_deleted_function_is_a_difference_while_it_is_used() {
+    let workspace = shop().with("shop/fees.py", "");
+    let view = workspace.run("diff --git HEAD").ends(1).stdout;
+    assert!(
+        view.contains("different  shop/fees.py::fee\n    is gone, but still used by shop/cart.py (line 1)"),
+        "{view}"
+    );
+    fs::remove_file(workspace.path("shop/cart.py")).unwrap();
+    workspace.run("diff --git HEAD").ends(0);
+}
+
+#[test]
+fn constants_and_defaults_are_behaviour() {
+    let old = "import enum\nLIMIT = 10\nclass Size(enum.Enum):\n    BIG = 20\ndef page(size=30):\n    return size\n";
+    let mut workspace = shop().with("shop/rules.py", old).committed();
+    for (number, name) in [("10", "LIMIT"), ("20", "Size"), ("30", "page")] {
+        workspace = workspace.with("shop/rules.py", old.replace(number, "7"));
+        let ran = workspace.run("diff --git HEAD --json").ends(1);
+        assert_eq!(verdicts(&ran), [format!("shop/rules.py::{name} different")]);
+    }
+}
+
+#[test]
+fn another_base_class_is_a_difference() {
+    let old = "class Free:\n    rate = 0\nclass Paid:\n    rate = 1\nclass Plan(Free):\n    pass\n";
+    let workspace = shop().with("shop/plans.py", old).committed().with("shop/plans.py", old.replace("(Free", "(Paid"));
+    assert_eq!(verdicts(&workspace.run("diff --git HEAD --json").ends(1)), ["shop/plans.py::Plan different"]);
+}
+
+#[test]
+fn a_name_that_is_only_handed_on_is_compared() {
+    let old = "from math import floor as whole\nfrom posixpath import join\n";
+    let new = old.replace("floor", "ceil").replace("posixpath", "os.path");
+    let workspace = shop().with("shop/compat.py", old).committed().with("shop/compat.py", new);
+    assert_eq!(
+        verdicts(&workspace.run("diff --git HEAD --json").ends(1)),
+        ["shop/compat.py::whole different", "shop/compat.py::join no_difference_found"]
+    );
+}
+
+#[test]
+fn changed_tests_do_not_decide_the_verdict() {
+    let workspace =
+        shop().with("tests/test_fees.py", FEE).committed().with("tests/test_fees.py", FEE.replace('2', "3"));
+    assert_eq!(workspace.run("diff --git HEAD --json").ends(0).json()["tests"], json!(["tests/test_fees.py"]));
+}
+
+#[test]
+fn a_broken_file_does_not_pass_nor_stop_the_others() {
+    let workspace = shop().with("shop/cart.py", CART.replace("n + fee(n)", "n +* fee(n"));
+    assert_eq!(workspace.run("diff --git HEAD --json").ends(1).json()["verdict"], "inconclusive");
+    let ran = dearer(workspace).run("diff --git HEAD --json").ends(1);
+    assert!(verdicts(&ran).contains(&"shop/fees.py::fee different".to_owned()), "{ran:?}");
+}
+
+#[test]
+fn what_is_not_reached_in_time_is_inconclusive() {
+    let view = dearer(shop()).run("diff --git HEAD --max-seconds 0.000001").ends(1).stdout;
+    assert!(view.contains("inconclusive  shop/fees.py::fee\n    not reached in time"), "{view}");
+}
+
+#[test]
+fn a_clone_may_lack_data_but_not_code() {
+    let workspace = shop().with("shop/__init__.py", "LOGO = 'logo.png'\n").with("shop/logo.png", "PNG").committed();
+    let workspace = dearer(workspace).committed();
+    let lose = |path: &str| {
+        let mut git = Command::new("git");
+        git.args(["rev-parse", &format!("HEAD:{path}")]).current_dir(workspace.path("."));
+        let id = Ran::of(git, "").stdout;
+        fs::remove_file(workspace.path(&format!(".git/objects/{}/{}", &id[..2], id[2..].trim()))).unwrap();
+    };
+    lose("shop/logo.png");
+    workspace.run("diff --git HEAD^..HEAD").ends(1);
+    lose("shop/cart.py");
+    workspace.run("diff --git HEAD^..HEAD").ends(2).says("cannot read shop/cart.py");
+}
+
+#[test]
+fn a_filter_that_the_repository_names_is_not_run() {
+    let workspace = shop().with(".gitattributes", "*.py filter=mark\n").committed();
+    let workspace = dearer(workspace.git("config filter.mark.clean >marked"));
+    workspace.run("diff --git HEAD").ends(1);
+    assert!(!workspace.path("marked").exists());
+}
