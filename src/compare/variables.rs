@@ -41,7 +41,7 @@ pub fn paired(versions: [&Version; 2], changes: &Changes) -> Vec<[String; 2]> {
                 }
                 // The variables of a script may only be steps on its way.
                 Some(_) if is_changed && is_public => {
-                    is_in_a_class || !own.contains(char::is_lowercase) || own == "__version__"
+                    is_in_a_class || !own.contains(char::is_lowercase) || (python::is_dunder(own) && own != "__all__")
                 }
                 Some(_) => is_public && written.contains(own),
                 // An attribute that nothing here reads is for a base class to read. One that is read shows by that.

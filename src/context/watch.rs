@@ -26,6 +26,8 @@ enum Mark {
     Given(String),
     /// It is a made-up function, whose calls are logged.
     Watched(String),
+    /// It is a made-up context manager, which logs where its block starts and ends.
+    Manager(String),
     /// It is what a driver's call came to.
     Result(String),
 }
@@ -110,6 +112,9 @@ impl Marks {
         if value.is_lambda() || callee.map(usual_name) == Some("replies") {
             self.add(value, Mark::Watched(label.to_owned()));
         }
+        if value.as_call().is_some_and(|(callee, _)| callee.last_name() == Some("nullcontext")) {
+            self.add(value, Mark::Manager(label.to_owned()));
+        }
         for (access, member) in value.members().into_iter().filter(|_| !value.calls_one_of(&IDIOMS.with_factory)) {
             match access {
                 MemberPath::Index(_) | MemberPath::Hidden(_) => self.functions_in(member, label),
@@ -124,6 +129,7 @@ impl Marks {
             let (template, label) = match mark {
                 Mark::Given(label) => ("__given__($0, $1)", label),
                 Mark::Watched(label) => ("__watched__($0)($1)", label),
+                Mark::Manager(label) => ("__manager__($0, $1)", label),
                 Mark::Result(label) => ("__result__($0, $1)", label),
             };
             Value::template(template, &[label.as_str().into(), value])

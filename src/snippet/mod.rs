@@ -39,7 +39,7 @@ pub struct Snippet {
     /// The whole file, if this is a selection from one.
     file: Option<Arc<str>>,
     /// Whether it has been left [without the functions](Self::alone) that it calls.
-    pub is_alone: bool,
+    is_alone: bool,
     /// Where it was read from, if that is a file of the host's.
     pub path: Option<PathBuf>,
     /// How all this differs from the input.

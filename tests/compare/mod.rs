@@ -52,13 +52,13 @@ fn no_value_is_tried_that_the_old_version_is_not_meant_for() {
 #[test]
 fn behaviour_is_more_than_the_result_of_one_call() {
     let (found, missed) = sorted_by("different", include_str!("fixtures/behaviour.py"));
-    assert_eq!((found.len(), missed), (21, Vec::new()));
+    assert_eq!((found.len(), missed), (23, Vec::new()));
 }
 
 #[test]
 fn questions_to_a_stand_in_may_be_repeated_or_reordered() {
     let (cleared, others) = sorted_by("no_difference_found", include_str!("fixtures/questions.py"));
-    assert_eq!((cleared.len(), others), (7, Vec::new()));
+    assert_eq!((cleared.len(), others), (8, Vec::new()));
 }
 
 #[test]
@@ -86,6 +86,13 @@ fn a_change_that_real_helpers_never_lead_to_is_reached_with_stand_ins() {
     let comparison = workspace.run("diff old.py::main new.py::main --json").ends(1).json();
     assert_eq!(comparison["differences"][0]["stand_ins"], json!(["fetch"]), "{comparison:#}");
     assert!(comparison["notes"][0].as_str().unwrap().contains("with stand-ins for the functions that it calls"));
+}
+
+#[test]
+fn a_changed_default_of_a_function_that_was_never_entered_is_no_pass() {
+    let old = "def redirect(code=302):\n    return code\ndel redirect\n";
+    let comparison = diff(old, &old.replace("302", "303"));
+    assert_eq!((&comparison["verdict"], &comparison["new"]["not_run"]), (&json!("inconclusive"), &json!([1])));
 }
 
 #[test]

@@ -113,8 +113,8 @@ def _load(name: str, import_: object) -> "ModuleType":
     return module
 
 
-# CPython leaves its own machinery out of an `ImportError`'s traceback, by the name of the file. Code tells a module that
-# is not there from one that fails to load by whether anything is left.
+# CPython leaves its own machinery out of an `ImportError`'s traceback, by the name of the file. Code tells a module
+# that is not there from one that fails to load by whether anything is left.
 for _machinery in _find_and_load, _load:
     _machinery.__code__ = _machinery.__code__.replace(co_filename=_real_find_and_load.__code__.co_filename)
 

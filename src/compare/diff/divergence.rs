@@ -13,7 +13,7 @@ use crate::search::{Budget, Examined, Fuel, Objective, Patience, RunError, Searc
 /// How many contexts may be seen to run dry before the search stops.
 const DRY_RUNS: u32 = 12;
 /// Once there is a difference: how many contexts in a row may show no other.
-const PATIENCE: usize = 12;
+const PATIENCE: usize = 8;
 /// A version that ends is shown to differ from one that does not only if it took this many times less fuel.
 const CLEARLY_FASTER: u64 = 20;
 
@@ -27,7 +27,8 @@ pub struct Divergence<'a> {
     pub thread_hazard: Option<(Side, ThreadHazard)>,
     /// Whether a run that ran dry may have more fuel.
     pub may_wait: bool,
-    /// The functions that only one version defines. To stand in for one is to make a difference up.
+    /// The functions that only one selection has. To stand in for one, or to call one that the other has only left out
+    /// of its file, is to make a difference up.
     helpers: Vec<String>,
     optional_attributes: BTreeSet<String>,
     /// The aspects that have differed between the versions, and not between two runs of the old one.
@@ -90,9 +91,10 @@ impl Objective for Divergence<'_> {
         let thread_hazard = run.thread_hazard();
         self.thread_hazard = self.thread_hazard.or(thread_hazard);
         let is_reliable = (!ran_dry || is_clearly_endless) && thread_hazard.is_none() && run.is_coherent;
-        let hides_a_change = run.differs() && self.helpers.iter().any(|name| context.supplies(name));
+        let is_made_up =
+            run.differs() && self.helpers.iter().any(|it| context.supplies(it) || self.is_left_out(it, &run));
         let tells =
-            is_reliable && !hides_a_change && fairness::is_fair(context, &run, &self.facts, &self.optional_attributes);
+            is_reliable && !is_made_up && fairness::is_fair(context, &run, &self.facts, &self.optional_attributes);
         if tells && !ran_dry && run.differs() && !self.is_known_to_be_steady(&run) {
             self.is_noisy |= self.pair.drop_noise(context, &mut run, budget, fuel)?;
             self.steady.extend(run.aspects.iter().map(topic));
@@ -131,6 +133,14 @@ impl<'a> Divergence<'a> {
             dry_runs: 0,
             patience: Default::default(),
         }
+    }
+
+    /// Whether a side failed for want of a function that its file has.
+    fn is_left_out(&self, function: &str, run: &PairedRun) -> bool {
+        Side::BOTH.into_iter().any(|side| {
+            run.traces[side].failures.iter().any(|it| it.subject.as_deref() == Some(function))
+                && self.pair.versions[side].snippet.unselected().any(|line| line.contains(&format!("def {function}(")))
+        })
     }
 
     fn is_known_to_be_steady(&self, run: &PairedRun) -> bool {

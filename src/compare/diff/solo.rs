@@ -38,7 +38,8 @@ impl Search<'_> {
             if !one_way.is_empty() && *one_way != sites[Side::New] && !self.has_a_difference() {
                 self.explore(Side::New, one_way, Suiting::Both, None)?;
             }
-            if !self.not_run()[Side::Old].is_empty() || !self.has_a_difference() {
+            if !self.not_run()[Side::Old].is_empty() || (self.has_changed_guards(Side::Old) && !self.has_a_difference())
+            {
                 self.explore(Side::Old, &sites[Side::Old], Suiting::Both, None)?;
             }
         }
@@ -69,7 +70,6 @@ impl Search<'_> {
     ) -> Result<(), Error> {
         let Divergence { pair, .. } = &self.runner.objective;
         let (Version { subject, snippet, module, .. }, other) = (pair.versions[side], pair.versions[side.other()]);
-        let may_fall_back = suiting == Suiting::Both && snippet.is_alone;
         let wanted = subject.statements & &changes::within_reach(&pair.outlines[side], subject.source, aims);
         let Settings { max_runs, max_fuel, .. } = *self.runner.settings;
         let settings = Settings {
@@ -90,12 +90,6 @@ impl Search<'_> {
         runner.referee = self.runner.referee.clone();
         let mut agents = Agents::start(runner, rules.kind())?;
         agents.run_stages(&mut rules)?;
-        for fallback in Rules::fallbacks(&settings, &options, subject.installed).into_iter().filter(|_| may_fall_back) {
-            if !agents.runner.state.uncovered().is_disjoint(aims) {
-                rules = fallback.aiming_at(aims);
-                agents.run_stages(&mut rules)?;
-            }
-        }
         let model = model.and_then(|model| model(options));
         let suggested = model.map(|mut model| with_a_model(&mut agents, &mut *model)).transpose()?;
         let (solo, paired) = (&agents.runner.budget, &mut self.runner.budget);
@@ -104,20 +98,26 @@ impl Search<'_> {
         paired.stopped_by = paired.stopped_by.max(solo.stopped_by);
 
         let state = &agents.runner.state;
-        let found = suggested.into_iter().flatten().chain(distinct_paths(state));
+        let is_of_use = |id: &TrialId| *id == state.best() || !pair.reached(side, &state[*id].trace).is_disjoint(aims);
+        let found = suggested.into_iter().flatten().chain(distinct_paths(state).into_iter().filter(is_of_use));
         let found = found.map(|id| state[id].context.clone()).collect::<Vec<_>>();
         let around = rules.around(state, aims, &settings.limits.deadline);
         Ok(self.compare_in(in_turn(vec![found.into_iter(), around.into_iter()]))?)
     }
 
-    /// A side's changed lines. Where the other only adds some, every line may be the one that feels it.
+    /// A side's changed lines, and the first under a changed `def`. Where the other only adds some, every line may be the one that feels it.
     pub(super) fn sites(&self, side: Side) -> BTreeSet<u32> {
         let Divergence { pair, changes, .. } = &self.runner.objective;
         let (own, other) = (&changes.lines[side], &changes.lines[side.other()]);
         let statements = pair.versions[side].subject.statements;
         let nearest =
             |line: &u32| statements.range(..=line).next_back().into_iter().chain(statements.range(line..).next());
-        if own.is_empty() { other.iter().flat_map(nearest).copied().collect() } else { own.clone() }
+        let bodies = own.iter().filter_map(|&line| self.body_of(side, line));
+        if own.is_empty() {
+            other.iter().flat_map(nearest).copied().collect()
+        } else {
+            own.iter().copied().chain(bodies).collect()
+        }
     }
 }
 

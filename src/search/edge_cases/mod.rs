@@ -40,6 +40,7 @@ impl EdgeCases<'_> {
             }
             Form::Collection(brackets, items) => self.of_sequence(input, *brackets, items),
             Form::Dict(pairs) => self.of_dictionary(input, pairs),
+            Form::Call(class, fields) if present.is_open_object() => self.of_object(present, class, fields),
             _ => Vec::new(),
         };
         let of_other_types = [
@@ -53,6 +54,14 @@ impl EdgeCases<'_> {
         let choices = input.declared_choices().into_iter().map(|it| it.declared_as(input.declared()));
         all.extend(self.cues.ranking(EdgeKind::DeclaredChoice, choices));
         Variation::ranked(present.clone(), all)
+    }
+
+    /// Without an attribute that a changed line names by a text, as `getattr(user, 'nick', None)` does.
+    fn of_object(&self, object: &Value, class: &Value, fields: &[Argument]) -> Ranked {
+        let named = fields.iter().filter_map(Argument::name).filter(|it| self.cues.constants.contains(&(*it).into()));
+        let without = |name| fields.iter().filter(|it| it.name() != Some(name)).cloned().collect();
+        self.cues
+            .ranking(EdgeKind::AbsentAttribute, named.map(|it| object.in_form(Form::Call(class.clone(), without(it)))))
     }
 
     /// Those that are of no one input: a call with its defaults, a folder for a file, and a file with other lines.

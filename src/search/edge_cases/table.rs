@@ -73,6 +73,7 @@ pub enum EdgeKind {
     FurtherKey,
     /// One that the code has a value of its own for.
     ClashingKey,
+    AbsentAttribute,
     Folder,
     Content,
 }

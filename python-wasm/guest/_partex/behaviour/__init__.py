@@ -23,7 +23,11 @@ def start() -> None:
     global _is_on
     _is_on = True
     vars(builtins).update(
-        __watched__=call_log.watched, __given__=given.give, __result__=result, __variables__=_variables.update
+        __watched__=call_log.watched,
+        __manager__=call_log.Manager,
+        __given__=given.give,
+        __result__=result,
+        __variables__=_variables.update,
     )
     call_log.start()
     notices.start()

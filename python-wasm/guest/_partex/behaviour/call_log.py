@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from itertools import islice
 from types import FrameType, GeneratorType
+from typing import Any
 
 from .. import DRIVER, PREFIX, SNIPPET
 from .given import give
@@ -53,6 +54,27 @@ def watched(label: str) -> Callable[[Callable[..., object]], Callable[..., objec
         return logged
 
     return watch
+
+
+class Manager:
+    """A `nullcontext` that logs both ends of its block."""
+
+    def __init__(self, label: str, made_up: Any) -> None:
+        self.label, self.enter_result = label, made_up.enter_result
+        labels[id(self)] = self, label
+
+    def __enter__(self) -> object:
+        log(f"{self.label}.__enter__", (), {}, lambda: None)
+        return self.enter_result
+
+    def __exit__(self, *_: object) -> None:
+        log(f"{self.label}.__exit__", (), {}, lambda: None)
+
+    async def __aenter__(self) -> object:
+        return self.__enter__()
+
+    async def __aexit__(self, *_: object) -> None:
+        self.__exit__()
 
 
 def log[T](callee: str, arguments: tuple[object, ...], keywords: dict[str, object], call: Callable[[], T]) -> T:

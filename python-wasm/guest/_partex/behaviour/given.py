@@ -31,7 +31,8 @@ def roots() -> list[tuple[str, object]]:
 def changes() -> Iterator[tuple[str, str]]:
     """Each part that is no longer as it was, with what it is now."""
     for label, value, before in _given.copy():
-        for name in _lazy_properties(type(value)):
+        kind: type = type(value)
+        for name in _lazy_properties(kind):
             with suppress(Exception):
                 getattr(value, name)
         after = _parts(label, value)

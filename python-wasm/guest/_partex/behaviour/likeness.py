@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from enum import Enum
 from io import BytesIO, StringIO
 from itertools import islice
-from types import BuiltinFunctionType, CoroutineType, FunctionType, MethodType, ModuleType
-from typing import Any
+from types import BuiltinFunctionType, CoroutineType, FunctionType, MethodType, ModuleType, UnionType
+from typing import Any, Union, get_args, get_origin
 from zlib import crc32
 
 from .. import PROJECT, tables
@@ -115,6 +115,11 @@ class _Portrait:
             return "<function>" if "<" in value.__qualname__ else f"<function {value.__qualname__}>"
         if isinstance(value, (type, ModuleType)):
             return value.__name__
+        if origin := get_origin(value):
+            # `Optional[List[int]]` is `list[int] | None`.
+            is_a_union = origin in (Union, UnionType)
+            arguments = each(get_args(value))
+            return " | ".join(sorted(arguments)) if is_a_union else f"{self.of(origin, depth)}[{', '.join(arguments)}]"
         if isinstance(value, BaseException):
             return f"{kind.__name__}({', '.join(each(value.args))})"
         if isinstance(value, CoroutineType):
@@ -124,7 +129,7 @@ class _Portrait:
         if isinstance(value, Iterator) and not hasattr(kind, "read"):
             return f"iter([{', '.join(each(value))}])" if self.drain else "<iterator>"
         # Such a `repr` has nothing but an address.
-        is_mute = kind.__repr__ is object.__repr__ and hasattr(value, "__dict__")
+        is_mute = id(kind.__repr__) == id(object.__repr__) and hasattr(value, "__dict__")
         return self.by_fields(value, depth) if is_mute else repr(value)
 
     def by_fields(self, value: object, depth: int) -> str:

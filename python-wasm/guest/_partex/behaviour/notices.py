@@ -1,10 +1,11 @@
-"""What the code logs and warns of, at every level, in place of what happens to reach standard error."""
+"""What the code logs and warns of, at every level, and how long it sleeps. None of it need reach a stream."""
 
 import sys
+import time
 from types import FrameType
 from typing import Any
 
-from .. import PROJECT, SNIPPET, imports
+from .. import PROJECT, SNIPPET, imports, scheduler
 
 _OWN = (SNIPPET, PROJECT)
 # From a library or the interpreter, these are about how the code is written, and not about what it does.
@@ -12,6 +13,7 @@ _FOR_THE_AUTHOR = (DeprecationWarning, PendingDeprecationWarning, ResourceWarnin
 
 _logged: list[str] = []
 _warned: set[str] = set()
+_slept: list[float] = []
 
 
 def start() -> None:
@@ -32,11 +34,18 @@ def start() -> None:
     logging.lastResort = logging.NullHandler()
     warnings.simplefilter("always")
     vars(warnings)["showwarning"] = _on_warning
+    vars(time)["sleep"] = _sleep
 
 
 def stop() -> list[tuple[str, str]]:
-    texts = {"log": _logged, "warnings": sorted(_warned)}
+    texts = {"log": _logged, "warnings": sorted(_warned), "seconds asleep": [f"{sum(_slept):g}"] * any(_slept)}
     return [(subject, "\n".join(lines)) for subject, lines in texts.items() if lines]
+
+
+def _sleep(seconds: float, /) -> None:
+    scheduler.sleep(seconds)
+    if sys._getframe(1).f_code.co_filename.startswith(_OWN):
+        _slept.append(seconds)
 
 
 def _on_warning(message: object, category: type[Warning], *_: object) -> None:
