@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::{Change, Error, Home, ModelOptions, Named, Options, Partex, Project, SandboxRunner, preparing, supervised};
 use crate::compare::{self, Side};
 use crate::libraries::Sources;
-use crate::revisions::{self, Part, Plan, Removal, Task};
-use crate::schema::{self, Added, ChangeSet, Comparison, Example, Moved, Removed, Stop, Verdict};
+use crate::revisions::{self, Fault, Part, Plan, Removal, Task};
+use crate::schema::{self, Added, ChangeSet, Comparison, Example, Moved, Prefix, Removed, Stop, Verdict};
+use crate::search::Subject;
 use crate::snippet::Extent;
 use crate::supervision::{Supervision, on_deep_stack};
 
@@ -51,6 +52,12 @@ impl Partex {
             &*check;
         let (comparing, trying) = (Arc::clone(&check), Arc::clone(&check));
         let compared = workers.map_until(deadline, plan.tasks.len(), move |it| comparing.compare(it), on_done);
+        let computing = Arc::clone(&check);
+        let values = workers.map_until(deadline, computed(plan).len(), move |it| computing.computes(it), || ());
+        let failed = computed(plan).iter().zip(values.map_err(Error::thread)?).filter(|(_, it)| *it != Some(true));
+        let late = deadline.stop().map(|_| "was not computed in time; --max-seconds allows more");
+        let failed = failed.map(|((_, it), _)| Fault { problem: late.unwrap_or(it.problem), ..it.clone() });
+        let faults = plan.faults.iter().cloned().chain(failed).map(|it| check.fault(&it)).collect();
         let tried = workers.map_until(deadline, tried(plan).count(), move |it| trying.examples(it), || ());
 
         let (mut done, mut errors) = (Vec::new(), Vec::new());
@@ -77,7 +84,7 @@ impl Partex {
         for (side, path, why) in unreadable {
             errors.push((change.labelled(side, change.shown(&path)), Error::unusable(why)));
         }
-        Ok((check.record(done.into_iter().map(|(_, comparison)| comparison).collect(), added, &errors), errors))
+        Ok((check.record(done.into_iter().map(|(_, comparison)| comparison).collect(), added, faults, &errors), errors))
     }
 }
 
@@ -112,6 +119,24 @@ impl Check {
     /// A few calls of one of the added definitions that are [`tried`], with what came of each.
     fn examples(&self, index: usize) -> Result<Vec<Example>, Error> {
         let Some(part) = tried(&self.plan).nth(index) else { return Ok(Vec::new()) };
+        self.search(part, |subject, prefixes, options| {
+            compare::examples(subject, prefixes, &options.settings()).map_err(Error::internal)
+        })
+    }
+
+    /// Whether one of the [`computed`] variables gets its value in any context.
+    fn computes(&self, index: usize) -> bool {
+        computed(&self.plan).get(index).is_some_and(|(part, Fault { line, .. })| {
+            self.search(part, |_, prefixes, _| Ok(prefixes.iter().any(|it| it.covered.contains(line)))).unwrap_or(false)
+        })
+    }
+
+    /// Searches for prefixes for added code, with the least share, and hands them to `then`.
+    fn search<T: Send>(
+        &self,
+        part: &Part,
+        then: impl FnOnce(Subject, &[Prefix], &Options) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
         let options = self.change.share(&self.options, usize::MAX).about(&self.change.id(part.path(), &part.name));
         let (project, module) = match self.home(Side::New, part) {
             Some(Home { project, module }) => (Some(project), module),
@@ -125,11 +150,17 @@ impl Check {
             let wanted = preparing::wanted(&snippet, &program);
             let runner = SandboxRunner::new(&sandbox, program, &options.files);
             let found = super::search(runner.subject(), &wanted, snippet.file(), options)?;
-            compare::examples(runner.subject(), &found.prefixes, &options.settings()).map_err(Error::internal)
+            then(runner.subject(), &found.prefixes, options)
         })
     }
 
-    fn record(&self, comparisons: Vec<Comparison>, added: Vec<Added>, errors: &[InputError]) -> ChangeSet {
+    fn record(
+        &self,
+        comparisons: Vec<Comparison>,
+        added: Vec<Added>,
+        faults: Vec<schema::Fault>,
+        errors: &[InputError],
+    ) -> ChangeSet {
         let Self { change, plan, .. } = self;
         let shown = |paths: &[String]| paths.iter().map(|path| change.shown(path)).collect();
         let moved = plan.moved.iter().map(|[old, new]| Moved { old: change.id_of(old), new: change.id_of(new) });
@@ -139,14 +170,19 @@ impl Check {
             revision: change.title.clone(),
             comparisons,
             errors: errors.iter().map(|(id, error)| error.record(id)).collect(),
+            faults,
             added,
             removed: plan.removed.iter().map(|it| self.removed(it)).collect(),
             moved: moved.collect(),
-            unaffected: shown(&plan.unaffected),
+            unaffected: plan.unaffected.iter().map(|it| change.id_of(it)).collect(),
             tests: shown(&plan.tests),
             not_compared: shown(&plan.not_python),
         };
         ChangeSet { verdict: all.verdicts().max().unwrap_or(all.verdict), ..all }
+    }
+
+    fn fault(&self, Fault { place, line, name, problem }: &Fault) -> schema::Fault {
+        schema::Fault { id: self.change.id_of(place), line: *line, name: name.clone(), problem: (*problem).to_owned() }
     }
 
     fn removed(&self, Removal { place, users, hook }: &Removal) -> Removed {
@@ -162,9 +198,14 @@ fn tried(plan: &Plan) -> impl Iterator<Item = &Part> {
     plan.added.iter().filter_map(|(_, part)| part.as_ref()).take(MAX_TRIED)
 }
 
+fn computed(plan: &Plan) -> &[(Part, Fault)] {
+    &plan.computed[..plan.computed.len().min(MAX_TRIED)]
+}
+
 fn projects(change: &Change, plan: &Plan) -> [BTreeMap<String, Arc<Sources>>; 2] {
     Side::BOTH.map(|side| {
-        let parts = plan.tasks.iter().map(|task| &task.parts[side]).chain(tried(plan).filter(|_| side == Side::New));
+        let added = tried(plan).chain(computed(plan).iter().map(|(part, _)| part));
+        let parts = plan.tasks.iter().map(|task| &task.parts[side]).chain(added.filter(|_| side == Side::New));
         let roots = BTreeSet::from_iter(parts.filter_map(|part| change.root_for(side, part)));
         let revision = &change.revisions[side];
         let project = |root: &str| Sources::among(revision.files(), root, revision.outside_packages(root)).into();

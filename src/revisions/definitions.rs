@@ -247,7 +247,7 @@ fn locals<'a>(nodes: &[Node<'a>]) -> HashSet<&'a str> {
     locals
 }
 
-fn parameter(node: Node<'_>) -> Option<&str> {
+pub fn parameter(node: Node<'_>) -> Option<&str> {
     node.descendants().into_iter().find(|it| it.is("identifier")).map(Node::text)
 }
 
@@ -288,7 +288,7 @@ fn unwrapped(statement: Node) -> Node {
 }
 
 /// Each without its arguments: `functools.lru_cache` for `@functools.lru_cache(8)`.
-fn decorators(statement: Node<'_>) -> impl Iterator<Item = &str> {
+pub fn decorators(statement: Node<'_>) -> impl Iterator<Item = &str> {
     let all = statement.children().into_iter().filter(|it| it.is("decorator")).filter_map(Node::first);
     all.map(|it| it.field("function").unwrap_or(it).text())
 }

@@ -2,8 +2,11 @@
 //!
 //! Nothing here does I/O or runs Python.
 
+mod calls;
 mod definitions;
+mod faults;
 mod imports;
+mod loading;
 mod module;
 mod pairing;
 mod plan;
@@ -16,6 +19,7 @@ mod task;
 mod tests;
 mod users;
 
+pub use faults::Fault;
 pub use plan::{Plan, Removal};
 pub use respell::following_renames;
 pub use revision::{Place, Revision, is_python, is_test};

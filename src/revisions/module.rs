@@ -56,15 +56,23 @@ impl Module {
 
     /// Whether code in it would certainly fail to find this name.
     pub fn lacks(&self, name: &str) -> bool {
-        let is_declared_global = || {
-            let mut lines = self.snippet.source.lines().filter_map(|line| line.trim_start().strip_prefix("global "));
-            lines.any(|line| python::identifiers(line).any(|it| it == name))
-        };
         !(self.names.contains(name)
             || self.names.contains("*")
             || python::is_dunder(name)
             || library::builtin(name).is_some()
-            || is_declared_global())
+            || self.declares_global(name))
+    }
+
+    pub fn declares_global(&self, name: &str) -> bool {
+        let mut lines = self.snippet.source.lines().filter_map(|line| line.trim_start().strip_prefix("global "));
+        lines.any(|line| python::identifiers(line).any(|it| it == name))
+    }
+
+    /// The first `def` of a function.
+    pub fn node_of(&self, function: &Definition) -> Option<python::Node<'_>> {
+        let lines = function.extent.first()?;
+        let nodes = self.tree.root().descendants_where(|it| it.span().has_line(*lines.start()));
+        nodes.into_iter().find(|it| it.is("function_definition") && lines.contains(&it.line()))
     }
 
     pub fn evaluates_annotations(&self) -> bool {

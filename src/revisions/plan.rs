@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::definitions::{Kind, SCRIPT};
+use super::faults::{self, Fault};
 use super::module::Module;
 use super::pairing::{self, Id};
 use super::planner::Planner;
@@ -21,13 +22,16 @@ pub struct Plan {
     pub tasks: Vec<Task>,
     /// New definitions, each with the code to run for examples if it has any.
     pub added: Vec<(Place, Option<Part>)>,
+    /// The added variables whose values are computed, each with its fault if that cannot be done.
+    pub computed: Vec<(Part, Fault)>,
     pub removed: Vec<Removal>,
     /// What has another name, or is in another file.
     pub moved: Vec<[Place; 2]>,
     pub tests: Vec<String>,
     pub not_python: Vec<String>,
-    /// Python files with changes only to layout, comments, annotations, or imports that no code depends on.
-    pub unaffected: Vec<String>,
+    pub faults: BTreeSet<Fault>,
+    /// The changed files, or the definitions that were asked for in them, in which there is nothing to compare.
+    pub unaffected: Vec<Place>,
     pub unreadable: Vec<(Side, String, Unusable)>,
 }
 
@@ -50,13 +54,25 @@ impl Plan {
         plan.list_moves(&planner);
         plan.list_additions(&planner);
         plan.list_removals(&planner);
+        plan.faults = faults::of(&planner);
+        // A use of what was removed is listed with that.
+        let users = Vec::from_iter(plan.removed.iter().flat_map(|it| &it.users));
+        plan.computed.retain(|(_, own)| !plan.faults.iter().any(|it| it.place == own.place));
+        plan.faults.retain(|it| !users.iter().any(|user| user.path == it.place.path && user.line == it.line));
 
         let parts = plan.tasks.iter().flat_map(|task| &task.parts).map(Part::path);
         let added = plan.added.iter().map(|(place, _)| place);
         let places = added.chain(plan.removed.iter().map(|it| &it.place)).chain(plan.moved.iter().flatten());
+        let places = places.chain(plan.faults.iter().map(|it| &it.place));
         let listed: HashSet<&str> = parts.chain(places.map(|place| place.path.as_str())).collect();
         let paths = files.iter().map(|file| &file[Side::New].path);
-        plan.unaffected = paths.filter(|it| scope.has_file(it) && !listed.contains(it.as_str())).cloned().collect();
+        let asked_for = |path: &String| {
+            let names = scope.names.get(path).filter(|_| !scope.files.contains(path)).cloned();
+            let names = names.unwrap_or_else(|| vec![SCRIPT.to_owned()]);
+            Vec::from_iter(names.into_iter().map(|name| Place { path: path.clone(), name }))
+        };
+        plan.unaffected =
+            paths.filter(|it| scope.has_file(it) && !listed.contains(it.as_str())).flat_map(asked_for).collect();
         plan
     }
 
@@ -122,6 +138,16 @@ impl Plan {
             let runs = definition.kind != Kind::Variable;
             let part = runs.then(|| planner.part(Side::New, id, definition.extent.clone()));
             self.added.push((planner.place(Side::New, id), part));
+            if let Some(line) = definition
+                .statements
+                .lines()
+                .next()
+                .filter(|line| !runs && is_computed(planner.files[id.file][Side::New], *line))
+            {
+                let fault =
+                    Fault::new(planner.files[id.file][Side::New], line, &definition.name, "could not be computed");
+                self.computed.push((planner.part(Side::New, id, definition.extent.clone()), fault));
+            }
         }
         // A new file may have nothing else to be listed by.
         for [old, new] in &planner.files {
@@ -160,6 +186,13 @@ impl Plan {
             users,
         }));
     }
+}
+
+/// Whether the statement on a line does more than to put together constants and names.
+fn is_computed(module: &Module, line: u32) -> bool {
+    let statements = module.tree.root().children().into_iter().filter(|it| it.span().has_line(line));
+    let mut nodes = statements.flat_map(|it| it.descendants_where(|it| !it.is("type") && !it.is("lambda")));
+    nodes.any(|it| matches!(it.kind(), "call" | "subscript" | "attribute" | "binary_operator" | "comparison_operator"))
 }
 
 /// How a library may have come to call an old function: `@app.route`, or `APIView` for a method that it looks for.

@@ -31,7 +31,7 @@ fn plan(old: &str, new: &str) -> Vec<String> {
         .chain(plan.added.iter().map(|(place, _)| format!("added {}", of(place))))
         .chain(plan.removed.iter().map(|it| format!("removed {}{}{}", of(&it.place), users(&it.users), hook(it))))
         .chain(plan.moved.iter().map(|[old, new]| format!("moved {} to {}", of(old), of(new))))
-        .chain(plan.unaffected.iter().map(|path| format!("same {path}")))
+        .chain(plan.unaffected.iter().map(|place| format!("same {}", of(place))))
         .collect()
 }
 

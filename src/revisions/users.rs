@@ -227,7 +227,7 @@ fn class_of(definition: &Definition) -> &str {
 
 /// The class that an attribute is looked up in, as the code around it names that: by `self`, by a call, or by an
 /// annotation or an assignment of the receiver.
-fn class_named_for(module: &Module, attribute: Node) -> Option<String> {
+pub fn class_named_for(module: &Module, attribute: Node) -> Option<String> {
     let receiver = attribute.field("object")?;
     if matches!(receiver.text(), "self" | "cls" | "super()") {
         return Some(class_of(module.definition_at(attribute.line())?).to_owned());

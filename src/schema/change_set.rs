@@ -19,6 +19,10 @@ pub struct ChangeSet {
     pub comparisons: Vec<Comparison>,
     /// What could not be compared, or was not reached in time. Any makes the verdict at least `inconclusive`.
     pub errors: Vec<Rejection>,
+    /// What seems to be broken in the new revision, apart from the comparisons. Any makes the verdict at least
+    /// `inconclusive`.
+    #[serde(default)]
+    pub faults: Vec<Fault>,
     /// The definitions that only the new revision has. By themselves they are no difference.
     #[serde(default)]
     pub added: Vec<Added>,
@@ -28,7 +32,8 @@ pub struct ChangeSet {
     /// What was renamed or moved. If it also changed, it is among the comparisons too.
     #[serde(default)]
     pub moved: Vec<Moved>,
-    /// The Python files with changes only to layout, comments, annotations, or imports that no code depends on.
+    /// The Python files with changes only to layout, comments, annotations, imports or the order of definitions. Where
+    /// a `FILE::NAME` was asked for, that id.
     #[serde(default)]
     pub unaffected: Vec<String>,
     /// The changed test files, which are not run.
@@ -37,6 +42,20 @@ pub struct ChangeSet {
     /// The changed paths that are not Python files.
     #[serde(default)]
     pub not_compared: Vec<String>,
+}
+
+/// A line of the new revision that would fail: an import, an undefined name, or a call that no longer suits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The id of the code that it is in.
+    pub id: String,
+    /// Its number in the file.
+    pub line: u32,
+    /// The name at issue.
+    pub name: String,
+    /// What is wrong with that, such as `is not defined`.
+    pub problem: String,
 }
 
 /// A new function, class or variable.
@@ -102,6 +121,7 @@ impl ChangeSet {
             .iter()
             .map(|it| it.verdict)
             .chain(errors)
+            .chain(self.faults.iter().map(|_| Verdict::Inconclusive))
             .chain(self.removed.iter().filter_map(Removed::verdict))
     }
 }

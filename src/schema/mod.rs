@@ -12,7 +12,7 @@ mod test_file;
 mod threads;
 mod values;
 
-pub use change_set::{Added, ChangeSet, Example, Moved, Removed, User};
+pub use change_set::{Added, ChangeSet, Example, Fault, Moved, Removed, User};
 pub use comparison::{
     Aspect, AspectKind, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Unsettled, Verdict,
 };

@@ -211,3 +211,70 @@ fn a_filter_that_the_repository_names_is_not_run() {
     workspace.run("diff --git HEAD").ends(1);
     assert!(!workspace.path("marked").exists());
 }
+
+/// The faults of a change to `m.py`, each as `id name`. Any must fail the check.
+fn faults(old: &str, new: &str) -> Vec<String> {
+    let ran = shop().with("m.py", old).committed().with("m.py", new).run("diff --git HEAD --json");
+    let line = |it: &Value| format!("{} {}", it["id"].as_str().unwrap(), it["name"].as_str().unwrap());
+    let found = Vec::from_iter(ran.json()["faults"].as_array().unwrap().iter().map(line));
+    ran.ends(i32::from(!found.is_empty()));
+    found
+}
+
+#[test]
+fn a_caller_that_no_longer_suits_is_a_fault() {
+    let old = "def f(x: int, fast=False):\n    return x + fast\ndef g():\n    return f(1, fast=True)\n";
+    assert_eq!(faults(old, &old.replace("def f", "async def f")), ["m.py::g f"]);
+    assert_eq!(faults(old, &old.replacen("fast", "quick", 2)), ["m.py::g f"]);
+    assert!(faults(old, &old.replace("False)", "False, spare=0)")).is_empty());
+    let old =
+        "class A:\n    @staticmethod\n    def f():\n        return 1\n    def g(self):\n        return self.f()\n";
+    assert_eq!(faults(old, &old.replace("    @staticmethod\n", "")), ["m.py::A.g A.f"]);
+    assert_eq!(faults(old, &old.replace("staticmethod", "property")), ["m.py::A.g A.f"]);
+}
+
+#[test]
+fn a_caller_in_another_file_is_read_too() {
+    let workspace = shop().with("shop/fees.py", FEE.replace("n: int", "n: int, rate: int"));
+    let ran = workspace.run("diff --git HEAD --json").ends(1);
+    assert_eq!(ran.json()["faults"][0]["id"], "shop/cart.py::total");
+}
+
+#[test]
+fn a_module_that_no_longer_imports_is_a_fault() {
+    for (old, new, fault) in [
+        ("from shop.fees import fee\n", "from shop.fees import fee, fees\n", "m.py shop.fees.fees"),
+        ("import os\n", "from datetime import timedelt\n", "m.py datetime.timedelt"),
+        ("class A: pass\nclass B(A): pass\n", "class B(A): pass\nclass A: pass\n", "m.py::B A"),
+        ("from os import sep\n__all__ = ['sep']\n", "__all__ = ['sep']\n", "m.py::__all__ sep"),
+        ("A = 1\n", "A = 1\nBAD = 1 / 0\n", "m.py::BAD BAD"),
+        (
+            "from decimal import Decimal\ndef f(x: Decimal): pass\n",
+            "import typing\nif typing.TYPE_CHECKING:\n    from decimal import Decimal\ndef f(x: Decimal): pass\n",
+            "m.py::f Decimal",
+        ),
+    ] {
+        assert_eq!(faults(old, new), [fault]);
+    }
+    assert!(faults("A = 1\n", "import re\nA = 1\nB = [re.compile(it) for it in 'ab']\n").is_empty());
+}
+
+#[test]
+fn a_new_circle_of_imports_is_a_fault() {
+    let workspace = shop().with("shop/fees.py", format!("from shop.cart import total\n{FEE}"));
+    assert!(workspace.run("diff --git HEAD").ends(1).stdout.contains("is imported in a circle"));
+}
+
+#[test]
+fn an_undefined_name_in_added_code_is_a_fault() {
+    assert_eq!(faults(FEE, &format!("{FEE}def double(n: int):\n    return fe(n)\n")), ["m.py::double fe"]);
+    let accessors = "class A:\n    @property\n    def n(self): return 1\n    @n.setter\n    def n(self, n): pass\n";
+    assert!(faults(FEE, &format!("{FEE}{accessors}")).is_empty());
+}
+
+#[test]
+fn only_the_name_that_was_asked_for_is_said_to_have_nothing_to_run() {
+    let workspace = shop().with("shop/fees.py", format!("{FEE}LIMIT = 1\n"));
+    let ran = workspace.run("diff --git HEAD shop/fees.py::fee --json").ends(0);
+    assert_eq!(ran.json()["unaffected"], json!(["shop/fees.py::fee"]));
+}

@@ -6,7 +6,7 @@ use super::phrase::Phrase;
 use super::{contrast, doubts};
 use crate::report::phrases::count;
 use crate::report::text::clip;
-use crate::schema::{Added, ChangeSet, Comparison, Moved, Rejection, Removed, STOPPED, User, Verdict};
+use crate::schema::{Added, ChangeSet, Comparison, Fault, Moved, Rejection, Removed, STOPPED, User, Verdict};
 
 /// So many examples of differences are shown for one definition.
 const MAX_EXAMPLES: usize = 3;
@@ -50,7 +50,7 @@ impl Label {
             Self::Added => "added",
             Self::Removed => "removed",
             Self::Moved => "moved",
-            Self::Unaffected => "same code",
+            Self::Unaffected => "nothing to run",
             Self::Tests => "tests, not run",
             Self::NotCompared => "not Python",
         }
@@ -70,6 +70,7 @@ impl Digest {
         let mut entries = Vec::from_iter(all.comparisons.iter().map(|it| compared(it, Phrase::quoting(&it.new.id))));
         let (unreached, failed): (Vec<_>, Vec<_>) = all.errors.iter().partition(|it| it.error.kind == STOPPED);
         entries.extend(failed.into_iter().map(failure));
+        entries.extend(all.faults.iter().map(fault));
         let unreached = listing(Label::Inconclusive, unreached.iter().map(|it| &it.id));
         let why = vec![Phrase::of("not reached in time; --max-seconds allows more")];
         entries.extend(unreached.map(|entry| Entry { remarks: why, ..entry }));
@@ -160,6 +161,11 @@ fn failure(Rejection { id, error, .. }: &Rejection) -> Entry {
     let lead = if error.kind == "syntax" { "not valid Python" } else { "not compared" };
     let line = error.line.map(|line| format!(" on line {line}")).unwrap_or_default();
     let why = Phrase::of(format!("{lead}{line}: ")).quoted(clip(&error.message, MAX_MESSAGE));
+    Entry { label: Label::Inconclusive, subject: Phrase::quoting(id), remarks: vec![why] }
+}
+
+fn fault(Fault { id, line, name, problem }: &Fault) -> Entry {
+    let why = Phrase::of(format!("line {line}: ")).quoted(name).words(format!(" {problem}"));
     Entry { label: Label::Inconclusive, subject: Phrase::quoting(id), remarks: vec![why] }
 }
 
