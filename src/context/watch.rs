@@ -7,7 +7,7 @@ use super::slots::MemberPath;
 use super::{Class, Context, Form, Item, Passing, Piece, Section, Value};
 use crate::python::{self, Literal};
 
-/// The special methods whose calls are logged. That a value is measured, compared or shown is no behaviour.
+/// The special methods whose calls are logged, beside comparisons. That a value is measured or shown is no behaviour.
 const ACTIVE_METHODS: &str = "init call getitem contains setitem delitem enter exit aenter aexit \
                               add sub mul truediv floordiv mod pow matmul and or xor neg invert";
 
@@ -72,8 +72,12 @@ impl Marks {
             }
             (Item::Class(class), _) => {
                 for member in &class.members {
-                    if let (Item::Bind { value, .. }, Some(name)) = (member, member.name().filter(|it| is_active(it))) {
-                        self.functions_in(value, &format!("{}.{}", class.name, plain(name)));
+                    let (Item::Bind { value, .. }, Some(name)) = (member, member.name()) else { continue };
+                    let label = format!("{}.{}", class.name, plain(name));
+                    match python::is_comparison(name) {
+                        true => self.add(value, Mark::Watched(label)),
+                        false if is_active(name) => self.functions_in(value, &label),
+                        false => {}
                     }
                 }
             }

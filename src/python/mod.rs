@@ -31,6 +31,11 @@ pub fn is_dunder(name: &str) -> bool {
     name.len() > 4 && name.starts_with("__") && name.ends_with("__")
 }
 
+/// `__lt__` and the five like it.
+pub fn is_comparison(method: &str) -> bool {
+    is_dunder(method) && ["eq", "ne", "lt", "le", "gt", "ge"].contains(&method.trim_matches('_'))
+}
+
 /// The lower-case words of a name in either convention: `parseHTTPReply2` and `parse_http_reply` agree.
 pub fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();

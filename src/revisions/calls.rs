@@ -5,7 +5,7 @@
 use regex::bytes::Regex;
 
 use super::definitions::{self, Definition, Kind};
-use super::faults::Fault;
+use super::fault::Fault;
 use super::imports::{self, Binding};
 use super::module::Module;
 use super::planner::Planner;

@@ -3,32 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::definitions::{Kind, SCRIPT};
-use super::module::Module;
+use super::fault::{Fault, UNDEFINED};
 use super::pairing::Id;
 use super::planner::Planner;
-use super::revision::Place;
 use super::{calls, imports, loading};
 use crate::compare::Side;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fault {
-    /// The definition that the line is in.
-    pub place: Place,
-    pub line: u32,
-    /// The name at issue.
-    pub name: String,
-    /// The rest of a sentence that starts with that.
-    pub problem: &'static str,
-}
-
-pub const UNDEFINED: &str = "is not defined";
-
-impl Fault {
-    pub(super) fn new(module: &Module, line: u32, name: &str, problem: &'static str) -> Self {
-        let within = module.definition_at(line).map(|it| it.name.clone()).unwrap_or_default();
-        Self { place: Place { path: module.path.clone(), name: within }, line, name: name.to_owned(), problem }
-    }
-}
 
 /// Those that the old revision did not have.
 pub fn of(planner: &Planner) -> BTreeSet<Fault> {

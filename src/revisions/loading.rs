@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::definitions::Kind;
-use super::faults::{Fault, UNDEFINED};
+use super::fault::{Fault, UNDEFINED};
 use super::imports::{self, Binding};
 use super::module::Module;
 use super::revision::Revision;

@@ -4,6 +4,7 @@
 
 mod calls;
 mod definitions;
+mod fault;
 mod faults;
 mod imports;
 mod loading;
@@ -19,7 +20,7 @@ mod task;
 mod tests;
 mod users;
 
-pub use faults::Fault;
+pub use fault::Fault;
 pub use plan::{Plan, Removal};
 pub use respell::following_renames;
 pub use revision::{Place, Revision, is_python, is_test};

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::definitions::{Kind, SCRIPT};
-use super::faults::{self, Fault};
+use super::fault::Fault;
+use super::faults;
 use super::module::Module;
 use super::pairing::{self, Id};
 use super::planner::Planner;

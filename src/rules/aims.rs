@@ -7,6 +7,8 @@ use crate::search::SearchState;
 
 /// Once they are reached, so many trials may go to the rest of the code, which may feel what they do.
 const AFTERWARDS: usize = 12;
+/// Where runs are cheap, more may, until they have burnt this much.
+const FUEL_AFTERWARDS: u64 = 150_000_000;
 /// So many more may go to one of them whose test has only come out one way.
 const FOR_THE_OTHER_WAY: usize = 36;
 
@@ -35,7 +37,8 @@ impl Aims {
         let is_one_way =
             |&(line, way): &(u32, bool)| self.lines.contains(&line) && !state.branches.contains(&(line, !way));
         let allowed = AFTERWARDS + if state.branches.iter().any(is_one_way) { FOR_THE_OTHER_WAY } else { 0 };
-        self.reached_after.is_some_and(|trials| state.trials.len() >= trials + allowed)
+        let since = self.reached_after.map(|trials| &state.trials[trials..]);
+        since.is_some_and(|it| it.len() >= allowed && it.iter().map(|it| it.trace.fuel).sum::<u64>() >= FUEL_AFTERWARDS)
     }
 
     /// Whether it is about a statement that is one of them, or has one under it. Without any, everything is.

@@ -52,7 +52,7 @@ fn no_value_is_tried_that_the_old_version_is_not_meant_for() {
 #[test]
 fn behaviour_is_more_than_the_result_of_one_call() {
     let (found, missed) = sorted_by("different", include_str!("fixtures/behaviour.py"));
-    assert_eq!((found.len(), missed), (23, Vec::new()));
+    assert_eq!((found.len(), missed), (24, Vec::new()));
 }
 
 #[test]

@@ -129,7 +129,7 @@ impl CallJudge {
         let acting: BTreeSet<&str> = for_their_effect.map(|(call, _)| call.callee.as_str()).collect();
         let call = |(made, site): (&'a StandInCall, _)| {
             let role = Some(Role::of(made.name())).filter(|role| role.acts() || !acting.contains(made.callee.as_str()));
-            Call { made, question: made.to_string(), site, role: role.unwrap_or(Role::Acts) }
+            Call { made, question: question(made), site, role: role.unwrap_or(Role::Acts) }
         };
         made.map(|calls| calls.into_iter().map(call).collect())
     }
@@ -191,6 +191,18 @@ impl Call<'_> {
     }
 }
 
+/// Where the answer is a truth, `a >= b` asks what `a < b` does.
+fn question(call: &StandInCall) -> String {
+    let opposites = [("__ge__", "__lt__"), ("__gt__", "__le__"), ("__ne__", "__eq__")];
+    let is_a_truth = matches!(call.answer.as_deref(), Some("True" | "False"));
+    match opposites.iter().find(|(name, _)| is_a_truth && *name == call.name()) {
+        Some((_, opposite)) => {
+            StandInCall { callee: format!("{}.{opposite}", call.owner()), ..call.clone() }.to_string()
+        }
+        None => call.to_string(),
+    }
+}
+
 fn made_only_by<'l>(side: Side, logs: &'l Logs) -> Vec<&'l Call<'l>> {
     logs[side].iter().filter(|call| !logs[side.other()].iter().any(|other| call.is_like(other))).collect()
 }
@@ -235,10 +247,18 @@ fn other_acts(logs: &Logs) -> Option<[Vec<String>; 2]> {
     (old != new).then_some([old, new])
 }
 
-/// A function that both ask, each with arguments of its own; or an operator that only one applies.
+/// A function that both ask, each with arguments of its own; two things that both compare, each in a way of its own; or
+/// an operator that only one applies.
 fn other_questions(extra: &[Vec<&Call>; 2]) -> Option<[Vec<String>; 2]> {
     let differing = Side::BOTH.map(|side| {
-        let is_asked_otherwise = |call: &Call| extra[side.other()].iter().any(|it| it.made.callee == call.made.callee);
+        let is_asked_otherwise = |call: &Call| {
+            extra[side.other()].iter().any(|it| match (call.role, it.role) {
+                (Role::Compares, Role::Compares) => {
+                    (it.made.owner(), &it.made.arguments) == (call.made.owner(), &call.made.arguments)
+                }
+                _ => it.made.callee == call.made.callee,
+            })
+        };
         questions(extra[side].iter().copied().filter(|it| it.role == Role::Operates || is_asked_otherwise(it)))
     });
     differing.iter().any(|it| !it.is_empty()).then_some(differing)

@@ -14,6 +14,8 @@ pub enum Role {
     Reports,
     /// `price * 2`: it only asks, and no other call could stand for it.
     Operates,
+    /// `<` and the like, which only ask.
+    Compares,
     /// `settings.get(key)`: it may be repeated, reordered or left out.
     Asks,
     /// `frobnicate(x)`: taken to ask, though only its real code could say that it may be left out.
@@ -38,12 +40,15 @@ impl Role {
         let any_among =
             |words: &[String], verbs: &str| verbs.split_whitespace().any(|it| words.iter().any(|w| w == it));
         let first = words.get(..1).unwrap_or_default();
+        let is_a_class =
+            name.trim_start_matches('_').starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
         match name {
             "__getitem__" | "__contains__" => Self::Asks,
+            _ if python::is_comparison(name) => Self::Compares,
             "__call__" => Self::Unknown,
             // `get_or_create`
             _ if name.contains("_or_") && any_among(&words, &VERBS.acting) => Self::Acts,
-            _ if name.trim_start_matches('_').starts_with(char::is_uppercase) => Self::Asks,
+            _ if is_a_class => Self::Asks,
             _ if python::is_dunder(name)
                 && !["__add__", "__radd__"].contains(&name)
                 && any_among(first, &VERBS.acting) =>

@@ -32,16 +32,17 @@ impl Search<'_> {
     pub(super) fn reach(&mut self, model: ModelFor) -> Result<(), Error> {
         let sites = Side::BOTH.map(|side| self.sites(side));
         self.explore(Side::New, &sites[Side::New], Suiting::Both, Some(model))?;
-        if self.not_run()[Side::New].is_empty() {
-            // Among many changed lines, each has had only a few of the contexts.
-            let one_way = &self.one_way()[Side::New];
-            if !one_way.is_empty() && *one_way != sites[Side::New] && !self.has_a_difference() {
-                self.explore(Side::New, one_way, Suiting::Both, None)?;
-            }
-            if !self.not_run()[Side::Old].is_empty() || (self.has_changed_guards(Side::Old) && !self.has_a_difference())
-            {
-                self.explore(Side::Old, &sites[Side::Old], Suiting::Both, None)?;
-            }
+        let is_reached = self.not_run()[Side::New].is_empty();
+        // Among many changed lines, each has had only a few of the contexts.
+        let one_way = &self.one_way()[Side::New];
+        if is_reached && !one_way.is_empty() && *one_way != sites[Side::New] && !self.has_a_difference() {
+            self.explore(Side::New, one_way, Suiting::Both, None)?;
+        }
+        // In a selection, whose runs are dear, the ways through one version must mostly do for the other.
+        let is_whole = self.runner.objective.pair.versions[Side::New].snippet.focus.is_none();
+        let may_tell_more = is_whole || (is_reached && self.has_changed_guards(Side::Old));
+        if (is_reached && !self.not_run()[Side::Old].is_empty()) || (may_tell_more && !self.has_a_difference()) {
+            self.explore(Side::Old, &sites[Side::Old], Suiting::Both, None)?;
         }
         // Perhaps no value can suit both, because the new version misuses those that suit the old.
         if self.may_be_misusing() && !self.has_a_difference() {
