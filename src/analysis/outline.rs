@@ -87,6 +87,9 @@ impl Outline {
                 "import_from_statement" => {
                     not_variables
                         .extend(node.field("module_name").into_iter().flat_map(Node::children).map(Node::span));
+                    // After `from sphinx.util import logging`, that is no longer the module of its name.
+                    let bound = node.fields("name").into_iter().map(|it| it.field("alias").unwrap_or(it).text());
+                    outline.variables.extend(bound.filter(|it| super::library::is_module(it)).map(str::to_owned));
                 }
                 "integer" | "float" | "string" if outline.constants.len() < 64 => {
                     let short = Literal::of(node).filter(|literal| literal.length().is_none_or(|length| length <= 40));
