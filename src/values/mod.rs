@@ -35,6 +35,7 @@ mod tolerance;
 mod weights;
 mod world;
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 pub use driver::driver_call;
@@ -80,6 +81,8 @@ struct Builder<'a> {
     /// By place and by which of its several values, where it is an element.
     values: HashMap<(PlaceId, usize), Value>,
     kinds: HashMap<PlaceId, Kind>,
+    /// Whether some places are wanted in ways that no one value can be. That is slow to tell, and asked for each part.
+    contradictions: RefCell<HashMap<Vec<PlaceId>, bool>>,
     /// The places being built, since a value cannot contain itself.
     in_progress: Vec<PlaceId>,
     nesting: usize,
@@ -100,7 +103,18 @@ impl<'a> Builder<'a> {
             }
         }
         let (values, kinds, in_progress, writer) = Default::default();
-        Self { plan, probing: false, equals, values, kinds, in_progress, nesting: 0, data_only: false, writer }
+        Self {
+            contradictions: RefCell::default(),
+            plan,
+            probing: false,
+            equals,
+            values,
+            kinds,
+            in_progress,
+            nesting: 0,
+            data_only: false,
+            writer,
+        }
     }
 
     fn finish(mut self, taken: &BTreeSet<String>) -> Built {
@@ -121,10 +135,14 @@ impl<'a> Builder<'a> {
         let Some(parent) = place.parent else { return self.spec(id) };
         let parent = self.with_other_calls(parent);
         match &place.step {
-            Step::Call { .. } if parent.called().is_contradictory() || parent.name() == "get" => self.spec(id),
+            Step::Call { .. } if self.is_contradictory(&parent.called()) || parent.name() == "get" => self.spec(id),
             Step::Call { .. } => self.spec(id).and(&parent.called()),
             step => self.spec(id).and(&parent.via(|own| own == step)),
         }
+    }
+
+    fn is_contradictory(&self, spec: &ValueSpec<'a>) -> bool {
+        *self.contradictions.borrow_mut().entry(spec.ids.to_vec()).or_insert_with(|| spec.is_contradictory())
     }
 
     fn with_equals(&self, spec: &ValueSpec<'a>) -> ValueSpec<'a> {

@@ -104,19 +104,20 @@ impl<'a> ValueSpec<'a> {
 
     /// Whether two of the places, or of those under them, are wanted in ways that one value cannot be.
     pub fn is_contradictory(&self) -> bool {
+        if self.ids.len() < 2 || !self.has_goals_within() {
+            return false;
+        }
         let raises = self.goals().any(|goal| matches!(goal, Goal::Raises(_)));
         let (nothing, something): (Vec<Self>, Vec<Self>) =
             self.ids.iter().map(|&id| self.of(id)).partition(|one| one.wants(&Goal::NONE));
-        self.ids.len() > 1
-            && self.has_goals_within()
-            && (raises
-                || (!nothing.is_empty() && something.iter().any(|one| !one.is_leaf()))
-                || self.goals().any(|goal| self.goals().any(|other| goal.conflicts_with(other)))
-                || self.goals().any(|goal| matches!(goal, Goal::IsNot(Operand::Place(id)) if self.ids.contains(id)))
-                || self
-                    .branches()
-                    .iter()
-                    .any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_contradictory()))
+        raises
+            || (!nothing.is_empty() && something.iter().any(|one| !one.is_leaf()))
+            || self.goals().any(|goal| self.goals().any(|other| goal.conflicts_with(other)))
+            || self.goals().any(|goal| matches!(goal, Goal::IsNot(Operand::Place(id)) if self.ids.contains(id)))
+            || self
+                .branches()
+                .iter()
+                .any(|(step, under)| !matches!(step, Step::Call { .. }) && under.is_contradictory())
     }
 
     /// The steps that the snippet takes from it, with repeats.

@@ -31,7 +31,7 @@ pub use vocabulary::{Term, Vocabulary, Word};
 use super::AnalysisOptions;
 use crate::python::{Installed, SourceFiles};
 use examples::CallSites;
-use modules::Module;
+use modules::{Module, Target};
 
 #[derive(Default)]
 pub struct Declarations {
@@ -45,6 +45,7 @@ pub struct Declarations {
 
     own: OnceCell<Rc<Module>>,
     modules: Memo<String, Option<Rc<Module>>>,
+    located: Memo<(String, u32), Target>,
     classes: Memo<String, Option<Rc<Class>>>,
     functions: Memo<Address, Option<Rc<Function>>>,
     makers: Memo<String, Rc<[Maker]>>,

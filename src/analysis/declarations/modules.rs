@@ -45,6 +45,7 @@ enum Binding {
 }
 
 /// What a dotted name refers to.
+#[derive(Clone)]
 pub(super) enum Target {
     /// The first name of the path is a statement's in that module.
     Defined(Rc<Module>, String),
@@ -197,11 +198,14 @@ impl Declarations {
 
     /// What an absolute name refers to.
     fn locate(&self, name: &str, hops: u32) -> Target {
-        let inside = python::lineage(name).skip(1).find_map(|module| {
-            let rest = &name[module.len() + 1..];
-            self.follow(&self.module(Some(module))?, rest, hops)
-        });
-        inside.unwrap_or_else(|| Target::Foreign(name.to_owned()))
+        // In a package of many `import *`, a name that is nowhere is looked for in each, again and again.
+        self.located.get(&(name.to_owned(), hops), || {
+            let inside = python::lineage(name).skip(1).find_map(|module| {
+                let rest = &name[module.len() + 1..];
+                self.follow(&self.module(Some(module))?, rest, hops)
+            });
+            inside.unwrap_or_else(|| Target::Foreign(name.to_owned()))
+        })
     }
 
     /// What a [`Type::Named`](crate::types::Type::Named) refers to: something of the snippet's, or an absolute name.
