@@ -42,6 +42,7 @@ quick: setup
 bench: bench-speed
 	python3 benches/coverage.py "$(TARGET)/release/partex" "$(CORPUS)" $(or $(JUDGE),$(wildcard $(CORPUS)/../judge/judge))
 	python3 benches/mutants.py "$(TARGET)/release/partex" "$(CORPUS)/functions.jsonl"
+	python3 benches/crashes.py "$(TARGET)/release/partex" "$(SITE)" "$(CORPUS)/modules.txt"
 
 # ONLY names some of the parts of benches/speed.
 bench-speed: setup bench-site

@@ -24,9 +24,11 @@
 
 mod agents;
 mod analysis;
+mod autopsy;
 mod cli;
 mod compare;
 mod context;
+mod crashes;
 mod engine;
 mod home;
 #[cfg(test)]

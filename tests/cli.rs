@@ -4,6 +4,7 @@ mod behaviour;
 mod bounds;
 mod common;
 mod compare;
+mod crashes;
 mod deployed;
 mod faults;
 mod formats;

@@ -66,6 +66,7 @@ fn main() {
         ("functions", Bench::functions),
         ("modules", Bench::modules),
         ("worst", Bench::worst),
+        ("crashes", Bench::crashes),
         ("growth", Bench::growth),
         ("memory", Bench::memory),
         ("packages", Bench::packages),
@@ -113,6 +114,14 @@ impl Bench {
         let longest = [modules.iter().max_by_key(|it| fs::read(self.site.join(it)).unwrap().len()).unwrap()];
         let speed_up = self.tests(&longest, 1).wall / self.tests(&longest, 2).wall;
         row("`tests`: two jobs against one, on the longest file", format!("{speed_up:.2} times as fast"), "");
+    }
+
+    fn crashes(&self) {
+        let mut check = self.command("check");
+        check.args(self.module_paths()).args(["--project", ".", "--runtime", "core", "--json"]);
+        let (used, start) = with_start(|| run(&mut check));
+        let count = serde_json::from_str::<Value>(&used.output).unwrap()["functions"].as_f64().unwrap();
+        row(&format!("`check`: one of {count} functions, on average"), starts(used.cpu / count, start), "at most 40");
     }
 
     /// Each function has a command of its own, and so pays for loading its module too.

@@ -25,7 +25,8 @@ pub fn run(command: &mut Command) -> Usage {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     child.stdout.take().unwrap().read_to_string(&mut output).unwrap();
     let used = child.wait4().unwrap();
-    assert!(used.status.success(), "{command:?} ended with {}", used.status);
+    // 1 is a verdict, such as that `check` has a finding.
+    assert!(matches!(used.status.code(), Some(0 | 1)), "{command:?} ended with {}", used.status);
     Usage {
         wall: started.elapsed().as_secs_f64(),
         cpu: (used.rusage.utime + used.rusage.stime).as_secs_f64(),

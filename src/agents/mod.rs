@@ -4,6 +4,7 @@
 
 mod action;
 mod behaviour;
+mod blames;
 mod caught;
 mod cover;
 mod generator;
@@ -120,7 +121,7 @@ pub fn search(
     check_given(state, settings)?;
     chosen.extend(real.filter(|real| !chosen.contains(real) && !state[*real].trace.covered.is_empty()));
     let caught = if state.uncovered().is_empty() { Vec::new() } else { caught::errors(&mut agents.runner)? };
-    Ok(SearchResult::new(agents, &chosen, &caught))
+    Ok(SearchResult::new(agents, &chosen, &caught)?)
 }
 
 fn check_given(state: &SearchState, settings: &Settings) -> Result<(), Error> {

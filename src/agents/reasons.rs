@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::schema::{OutcomeKind, Reason, Uncovered};
-use crate::search::SearchState;
+use super::blames::Blames;
+use crate::autopsy::Case;
+use crate::schema::{Blame, OutcomeKind, Reason, Uncovered};
+use crate::search::{RunError, SearchState, TrialId};
 use crate::trace::{Failure, Phase};
 
 /// A line that no prefix covers. Lines here are those of the program, which may start with an opening of ours.
@@ -19,7 +21,7 @@ enum Cause {
     /// Its function is defined again on this line.
     RedefinedAt(u32),
     /// With the exception's class and message.
-    Raises(String),
+    Raises(String, Blame),
     Unsupported(String),
     /// It yielded, and its generator was closed there.
     NeverResumed,
@@ -38,7 +40,7 @@ impl Unreached {
                 let detail = format!("line {} defines the name again before anything calls it", users_line(line));
                 (Reason::Unreachable, detail)
             }
-            Cause::Raises(ref error) => (Reason::Raises, error.clone()),
+            Cause::Raises(ref error, _) => (Reason::Raises, error.clone()),
             Cause::Unsupported(ref error) => (Reason::Unsupported, error.clone()),
             Cause::NeverResumed => (Reason::NotReached, "it yields, and nothing asked for the next value".to_owned()),
             Cause::BlockedBy(line) => (Reason::Blocked, format!("by line {}", users_line(line))),
@@ -48,12 +50,22 @@ impl Unreached {
             }
             Cause::NotReached => (Reason::NotReached, "no prefix got this far".to_owned()),
         };
-        Uncovered { line: users_line(self.line), reason, detail }
+        let blame = match self.cause {
+            Cause::Raises(_, blame) => Some(blame),
+            Cause::Unsupported(_) => Some(Blame::Sandbox),
+            _ => None,
+        };
+        Uncovered { line: users_line(self.line), reason, detail, blame }
     }
 }
 
 /// `uncovered` has the lines that are not wanted too, since one of those may be at fault.
-pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>, caught: &[Failure]) -> Vec<Unreached> {
+pub fn explain(
+    state: &SearchState,
+    uncovered: &BTreeSet<u32>,
+    caught: &[(TrialId, Failure)],
+    blames: &mut Blames,
+) -> Result<Vec<Unreached>, RunError> {
     let failures = failures_by_line(state, caught);
     let limit = limit_of(state[state.best()].trace.outcome.kind);
     // Each line that fails or is blocked, and the line that is at fault.
@@ -70,11 +82,11 @@ pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>, caught: &[Failure
         let culprit = before.and_then(|lines| culprits.range(lines).next()).map(|(_, &culprit)| culprit);
         let cause = match (statement.cut_off_by, failures.get(&line), culprit, statement.parent) {
             (Some(by), ..) => Cause::RuledOutBy(by),
-            (_, Some(failure), ..) if failure.is("GeneratorExit") => Cause::NeverResumed,
-            (_, Some(failure), ..) => {
+            (_, Some(case), ..) if case.failure.is("GeneratorExit") => Cause::NeverResumed,
+            (_, Some(&case @ Case { failure, .. }), ..) => {
                 culprits.insert(line, line);
                 let error = format!("{}: {}", failure.kind, failure.message).trim_end_matches([':', ' ']).to_owned();
-                if failure.unsupported { Cause::Unsupported(error) } else { Cause::Raises(error) }
+                if failure.unsupported { Cause::Unsupported(error) } else { Cause::Raises(error, blames.of(case)?) }
             }
             (_, _, Some(culprit), _) => {
                 culprits.insert(line, culprit);
@@ -88,20 +100,20 @@ pub fn explain(state: &SearchState, uncovered: &BTreeSet<u32>, caught: &[Failure
         };
         explained.extend(state.statements.contains(&line).then_some(Unreached { line, cause }));
     }
-    explained
+    Ok(explained)
 }
 
 /// For each line, how it failed in the run that got furthest. A line that only led to the failure counts too.
-fn failures_by_line<'s>(state: &'s SearchState, caught: &'s [Failure]) -> BTreeMap<u32, &'s Failure> {
+fn failures_by_line<'s>(state: &'s SearchState, caught: &'s [(TrialId, Failure)]) -> BTreeMap<u32, Case<'s>> {
     let mut trials: Vec<_> = state.trials.iter().rev().collect();
     trials.retain(|trial| trial.trace.ended_in != Phase::Prefix);
     trials.sort_by_key(|trial| (trial.accident().is_none_or(|it| !it.is_about_absence()), trial.trace.covered.len()));
-    let mut failures: Vec<_> =
-        caught.iter().chain(trials.into_iter().flat_map(|trial| &trial.trace.failures)).collect();
+    let uncaught = trials.into_iter().flat_map(|trial| trial.trace.failures.iter().map(move |it| Case::of(trial, it)));
+    let mut cases = Vec::from_iter(caught.iter().map(|(id, it)| Case::of(&state[*id], it)).chain(uncaught));
     // A missing name says less about the line than any error that came once the name was there.
-    failures.sort_by_key(|failure| !failure.is_about_absence());
-    let lines = |failure: &'s Failure| failure.positions().map(move |at| (state.outline.start_of(at.line), failure));
-    failures.into_iter().flat_map(lines).collect()
+    cases.sort_by_key(|it| !it.failure.is_about_absence());
+    let lines = |case: Case<'s>| case.failure.positions().map(move |at| (state.outline.start_of(at.line), case));
+    cases.into_iter().flat_map(lines).collect()
 }
 
 fn limit_of(outcome: OutcomeKind) -> Option<&'static str> {

@@ -3,9 +3,11 @@
 use indexmap::IndexSet;
 
 use super::behaviour::Behaviour;
+use super::blames::Blames;
 use super::{Agents, Unreached, reasons};
-use crate::schema::{Cost, Effect, OutcomeKind, Prefix, Stop};
-use crate::search::{Budget, Fuel, Given, LineCoverage, SearchState, Trial, TrialId};
+use crate::autopsy::Case;
+use crate::schema::{Blame, Cost, Effect, OutcomeKind, Prefix, Stop};
+use crate::search::{Budget, Fuel, Given, LineCoverage, RunError, SearchState, Trial, TrialId};
 use crate::trace::{Failure, Payload, Trace};
 
 pub struct SearchResult {
@@ -26,10 +28,19 @@ pub struct SearchResult {
 }
 
 impl SearchResult {
-    pub(super) fn new(agents: Agents<LineCoverage>, chosen: &[TrialId], caught: &[Failure]) -> Self {
-        let (asking, Agents { runner, log }) = (agents.model_cost(), agents);
+    pub(super) fn new(
+        agents: Agents<LineCoverage>,
+        chosen: &[TrialId],
+        caught: &[(TrialId, Failure)],
+    ) -> Result<Self, RunError> {
+        let (asking, Agents { mut runner, log }) = (agents.model_cost(), agents);
         let state = &runner.state;
         let covered = chosen.iter().flat_map(|&id| &state[id].trace.covered).copied().collect();
+        let mut blames = Blames::new(runner.subject, &runner.settings.given, &mut runner.budget);
+        let uncovered = reasons::explain(state, &(runner.subject.statements - &covered), caught, &mut blames)?;
+        let blame =
+            |&id: &TrialId| state[id].trace.failures.first().map(|it| blames.of(Case::of(&state[id], it))).transpose();
+        let blames: Vec<Option<Blame>> = chosen.iter().map(blame).collect::<Result<_, _>>()?;
         let Budget { runs, spent, fuel_left, stopped_by, .. } = runner.budget;
         // A slow snippet may leave no fuel for more runs, and have no need of any.
         let is_whole = state.missing_from(&covered).is_empty() && chosen.iter().all(|&id| !state[id].hit_a_limit());
@@ -46,8 +57,9 @@ impl SearchResult {
             (behaviour.is_incomplete(&effects), "there were more effects than are listed"),
         ];
         let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
-        Self {
-            prefixes: chosen.iter().map(|&id| prefix(state, &state[id], &runner.settings.given, &behaviour)).collect(),
+        let blamed = |(&id, blame)| Prefix { blame, ..prefix(state, &state[id], &runner.settings.given, &behaviour) };
+        Ok(Self {
+            prefixes: chosen.iter().zip(blames).map(blamed).collect(),
             contexts: chosen
                 .iter()
                 .map(|&id| &state[id].context)
@@ -57,11 +69,11 @@ impl SearchResult {
             payloads: behaviour.payloads(),
             spent,
             fuel_left,
-            uncovered: reasons::explain(state, &(runner.subject.statements - &covered), caught),
+            uncovered,
             notes: notes.collect(),
             cost: Cost { runs, stopped_by, ..asking },
             trajectory: log.records.unwrap_or_default(),
-        }
+        })
     }
 
     /// For the work that follows the search.
@@ -89,6 +101,7 @@ fn prefix(state: &SearchState, trial: &Trial, given: &Given, behaviour: &Behavio
         unchecked: covered.iter().copied().filter(is_unchecked).collect(),
         thread_hazards: trace.thread_hazards.iter().copied().collect(),
         outcome: trace.outcome.clone(),
+        blame: None,
         stdout: trace.stdout.clone(),
         stderr: trace.stderr.clone(),
         fuel: trace.fuel,

@@ -1,6 +1,6 @@
 //! The types that a docstring gives to parameters, in the styles of Google, NumPy and Sphinx.
 
-use crate::python::{Literal, Node, Tree};
+use crate::python::{self, Literal, Node, Tree};
 use crate::types::Type;
 
 /// What docstrings write for a type that is not a builtin of that name.
@@ -22,6 +22,15 @@ impl Docstring {
     pub fn of(definition: Node) -> Self {
         let first = definition.field("body").and_then(Node::first).and_then(Node::first);
         Self(first.and_then(Literal::of).and_then(|it| it.text()).unwrap_or_default())
+    }
+
+    /// Whether it has this word, as one that says what it raises has the name of the exception.
+    pub fn mentions(&self, word: &str) -> bool {
+        python::identifiers(&self.0).any(|it| it == word)
+    }
+
+    pub fn says(&self, phrase: &str) -> bool {
+        self.0.to_lowercase().contains(phrase)
     }
 
     /// Unknown unless all of it is understood, since prose may stand where a type does.

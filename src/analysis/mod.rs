@@ -33,6 +33,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use command_line::{Arity, Command, CommandLine, CommandOption, ExclusiveGroup};
+pub use documented::Docstring;
 pub use guard_texts::GuardTexts;
 pub use ids::{CommandId, EntryPointId, PlaceId};
 pub use imports::{Imports, lost_imports};
@@ -40,6 +41,7 @@ pub use loops::{Loop, Prospect};
 pub use options::AnalysisOptions;
 pub use outline::Outline;
 pub use places::{HOME, Operand, Places, Root, Step, Use};
+pub use signature::{WrittenParameter, written_parameters};
 pub use symbol::{Collection, Collections, Relation, Symbol};
 
 use crate::python::{Installed, Span, Tree};

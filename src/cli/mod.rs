@@ -1,6 +1,7 @@
 //! The command line: one file for each command. Results go to standard output, all else to standard error.
 
 mod batch;
+mod check;
 mod console;
 mod diff;
 mod doctor;
@@ -8,6 +9,7 @@ mod error;
 mod exec;
 mod exports;
 mod flags;
+mod git;
 mod given;
 mod input;
 mod inspect;
@@ -21,6 +23,7 @@ mod progress;
 mod replay;
 mod run;
 mod runtime;
+mod source_files;
 mod suite;
 mod summary;
 mod supervising;
@@ -37,6 +40,7 @@ Examples:
   partex run --json - < snippet.py            the same from standard input, as JSON
   partex run cart.py::Cart.total              one method of a file
   partex tests shop/ --output tests/          write tests for a package
+  partex check shop/                          find the crashes that code brings on itself
   partex diff --git main                      check what a change does
   partex inspect demo-1.0.tar.gz              what a package would do
   partex exec program.py                      run a complete program in the sandbox
@@ -57,6 +61,8 @@ enum Command {
     Batch(batch::Batch),
     /// Write pytest files that import the real modules
     Tests(suite::Tests),
+    /// Find the crashes that code brings on itself
+    Check(check::Check),
     /// Run a complete program once, adding nothing
     Exec(exec::Exec),
     /// Show what a wheel, an sdist or a folder would do to a machine
@@ -100,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Batch(batch) => batch.execute(),
         Command::Tests(tests) => tests.execute(),
+        Command::Check(check) => check.execute(),
         Command::Exec(exec) => exec.execute(),
         Command::Inspect(inspect) => inspect.execute(),
         Command::Diff(diff) => diff.execute(),

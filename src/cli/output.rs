@@ -8,6 +8,7 @@ use indicatif::ProgressBar;
 
 use crate::cli::error::CommandError;
 use crate::cli::input::is_dash;
+use crate::report::suite;
 
 pub enum Output {
     Stdout,
@@ -127,6 +128,11 @@ impl Output {
 
 pub fn has_contents(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
+}
+
+/// Whether nothing is there, or tests that partex wrote and nobody has edited.
+pub fn is_replaceable(path: &Path) -> bool {
+    path.symlink_metadata().is_err() || fs::read_to_string(path).is_ok_and(|text| suite::is_as_written(&text))
 }
 
 pub fn unwritable(path: &Path, error: &io::Error) -> CommandError {

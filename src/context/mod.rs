@@ -6,6 +6,7 @@
 mod edit;
 mod idioms;
 mod item;
+mod one_line;
 mod parse;
 mod parts;
 mod render;

@@ -105,7 +105,7 @@ impl Value {
     }
 
     /// The `db` of `sys.modules['db']`.
-    fn module_name(&self) -> Option<String> {
+    pub(super) fn module_name(&self) -> Option<String> {
         let Form::Subscript(table, key) = self.form() else { return None };
         key.text().filter(|_| matches!(table.form(), Form::Attribute(_, name) if name == "modules"))
     }

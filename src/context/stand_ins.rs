@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::idioms::{IDIOMS, RECEIVER, Wrapper, usual_name};
 use super::{Context, Form, Item, Section, Value};
+use crate::python;
 
 impl Item {
     pub(super) fn holds_stand_in(&self) -> bool {
@@ -69,6 +70,28 @@ impl Context {
             value.is_none_or(|value| !is_real(value) && !value.descendants().any(|it| it.starts_with_keyword("assert")))
         };
         self.definitions().filter(is_an_assertion).filter(is_idle).map(|(name, _)| name).collect()
+    }
+
+    /// The names whose values are its own doing, and not the code's: variables of the prefix, modules, attributes that
+    /// it sets, and the members of what it makes up.
+    pub fn planted(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for (section, outermost) in self.items() {
+            for item in outermost.statements() {
+                let is_global = section == Section::Prefix || matches!(outermost, Item::Class(_));
+                match item {
+                    Item::Bind { target, .. } if item.name().is_none() => {
+                        let module = target.module_name().map(|it| python::top_level(&it).to_owned());
+                        names.extend(module.or(target.last_name().map(str::to_owned)));
+                    }
+                    Item::Import(_) => {}
+                    _ => names.extend(item.binds().into_iter().filter(|_| is_global).map(str::to_owned)),
+                }
+            }
+        }
+        let objects = self.values().filter(|it| it.is_open_object() || it.is_stand_in()).filter_map(Value::as_call);
+        names.extend(objects.flat_map(|(_, fields)| fields).filter_map(|it| it.name().map(str::to_owned)));
+        names
     }
 
     /// Whether it defines a variable, member or keyword of this name.

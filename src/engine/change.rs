@@ -73,9 +73,9 @@ impl Change {
         Named { id: self.labelled(side, self.id(part.path(), &part.name)), snippet: part.snippet() }
     }
 
-    pub(super) fn root_for(&self, side: Side, part: &Part) -> Option<String> {
+    pub(super) fn root_for(&self, side: Side, path: &str) -> Option<String> {
         match &self.root {
-            ProjectRoot::Found => Some(self.revisions[side].root_for(part.path())),
+            ProjectRoot::Found => Some(self.revisions[side].root_for(path)),
             ProjectRoot::Named(folder) => Some(folder.clone()),
             ProjectRoot::Outside => None,
         }

@@ -94,7 +94,7 @@ impl Check {
     }
 
     fn home(&self, side: Side, part: &Part) -> Option<Home> {
-        let project = self.projects[side].get(&self.change.root_for(side, part)?)?;
+        let project = self.projects[side].get(&self.change.root_for(side, part.path())?)?;
         Some(Home { module: project.module_among(Path::new(part.path())), project: Project(Arc::clone(project)) })
     }
 
@@ -206,7 +206,7 @@ fn projects(change: &Change, plan: &Plan) -> [BTreeMap<String, Arc<Sources>>; 2]
     Side::BOTH.map(|side| {
         let added = tried(plan).chain(computed(plan).iter().map(|(part, _)| part));
         let parts = plan.tasks.iter().map(|task| &task.parts[side]).chain(added.filter(|_| side == Side::New));
-        let roots = BTreeSet::from_iter(parts.filter_map(|part| change.root_for(side, part)));
+        let roots = BTreeSet::from_iter(parts.filter_map(|part| change.root_for(side, part.path())));
         let revision = &change.revisions[side];
         let project = |root: &str| Sources::among(revision.files(), root, revision.outside_packages(root)).into();
         roots.into_iter().map(|root| (root.clone(), project(&root))).collect()

@@ -2,6 +2,7 @@
 
 mod change;
 mod change_set;
+mod checking;
 mod comparing;
 mod coverage;
 mod environment;
@@ -11,6 +12,7 @@ mod fixtures;
 mod inspecting;
 mod libraries;
 mod models;
+mod modules;
 mod options;
 mod payloads;
 mod preparing;
@@ -27,6 +29,7 @@ use std::fmt;
 use std::time::Instant;
 
 pub(crate) use change::{CHANGE_TIME, Change, ProjectRoot};
+pub(crate) use checking::{CheckedFile, FileToCheck, changed_files, check_record};
 pub(crate) use comparing::Home;
 pub(crate) use coverage::Coverage;
 pub use error::Error;

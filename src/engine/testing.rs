@@ -9,17 +9,17 @@ use std::time::Instant;
 use indexmap::IndexSet;
 
 use super::environment::Environment;
+use super::modules::{Loaded, importable_name};
 use super::{Error, ModelOptions, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded, supervised};
 use crate::analysis::declarations::{Function, Parameter};
-use crate::analysis::{AnalysisOptions, Facts, Root, library};
+use crate::analysis::{AnalysisOptions, Facts, Root};
 use crate::context::{Context, Origin, Value};
 use crate::python;
-use crate::sandbox::{Job, Program, Purpose};
-use crate::schema::{self, Cost, Effect, OutcomeKind, Prefix, Stop, TestFile};
+use crate::sandbox::{Job, Purpose};
+use crate::schema::{self, Cost, Effect, Prefix, Stop, TestFile};
 use crate::snippet::{Extent, Selection, Snippet};
 use crate::suite::{Suite, SuiteSearch, Targets};
 use crate::supervision::Supervision;
-use crate::trace::Phase;
 use crate::values::draw::Callee;
 
 /// The search for one function's world gets this share of the runs, since most of its lines are covered by then.
@@ -63,21 +63,10 @@ impl Partex {
     ) -> Result<SourceModule, Error> {
         let select = |name: &String| snippet.clone().narrowed(Some(&Selection::Name(name.clone())));
         let selections = names.iter().map(select).collect::<Result<_, _>>().map_err(Error::unusable)?;
-        let found = || self.finder.around_or_beside(file).map(Project);
-        let unusable = |cause| Error::library(format!("cannot use the project around it: {cause}"));
-        let project = options.project.clone().map_or_else(found, Ok).map_err(unusable)?;
+        let project = self.project_for(file, options)?;
         let unimportable = |cause| Error::bad_arguments(format!("a test could not import it, since {cause}"));
-        let name = match project.0.module_at(file) {
-            Some(name) if library::is_module(python::top_level(&name)) => {
-                Err(format!("the standard library has a module {} too", python::top_level(&name)))
-            }
-            Some(name) => Ok(name),
-            None if !python::is_identifier(&file.file_stem().unwrap_or_default().to_string_lossy()) => {
-                Err("its name is no Python identifier".to_owned())
-            }
-            None => Err(format!("it is not a module of the project {}", project.0.folder.display())),
-        };
-        let (name, names) = (name.map_err(unimportable)?, names.to_vec());
+        let name = importable_name(project.0.module_at(file), file, &project).map_err(unimportable)?;
+        let names = names.to_vec();
         Ok(SourceModule { id: file.display().to_string(), name, snippet, project, names, selections })
     }
 
@@ -109,14 +98,6 @@ struct Testing<'a> {
     plain: &'a Environment,
     options: &'a Options,
     allows_effects: bool,
-}
-
-/// A sandbox in which the module is loaded, with counters.
-struct Loaded {
-    sandbox: Environment,
-    /// The module's own statements, and the program that only hands its names to a driver.
-    whole: Program,
-    loaded: Program,
 }
 
 impl Testing<'_> {
@@ -179,30 +160,19 @@ impl Testing<'_> {
         let SourceModule { name, snippet, .. } = self.module;
         let whole = self.plain.compile_for(purpose, &snippet.source).map_err(Error::internal)?;
         let whole = whole.map_err(|invalid| Error::syntax(preparing::complaint(invalid), snippet))?;
-        let (preamble, loaded) = whole.as_module(name, purpose);
-        Ok(Loaded { sandbox: self.partex.sandbox_for_module(name, preamble, self.options)?, whole, loaded })
+        self.partex.load(name, whole, purpose, self.options)
     }
 
     /// Every test imports the module. So that has to work, and what it does on the way is every test's effect.
     fn check_import(&self, here: &Loaded) -> Result<(), Error> {
-        let prefix = format!("from {} import __file__, __name__, __package__, __spec__", self.module.name);
-        let run = |program: &Program, prefix: &str| {
-            here.sandbox.run(&Job::new(program, prefix, ""), &self.options.limits()).map_err(Error::internal)
-        };
-        let trace = run(&here.whole, &prefix)?;
-        if trace.ended_in == Phase::Prefix && !self.options.supervision.deadline.has_passed() {
-            let cause = match (trace.failures.first(), trace.outcome.kind) {
-                (Some(failure), _) => format!("it raises {}: {}", failure.kind, failure.message),
-                (None, OutcomeKind::Exited) => "it exits".to_owned(),
-                (None, _) => "it exceeds the limits".to_owned(),
-            };
-            return Err(Error::library(format!("a test could not import it, since {cause}")));
-        }
+        let unimportable = |cause| Error::library(format!("a test could not import it, since {cause}"));
+        let trace = here.import(self.options)?.map_err(unimportable)?;
         if self.allows_effects {
             return Ok(());
         }
         let again = here.sandbox.compile(RUN_ITS_IMPORTS_AGAIN).map_err(Error::internal)?;
-        let others = run(&again.map_err(|invalid| Error::internal(invalid.message))?, "")?;
+        let again = again.map_err(|invalid| Error::internal(invalid.message))?;
+        let others = here.sandbox.run(&Job::new(&again, "", ""), &self.options.limits()).map_err(Error::internal)?;
         let own = trace.effects.iter().map(|effect| (effect, Some(effect.line)));
         match own.chain(others.effects.iter().map(|effect| (effect, None))).find(|(effect, _)| effect.is_dangerous()) {
             Some((Effect { target, .. }, line)) => {
@@ -239,12 +209,6 @@ impl Testing<'_> {
         let runner = SandboxRunner::new(self.plain, program, &options.files);
         let found = super::search(runner.subject(), &wanted, snippet.file(), &options)?;
         Ok((found.prefixes.into_iter().filter(|it| it.stand_ins.is_empty()).collect(), found.cost))
-    }
-}
-
-impl Loaded {
-    fn runner<'a>(&'a self, options: &'a Options) -> SandboxRunner<'a> {
-        SandboxRunner::new(&self.sandbox, self.loaded.clone(), &options.files)
     }
 }
 

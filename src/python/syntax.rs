@@ -130,6 +130,12 @@ pub struct Node<'a> {
     source: &'a str,
 }
 
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.raw == other.raw
+    }
+}
+
 impl<'a> Node<'a> {
     pub fn kind(self) -> &'static str {
         KINDS.get(usize::from(self.raw.kind_id())).copied().unwrap_or_else(|| self.raw.kind())
@@ -192,6 +198,29 @@ impl<'a> Node<'a> {
 
     pub fn parent(self) -> Option<Self> {
         self.raw.parent().map(|raw| Self { raw, ..self })
+    }
+
+    /// Its parent, and so on up to the root.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |it| it.parent())
+    }
+
+    /// Whether the other is this node, or inside it.
+    pub fn holds(self, other: Self) -> bool {
+        self.span().contains(other.span())
+    }
+
+    /// The smallest node in this one that has all of a span.
+    pub fn part_at(self, Span { start, end }: Span) -> Option<Self> {
+        let point = |(line, column): Point| tree_sitter::Point::new(line.saturating_sub(1) as usize, column as usize);
+        self.raw.named_descendant_for_point_range(point(start), point(end)).map(|raw| Self { raw, ..self })
+    }
+
+    /// The nodes in this one that have just this text, in order. It takes no walk through the tree.
+    pub fn mentions(self, text: &str) -> Vec<Self> {
+        let starts = self.text().match_indices(text).map(|(at, _)| self.bytes().start + at);
+        let nodes = starts.filter_map(|start| self.raw.named_descendant_for_byte_range(start, start + text.len()));
+        nodes.map(|raw| Self { raw, ..self }).filter(|it| it.text() == text && !it.is("string_content")).collect()
     }
 
     pub fn first(self) -> Option<Self> {

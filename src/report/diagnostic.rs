@@ -1,5 +1,8 @@
 //! Error messages, in the style of rustc's.
 
+use std::ops::Range;
+
+use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page};
@@ -49,15 +52,20 @@ pub fn rejection(id: &str, cause: &Error, width: Option<usize>) -> String {
 }
 
 fn point(page: &mut Page, line: u32, Excerpt { text, column }: &Excerpt) {
-    let numbered = format!("  {line} │ ");
-    let margin = [(FAINT, numbered.as_str())];
-    let Some(column) = column else { return page.clipped(&margin, PLAIN, text) };
+    let Some(column) = column else { return page.clipped(&[(FAINT, &format!("  {line} │ "))], PLAIN, text) };
     let at = text.char_indices().nth(column.saturating_sub(1) as usize).map_or(text.len(), |(at, _)| at);
-    let (before, after) = text.split_at(at);
-    let before = end_of(&escape(before), page.room(&margin) * 3 / 4);
-    page.clipped(&margin, PLAIN, &format!("{before}{after}"));
-    let unnumbered = format!("  {} │ {}", " ".repeat(line.to_string().len()), " ".repeat(before.width()));
-    page.whole(&[(FAINT, &unnumbered)], BAD.bold(), "^");
+    mark(page, &line.to_string(), text, at..at, BAD.bold());
+}
+
+/// A line of code, with carets under some of its bytes. There is always at least one.
+pub(super) fn mark(page: &mut Page, number: &str, text: &str, bytes: Range<usize>, style: Style) {
+    let numbered = format!("  {number} │ ");
+    let margin = [(FAINT, numbered.as_str())];
+    let before = end_of(&escape(&text[..bytes.start]), page.room(&margin) * 3 / 4);
+    page.clipped(&margin, PLAIN, &format!("{before}{}", &text[bytes.start..]));
+    let carets = escape(&text[bytes]).width().min(page.room(&margin) - before.width()).max(1);
+    let unnumbered = format!("  {} │ {}", " ".repeat(number.len()), " ".repeat(before.width()));
+    page.whole(&[(FAINT, &unnumbered)], style, &"^".repeat(carets));
 }
 
 /// Drops the start of a long line, to keep the caret on the screen.

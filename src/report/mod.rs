@@ -3,6 +3,7 @@
 //! The text carries ANSI styles, which the stream that prints it removes where they are not wanted. No meaning rests
 //! on them. Whatever came from a snippet or the guest passes through [`text::escape`] first.
 
+pub mod check;
 mod diagnostic;
 mod diff;
 mod effects;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 
 use crate::schema::{
-    Effect, EffectKind, LineValues, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind, Suggestion,
+    Blame, Effect, EffectKind, LineValues, OutcomeKind, PolicyKind, Prefix, Reason, Stage, Step, StepKind, Suggestion,
     ThreadHazard, Uncovered,
 };
 
@@ -13,7 +13,15 @@ use crate::schema::{
 pub fn ending(prefix: &Prefix) -> String {
     match (&prefix.returned, prefix.outcome.kind) {
         (Some(value), OutcomeKind::Finished) => format!("returned {value}"),
-        _ => prefix.outcome.phrase(),
+        _ => prefix.outcome.phrase() + prefix.blame.map_or("", blame),
+    }
+}
+
+fn blame(blame: Blame) -> &'static str {
+    match blame {
+        Blame::Code => " (the code's own)",
+        Blame::InventedValue => " (from an invented value)",
+        Blame::Sandbox => " (the sandbox's limit)",
     }
 }
 
@@ -135,7 +143,8 @@ pub fn circumstances(effect: &Effect) -> Vec<(&'static str, String)> {
 pub fn cause(uncovered: &Uncovered) -> String {
     match (reason(uncovered.reason), uncovered.detail.as_str()) {
         (reason, "") => reason.to_owned(),
-        (reason, detail) => format!("{reason}: {detail}"),
+        (reason, detail) if uncovered.reason == Reason::Unsupported => format!("{reason}: {detail}"),
+        (reason, detail) => format!("{reason}: {detail}{}", uncovered.blame.map_or("", blame)),
     }
 }
 

@@ -30,7 +30,7 @@ fn uncovered(page: &mut Page, report: &Report) {
     };
     let same_cause = |a: &Uncovered, b: &Uncovered| {
         let next = report.statements.get(report.statements.partition_point(|&line| line <= a.line));
-        (a.reason, &a.detail) == (b.reason, &b.detail) && next == Some(&b.line)
+        (a.reason, &a.detail, a.blame) == (b.reason, &b.detail, b.blame) && next == Some(&b.line)
     };
     table(page, "Not covered", &report.uncovered.chunk_by(same_cause).map(row).collect::<Vec<_>>());
 }

@@ -81,7 +81,7 @@ impl Revision {
     }
 
     /// A file that is absent, or has no code, is empty.
-    pub(super) fn read(&self, path: &str) -> Result<Snippet, Unusable> {
+    pub fn read(&self, path: &str) -> Result<Snippet, Unusable> {
         match self.files.get(path).map(|file| self.reader.module(&file.bytes)) {
             None | Some(Err(Unusable::Empty)) => Ok(Snippet::verbatim("")),
             Some(read) => read,

@@ -13,12 +13,12 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub(super) fn has_file(&self, path: &str) -> bool {
+    pub fn has_file(&self, path: &str) -> bool {
         self.files.contains(path) || self.names.contains_key(path)
     }
 
     /// A class has its members.
-    pub(super) fn has(&self, path: &str, name: &str) -> bool {
+    pub fn has(&self, path: &str, name: &str) -> bool {
         let is_named = |wanted: &String| python::lineage(name).any(|it| it == wanted);
         self.files.contains(path) || self.names.get(path).is_some_and(|wanted| wanted.iter().any(is_named))
     }

@@ -34,7 +34,7 @@ use aims::Aims;
 pub use evolve::Evolver;
 use explore::Explorer;
 pub use leads::LeadFollower;
-pub use sampling::{Proposal, Sampler, Sampling};
+pub use sampling::{Proposal, Sampler, Sampling, Symptom};
 
 /// The fuel that takes as long as the analysis of one expression.
 const FUEL_PER_EXPRESSION: u64 = 4_000;

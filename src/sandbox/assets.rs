@@ -32,6 +32,7 @@ static HARNESS: &[(&str, &str)] = harness![
     "adapters/pools.py",
     "adapters/processes.py",
     "adapters/screens.py",
+    "autopsy.py",
     "behaviour/__init__.py",
     "behaviour/call_log.py",
     "behaviour/given.py",

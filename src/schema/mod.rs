@@ -3,6 +3,7 @@
 //! This module imports nothing else of partex. Line numbers start at 1 and are those of the user's own file.
 
 mod change_set;
+mod check;
 mod comparison;
 mod inspection;
 mod report;
@@ -13,14 +14,15 @@ mod threads;
 mod values;
 
 pub use change_set::{Added, ChangeSet, Example, Fault, Moved, Removed, User};
+pub use check::{Check, Finding};
 pub use comparison::{
     Aspect, AspectKind, Comparison, Difference, Replay, Replayed, Side, Standing, Undefined, Unsettled, Verdict,
 };
 pub(crate) use inspection::{Concern, IN_THE_PACKAGE};
 pub use inspection::{InspectedFile, Inspection, PackageEffect, Unseen, UnseenKind, When};
 pub use report::{
-    Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage, Stop,
-    Uncovered, Wheel,
+    Blame, Cost, Figure, GivenFile, MadeWith, Payload, PolicyKind, Prefix, Problem, Reason, Rejection, Report, Stage,
+    Stop, Uncovered, Wheel,
 };
 pub(crate) use result_line::{INTERNAL, ResultLine, STOPPED};
 pub(crate) use run::HOME;
@@ -33,9 +35,9 @@ pub use values::{CallValues, LineValues, Step, StepKind, Suggestion};
 /// The `schema` field of every record. Adding a field or a variant does not change it.
 pub const VERSION: u32 = 1;
 
-/// The JSON Schema of what `run`, `batch`, `tests`, `exec`, `diff`, `replay` and `inspect` write.
+/// The JSON Schema of what `run`, `batch`, `tests`, `check`, `exec`, `diff`, `replay` and `inspect` write.
 pub(crate) fn json_schema() -> String {
-    /// A result, an error record, the run of a complete program, a comparison, a replay, a file of tests or an inspection.
+    /// A result, an error record, the run of a complete program, a comparison, a replay, a file of tests, an inspection or a check.
     #[derive(schemars::JsonSchema)]
     #[schemars(untagged, title = "A record of partex")]
     #[expect(dead_code, reason = "only its schema is wanted")]
@@ -48,6 +50,7 @@ pub(crate) fn json_schema() -> String {
         Replay(Replay),
         TestFile(TestFile),
         Inspection(Inspection),
+        Check(Check),
     }
     format!("{:#}\n", schemars::schema_for!(Record).as_value())
 }

@@ -157,6 +157,9 @@ pub struct Prefix {
     pub thread_hazards: Vec<ThreadHazard>,
     /// How the run ended.
     pub outcome: Outcome,
+    /// Whose fault that is, if it raised. Left out of the JSON otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blame: Option<Blame>,
     /// Standard output, up to the limit.
     pub stdout: String,
     /// Standard error, up to the limit.
@@ -244,6 +247,9 @@ pub struct Uncovered {
     pub reason: Reason,
     /// The exception, guard or line responsible, for a person to read.
     pub detail: String,
+    /// Whose fault it is, if the line raises. Left out of the JSON otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blame: Option<Blame>,
 }
 
 /// Why a statement is not covered.
@@ -288,6 +294,19 @@ impl Cost {
         self.tokens += part.tokens;
         self.stopped_by = self.stopped_by.max(part.stopped_by);
     }
+}
+
+/// Whose fault an exception is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Blame {
+    /// The code raises on purpose, or fails so on an input that it invites.
+    Code,
+    /// It depends on a value that partex made up, or failed to. Real input may never cause it.
+    InventedValue,
+    /// The code asked for something that the sandbox lacks or refuses.
+    Sandbox,
 }
 
 /// What ends a search early.

@@ -47,6 +47,7 @@ fn involves_a_stand_in(failure: &Failure, context: &Context) -> bool {
     let is_made_up = |class: &SeenClass| match class {
         SeenClass::Instance(name) | SeenClass::Class(name) => made_up.contains(name.as_str()),
         SeenClass::Function { is_contexts } => *is_contexts,
+        SeenClass::StandIn => true,
         SeenClass::Module(_) => false,
     };
     // A made-up function may give a real value, as `size = lambda: 3` does.

@@ -28,7 +28,7 @@ pub use budget::{Batch, Budget, Fuel};
 pub use coverage::LineCoverage;
 pub use edge_cases::{Cues, EdgeCases, Excerpt};
 pub use effects::Effects;
-pub use mutate::{Mutation, Variation};
+pub use mutate::{Mutation, Variation, in_turn};
 pub use objective::{Examined, Objective, SearchProgress, Shown};
 pub use patience::Patience;
 pub use referee::{Referee, Refusal, made_harmless};

@@ -2,7 +2,7 @@
 //!
 //! This needs no theory of the code, so it gets through guards that reading cannot solve: a sum of flags, a lookup.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use indexmap::IndexMap;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -122,6 +122,20 @@ impl Mutation {
         chosen.retain(|combination| combination.iter().any(Option::is_some));
         chosen
     }
+}
+
+/// The first of each, then the second of each, and so on, without running ahead.
+pub fn in_turn<I: Iterator>(sources: Vec<I>) -> impl Iterator<Item = I::Item> {
+    let mut sources = VecDeque::from(sources);
+    std::iter::from_fn(move || {
+        loop {
+            let mut source = sources.pop_front()?;
+            if let Some(item) = source.next() {
+                sources.push_back(source);
+                return Some(item);
+            }
+        }
+    })
 }
 
 /// All of them, by how many values they change.

@@ -134,7 +134,8 @@ impl<'a> SuiteSearch<'a> {
         let patience = each.max_runs.div_ceil(RUNS_PER_BARREN_BATCH) as usize;
         let sampling = Sampling { seed: each.seed, lanes: LANES, patience, taken: taken.collect(), admits: |_| true };
         let mut sampler = Sampler::new(Rc::clone(&targets.facts), &targets.functions, sampling);
-        search.screen(&mut sampler)?;
+        search.runner.budget.allow(u64::from(all.max_runs / 2));
+        sampler.screen_all(&mut search.runner, &targets.statements)?;
 
         all.progress.report("trying the calls");
         let TrialRunner { objective, budget, .. } = &mut search.runner;
@@ -146,21 +147,6 @@ impl<'a> SuiteSearch<'a> {
             }
         }
         Ok(search)
-    }
-
-    fn screen(&mut self, sampler: &mut Sampler) -> Result<(), RunError> {
-        let (runner, statements) = (&mut self.runner, &self.targets.statements);
-        runner.budget.allow(u64::from(runner.settings.max_runs / 2));
-        while runner.budget.can_run()
-            && let batches = sampler.next_batches(statements)
-            && let Some(function) = sampler.function_at_hand()
-        {
-            let covered = statements.iter().filter(|&&line| sampler.covers(line)).count();
-            let progress = runner.settings.progress.about_part(&Callee::of(function).name());
-            progress.report_lines("drawing calls", covered, statements.len());
-            sampler.learn(&runner.screen(&batches)?);
-        }
-        Ok(())
     }
 
     /// The functions with a line that no test covers yet.

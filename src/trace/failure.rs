@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::seen::{SeenClass, SeenValue};
+use crate::python::Span;
 
 /// The parts of a run, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -132,4 +133,10 @@ pub struct Position {
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
+}
+
+impl Position {
+    pub fn span(self) -> Span {
+        Span { start: (self.line, self.column), end: (self.end_line, self.end_column) }
+    }
 }

@@ -16,6 +16,8 @@ pub struct SeenValue {
     #[serde(default)]
     pub holds: Vec<SeenClass>,
     pub table: Option<SeenTable>,
+    /// That of a builtin collection. Only an autopsy tells it.
+    pub length: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -30,6 +32,8 @@ pub enum SeenClass {
     Function {
         is_contexts: bool,
     },
+    /// A made-up class, one that derives from such, or an instance of either. Only an autopsy tells it apart.
+    StandIn,
 }
 
 /// An array, a Series or a DataFrame.
@@ -51,7 +55,7 @@ impl SeenValue {
 #[cfg(test)]
 impl SeenValue {
     pub fn of(name: &str, class: SeenClass) -> Self {
-        Self { name: name.to_owned(), text: String::new(), class, holds: Vec::new(), table: None }
+        Self { name: name.to_owned(), text: String::new(), class, holds: Vec::new(), table: None, length: None }
     }
 }
 

@@ -69,6 +69,18 @@ impl Workspace {
         home
     }
 
+    pub fn git(self, arguments: &str) -> Self {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=a", "-c", "user.email=a@example.invalid", "-c", "commit.gpgsign=false"]);
+        let output = git.args(arguments.split(' ')).current_dir(self.path(".")).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        self
+    }
+
+    pub fn committed(self) -> Self {
+        self.git("add --all").git("commit --message change")
+    }
+
     pub fn run(&self, arguments: &str) -> Ran {
         self.pipe(arguments, "")
     }

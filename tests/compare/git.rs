@@ -9,18 +9,6 @@ const FEE: &str = "def fee(n: int) -> int:\n    return n * 2\n";
 const CART: &str = "from shop.fees import fee\n\ndef total(n: int) -> int:\n    return n + fee(n)\n";
 
 impl Workspace {
-    fn git(self, arguments: &str) -> Self {
-        let mut git = Command::new("git");
-        git.args(["-c", "user.name=a", "-c", "user.email=a@example.invalid", "-c", "commit.gpgsign=false"]);
-        let output = git.args(arguments.split(' ')).current_dir(self.path(".")).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        self
-    }
-
-    fn committed(self) -> Self {
-        self.git("add --all").git("commit --message change")
-    }
-
     fn run_in(&self, folder: &str, arguments: &str) -> Ran {
         let mut command = self.command(arguments);
         command.current_dir(self.path(folder));

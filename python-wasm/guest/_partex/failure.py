@@ -17,6 +17,8 @@ from .effects import refuse
 # Set by the harness.
 phase = "prefix"
 source = b""
+# Set by an autopsy, which knows them better.
+operands: list[seen.Seen] | None = None
 
 _MAX_MESSAGE = 2000
 _FRAMES_AT_EACH_END = 16
@@ -167,7 +169,7 @@ def _failure(error: BaseException, steps: list[_Step]) -> dict[str, object]:
         "staged": _is_raised_in(PREFIX, steps) or _is_raised_in(DRIVER, steps),
         "unsupported": any(map(_is_unsupported, _chain(error))),
         "variables": seen.variables(innermost[0], lines) if innermost else [],
-        "operands": _operands(error, innermost and innermost[0], expression),
+        "operands": operands or _operands(error, innermost and innermost[0], expression),
     }
 
 

@@ -14,6 +14,7 @@ from . import (
     DRIVER,
     PREFIX,
     SNIPPET,
+    autopsy,  # noqa: F401 (a prefix asks for it, and loaded now it is a part of the snapshot)
     behaviour,
     calls,
     conditions,

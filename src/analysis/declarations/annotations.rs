@@ -45,6 +45,11 @@ impl Declarations {
         self.lookup(&Scope::new(&self.own(), class), dotted)
     }
 
+    /// What an annotation of the snippet's declares.
+    pub fn declared_by(&self, annotation: Option<Node>) -> Type {
+        self.annotation(&Scope::new(&self.own(), None), annotation)
+    }
+
     pub(super) fn annotation(&self, scope: &Scope, annotation: Option<Node>) -> Type {
         let resolve = |name: &str| {
             let builtin = || library::builtin(name).map(|item| real_class(item.name));

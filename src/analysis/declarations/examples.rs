@@ -84,6 +84,17 @@ impl Declarations {
         modules
     }
 
+    /// Whether another module of the project has this text in it. Tests do not count.
+    pub fn has_text_elsewhere(&self, text: &str) -> bool {
+        self.modules_that_say(text).iter().any(|&module| Some(module) != self.home.as_deref() && !is_a_test(module))
+    }
+
+    /// Whether one has it that also has a name.
+    pub fn has_text_beside(&self, name: &str, text: &str) -> bool {
+        let users = self.modules_that_say(name);
+        self.modules_that_say(text).iter().any(|module| users.contains(module) && !is_a_test(module))
+    }
+
     /// The modules of the project that have this text in them, tests first.
     pub(super) fn modules_that_say(&self, text: &str) -> Vec<&str> {
         let modules = self.call_sites().project.iter();

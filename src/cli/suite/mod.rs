@@ -1,6 +1,5 @@
 //! `partex tests`
 
-mod inputs;
 mod listing;
 
 use std::collections::HashMap;
@@ -12,7 +11,8 @@ use std::time::Instant;
 use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::model_flags::ModelFlags;
-use super::{Status, progress, supervising};
+use super::output::is_replaceable;
+use super::{Status, progress, source_files, supervising};
 use crate::engine::{Error, Options, Partex, SourceModule};
 use crate::report::suite;
 use crate::schema::{Stop, TestFile};
@@ -90,12 +90,9 @@ impl Tests {
             }
             .map_or_else(|error| Err((module.id.clone(), error.into())), |()| Ok((module.clone(), path)))
         };
-        let modules = inputs::modules(partex, &self.paths, options);
-        if modules.is_empty() {
-            return Err(CommandError::Other(
-                "there is no Python file with a function in it, other than tests".to_owned(),
-            ));
-        }
+        let modules = source_files::read(&self.paths, options, |path, code, names| {
+            partex.source_module(path, code, names, options)
+        })?;
         Ok(modules.into_iter().map(|module| placed(module.map_err(|(id, error)| (id, error.into()))?)).collect())
     }
 
@@ -115,8 +112,7 @@ impl Tests {
 }
 
 fn check_replaceable(path: &Path) -> Result<(), Error> {
-    let is_absent = path.symlink_metadata().is_err();
-    if is_absent || fs::read_to_string(path).is_ok_and(|text| suite::is_as_written(&text)) {
+    if is_replaceable(path) {
         return Ok(());
     }
     let advice = "move it, or name another folder with --output";

@@ -87,17 +87,3 @@ impl Search<'_> {
         self.runner.state.ids().filter_map(|id| Some((id, self.runner.details(id).as_ref()?)))
     }
 }
-
-/// The first of each, then the second of each, and so on, without running ahead.
-fn in_turn<I: Iterator>(sources: Vec<I>) -> impl Iterator<Item = I::Item> {
-    let mut sources = std::collections::VecDeque::from(sources);
-    std::iter::from_fn(move || {
-        loop {
-            let mut source = sources.pop_front()?;
-            if let Some(item) = source.next() {
-                sources.push_back(source);
-                return Some(item);
-            }
-        }
-    })
-}

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Search, in_turn};
+use super::Search;
 use crate::context::Context;
 use crate::search::RunError;
+use crate::search::in_turn;
 
 /// So many ways through the change are each taken twice.
 const WAYS: usize = 4;

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use super::divergence::Divergence;
-use super::{BASES, Search, in_turn};
+use super::{BASES, Search};
 use crate::agents::{Agents, Error, Policy};
 use crate::analysis::AnalysisOptions;
 use crate::compare::{Side, Version, changes};
 use crate::rules::Rules;
 use crate::schema::Cost;
-use crate::search::{LineCoverage, SearchState, Settings, Trial, TrialId, TrialRunner};
+use crate::search::{LineCoverage, SearchState, Settings, Trial, TrialId, TrialRunner, in_turn};
 use crate::trace::Trace;
 
 /// Each search gets this part of the runs, or half of that if there is still the try [alone](crate::compare::alone).

@@ -8,13 +8,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::divergence::Divergence;
-use super::{BASES, Search, in_turn};
+use super::{BASES, Search};
 use crate::analysis::{Facts, PlaceId};
 use crate::compare::Side;
 use crate::compare::pair::PairedRun;
 use crate::context::{Context, Leaf};
 use crate::python::{Literal, Tree};
-use crate::search::{Cues, EdgeCases, Excerpt, Mutation, RunError, TrialId};
+use crate::search::{Cues, EdgeCases, Excerpt, Mutation, RunError, TrialId, in_turn};
 use crate::trace::Mark;
 use crate::values::plan::Plan;
 use crate::values::{Input, Inputs};

@@ -6,7 +6,7 @@ use super::Search;
 use super::divergence::Divergence;
 use crate::compare::calls::Doubt;
 use crate::compare::pair::PairedRun;
-use crate::compare::{Side, example, undefined_names};
+use crate::compare::{Side, undefined_names};
 use crate::context::Context;
 use crate::schema::{self, Aspect, AspectKind, Comparison, Cost, Difference, Stop, Undefined, Unsettled, Verdict};
 use crate::search::{Budget, RunError, TrialId, Vocabulary};
@@ -113,7 +113,7 @@ impl Search<'_> {
             objective.pair.versions[side].users_lines(&lines.collect())
         });
         Some(Difference {
-            example: example::of(context, &objective.words()),
+            example: context.in_one_line(&objective.words()),
             prefix: context.prefix().to_owned(),
             driver: context.driver().to_owned(),
             stand_ins: context.stand_ins(&objective.words()),

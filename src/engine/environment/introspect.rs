@@ -37,6 +37,7 @@ impl Environment {
             self.notes.push("its libraries are stand-ins: importing the real ones breaks the interpreter".to_owned());
             return Ok(self);
         };
+        self.absent = replaced.iter().filter(|(_, cause)| cause.is_none()).map(|(it, _)| it.clone()).collect();
         let failures: Vec<String> = failures.iter().map(|(module, cause)| self.why_not(module, cause)).collect();
         let notes: IndexSet<String> = failures.into_iter().chain(self.replaced_notes(&replaced)).collect();
         self.notes.extend(notes);

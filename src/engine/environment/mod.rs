@@ -12,6 +12,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 pub(super) use cache::SandboxCache;
+pub(super) use notes::absence_note;
 
 use super::{Error, Options, Partex, Runtime, saved};
 use crate::analysis::library;
@@ -33,6 +34,8 @@ pub(crate) struct Environment {
     fatal: BTreeSet<String>,
     /// The modules that the project got stand-ins for as it loaded.
     replaced: Vec<String>,
+    /// Those of them that are not there at all.
+    pub absent: BTreeSet<String>,
     pub notes: Vec<String>,
 }
 
@@ -194,7 +197,14 @@ impl Partex {
         let Supervision { deadline, progress, .. } = &options.supervision;
         let base = if supply.science { self.sandboxes.science()?.until(deadline) } else { self.core(options) };
         if supply.wheels.is_empty() && supply.project.is_none() {
-            return Ok(Environment { sandbox: base, supply, fatal: BTreeSet::new(), replaced: Vec::new(), notes });
+            return Ok(Environment {
+                sandbox: base,
+                supply,
+                fatal: BTreeSet::new(),
+                replaced: Vec::new(),
+                absent: BTreeSet::new(),
+                notes,
+            });
         }
         // A package under inspection is loaded anew in many runs, and the standard modules that it imports need not be.
         let is_real = |name: &&str| {
@@ -224,7 +234,14 @@ impl Partex {
         let is_shared = needs.preamble.is_empty() && !needs.is_suspect;
         let (sandbox, fatal) =
             if is_shared { self.sandboxes.layered(key, build)? } else { build().map_err(Error::internal)? };
-        Ok(Environment { sandbox: sandbox.until(deadline), supply, fatal, replaced: Vec::new(), notes })
+        Ok(Environment {
+            sandbox: sandbox.until(deadline),
+            supply,
+            fatal,
+            replaced: Vec::new(),
+            absent: BTreeSet::new(),
+            notes,
+        })
     }
 }
 

@@ -11,12 +11,8 @@ use crate::schema::Prefix;
 impl Environment {
     /// For the modules that the project imports and has stand-ins for.
     pub(super) fn replaced_notes(&self, replaced: &BTreeMap<String, Option<String>>) -> Vec<String> {
-        let absent: Vec<&str> = replaced.iter().filter(|(_, cause)| cause.is_none()).map(|(it, _)| &**it).collect();
-        let advice = "--site or --wheels offers real packages";
-        let absent = (!absent.is_empty())
-            .then(|| format!("the project has stand-ins for what is not there: {}; {advice}", absent.join(", ")));
         let broken = replaced.iter().filter_map(|(module, cause)| Some(self.why_not(module, cause.as_ref()?)));
-        absent.into_iter().chain(broken).collect()
+        absence_note(&self.absent).into_iter().chain(broken).collect()
     }
 
     pub(super) fn why_not(&self, module: &str, cause: &str) -> String {
@@ -46,4 +42,11 @@ impl Environment {
             |it| format!("{it} is a stand-in, so its checks were not made: the real one may refuse these values");
         libraries.into_iter().map(warning).collect()
     }
+}
+
+pub fn absence_note(modules: &BTreeSet<String>) -> Option<String> {
+    let (names, advice) =
+        (Vec::from_iter(modules.iter().map(String::as_str)), "--site or --wheels offers real packages");
+    (!names.is_empty())
+        .then(|| format!("the project has stand-ins for what is not there: {}; {advice}", names.join(", ")))
 }

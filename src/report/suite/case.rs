@@ -119,7 +119,7 @@ fn isolation(test: &Test, module: &str) -> Vec<Item> {
 }
 
 /// A statement of a prefix, as one that leaves no trace for the next test.
-fn undone_afterwards(item: &Item) -> Item {
+pub fn undone_afterwards(item: &Item) -> Item {
     let Item::Bind { target, value } = item else {
         // A temporary folder has no file to spare.
         return <[&Item; 1]>::try_from(item.body())

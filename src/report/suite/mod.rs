@@ -8,7 +8,9 @@ mod names;
 mod slots;
 mod view;
 
+pub(super) use case::undone_afterwards;
 pub use header::is_as_written;
+pub(super) use header::signed;
 pub use view::{closing, view};
 
 use crate::context::{Context, Item, Value};

@@ -29,11 +29,13 @@ pub struct Campaign {
     seen: BTreeSet<(Mark, bool)>,
     /// The calls that added to that.
     pool: Vec<Rc<Sample>>,
+    /// How many of those have had their edge cases tried.
+    swept: usize,
 }
 
 impl Campaign {
     pub fn new(function: Rc<Function>) -> Self {
-        Self { function, tried: HashSet::new(), seen: BTreeSet::new(), pool: Vec::new() }
+        Self { function, tried: HashSet::new(), seen: BTreeSet::new(), pool: Vec::new(), swept: 0 }
     }
 
     /// Whether a line is left in the function or in the private ones that it calls, or the other way of a condition.
@@ -75,8 +77,20 @@ impl Campaign {
         (0..BATCH).filter_map(draw).collect()
     }
 
-    pub fn simplifications(&self, drawer: &mut Drawer, found: &Plainest) -> Vec<Invocation> {
-        let own = found.samples().into_iter().filter(|it| it.invocation.function().lines == self.function.lines);
+    /// Those of the next few calls that took a path of their own, and ended in order.
+    pub fn edge_cases(&mut self, drawer: &mut Drawer) -> Vec<Invocation> {
+        let mut batch = Vec::new();
+        while batch.len() < BATCH
+            && let Some(sample) = self.pool.get(self.swept)
+        {
+            batch.extend(drawer.edge_cases(&sample.invocation).into_iter().take(BATCH).filter(|_| sample.is_orderly()));
+            self.swept += 1;
+        }
+        batch
+    }
+
+    pub fn simplifications(&self, drawer: &mut Drawer, samples: &[Rc<Sample>]) -> Vec<Invocation> {
+        let own = samples.iter().filter(|it| it.invocation.function().lines == self.function.lines);
         let each = own.flat_map(|sample| std::iter::repeat_n(sample, SIMPLIFICATIONS));
         each.filter_map(|sample| drawer.simplify(&sample.invocation)).collect()
     }

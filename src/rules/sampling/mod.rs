@@ -6,6 +6,7 @@
 
 mod campaign;
 mod plainest;
+mod suspects;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
@@ -14,14 +15,17 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 pub use plainest::Proposal;
+pub use suspects::Symptom;
 
 use crate::analysis::Facts;
 use crate::analysis::declarations::Function;
 use crate::context::Context;
+use crate::search::{Objective, RunError, TrialRunner};
 use crate::trace::{CallEnding, CallReport};
-use crate::values::draw::{Drawer, Invocation};
+use crate::values::draw::{Callee, Drawer, Invocation};
 use campaign::Campaign;
 use plainest::{Plainest, Sample};
+use suspects::Suspects;
 
 pub struct Sampling {
     pub seed: u64,
@@ -44,6 +48,8 @@ pub struct Sampler {
     agenda: VecDeque<(Task, VecDeque<usize>)>,
     lanes: Vec<Lane>,
     plainest: Plainest,
+    /// Only a search for crashes has these.
+    suspects: Option<Suspects>,
     proposals: Option<Vec<Proposal>>,
 }
 
@@ -59,6 +65,8 @@ struct Lane {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Task {
     Explore,
+    /// Goes each way that is known with the edge cases of each value.
+    Sweep,
     Simplify,
 }
 
@@ -83,8 +91,52 @@ impl Sampler {
             campaigns,
             lanes: Vec::new(),
             plainest,
+            suspects: None,
             proposals: None,
         }
+    }
+
+    /// One that keeps the calls which crash, and makes none plainer until it is [told which](Self::simplify_only).
+    pub fn for_crashes(facts: Rc<Facts>, functions: &[Rc<Function>], sampling: Sampling) -> Self {
+        let mut sampler = Self::new(facts, functions, sampling);
+        // Each pass is swept at once, so that a budget which ends early has not gone to exploring alone.
+        let passes = std::mem::take(&mut sampler.agenda).into_iter().filter(|(task, _)| *task == Task::Explore);
+        sampler.agenda = passes.flat_map(|(task, pass)| [(task, pass.clone()), (Task::Sweep, pass)]).collect();
+        Self { drawer: sampler.drawer.without_extremes(), suspects: Some(Suspects::default()), ..sampler }
+    }
+
+    /// Each way in which calls have crashed, with the plainest few that do.
+    pub fn suspects(&self) -> impl Iterator<Item = (&Symptom, impl Iterator<Item = Context>)> {
+        let written = |sample: &Rc<Sample>| sample.invocation.context(&self.sampling.taken);
+        self.suspects
+            .iter()
+            .flat_map(Suspects::all)
+            .map(move |(symptom, samples)| (symptom, samples.iter().map(written)))
+    }
+
+    pub fn simplify_only(&mut self, symptoms: &BTreeSet<Symptom>) {
+        self.suspects.iter_mut().for_each(|it| it.keep_only(symptoms));
+        self.agenda = [(Task::Simplify, (0..self.campaigns.len()).collect())].into();
+        self.lanes.clear();
+    }
+
+    /// Screens its calls in search of these statements, until it has no more or the runner's allowance is gone.
+    pub fn screen_all<O: Objective>(
+        &mut self,
+        runner: &mut TrialRunner<O>,
+        statements: &BTreeSet<u32>,
+    ) -> Result<(), RunError> {
+        while runner.budget.can_run()
+            && let batches = self.next_batches(statements)
+            && let Some(lane) = self.lanes.first()
+        {
+            let covered = statements.iter().filter(|&&line| self.covers(line)).count();
+            let progress =
+                runner.settings.progress.about_part(&Callee::of(&self.campaigns[lane.campaign].function).name());
+            progress.report_lines("drawing calls", covered, statements.len());
+            self.learn(&runner.screen(&batches)?);
+        }
+        Ok(())
     }
 
     /// The calls that are worth a trial: by function, and for each the plainest first.
@@ -95,11 +147,6 @@ impl Sampler {
     /// Whether a call that ended in order has run this line.
     pub fn covers(&self, line: u32) -> bool {
         self.plainest.covers(line)
-    }
-
-    /// One of those whose calls are being screened.
-    pub fn function_at_hand(&self) -> Option<&Rc<Function>> {
-        self.lanes.first().map(|lane| &self.campaigns[lane.campaign].function)
     }
 
     /// Leaves only the simplifying to do.
@@ -137,7 +184,12 @@ impl Sampler {
             Task::Explore if lane.barren < *patience && campaign.is_open(&self.plainest, statements) => {
                 campaign.explorations(&mut self.drawer, &mut self.random, &self.plainest)
             }
-            Task::Simplify if lane.barren == 0 => campaign.simplifications(&mut self.drawer, &self.plainest),
+            Task::Sweep if lane.barren < *patience => campaign.edge_cases(&mut self.drawer),
+            Task::Simplify if lane.barren == 0 => {
+                let plainest = |it: &Suspects| it.all().filter_map(|(_, samples)| samples.first()).cloned().collect();
+                let samples = self.suspects.as_ref().map_or_else(|| self.plainest.samples(), plainest);
+                campaign.simplifications(&mut self.drawer, &samples)
+            }
             _ => return None,
         };
         let written = batch.into_iter().map(|invocation| (invocation.context(taken), invocation));
@@ -160,7 +212,8 @@ impl Sampler {
             for sample in calls.filter_map(|(invocation, report)| Sample::new(invocation, report)) {
                 let is_new = self.campaigns[lane.campaign].keep_if_new(&sample);
                 let is_plainer = self.plainest.offer(&sample);
-                if is_new || (is_plainer && task == Task::Simplify) {
+                let has_gained = self.suspects.as_mut().map_or(is_plainer, |it| it.offer(&sample));
+                if is_new || (has_gained && task == Task::Simplify) {
                     lane.barren = 0;
                 }
                 if let CallEnding::Returned { text } = &sample.ending

@@ -14,7 +14,7 @@ pub struct Sample {
     pub invocation: Invocation,
     pub marks: BTreeSet<Mark>,
     pub ending: CallEnding,
-    oddity: u32,
+    pub oddity: u32,
 }
 
 /// A call that is worth a trial.
@@ -144,9 +144,9 @@ impl Plainest {
     }
 
     /// Each that is the plainest for anything, once.
-    pub fn samples(&self) -> Vec<&Rc<Sample>> {
+    pub fn samples(&self) -> Vec<Rc<Sample>> {
         let mut seen = HashSet::new();
-        self.best.values().map(|(_, sample)| sample).filter(|sample| seen.insert(Rc::as_ptr(sample))).collect()
+        self.best.values().map(|(_, sample)| sample).filter(|sample| seen.insert(Rc::as_ptr(sample))).cloned().collect()
     }
 
     /// `taken` are the names that their variables may not have.
@@ -159,6 +159,6 @@ impl Plainest {
             lines: it.lines().collect(),
             is_refused: it.is_refused(),
         };
-        samples.into_iter().map(proposal).collect()
+        samples.iter().map(proposal).collect()
     }
 }

@@ -83,6 +83,11 @@ impl Snippet {
         outer_functions(Tree::parse(&self.source).root())
     }
 
+    /// The name of the one that has this line.
+    pub fn function_at(&self, line: u32) -> Option<String> {
+        self.function_lines().into_iter().find(|(_, lines)| lines.iter().any(|it| it.contains(&line))).map(|it| it.0)
+    }
+
     /// Some lines with what they need. `tree` is that of the source.
     pub fn focused(&self, tree: &Tree, focus: Vec<RangeInclusive<u32>>) -> Self {
         let needs::Kept { lines, emptied } = needs::kept(tree.root(), &focus);

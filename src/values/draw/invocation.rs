@@ -230,6 +230,21 @@ impl Drawer {
         varied
     }
 
+    /// The same call with each of its values in turn at an edge: `None`, empty, single or left out.
+    pub fn edge_cases(&mut self, invocation: &Invocation) -> Vec<Invocation> {
+        self.focus = Some(Rc::clone(&invocation.function));
+        let calls = self.edges_of_call(&invocation.call, 0);
+        let mut all = Vec::from_iter(calls.into_iter().map(|call| Invocation { call, ..invocation.clone() }));
+        if let Some(receiver @ Drawn { shape: Shape::Call(making), .. }) = &invocation.receiver {
+            let made = self
+                .edges_of_call(making, 0)
+                .into_iter()
+                .map(|it| Drawn { shape: Shape::Call(it), ..receiver.clone() });
+            all.extend(made.map(|it| Invocation { receiver: Some(it), ..invocation.clone() }));
+        }
+        all
+    }
+
     /// The same call with one thing in it plainer, or gone. `None` if the thing that was tried is no plainer.
     pub fn simplify(&mut self, invocation: &Invocation) -> Option<Invocation> {
         self.focus = Some(Rc::clone(&invocation.function));

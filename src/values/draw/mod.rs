@@ -7,6 +7,7 @@
 mod calls;
 mod dice;
 mod drawn;
+mod edges;
 mod instances;
 mod invocation;
 mod lexicon;

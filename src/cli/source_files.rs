@@ -1,12 +1,13 @@
-//! The source files that the arguments of `tests` name.
+//! The source files that the arguments of `tests` and `check` name.
 
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use crate::cli::input;
-use crate::engine::{Error, Options, Partex, SourceModule};
-use crate::snippet::{self, Unusable};
+use super::error::CommandError;
+use super::input;
+use crate::engine::{Error, Options};
+use crate::snippet::{self, Snippet, Unusable};
 
 /// In a folder, these are tests already, or are there to be run and not imported.
 const NOT_SOURCE: [&str; 8] = ["__main__", "conftest", "docs", "noxfile", "setup", "test", "testing", "tests"];
@@ -21,12 +22,15 @@ struct Request {
     is_named: bool,
 }
 
-/// Each file once, in order, or its id and why it cannot be used.
-pub fn modules(
-    partex: &Partex,
+/// What was made of a file, or its id and why it cannot be used.
+pub type Attempt<T> = Result<T, (String, Error)>;
+
+/// Each file once, in order. `take` is given its path, its code, and the definitions that are wanted if not all are.
+pub fn read<T>(
     arguments: &[PathBuf],
     options: &Options,
-) -> Vec<Result<SourceModule, (String, Error)>> {
+    take: impl Fn(&Path, Snippet, &[String]) -> Result<T, Error>,
+) -> Result<Vec<Attempt<T>>, CommandError> {
     let (mut requests, mut modules) = (IndexMap::<PathBuf, Request>::new(), Vec::new());
     let mut request = |path: &Path, name: Option<&str>, is_named: bool| {
         let fresh = || Request { path: path.to_owned(), ..Request::default() };
@@ -36,6 +40,9 @@ pub fn modules(
         request.is_named |= is_named;
     };
     for argument in arguments {
+        if input::is_dash(argument) {
+            return Err(CommandError::Other("this takes files, which it imports, and not standard input".to_owned()));
+        }
         if !argument.is_dir() {
             let (file, name) = snippet::split(argument);
             request(file, name, true);
@@ -56,13 +63,15 @@ pub fn modules(
             Ok(snippet) if !is_named && !snippet.source.contains("def ") => {}
             read => {
                 let names = if is_whole { &[] } else { &names[..] };
-                let module =
-                    read.map_err(Error::unusable).and_then(|it| partex.source_module(&path, it, names, options));
+                let module = read.map_err(Error::unusable).and_then(|it| take(&path, it, names));
                 modules.push(module.map_err(|error| (input::id_of(&path), error)));
             }
         }
     }
-    modules
+    if modules.is_empty() {
+        return Err(CommandError::Other("there is no Python file with a function in it, other than tests".to_owned()));
+    }
+    Ok(modules)
 }
 
 fn is_source(inside: &Path) -> bool {

@@ -1,5 +1,7 @@
 //! From what `--git`, `--staged` and the paths say to two revisions in memory.
 
+mod repository;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs::File;
@@ -7,12 +9,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::git::{Entry, MAX_FILE_BYTES, Repository, Target};
 use crate::cli::error::CommandError;
 use crate::engine::{CHANGE_TIME, Change, Options, ProjectRoot};
 use crate::libraries;
 use crate::revisions::{Revision, Scope, is_python};
 use crate::snippet;
+use repository::{Entry, MAX_FILE_BYTES, Repository, Target};
 
 /// Where each file of a revision is.
 type Listing = BTreeMap<String, Stored>;

@@ -1,8 +1,5 @@
 //! `partex diff`
 
-mod change;
-mod git;
-
 use std::io;
 use std::path::PathBuf;
 
@@ -12,7 +9,7 @@ use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::library_flags::FindingFlags;
 use super::model_flags::NamedModelFlags;
-use super::{Status, console, input, progress, supervising};
+use super::{Status, console, git, input, progress, supervising};
 use crate::engine::{Change, Error};
 use crate::report::{self, Form};
 use crate::schema::Verdict;
@@ -105,7 +102,7 @@ impl Diff {
     fn revisions(&self) -> Result<Verdict, CommandError> {
         let jobs = supervising::jobs(self.jobs);
         let options = self.finding.add_to(self.model.add_to(self.search.options()?, jobs)?);
-        let change = change::read(self.git.as_deref(), self.staged, &self.paths, &options)?;
+        let change = git::read(self.git.as_deref(), self.staged, &self.paths, &options)?;
         let change = Change { time: self.search.max_time().unwrap_or(change.time), jobs, ..change };
         let partex = progress::sandbox()?;
         let options = supervising::supervised(options, Some(change.time), jobs);

@@ -1,0 +1,76 @@
+//! A file as a module of its project, loaded with counters as a test would import it.
+
+use std::path::Path;
+
+use super::environment::Environment;
+use super::{Error, Options, Partex, Project, SandboxRunner};
+use crate::analysis::library;
+use crate::python;
+use crate::sandbox::{Job, Program, Purpose};
+use crate::schema::OutcomeKind;
+use crate::trace::{Phase, Trace};
+
+/// A sandbox in which a module is loaded.
+pub struct Loaded {
+    name: String,
+    pub sandbox: Environment,
+    /// The module's own statements, and the program that only hands its names to a driver.
+    pub whole: Program,
+    loaded: Program,
+}
+
+impl Partex {
+    /// That in `options`, or else the one around a file, or else its folder.
+    pub(super) fn project_for(&self, file: &Path, options: &Options) -> Result<Project, Error> {
+        let found = || self.finder.around_or_beside(file).map(Project);
+        let unusable = |cause| Error::library(format!("cannot use the project around it: {cause}"));
+        options.project.clone().map_or_else(found, Ok).map_err(unusable)
+    }
+
+    /// `whole` is the module, compiled for that purpose.
+    pub(super) fn load(
+        &self,
+        name: &str,
+        whole: Program,
+        purpose: Purpose,
+        options: &Options,
+    ) -> Result<Loaded, Error> {
+        let (preamble, loaded) = whole.as_module(name, purpose);
+        Ok(Loaded { name: name.to_owned(), sandbox: self.sandbox_for_module(name, preamble, options)?, whole, loaded })
+    }
+}
+
+/// The name by which a file can be imported, or else why it cannot. `found` is what its project calls it.
+pub(super) fn importable_name(found: Option<String>, file: &Path, project: &Project) -> Result<String, String> {
+    match found {
+        Some(name) if library::is_module(python::top_level(&name)) => {
+            Err(format!("the standard library has a module {} too", python::top_level(&name)))
+        }
+        Some(name) => Ok(name),
+        None if !python::is_identifier(&file.file_stem().unwrap_or_default().to_string_lossy()) => {
+            Err("its name is no Python identifier".to_owned())
+        }
+        None => Err(format!("it is not a module of the project {}", project.0.folder.display())),
+    }
+}
+
+impl Loaded {
+    pub fn runner<'a>(&'a self, options: &'a Options) -> SandboxRunner<'a> {
+        SandboxRunner::new(&self.sandbox, self.loaded.clone(), &options.files)
+    }
+
+    /// A run of the module's own statements, or else why it cannot be imported.
+    pub fn import(&self, options: &Options) -> Result<Result<Trace, String>, Error> {
+        let prefix = format!("from {} import __file__, __name__, __package__, __spec__", self.name);
+        let trace =
+            self.sandbox.run(&Job::new(&self.whole, &prefix, ""), &options.limits()).map_err(Error::internal)?;
+        if trace.ended_in != Phase::Prefix || options.supervision.deadline.has_passed() {
+            return Ok(Ok(trace));
+        }
+        Ok(Err(match (trace.failures.first(), trace.outcome.kind) {
+            (Some(failure), _) => format!("it raises {}: {}", failure.kind, failure.message),
+            (None, OutcomeKind::Exited) => "it exits".to_owned(),
+            (None, _) => "it exceeds the limits".to_owned(),
+        }))
+    }
+}
