@@ -116,6 +116,7 @@ impl Examiner<'_> {
         Ok(match (blame(case.failure, case.context, self.facts), self.scene(case, &driver)) {
             (Owner::Sandbox, _) => Blame::Sandbox,
             _ if case.failure.deliberate || self.charge(case, budget)?.is_some_and(|it| !it.is_doubtful) => Blame::Code,
+            _ if case.failure.is("MemoryError") => Blame::Sandbox,
             (Owner::Code, Some(scene)) if scene.is_of_the_platform() => Blame::Sandbox,
             (Owner::Code, Some(scene)) if !scene.is_circumstantial() && scene.inputs(scene.node).is_empty() => {
                 Blame::Code

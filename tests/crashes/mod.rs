@@ -185,6 +185,7 @@ fn run_tells_whose_fault_an_exception_is() {
     assert_eq!(blame("raise ValueError(name)"), "code");
     assert_eq!(blame("import hashlib\nassert hashlib.md5(data).hexdigest() == 'ab' * 16"), "invented_value");
     assert_eq!(blame("import os\nos.mkfifo('pipe')"), "sandbox");
+    assert_eq!(blame("hoard = bytes(1 << 30)"), "sandbox");
     assert_eq!(blame("print(name)"), Value::Null);
     let view = Workspace::new().pipe("run -", "print('rows: ' + len(rows))").ends(0).stdout;
     assert_eq!(view.matches("(the code's own)").count(), 2, "the outcome and the line that is not covered: {view}");
