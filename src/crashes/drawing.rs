@@ -17,8 +17,6 @@ const RUNS_PER_BARREN_BATCH: u32 = 300;
 /// Each function adds this part of its runs to those for screening, and the file so many parts more.
 const SHARE_OF_RUNS: u64 = 20;
 const SHARES_FOR_A_FILE: u64 = 8;
-/// So many functions have their calls screened at once, however many cores there are to do that.
-const LANES: usize = 16;
 
 /// `runs_each` is what the user allows for one function.
 pub fn draw(mut search: Search, facts: &Rc<Facts>, runs_each: u32, with_doubtful: bool) -> Result<Findings, RunError> {
@@ -26,7 +24,7 @@ pub fn draw(mut search: Search, facts: &Rc<Facts>, runs_each: u32, with_doubtful
     let statements = functions.iter().flat_map(|it| it.statements_among(search.subject.statements)).collect();
     let sampling = Sampling {
         seed: search.settings.seed,
-        lanes: LANES,
+        lanes: Sampling::LANES_FOR_A_MODULE,
         patience: runs_each.div_ceil(RUNS_PER_BARREN_BATCH) as usize,
         taken: facts.declarations.defined_names().into_iter().collect(),
         admits: |context| context.values().all(is_harmless),

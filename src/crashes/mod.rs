@@ -28,7 +28,6 @@ const SHRINK: u64 = 80;
 type Search<'a> = TrialRunner<'a, Crashes<'a>>;
 
 /// An accident, with the least that shows it.
-#[derive(Clone)]
 pub struct Crash {
     pub charge: Charge,
     pub kind: String,

@@ -1,9 +1,11 @@
 //! What `diff --git` is asked: two revisions, the names of what is in them, and how their time is shared.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Error, Named, Options};
 use crate::compare::Side;
+use crate::libraries::Sources;
 use crate::revisions::{Part, Place, Plan, Revision, Scope};
 use crate::supervision::on_deep_stack;
 
@@ -79,6 +81,12 @@ impl Change {
             ProjectRoot::Named(folder) => Some(folder.clone()),
             ProjectRoot::Outside => None,
         }
+    }
+
+    /// One revision of the project in a folder.
+    pub(super) fn project_at(&self, side: Side, root: &str) -> Arc<Sources> {
+        let revision = &self.revisions[side];
+        Sources::among(revision.files(), root, revision.outside_packages(root)).into()
     }
 
     /// The options for each of `count` searches. A budget is counted, so that results repeat; time is the last resort.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::error::InputError;
 use super::{Change, Error, Home, ModelOptions, Named, Options, Partex, Project, SandboxRunner, preparing, supervised};
 use crate::compare::{self, Side};
 use crate::libraries::Sources;
@@ -15,8 +16,6 @@ use crate::supervision::{Supervision, on_deep_stack};
 
 /// So many of the added definitions are run, each with the least share.
 const MAX_TRIED: usize = 12;
-
-type InputError = (String, Error);
 
 /// All that the searches of one change share.
 struct Check {
@@ -207,9 +206,7 @@ fn projects(change: &Change, plan: &Plan) -> [BTreeMap<String, Arc<Sources>>; 2]
         let added = tried(plan).chain(computed(plan).iter().map(|(part, _)| part));
         let parts = plan.tasks.iter().map(|task| &task.parts[side]).chain(added.filter(|_| side == Side::New));
         let roots = BTreeSet::from_iter(parts.filter_map(|part| change.root_for(side, part.path())));
-        let revision = &change.revisions[side];
-        let project = |root: &str| Sources::among(revision.files(), root, revision.outside_packages(root)).into();
-        roots.into_iter().map(|root| (root.clone(), project(&root))).collect()
+        roots.into_iter().map(|root| (root.clone(), change.project_at(side, &root))).collect()
     })
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::error::InputError;
 use super::preparing::prepare_for;
 use super::{Error, Named, Options, Partex, Project, SandboxRunner, rounded, saved, supervised};
 use crate::agents::Policy;
@@ -10,9 +11,6 @@ use crate::revisions;
 use crate::sandbox::{Program, Purpose, Sandbox};
 use crate::schema::{Comparison, Replay, Report};
 use crate::snippet::{Extent, Snippet};
-
-/// The id of the input at fault, and the fault.
-type InputError = (String, Error);
 
 /// Where a version is from: its revision of the project, and its module there, if it can be imported.
 #[derive(Clone)]

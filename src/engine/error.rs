@@ -27,6 +27,9 @@ pub(crate) struct Excerpt {
     pub column: Option<u32>,
 }
 
+/// The id of the input at fault, and the fault.
+pub(super) type InputError = (String, Error);
+
 impl Error {
     /// A stable word for the cause, as in an error record: `internal` for a failure of partex, `model` for a model or
     /// a prompt that cannot be used, `library` for a runtime, wheel or project that cannot be, and otherwise what is

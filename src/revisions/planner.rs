@@ -143,7 +143,7 @@ impl<'a> Planner<'a> {
 
     fn pair_of(&self, side: Side, id: Id) -> Option<[Id; 2]> {
         let partner = self.pairing.partner(side, id)?;
-        Some(by_side(side, id, partner))
+        Some(side.with_other(id, partner))
     }
 
     fn changes(&self, ids: [Id; 2]) -> Changes {
@@ -346,8 +346,8 @@ impl<'a> Planner<'a> {
         let own = self.definition(side, id);
         let (other, focus) = self.substitute(side, id).filter(|(_, focus)| !focus.is_empty())?;
         let substitute = Part { name: own.name.clone(), ..self.part(side.other(), other, focus) };
-        let parts = by_side(side, self.part(side, id, own.extent.clone()), substitute);
-        let must_run = Changes { lines: by_side(side, own.statements.lines().collect(), BTreeSet::new()) };
+        let parts = side.with_other(self.part(side, id, own.extent.clone()), substitute);
+        let must_run = Changes { lines: side.with_other(own.statements.lines().collect(), BTreeSet::new()) };
         Some(Task { parts, must_run: Some(must_run), in_helpers: Changes::default() })
     }
 
@@ -416,8 +416,4 @@ impl<'a> Planner<'a> {
         }
         tasks
     }
-}
-
-fn by_side<T>(side: Side, own: T, other: T) -> [T; 2] {
-    if side == Side::Old { [own, other] } else { [other, own] }
 }

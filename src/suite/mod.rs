@@ -28,8 +28,7 @@ use objective::Behaviours;
 const RESERVED: [&str; 7] = ["capsys", "expected", "monkeypatch", "pytest", "request", "result", "tmp_path"];
 /// One more batch of calls may find nothing for each so many runs that the user allows.
 const RUNS_PER_BARREN_BATCH: u32 = 150;
-/// So many functions have their calls screened at once, however many cores there are to do that.
-const LANES: usize = 16;
+
 /// A call that sleeps for longer is no test.
 const MAX_WAIT: Duration = Duration::from_secs(1);
 /// How many runs may go to shrinking one test.
@@ -132,7 +131,13 @@ impl<'a> SuiteSearch<'a> {
         let mut search = Self { targets, runner: TrialRunner::new(subject, objective, all), chosen: IndexMap::new() };
         let taken = targets.facts.declarations.defined_names().into_iter().chain(RESERVED.map(str::to_owned));
         let patience = each.max_runs.div_ceil(RUNS_PER_BARREN_BATCH) as usize;
-        let sampling = Sampling { seed: each.seed, lanes: LANES, patience, taken: taken.collect(), admits: |_| true };
+        let sampling = Sampling {
+            seed: each.seed,
+            lanes: Sampling::LANES_FOR_A_MODULE,
+            patience,
+            taken: taken.collect(),
+            admits: |_| true,
+        };
         let mut sampler = Sampler::new(Rc::clone(&targets.facts), &targets.functions, sampling);
         search.runner.budget.allow(u64::from(all.max_runs / 2));
         sampler.screen_all(&mut search.runner, &targets.statements)?;

@@ -14,6 +14,7 @@ use std::time::Duration;
 use indexmap::IndexSet;
 
 use super::environment::absence_note;
+use super::error::InputError;
 use super::modules::importable_name;
 use super::{Error, Options, Partex, Project, rounded, supervised};
 use crate::schema::{self, Check, Cost, Finding, Stop};
@@ -22,7 +23,6 @@ pub(crate) use revisions::changed_files;
 use searches::Searches;
 
 /// A file, and what is to be checked in it.
-#[derive(Clone)]
 pub(crate) struct FileToCheck {
     pub id: String,
     snippet: Snippet,
@@ -36,7 +36,6 @@ pub(crate) struct FileToCheck {
 }
 
 /// What came of one file.
-#[derive(Default)]
 pub(crate) struct CheckedFile {
     pub source: String,
     /// The name by which a test can import it.
@@ -109,7 +108,7 @@ impl Partex {
 }
 
 /// The record of a whole command. `errors` are the files that could not be checked, by their ids.
-pub(crate) fn check_record(files: &[CheckedFile], errors: &[(String, Error)], time: Duration) -> Check {
+pub(crate) fn check_record(files: &[CheckedFile], errors: &[InputError], time: Duration) -> Check {
     let mut cost = Cost { seconds: rounded(time.as_secs_f64()), ..Cost::default() };
     files.iter().for_each(|it| cost.add(it.cost));
     let unreached = errors.iter().filter(|(_, error)| error.is_stop()).count();

@@ -7,15 +7,16 @@ use std::sync::Arc;
 
 use super::FileToCheck;
 use crate::compare::Side;
+use crate::engine::error::InputError;
 use crate::engine::modules::importable_name;
 use crate::engine::{Change, Error, Options, Project};
-use crate::libraries::Sources;
+
 use crate::python::{Node, Tree};
 use crate::revisions::{is_python, is_test};
 use crate::snippet::Snippet;
 
 /// Each file with such a function, or its id and why it cannot be read.
-pub(crate) fn changed_files(change: &Change, options: &Options) -> Vec<Result<FileToCheck, (String, Error)>> {
+pub(crate) fn changed_files(change: &Change, options: &Options) -> Vec<Result<FileToCheck, InputError>> {
     let [old, new] = &change.revisions;
     let sources = || change.paths.iter().filter(|path| is_python(path));
     // A function that has only been moved or renamed has not changed.
@@ -23,10 +24,8 @@ pub(crate) fn changed_files(change: &Change, options: &Options) -> Vec<Result<Fi
     let known: HashSet<Vec<String>> = earlier.flat_map(|it| functions(&it)).map(|it| it.tokens).collect();
     let mut projects = HashMap::new();
     let mut at = |side: Side, path: &str, snippet: Snippet| {
-        let revision = &change.revisions[side];
         let project = change.root_for(side, path).map(|root| {
-            let among = || Arc::new(Sources::among(revision.files(), &root, revision.outside_packages(&root)));
-            Project(Arc::clone(projects.entry((side, root.clone())).or_insert_with(among)))
+            Project(Arc::clone(projects.entry((side, root.clone())).or_insert_with(|| change.project_at(side, &root))))
         });
         let module = match &project {
             Some(project) => importable_name(project.0.module_among(Path::new(path)), Path::new(path), project),
@@ -64,6 +63,7 @@ struct Function {
 fn functions(snippet: &Snippet) -> Vec<Function> {
     let tree = Tree::parse(&snippet.source);
     let nodes = tree.root().descendants_where(|it| !it.is("function_definition"));
+    let named = snippet.function_lines();
     let function = |node: Node| {
         let is_a_docstring = |it: Node| it.is("expression_statement") && it.first().is_some_and(|it| it.is("string"));
         let tokens = node.tokens(|it| Some(it) == node.field("name") || is_a_docstring(it));
@@ -74,7 +74,8 @@ fn functions(snippet: &Snippet) -> Vec<Function> {
             .filter(|it| it.is("block"))
             .map(|it| it.children().into_iter().filter(|it| !is_a_docstring(*it)).count().to_string());
         let tokens = tokens.into_iter().chain(lengths).collect();
-        Some(Function { name: snippet.function_at(node.line())?, lines: node.line()..=node.span().end.0, tokens })
+        let (name, _) = named.iter().find(|(_, lines)| lines.iter().any(|it| it.contains(&node.line())))?;
+        Some(Function { name: name.clone(), lines: node.line()..=node.span().end.0, tokens })
     };
     nodes.into_iter().filter(|it| it.is("function_definition")).filter_map(function).collect()
 }

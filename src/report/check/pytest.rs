@@ -15,23 +15,26 @@ const ABOUT: &str = "Calls that crash. Each test passes once its call no longer 
 pub fn tests(files: &[CheckedFile]) -> String {
     let (mut text, mut names) = (String::new(), HashSet::new());
     for (file, module) in files.iter().filter_map(|it| Some((it, it.module.as_deref()?))) {
+        // A relative import binds nothing outside a package.
+        let installed = Installed { package: Some(module.to_owned()), ..Installed::default() };
+        let declarations = Declarations::new(&file.source, &installed, &AnalysisOptions::default());
         for finding in &file.findings {
             let function = finding.id.rsplit_once("::").map_or(module, |(_, name)| name).split('.');
             let words = function.chain(["raises", "no", &finding.type_name]).flat_map(python::words);
             let stem = format!("test_{}", Vec::from_iter(words).join("_"));
             let numbered = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
             let name = numbered.into_iter().find(|it| names.insert(it.clone())).unwrap_or(stem);
-            text += &format!("\n\n{}", test(&name, finding, module, &file.source));
+            text += &format!("\n\n{}", test(&name, finding, module, &file.source, &declarations));
         }
     }
     let imports = if text.contains("\n@pytest.") { "\nimport pytest\n" } else { "" };
     signed(&format!("\"\"\"{ABOUT}\"\"\"\n{imports}{text}"))
 }
 
-fn test(name: &str, finding: &Finding, module: &str, source: &str) -> String {
+fn test(name: &str, finding: &Finding, module: &str, source: &str, declarations: &Declarations) -> String {
     let body = Context::new(
         Vec::new(),
-        statements(&Context::parse(&finding.prefix, &finding.driver, Origin::Inferred), module, source),
+        statements(&Context::parse(&finding.prefix, &finding.driver, Origin::Inferred), module, source, declarations),
     );
     let danger = finding.effects.iter().find(|it| it.is_dangerous());
     let reason = danger.map(|it| Literal::Str(format!("it has an effect on {}, which would be real", it.target)));
@@ -47,7 +50,7 @@ fn test(name: &str, finding: &Finding, module: &str, source: &str) -> String {
 }
 
 /// The world first, then the module's import, then what takes the place of its names, and last the driver.
-fn statements(context: &Context, module: &str, source: &str) -> Vec<Item> {
+fn statements(context: &Context, module: &str, source: &str, declarations: &Declarations) -> Vec<Item> {
     let prefix =
         context.items().filter(|(section, item)| *section == Section::Prefix && item.name() != Some("__package__"));
     // A module of which nothing is used is better left real, since the rest of the file may need it.
@@ -69,9 +72,6 @@ fn statements(context: &Context, module: &str, source: &str) -> Vec<Item> {
         let patch = [format!("{module}.{name}").as_str().into(), Value::variable(name)];
         statements.push(Item::template("monkeypatch.setattr($0, $1, raising=False)", &patch));
     }
-    // A relative import binds nothing outside a package.
-    let installed = Installed { package: Some(module.to_owned()), ..Installed::default() };
-    let declarations = Declarations::new(source, &installed, &AnalysisOptions::default());
     let driver = || context.items().filter(|(section, _)| *section == Section::Driver).map(|(_, item)| item);
     let is_own = |name: &str| context.items().any(|(_, item)| item.binds().contains(&name));
     let needed =

@@ -39,6 +39,11 @@ pub struct Sampling {
     pub admits: fn(&Context) -> bool,
 }
 
+impl Sampling {
+    /// So many of a module's functions have their calls screened at once, however many cores there are to do that.
+    pub const LANES_FOR_A_MODULE: usize = 16;
+}
+
 pub struct Sampler {
     drawer: Drawer,
     random: Xoshiro256PlusPlus,
