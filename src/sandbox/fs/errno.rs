@@ -17,6 +17,8 @@ pub enum Errno {
     NoSpace = 51,
     NotFolder = 54,
     NotEmpty = 55,
+    NotSocket = 57,
+    NotSupported = 58,
     NotPermitted = 63,
     ReadOnly = 69,
     CrossDevice = 75,

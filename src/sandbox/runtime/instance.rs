@@ -6,14 +6,13 @@ use std::task::{Context, Poll, Waker};
 use wasmtime::{
     Linker, Memory, Module, Result, Store, StoreLimitsBuilder, Trap, TypedFunc, WasmParams, WasmResults, format_err,
 };
-use wasmtime_wasi::I32Exit;
 
 use super::engine::Permit;
 use super::split::MEMORY;
 use crate::limits::Limits;
 use crate::sandbox::Error;
 use crate::sandbox::recorder::{Ending, Recorder};
-use crate::sandbox::wasi::{Host, StoreData};
+use crate::sandbox::wasi::{Exit, Host, StoreData};
 
 /// A run pauses after so much fuel, some 10 ms, for a look at the wall clock. Epochs would do that too, but their checks
 /// in every loop of the interpreter cost a seventh of its speed.
@@ -70,7 +69,7 @@ impl<'a> Instance<'a> {
             Ok(_) => return Ending::Crashed("the harness could not carry on".to_owned()),
             Err(error) => error,
         };
-        match (error.downcast_ref::<I32Exit>(), error.downcast_ref::<Trap>()) {
+        match (error.downcast_ref::<Exit>(), error.downcast_ref::<Trap>()) {
             (Some(exit), _) => Ending::Exited(exit.0),
             (_, Some(Trap::OutOfFuel)) => Ending::OutOfFuel,
             (_, Some(Trap::Interrupt)) => Ending::TimedOut,

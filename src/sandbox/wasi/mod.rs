@@ -1,8 +1,7 @@
 //! The operating system that the guest sees: WASI preview 1.
 //!
-//! wasmtime-wasi supplies arguments and environment (both empty), and socket calls that fail.
-//! Its files and clocks are the host's, have no quota and really sleep, and its state cannot be copied. So every
-//! other call is replaced here.
+//! wasmtime-wasi would not do: its files and clocks are the host's, have no quota and really sleep, and its state cannot
+//! be copied.
 
 mod clock;
 mod files;
@@ -14,8 +13,6 @@ use std::io::Cursor;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use wasmtime::{Caller, Engine, Linker, Memory, StoreLimits, Trap};
-use wasmtime_wasi::p1::WasiP1Ctx;
-use wasmtime_wasi::{I32Exit, WasiCtxBuilder};
 
 use super::fs::{Descriptors, Errno, FileSystem, Result};
 use super::protocol::Request;
@@ -46,8 +43,12 @@ pub struct StoreData {
     pub timer: Timer,
     memory: Option<Memory>,
     fuel_limit: u64,
-    wasi: WasiP1Ctx,
 }
+
+/// How `proc_exit` ends a run.
+#[derive(Debug, thiserror::Error)]
+#[error("the program exited with status {0}")]
+pub struct Exit(pub i32);
 
 impl Host {
     pub fn new(mut files: FileSystem, request: Option<&Request>, limits: &Limits) -> Self {
@@ -90,7 +91,7 @@ impl Host {
 impl StoreData {
     pub fn new(host: Host, limits: &Limits) -> Self {
         let (limiter, timer) = (StoreLimits::default(), Timer::start(limits));
-        Self { host, limiter, timer, memory: None, fuel_limit: limits.fuel, wasi: WasiCtxBuilder::new().build_p1() }
+        Self { host, limiter, timer, memory: None, fuel_limit: limits.fuel }
     }
 
     /// Supplies what can only be made once the store exists.
@@ -117,6 +118,15 @@ impl Call<'_> {
         self.host.files.work += u64::from(length);
         Ok(())
     }
+
+    /// Of the arguments and of the environment: there are none.
+    fn no_sizes(&mut self, count: u32, bytes: u32) -> Result<()> {
+        self.memory.write_size(count, 0).and_then(|()| self.memory.write_size(bytes, 0))
+    }
+
+    fn no_socket(&mut self, fd: u32) -> Result<()> {
+        self.host.descriptors.get(fd).and(Err(Errno::NotSocket))
+    }
 }
 
 fn dispatch(caller: &mut Caller<StoreData>, function: impl FnOnce(&mut Call) -> Result<()>) -> wasmtime::Result<u32> {
@@ -138,24 +148,32 @@ fn dispatch(caller: &mut Caller<StoreData>, function: impl FnOnce(&mut Call) -> 
 
 pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<StoreData>> {
     let mut linker = Linker::new(engine);
-    wasmtime_wasi::p1::add_to_linker_sync(&mut linker, |data: &mut StoreData| &mut data.wasi)?;
-    linker.allow_shadowing(true);
-
-    // wasmtime-wasi refuses a status above 125.
-    linker
-        .func_wrap(MODULE, "proc_exit", |status: i32| -> wasmtime::Result<()> { Err(I32Exit(status & 0xff).into()) })?;
+    linker.func_wrap(MODULE, "proc_exit", |status: i32| -> wasmtime::Result<()> { Err(Exit(status & 0xff).into()) })?;
+    linker.func_wrap(MODULE, "proc_raise", |_signal: u32| Errno::NotSupported as u32)?;
+    linker.func_wrap(MODULE, "sched_yield", || 0)?;
+    linker.func_wrap(MODULE, "args_get", |_pointers: u32, _buffer: u32| 0)?;
+    linker.func_wrap(MODULE, "environ_get", |_pointers: u32, _buffer: u32| 0)?;
 
     // The science interpreter can call tools that its host offers. This host offers none.
     linker.func_wrap("host", "call", |_request: u32, _length: u32, _reply: u32, _reply_length: u32| -1)?;
 
-    macro_rules! replace {
-        ($($name:ident($($argument:ident),*);)*) => {$(
-            linker.func_wrap(MODULE, stringify!($name), |mut caller: Caller<'_, StoreData>, $($argument),*| {
-                dispatch(&mut caller, |call| call.$name($($argument),*))
+    /// Each is served by the method of its name, or by the call after `=>`.
+    macro_rules! serve {
+        ($($name:ident($($argument:ident $(: $type:ty)?),*) $(=> $method:ident($($passed:ident),*))?;)*) => {$(
+            linker.func_wrap(MODULE, stringify!($name), |mut caller: Caller<'_, StoreData>, $($argument $(: $type)?),*| {
+                dispatch(&mut caller, |call| serve!(@ call, $($method($($passed),*),)? $name($($argument),*)))
             })?;
         )*};
+        (@ $call:ident, $method:ident($($passed:ident),*) $($unused:tt)*) => { $call.$method($($passed),*) };
     }
-    replace! {
+    serve! {
+        args_sizes_get(count, bytes) => no_sizes(count, bytes);
+        environ_sizes_get(count, bytes) => no_sizes(count, bytes);
+        sock_accept(fd, _flags: u32, _out: u32) => no_socket(fd);
+        sock_recv(fd, _vectors: u32, _count: u32, _flags: u32, _out: u32, _out_flags: u32) => no_socket(fd);
+        sock_send(fd, _vectors: u32, _count: u32, _flags: u32, _out: u32) => no_socket(fd);
+        sock_shutdown(fd, _how: u32) => no_socket(fd);
+
         clock_res_get(id, out);
         clock_time_get(id, precision, out);
         poll_oneoff(subscriptions, events, count, out);
