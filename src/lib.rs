@@ -54,4 +54,5 @@ mod values;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use engine::{Error, Model, ModelOptions, Options, Partex, Policy, Project, Runtime, Templates, Wheelhouse};
+pub use engine::{Code, Error, Model, ModelOptions, Options, Partex, Policy, Project, Runtime, Templates, Wheelhouse};
+pub use supervision::Cancellation;

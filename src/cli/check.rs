@@ -1,15 +1,15 @@
 //! `partex check`
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+
 use std::{fs, io};
 
 use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::model_flags::NamedModelFlags;
-use super::source_files::Attempt;
-use super::{Status, console, git, input, output, progress, source_files, supervising};
-use crate::engine::{self, CheckedFile, Error, FileToCheck, Options, Partex};
+
+use super::{Status, console, git, input, output, progress, supervising};
+use crate::engine::{self, Attempt, Checked, CheckedFile, FileToCheck, Options};
 use crate::report::{self, check};
 use crate::supervision::on_deep_stack;
 
@@ -61,26 +61,18 @@ impl Check {
 
     fn check(&self) -> Result<Status, CommandError> {
         let jobs = supervising::jobs(self.jobs);
-        let options = Options { finds_project: true, ..self.model.add_to(self.budget.options()?, jobs)? };
+        let options = self.model.add_to(self.budget.options()?, jobs)?;
+        let options = Options { finds_project: true, doubtful: self.all, ..options };
         self.pytest.as_deref().map(check_replaceable).transpose()?;
-        let (start, partex) = (Instant::now(), progress::sandbox()?);
+        let partex = progress::sandbox()?;
         let options = supervising::supervised(options, self.budget.max_time(), jobs);
-        let (files, mut errors) = apart(self.files(&partex, &options)?);
-        // A hook names an empty `__init__.py` like any other file.
-        errors.retain(|(_, error)| error.kind() != "empty");
-        let bar = progress::files(&options, files.len());
-        let results = options.supervision.workers.map(&files, |file| {
-            let result = partex.check(file, &options, self.all).map_err(|error| (file.id.clone(), error));
-            bar.inc(1);
-            result
-        });
+        let files = self.files(&options)?;
+        let bar = progress::files(&options, files.iter().flatten().count());
+        let Checked { record, files: checked, errors } = partex.check_files(files, &options, || bar.inc(1));
         bar.finish_and_clear();
-        let (checked, failures) = apart(results);
-        errors.extend(failures);
         for (id, error) in errors.iter().filter(|(_, error)| !error.is_stop()) {
             console::tell(&report::rejection(id, error, console::width(io::stderr())));
         }
-        let record = engine::check_record(&checked, &errors, start.elapsed());
         match self.json {
             true => console::show_json(&record)?,
             false if checked.is_empty() && errors.iter().any(|(_, error)| !error.is_stop()) => {}
@@ -94,22 +86,15 @@ impl Check {
         })
     }
 
-    fn files(&self, partex: &Partex, options: &Options) -> Result<Vec<Attempt<FileToCheck>>, CommandError> {
+    fn files(&self, options: &Options) -> Result<Vec<Attempt<FileToCheck>>, CommandError> {
         let Some(range) = &self.git else {
-            return source_files::read(&self.paths, options, |path, code, names| {
-                partex.file_to_check(path, code, names, options)
-            });
+            let files = input::source_files(&self.paths, options)?;
+            return Ok(files.into_iter().map(|file| FileToCheck::new(file?, options)).collect());
         };
         let change = git::read(Some(range), false, &self.paths, options)?;
         on_deep_stack(|| engine::changed_files(&change, options))
             .map_err(|error| CommandError::io("start a thread", &error))
     }
-}
-
-fn apart<T>(attempts: Vec<Attempt<T>>) -> (Vec<T>, Vec<(String, Error)>) {
-    let mut errors = Vec::new();
-    let values = attempts.into_iter().filter_map(|it| it.map_err(|error| errors.push(error)).ok()).collect();
-    (values, errors)
 }
 
 fn check_replaceable(path: &Path) -> Result<(), CommandError> {

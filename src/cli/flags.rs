@@ -137,6 +137,7 @@ impl LimitFlags {
             memory_mib: self.memory,
             timeout,
             max_size_mib: self.max_size,
+            finds_project: false,
             ..Options::default()
         })
     }

@@ -4,12 +4,10 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-
 use super::error::CommandError;
 use super::{console, progress};
-use crate::engine::{Error, Named, Partex};
-use crate::snippet::{self, Format, Selection, SnippetReader, Unusable};
+use crate::engine::{Attempt, Code, Error, Named, Options, Partex, WantedFile};
+use crate::snippet::{self, Format, Selection, SnippetReader};
 
 /// What stands for standard input in ids and messages.
 pub const STDIN_ID: &str = "<stdin>";
@@ -36,15 +34,13 @@ pub fn read(argument: &Path, lines: Option<RangeInclusive<u32>>, reader: Snippet
     }
 }
 
-/// In order of name, without what is hidden or ignored. Only ignore files inside the folder count, so that a copy of
-/// it gives the same files anywhere. Markdown is left out, since most of it is not meant to run.
-pub fn code_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Unusable>> + use<> {
-    let is_code = |path: &PathBuf| Format::of(path).is_some_and(|format| format != Format::Markdown) && path.is_file();
-    let mut walk = WalkBuilder::new(folder);
-    walk.standard_filters(false).hidden(true).git_ignore(true).require_git(false).sort_by_file_name(Ord::cmp);
-    let paths =
-        walk.build().map(|entry| Ok(entry.map_err(|it| Unusable::Unreadable(io::Error::other(it)))?.into_path()));
-    paths.filter(move |path| path.as_ref().map_or(true, is_code))
+/// The source files that the arguments of `tests` and `check` name.
+pub fn source_files(arguments: &[PathBuf], options: &Options) -> Result<Vec<Attempt<WantedFile>>, CommandError> {
+    if arguments.iter().any(|it| is_dash(it)) {
+        return Err(CommandError::Other("this takes files, which it imports, and not standard input".to_owned()));
+    }
+    let codes = Vec::from_iter(arguments.iter().map(Code::file));
+    WantedFile::all(&codes, options).map_err(|error| CommandError::Other(error.to_string()))
 }
 
 /// Gives the snippet to `work`. The sandbox opens second, so that a mistyped name does not wait for a first start.

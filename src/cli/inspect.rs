@@ -57,7 +57,7 @@ fn hiding(names: [&'static str; 2]) -> impl FnMut(clap::Arg) -> clap::Arg {
 
 impl Inspect {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
-        let options = self.budget.options()?;
+        let options = Options { stages: self.when.clone(), ..self.budget.options()? };
         if options.project.is_some() || options.runtime == Runtime::Science {
             let advice = "the package is the project, and runs on the core runtime; --wheels supplies its dependencies";
             return Err(CommandError::Other(format!("inspect takes no --project or --runtime: {advice}")));
@@ -82,10 +82,8 @@ impl Inspect {
         let package = engine::open_package(&self.package)?;
         let partex = progress::open_sandbox()?;
         let options = supervising::supervised(options, self.budget.max_time(), supervising::jobs(self.jobs));
-        let is_wanted = |stage: &When| self.when.is_empty() || self.when.contains(stage);
-        let stages: Vec<When> = When::value_variants().iter().copied().filter(is_wanted).collect();
         let bar = progress::searching(&options);
-        let inspection = partex.inspect(id, &package, &stages, &options);
+        let inspection = partex.inspect_package(id, &package, &options);
         bar.finish_and_clear();
         inspection
     }

@@ -23,7 +23,7 @@ mod progress;
 mod replay;
 mod run;
 mod runtime;
-mod source_files;
+
 mod suite;
 mod summary;
 mod supervising;
@@ -71,7 +71,7 @@ enum Command {
     Diff(diff::Diff),
     /// Run a saved result's prefixes again, unchanged, and compare
     Replay(replay::Replay),
-    /// Serve run, exec, diff and replay to a coding agent, over the Model Context Protocol
+    /// Serve these commands to a coding agent, over the Model Context Protocol
     Mcp(mcp::Mcp),
     /// Total the results of batches
     Summary(summary::Summary),

@@ -77,8 +77,7 @@ impl Partex {
         let [old, new] = prepared.each_ref().map(Prepared::version);
         let changes = Changes::between(old.subject.source, new.subject.source);
         let changes = changes.filtered(|side, line| only.is_none_or(|only| only.lines[side].contains(&line)));
-        // A verdict must not change because somebody has pulled a model.
-        let models = options.models().map_err(failed)?.filter(|_| !options.model.is_default);
+        let models = options.named_models().map_err(failed)?;
         let model = |analysis| Some(Box::new(options.policy_of(models?, analysis)) as Box<dyn Policy>);
         compare::diff([&old, &new], changes, &options.settings(), &model).map_err(|error| failed(Error::search(error)))
     }
@@ -94,7 +93,7 @@ impl Partex {
             let at = |Home { project, module }| Options { project: Some(project), module, ..options.clone() };
             return (homes.clone().map(at), None);
         }
-        let [old, new] = versions.each_ref().map(|it| self.surroundings(&it.snippet, options));
+        let [old, new] = versions.each_ref().map(|it| options.surroundings(&it.snippet));
         // A copy of the old file that was put aside is in no project.
         let old = if old.options.module.is_some() && new.options.module.is_some() {
             old.options
@@ -112,7 +111,7 @@ impl Partex {
     ) -> Result<Replay, InputError> {
         let (start, own) = (Instant::now(), |error| (saved.id.clone(), error));
         let original = Named { id: saved.id.clone(), snippet: saved::snippet_of(saved) };
-        let found = || options.finds_project.then(|| self.project_again(saved, edited))?;
+        let found = || options.finds_project.then(|| options.project_again(saved, edited))?;
         let project = options.project.clone().or_else(found);
         let options = Options { files: saved::files_of(saved).map_err(own)?, project, ..options.clone() };
         let replay = || {

@@ -16,6 +16,7 @@ pub struct Error {
     kind: &'static str,
     message: String,
     line: Option<u32>,
+    input: Option<String>,
     pub(crate) excerpt: Option<Excerpt>,
 }
 
@@ -28,7 +29,7 @@ pub(crate) struct Excerpt {
 }
 
 /// The id of the input at fault, and the fault.
-pub(super) type InputError = (String, Error);
+pub(crate) type InputError = (String, Error);
 
 impl Error {
     /// A stable word for the cause, as in an error record: `internal` for a failure of partex, `model` for a model or
@@ -43,12 +44,29 @@ impl Error {
         self.line
     }
 
+    /// The id of the [`Code`](super::Code) or the package at fault, if one is.
+    pub fn input(&self) -> Option<&str> {
+        self.input.as_deref()
+    }
+
+    pub(super) fn of_input((id, error): InputError) -> Self {
+        Self { input: Some(id), ..error }
+    }
+
     pub(crate) fn unusable(cause: Unusable) -> Self {
-        Self { kind: cause.kind(), message: cause.to_string(), line: cause.line(), excerpt: None }
+        Self { kind: cause.kind(), line: cause.line(), ..Self::internal(cause) }
+    }
+
+    pub(super) fn empty(cause: impl Display) -> Self {
+        Self { kind: Unusable::Empty.kind(), ..Self::internal(cause) }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.kind == Unusable::Empty.kind()
     }
 
     pub(crate) fn internal(cause: impl Display) -> Self {
-        Self { kind: INTERNAL, message: cause.to_string(), line: None, excerpt: None }
+        Self { kind: INTERNAL, message: cause.to_string(), line: None, input: None, excerpt: None }
     }
 
     pub(super) fn model(cause: impl Display) -> Self {
@@ -107,7 +125,7 @@ impl Error {
 
     pub(super) fn syntax(Complaint { message, line, column }: Complaint, snippet: &Snippet) -> Self {
         let excerpt = line.and_then(|line| snippet.line(line)).map(|text| Excerpt { text: text.to_owned(), column });
-        Self { kind: "syntax", message, line, excerpt }
+        Self { kind: "syntax", message, line, input: None, excerpt }
     }
 
     pub(super) fn thread(cause: std::io::Error) -> Self {

@@ -3,6 +3,7 @@
 mod change;
 mod change_set;
 mod checking;
+mod code;
 mod comparing;
 mod coverage;
 mod environment;
@@ -13,6 +14,7 @@ mod inspecting;
 mod libraries;
 mod models;
 mod modules;
+mod operations;
 mod options;
 mod payloads;
 mod preparing;
@@ -23,28 +25,33 @@ mod runner;
 mod saved;
 mod surroundings;
 mod testing;
+mod wanted;
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Instant;
 
 pub(crate) use change::{CHANGE_TIME, Change, ProjectRoot};
-pub(crate) use checking::{CheckedFile, FileToCheck, changed_files, check_record};
+pub(crate) use checking::{Checked, CheckedFile, FileToCheck, changed_files};
+pub use code::Code;
+pub(crate) use code::Named;
 pub(crate) use comparing::Home;
 pub(crate) use coverage::Coverage;
 pub use error::Error;
-pub(crate) use error::Excerpt;
-pub(crate) use inspecting::open_package;
+pub(crate) use error::{Excerpt, InputError};
+pub(crate) use inspecting::{open_package, package_of};
 pub use libraries::{Project, Runtime, Wheelhouse};
 pub use models::{Model, Templates};
+
 pub use options::{ModelOptions, Options, Policy};
 pub(crate) use runner::SandboxRunner;
 pub(crate) use saved::saved_result;
 pub(crate) use testing::SourceModule;
+pub(crate) use wanted::{Attempt, WantedFile, code_files};
 
 use crate::agents::{self, Round, RoundKind, SearchResult};
 use crate::analysis::AnalysisOptions;
-use crate::libraries::Finder;
+
 use crate::rules::{Evolver, Rules};
 use crate::sandbox::Sandbox;
 use crate::schema::{self, Execution, Report, Stop};
@@ -55,19 +62,12 @@ use crate::supervision::{Supervision, on_deep_stack};
 /// The exceptions with which CPython refuses source.
 const SYNTAX_ERRORS: [&str; 3] = ["SyntaxError", "IndentationError", "TabError"];
 
-/// A snippet, with the name that results and messages call it by.
-pub(crate) struct Named {
-    pub id: String,
-    pub snippet: Snippet,
-}
-
 /// A started sandbox. Open one and share it: any number of threads can use it at once.
 ///
 /// Its methods block. They do their work on a thread of their own, so the caller's stack can be of any size.
 pub struct Partex {
     sandbox: Sandbox,
     pub(crate) sandboxes: environment::SandboxCache,
-    finder: Finder,
 }
 
 impl Partex {
@@ -79,20 +79,9 @@ impl Partex {
         Self::open_reporting(&|_| {})
     }
 
-    /// Searches for prefixes that make `code` run. `id` only names the result.
-    pub fn run(&self, id: &str, code: &str, options: &Options) -> Result<Report, Error> {
-        self.run_snippet(id, &options.reader().text(code).map_err(Error::unusable)?, options)
-    }
-
-    /// Runs a complete program once, adding nothing. Of `options`, only the limits and the libraries apply.
-    pub fn exec(&self, code: &str, options: &Options) -> Result<Execution, Error> {
-        self.exec_snippet(&options.reader().text(code).map_err(Error::unusable)?, options)
-    }
-
     /// `progress` is told each slow step of a first start.
     pub(crate) fn open_reporting(progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
-        let (sandboxes, finder) = Default::default();
-        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)?, sandboxes, finder })
+        Ok(Self { sandbox: Sandbox::open(progress).map_err(Error::internal)?, sandboxes: Default::default() })
     }
 
     pub(crate) fn run_snippet(&self, id: &str, snippet: &Snippet, options: &Options) -> Result<Report, Error> {
@@ -130,7 +119,7 @@ fn supervised<T: Send>(options: &Options, work: impl FnOnce() -> Result<T, Error
 fn report(partex: &Partex, id: &str, as_read: &Snippet, options: &Options) -> Result<Report, Error> {
     // What it imports is plain only once it has been repaired. Bytecode, though, suits only one interpreter.
     let prepared = preparing::prepare(&partex.core(options), as_read, Extent::Part);
-    let surroundings = partex.surroundings(as_read, options);
+    let surroundings = options.surroundings(as_read);
     let repaired = prepared.as_ref().map_or(as_read, |(snippet, _)| snippet);
     let sandbox = &partex.sandbox_for(&repaired.program(), &surroundings.options)?;
     let is_same = sandbox.python() == partex.sandbox.python();

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::environment::Environment;
-use super::{Error, Options, Partex, Project, SandboxRunner};
+use super::{Error, Options, Partex, Project, SandboxRunner, WantedFile};
 use crate::analysis::library;
+use crate::libraries::Sources;
 use crate::python;
 use crate::sandbox::{Job, Program, Purpose};
 use crate::schema::OutcomeKind;
@@ -20,13 +21,6 @@ pub struct Loaded {
 }
 
 impl Partex {
-    /// That in `options`, or else the one around a file, or else its folder.
-    pub(super) fn project_for(&self, file: &Path, options: &Options) -> Result<Project, Error> {
-        let found = || self.finder.around_or_beside(file).map(Project);
-        let unusable = |cause| Error::library(format!("cannot use the project around it: {cause}"));
-        options.project.clone().map_or_else(found, Ok).map_err(unusable)
-    }
-
     /// `whole` is the module, compiled for that purpose.
     pub(super) fn load(
         &self,
@@ -37,6 +31,28 @@ impl Partex {
     ) -> Result<Loaded, Error> {
         let (preamble, loaded) = whole.as_module(name, purpose);
         Ok(Loaded { name: name.to_owned(), sandbox: self.sandbox_for_module(name, preamble, options)?, whole, loaded })
+    }
+}
+
+/// What a text is imported as, if its id is no name for that.
+const NAMELESS: &str = "pasted";
+
+impl WantedFile {
+    /// Its project, and the name by which it can be imported there, or else why it cannot.
+    ///
+    /// Without a project in `options`, a file has the one around it, or else its folder. A text joins that in `options`.
+    pub(super) fn home(&self, options: &Options) -> Result<(Project, Result<String, String>), Error> {
+        let Some(file) = &self.snippet.path else {
+            let stem = self.id.trim_end_matches(".py");
+            let name = Some(stem).filter(|it| python::is_identifier(it) && !library::is_module(it)).unwrap_or(NAMELESS);
+            let sources = Sources::with_module(options.project.as_ref().map(|it| &*it.0), name, &self.snippet.source);
+            return Ok((Project(sources.into()), Ok(name.to_owned())));
+        };
+        let found = || options.finder.around_or_beside(file).map(Project);
+        let unusable = |cause| Error::library(format!("cannot use the project around it: {cause}"));
+        let project = options.project.clone().map_or_else(found, Ok).map_err(unusable)?;
+        let name = importable_name(project.0.module_at(file), file, &project);
+        Ok((project, name))
     }
 }
 

@@ -4,14 +4,15 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use super::{Error, Model, Project, Runtime, Templates, Wheelhouse};
+use crate::libraries::Finder;
 use crate::limits::Limits;
 use crate::model::llama::SessionSettings;
 use crate::model::policy::{self, Duty};
 use crate::sandbox::GivenFiles;
-use crate::schema::{MadeWith, Stage};
+use crate::schema::{MadeWith, Stage, When};
 use crate::search::{Given, Settings};
 use crate::snippet::SnippetReader;
-use crate::supervision::Supervision;
+use crate::supervision::{Cancellation, Deadline, Supervision, Workers};
 
 /// llama.cpp is bound by memory beyond this, and more threads only wait for each other.
 const MOST_THREADS: usize = 8;
@@ -54,8 +55,21 @@ pub struct Options {
     pub trajectory: bool,
     /// Whether to fill in each [`Prefix::trace`](crate::schema::Prefix::trace).
     pub trace: bool,
+    /// Whether [`Partex::check`](super::Partex::check) also reports the crashes that the code may not be to blame for.
+    pub doubtful: bool,
+    /// The stages that [`Partex::inspect`](super::Partex::inspect) looks at; all, if this is empty.
+    pub stages: Vec<When>,
+    /// The wall time of one call, which then gives what it has found.
+    pub max_time: Option<Duration>,
+    /// Ends a call from another thread.
+    pub cancellation: Cancellation,
+    /// How many files or functions one call works on at once. It does not bear on results.
+    pub jobs: usize,
     /// Whether a selection from a file gets the project around it, if there is no `project`.
-    pub(crate) finds_project: bool,
+    pub finds_project: bool,
+    pub(crate) finder: Finder,
+    /// Whether to write the tests that would have real effects.
+    pub(crate) allows_effects: bool,
     /// The module of the project that the snippet was taken from, if that is known.
     pub(crate) module: Option<String>,
     /// Whether no other selection from that module will be run, so that the rest of its imports need not be loaded.
@@ -131,7 +145,14 @@ impl Default for Options {
             model: Default::default(),
             trajectory,
             trace: false,
-            finds_project: false,
+            doubtful: false,
+            stages: Vec::new(),
+            max_time: None,
+            cancellation: Cancellation::default(),
+            jobs: 1,
+            finds_project: true,
+            finder: Finder::default(),
+            allows_effects: false,
             module: None,
             is_the_only_selection: false,
             files: GivenFiles::default(),
@@ -198,6 +219,13 @@ impl Options {
         (usual.max_fuel as f64 * of_fuel.max(of_runs).max(1.0)) as u64
     }
 
+    /// The same options for one call: its clock runs from now, and it has not yet read any project around a file.
+    pub(crate) fn started(&self) -> Self {
+        let deadline = Deadline::cancellable(self.max_time, &self.cancellation);
+        let supervision = Supervision { deadline, workers: Workers::new(self.jobs.max(1)), ..self.supervision.clone() };
+        Self { supervision, finder: Finder::default(), ..self.clone() }
+    }
+
     /// The same options, whose progress is that of `subject`.
     pub(crate) fn about(&self, subject: &str) -> Self {
         let mut options = self.clone();
@@ -249,6 +277,11 @@ impl Options {
         Ok(Some([environment?, refinement?, evolution?]))
     }
 
+    /// The same, if they were asked for. A verdict or a finding must not change because somebody has pulled a model.
+    pub(super) fn named_models(&self) -> Result<Option<[&Model; 3]>, Error> {
+        Ok(self.models()?.filter(|_| !self.model.is_default))
+    }
+
     /// What a result says of its origin.
     pub(crate) fn made_with(&self) -> Result<MadeWith, Error> {
         let (model, options) = self.recorded()?;
@@ -277,7 +310,14 @@ impl Options {
             trace,
             ref given,
             max_size_mib: _,
+            doubtful: _,
+            stages: _,
+            max_time: _,
+            cancellation: _,
+            jobs: _,
             finds_project: _,
+            finder: _,
+            allows_effects: _,
             module: _,
             is_the_only_selection: _,
             files: _,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Named, Options, Partex, Project};
+use super::{Named, Options, Project};
 use crate::libraries::Sources;
 use crate::schema::Report;
 use crate::snippet::{self, Snippet};
@@ -15,23 +15,23 @@ pub struct Surroundings {
     found: Option<Arc<Sources>>,
 }
 
-impl Partex {
-    pub(super) fn surroundings(&self, snippet: &Snippet, options: &Options) -> Surroundings {
+impl Options {
+    pub(super) fn surroundings(&self, snippet: &Snippet) -> Surroundings {
         let file = snippet.path.as_deref();
-        let is_wanted = options.finds_project && options.project.is_none() && snippet.focus.is_some();
+        let is_wanted = self.finds_project && self.project.is_none() && snippet.focus.is_some();
         // The selection can run without its project, so one that cannot be read is no error.
         let (found, fault) = match file.filter(|_| is_wanted).map(|file| self.finder.around(file)) {
             Some(Ok(found)) => (found, None),
             Some(Err(cause)) => (None, Some(format!("cannot use the project around it: {cause}"))),
             None => (None, None),
         };
-        let project = options.project.clone().or(found.clone().map(Project));
+        let project = self.project.clone().or(found.clone().map(Project));
         let module = project.as_ref().zip(file).and_then(|(project, file)| project.0.module_at(file));
         let announcement = |module| {
             format!("it is part of the module {module}, so the project around it is real; --no-project turns that off")
         };
         let note = module.as_ref().filter(|_| found.is_some()).map(announcement).or(fault);
-        Surroundings { options: Options { project, module, ..options.clone() }, note, found }
+        Surroundings { options: Options { project, module, ..self.clone() }, note, found }
     }
 
     /// The project to replay a result with, if it was made with one that partex found.

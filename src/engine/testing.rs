@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::path::Path;
+
 use std::rc::Rc;
 use std::time::Instant;
 
 use indexmap::IndexSet;
 
 use super::environment::Environment;
-use super::modules::{Loaded, importable_name};
-use super::{Error, ModelOptions, Options, Partex, Policy, Project, SandboxRunner, preparing, rounded, supervised};
+use super::modules::Loaded;
+use super::{
+    Attempt, Error, ModelOptions, Options, Partex, Policy, Project, SandboxRunner, WantedFile, preparing, rounded,
+    supervised,
+};
 use crate::analysis::declarations::{Function, Parameter};
 use crate::analysis::{AnalysisOptions, Facts, Root};
 use crate::context::{Context, Origin, Value};
@@ -40,6 +43,15 @@ pub(crate) struct SourceModule {
 }
 
 impl SourceModule {
+    pub fn new(file: WantedFile, options: &Options) -> Attempt<Self> {
+        let (selections, failed) = (file.parts()?, |error| (file.id.clone(), error));
+        let (project, name) = file.home(options).map_err(failed)?;
+        let name =
+            name.map_err(|cause| failed(Error::bad_arguments(format!("a test could not import it, since {cause}"))))?;
+        let names = file.selections.iter().filter_map(Selection::name).map(str::to_owned).collect();
+        Ok(Self { id: file.id, name, snippet: file.snippet, project, names, selections })
+    }
+
     /// That of its tests. Those of a few definitions must not take the place of those of the whole module.
     pub fn file_name(&self) -> String {
         let names = self.names.iter().map(|name| python::snake_case(name));
@@ -53,29 +65,11 @@ impl SourceModule {
 }
 
 impl Partex {
-    /// Without a project in `options`, a file has the one around it, or else its folder.
-    pub(crate) fn source_module(
-        &self,
-        file: &Path,
-        snippet: Snippet,
-        names: &[String],
-        options: &Options,
-    ) -> Result<SourceModule, Error> {
-        let select = |name: &String| snippet.clone().narrowed(Some(&Selection::Name(name.clone())));
-        let selections = names.iter().map(select).collect::<Result<_, _>>().map_err(Error::unusable)?;
-        let project = self.project_for(file, options)?;
-        let unimportable = |cause| Error::bad_arguments(format!("a test could not import it, since {cause}"));
-        let name = importable_name(project.0.module_at(file), file, &project).map_err(unimportable)?;
-        let names = names.to_vec();
-        Ok(SourceModule { id: file.display().to_string(), name, snippet, project, names, selections })
-    }
-
     /// `write` gives the text of the file, of which there is none if there are no tests.
     pub(crate) fn tests(
         &self,
         module: &SourceModule,
         options: &Options,
-        allows_effects: bool,
         write: fn(&Suite, &str) -> String,
     ) -> Result<(TestFile, Option<String>), Error> {
         let start = Instant::now();
@@ -83,7 +77,7 @@ impl Partex {
         let options = &Options { project, module: name, ..options.about(&module.id) };
         let work = || {
             let plain = &self.sandbox_for(&format!("{}\nimport {}\n", module.snippet.source, module.name), options)?;
-            let (suite, mut record) = Testing { partex: self, module, plain, options, allows_effects }.suite()?;
+            let (suite, mut record) = Testing { partex: self, module, plain, options }.suite()?;
             record.cost.seconds = rounded(start.elapsed().as_secs_f64());
             Ok((record, (!suite.tests.is_empty()).then(|| write(&suite, &module.name))))
         };
@@ -97,7 +91,6 @@ struct Testing<'a> {
     /// The sandbox that `run` would use for the file.
     plain: &'a Environment,
     options: &'a Options,
-    allows_effects: bool,
 }
 
 impl Testing<'_> {
@@ -130,7 +123,7 @@ impl Testing<'_> {
         }
         let (search, asking) = self.with_a_models_values(search, &targets, analysis)?;
         cost.add(asking);
-        let suite = search.finish(&elsewhere?.runner(options), self.allows_effects).map_err(Error::internal)?;
+        let suite = search.finish(&elsewhere?.runner(options), self.options.allows_effects).map_err(Error::internal)?;
         // Runs that the deadline ended would pass for tests that are not steady.
         if let Some(stop) = deadline.stop().filter(|_| deadline.has_passed()) {
             return Err(Error::stopped(stop));
@@ -167,7 +160,7 @@ impl Testing<'_> {
     fn check_import(&self, here: &Loaded) -> Result<(), Error> {
         let unimportable = |cause| Error::library(format!("a test could not import it, since {cause}"));
         let trace = here.import(self.options)?.map_err(unimportable)?;
-        if self.allows_effects {
+        if self.options.allows_effects {
             return Ok(());
         }
         let again = here.sandbox.compile(RUN_ITS_IMPORTS_AGAIN).map_err(Error::internal)?;

@@ -1,15 +1,28 @@
 //! Finds the project around a file.
 
 use std::collections::HashMap;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, io};
 
 use super::{Sources, layout};
 
-/// Reads each project once, however many of its files are asked about.
-#[derive(Default)]
-pub struct Finder(Mutex<HashMap<PathBuf, Arc<Sources>>>);
+/// Reads each project once, however many of its files are asked about. Its clones share what has been read.
+#[derive(Clone, Default)]
+pub struct Finder(Arc<Mutex<HashMap<PathBuf, Arc<Sources>>>>);
+
+/// It is no part of what a search is asked, so options that differ only in this are equal.
+impl PartialEq for Finder {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for Finder {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Finder").finish_non_exhaustive()
+    }
+}
 
 impl Finder {
     /// The project that a Python file is a module of. A loose script has none.

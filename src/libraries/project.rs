@@ -99,6 +99,16 @@ impl Sources {
         Self { folder: folder.into(), base: base.into(), ..Self::of(files.filter_map(copy).collect()) }
     }
 
+    /// A project, or none, with one more module at its top. That takes the place of any of its name.
+    pub fn with_module(project: Option<&Self>, name: &str, source: &str) -> Self {
+        let copy = |(path, blob): &File| Some((str::from_utf8(path).ok()?.to_owned(), blob.bytes().ok()?.to_vec()));
+        let mut files = Vec::from_iter(project.iter().flat_map(|it| &it.files).filter_map(copy));
+        let is_replaced = |path: &str| LAYOUTS.iter().chain([&""]).any(|folder| path == format!("{folder}{name}.py"));
+        files.retain(|(path, _)| !is_replaced(path));
+        files.push((format!("{name}.py"), source.into()));
+        Self::of(files)
+    }
+
     /// The dotted name of one of the files that it was made [among](Self::among).
     pub fn module_among(&self, file: &Path) -> Option<String> {
         let is_package = |layout: &str| self.modules.contains_key(layout.trim_end_matches('/'));

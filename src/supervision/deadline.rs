@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::cancellation::Cancellation;
 use crate::schema::Stop;
 
 /// The share of the time that is kept for reporting,
@@ -33,13 +34,13 @@ impl Deadline {
         Self::scheduled(time, interrupt, MAX_RESERVE)
     }
 
-    /// It comes when `time` is up, or as soon as `cancelled` is set, since nobody then waits for a report.
-    pub fn cancellable(time: Duration, cancelled: Arc<AtomicBool>) -> Self {
-        Self::scheduled(Some(time), cancelled, Duration::ZERO)
+    /// It comes when `time` is up, or as soon as it is cancelled, since nobody then waits for a report.
+    pub fn cancellable(time: Option<Duration>, cancellation: &Cancellation) -> Self {
+        Self::scheduled(time, Arc::clone(&cancellation.0), Duration::ZERO)
     }
 
     fn scheduled(time: Option<Duration>, interrupt: Arc<AtomicBool>, time_after_interrupt: Duration) -> Self {
-        let end = time.map(|time| Instant::now() + time);
+        let end = time.and_then(|time| Instant::now().checked_add(time));
         let end_of_searching = end.zip(time).map(|(end, time)| end - time.mul_f64(RESERVED_SHARE).min(MAX_RESERVE));
         let interrupted_at = OnceLock::new();
         Self(Some(Arc::new(Schedule { end_of_searching, end, interrupt, time_after_interrupt, interrupted_at })))
@@ -109,9 +110,9 @@ fn a_part_ends_before_the_whole_and_shares_its_interrupt() {
 
 #[test]
 fn a_cancellation_leaves_no_time() {
-    let cancelled = Arc::<AtomicBool>::default();
-    let deadline = Deadline::cancellable(Duration::from_secs(3600), Arc::clone(&cancelled));
+    let cancellation = Cancellation::default();
+    let deadline = Deadline::cancellable(Some(Duration::MAX), &cancellation);
     assert!(!deadline.has_passed());
-    cancelled.store(true, Ordering::Relaxed);
+    cancellation.cancel();
     assert!(deadline.has_passed());
 }

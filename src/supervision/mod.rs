@@ -1,9 +1,11 @@
 //! What a command and its searches share: when to stop, how far they have got, and the threads that they may use.
 
+mod cancellation;
 mod deadline;
 mod progress;
 mod workers;
 
+pub use cancellation::Cancellation;
 pub use deadline::Deadline;
 pub use progress::Progress;
 pub use workers::{Workers, on_deep_stack};

@@ -96,7 +96,7 @@ impl Source {
                 Box::new(iter::once(record(argument, reader.open(path).and_then(|it| it.narrowed(selection.as_ref())))))
             }
             Self::Folder(folder) => {
-                let records = input::code_files(folder).map(move |entry| match entry {
+                let records = crate::engine::code_files(folder).map(move |entry| match entry {
                     Ok(file) => record(&file, reader.open(&file)),
                     Err(cause) => record(folder, Err(cause)),
                 });

@@ -1,5 +1,6 @@
 //! `partex mcp`: the Model Context Protocol over standard input and output.
 
+mod project;
 mod replies;
 mod requests;
 mod tools;
@@ -7,7 +8,7 @@ mod transport;
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -30,12 +31,14 @@ use tools::{Grant, Tools};
 use transport::Stdio;
 
 const INSTRUCTIONS: &str = "Runs Python in a WebAssembly sandbox, even when names, files or libraries are missing. \
-    Send code as text: nothing is read from or written to the host. To check an edit, use `diff`, or `run` before it \
-    and `replay` after.";
+    Nothing is written to the host, and nothing is read from it but the server's project, as it is at each call. To \
+    check an edit, use `diff`, or `run` before it and `replay` after. `check` finds crashes, `tests` writes pytest files, \
+    and `inspect` shows what untrusted code would do.";
 
 const EXAMPLES: &str = "\
 Examples:
-  partex mcp                                   serve run, exec, diff and replay
+  partex mcp                                   serve the tools, for code that is sent as text
+  partex mcp --project . --site .venv          and for the files of a project, with its dependencies
   partex mcp --max-runs 200 --max-seconds 20   with lower caps on what a client may ask for";
 
 /// Clients give up after a minute.
@@ -115,8 +118,7 @@ impl ServerHandler for Server {
 
 impl Server {
     async fn perform(&self, request: Request, context: &RequestContext<RoleServer>) -> tools::Reply {
-        let cancelled = Arc::<AtomicBool>::default();
-        let grant = self.tools.grant(request.budget(), Arc::clone(&cancelled));
+        let grant = self.tools.grant(request.budget());
         let stopped = |stop| Err(replies::problem("server", &Error::stopped(stop)));
         let reply = tokio::select! {
             reply = self.work(request, grant.clone()) => reply,
@@ -125,7 +127,7 @@ impl Server {
             () = tokio::time::sleep(grant.time + LATE_REPLY) => stopped(Stop::Time),
             never = send_progress(&grant.options.supervision.progress, context) => match never {},
         };
-        cancelled.store(true, Ordering::Relaxed);
+        grant.options.cancellation.cancel();
         reply
     }
 

@@ -1,10 +1,13 @@
 //! Results cut down to what is worth a model's tokens. Whatever is left out is counted.
 
+use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use crate::engine::Error;
 use crate::report;
-use crate::schema::{Comparison, Execution, Prefix, Report, ThreadHazard};
+use crate::schema::{
+    Comparison, Concern, Execution, InspectedFile, Inspection, Prefix, Report, TestFile, ThreadHazard,
+};
 
 const MAX_TEXT: usize = 2000;
 const MAX_ITEMS: usize = 20;
@@ -51,6 +54,29 @@ pub fn comparison(comparison: &Comparison) -> Value {
         reply[side]["source"] = Value::Null;
     }
     compact(reply)
+}
+
+/// The file is whole, since it is there to be saved.
+pub fn tests(record: &TestFile, file: &str, text: Option<String>) -> Value {
+    let mut reply = json!(record);
+    (reply["statements"], reply["covered"]) = (record.statements.len().into(), record.covered.len().into());
+    reply = compact(reply);
+    if let Some(text) = text {
+        (reply["file"], reply["text"]) = (file.into(), text.into());
+    }
+    reply
+}
+
+/// What acts on the machine or reads a secret comes first, so that a package cannot push it out of the list with noise.
+pub fn inspection(inspection: &Inspection) -> Value {
+    let mut effects = Vec::from_iter(&inspection.effects);
+    effects.sort_by_key(|it| Concern::value_variants().iter().take_while(|kind| !kind.applies_to(&it.effect)).count());
+    let total = |count: fn(&InspectedFile) -> usize| inspection.files.iter().map(count).sum::<usize>();
+    compact(json!({
+        "id": inspection.id, "sha256": inspection.sha256, "stages": inspection.stages, "effects": effects,
+        "statements": total(|it| it.statements.len()), "unreached": total(|it| it.unreached.len()),
+        "unseen": inspection.unseen, "notes": inspection.notes, "cost": inspection.cost,
+    }))
 }
 
 /// Without what is empty, and with long texts and lists cut short.

@@ -1,15 +1,22 @@
 //! What a client may ask for. The comments on the fields are what it reads of them.
 
+use std::collections::BTreeMap;
+
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::schema::When;
 
 pub enum Request {
     Run(Run),
     Exec(Exec),
     Diff(Diff),
     Replay(Replay),
+    Check(Check),
+    Tests(Tests),
+    Inspect(Inspect),
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -73,6 +80,51 @@ pub struct Replay {
     pub budget: Budget,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    /// A file or a folder in the server's project, such as `shop/cart.py`.
+    pub path: Option<String>,
+    /// In place of that, a module's Python.
+    pub code: Option<String>,
+    /// The only function or class to check, such as `Cart.add`.
+    pub name: Option<String>,
+    /// Also report the crashes that the code may not be to blame for.
+    #[serde(default)]
+    pub all: bool,
+    #[serde(default)]
+    pub budget: Budget,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tests {
+    /// A file in the server's project, such as `shop/cart.py`.
+    pub path: Option<String>,
+    /// In place of that, a module's Python.
+    pub code: Option<String>,
+    /// The name by which the tests import that `code`, such as `cart`.
+    pub module: Option<String>,
+    /// The only function or class to test, such as `Cart.add`.
+    pub name: Option<String>,
+    #[serde(default)]
+    pub budget: Budget,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Inspect {
+    /// A wheel, an sdist, a zip file or a folder in the server's project.
+    pub path: Option<String>,
+    /// In place of that, a package's texts by their paths, such as `setup.py` and `demo/__init__.py`.
+    pub files: Option<BTreeMap<String, String>>,
+    /// The stages to look at, if not all.
+    #[serde(default)]
+    pub when: Vec<When>,
+    #[serde(default)]
+    pub budget: Budget,
+}
+
 /// What the call may spend. The server's own limits are the defaults, and cap each.
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -96,6 +148,9 @@ impl Request {
             "exec" => serde_json::from_value(arguments).map(Self::Exec),
             "diff" => serde_json::from_value(arguments).map(Self::Diff),
             "replay" => serde_json::from_value(arguments).map(Self::Replay),
+            "check" => serde_json::from_value(arguments).map(Self::Check),
+            "tests" => serde_json::from_value(arguments).map(Self::Tests),
+            "inspect" => serde_json::from_value(arguments).map(Self::Inspect),
             _ => return None,
         })
     }
@@ -104,7 +159,10 @@ impl Request {
         let (Self::Run(Run { budget, .. })
         | Self::Exec(Exec { budget, .. })
         | Self::Diff(Diff { budget, .. })
-        | Self::Replay(Replay { budget, .. })) = self;
+        | Self::Replay(Replay { budget, .. })
+        | Self::Check(Check { budget, .. })
+        | Self::Tests(Tests { budget, .. })
+        | Self::Inspect(Inspect { budget, .. })) = self;
         *budget
     }
 }
@@ -130,6 +188,21 @@ pub fn catalogue() -> Vec<Tool> {
             "replay",
             "Use an earlier `run` as a frozen test: run its prefixes unchanged on edited code, and report what is the \
              same, what now fails and what now passes.",
+        ),
+        tool::<Check>(
+            "check",
+            "Find the crashes that functions bring on themselves. Each finding has a call that raises, and the reason \
+             why its input is fair.",
+        ),
+        tool::<Tests>(
+            "tests",
+            "Write pytest tests for one module, which assert what its functions do now. Gives the text of the file, for \
+             you to save.",
+        ),
+        tool::<Inspect>(
+            "inspect",
+            "Show what an untrusted package would do at install, at start-up, on import and when called: commands, \
+             hosts and files. To show nothing is no proof that it is harmless.",
         ),
     ]
 }

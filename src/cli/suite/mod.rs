@@ -12,7 +12,7 @@ use super::error::CommandError;
 use super::flags::BudgetFlags;
 use super::model_flags::ModelFlags;
 use super::output::is_replaceable;
-use super::{Status, progress, source_files, supervising};
+use super::{Status, input, progress, supervising};
 use crate::engine::{Error, Options, Partex, SourceModule};
 use crate::report::suite;
 use crate::schema::{Stop, TestFile};
@@ -60,10 +60,11 @@ type Task = Result<(SourceModule, PathBuf), Failure>;
 impl Tests {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
         let jobs = supervising::jobs(self.jobs);
-        let options = self.model.add_to(self.budget.options()?, jobs)?;
+        let options =
+            Options { allows_effects: self.allow_effects, ..self.model.add_to(self.budget.options()?, jobs)? };
         let (start, partex) = (Instant::now(), progress::sandbox()?);
         let options = supervising::supervised(options, self.budget.max_time(), jobs);
-        let tasks = Vec::from_iter(self.tasks(&partex, &options)?.into_iter().enumerate());
+        let tasks = Vec::from_iter(self.tasks(&options)?.into_iter().enumerate());
         let bar = progress::files(&options, tasks.len());
         let listing = Mutex::new(Listing::new(self.json));
         let shown = options.supervision.workers.map(&tasks, |(position, task)| {
@@ -78,7 +79,7 @@ impl Tests {
         listing.into_inner().unwrap_or_else(PoisonError::into_inner).close(&self.output, start.elapsed())
     }
 
-    fn tasks(&self, partex: &Partex, options: &Options) -> Result<Vec<Task>, CommandError> {
+    fn tasks(&self, options: &Options) -> Result<Vec<Task>, CommandError> {
         let mut owners: HashMap<PathBuf, String> = HashMap::new();
         let mut placed = |module: SourceModule| {
             let path = self.output.join(module.file_name());
@@ -90,14 +91,13 @@ impl Tests {
             }
             .map_or_else(|error| Err((module.id.clone(), error.into())), |()| Ok((module.clone(), path)))
         };
-        let modules = source_files::read(&self.paths, options, |path, code, names| {
-            partex.source_module(path, code, names, options)
-        })?;
-        Ok(modules.into_iter().map(|module| placed(module.map_err(|(id, error)| (id, error.into()))?)).collect())
+        let modules =
+            input::source_files(&self.paths, options)?.into_iter().map(|file| SourceModule::new(file?, options));
+        Ok(modules.map(|module| placed(module.map_err(|(id, error)| (id, error.into()))?)).collect())
     }
 
     fn write(&self, partex: &Partex, module: &SourceModule, path: &Path, options: &Options) -> Result<TestFile, Error> {
-        let (mut record, text) = partex.tests(module, options, self.allow_effects, suite::file)?;
+        let (mut record, text) = partex.tests(module, options, suite::file)?;
         if record.cost.stopped_by == Some(Stop::Interrupt) && path.exists() {
             record.notes.push(format!("{} is left as it was", path.display()));
         } else if let Some(text) = text {

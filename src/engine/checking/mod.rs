@@ -8,17 +8,15 @@ mod targets;
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
 use super::environment::absence_note;
 use super::error::InputError;
-use super::modules::importable_name;
-use super::{Error, Options, Partex, Project, rounded, supervised};
+use super::{Attempt, Error, Options, Partex, Project, WantedFile, rounded, supervised};
 use crate::schema::{self, Check, Cost, Finding, Stop};
-use crate::snippet::{Selection, Snippet};
+use crate::snippet::Snippet;
 pub(crate) use revisions::changed_files;
 use searches::Searches;
 
@@ -52,39 +50,64 @@ pub(crate) struct CheckedFile {
     pub cost: Cost,
 }
 
+/// What came of them all.
+pub(crate) struct Checked {
+    pub record: Check,
+    pub files: Vec<CheckedFile>,
+    /// The files that could not be checked.
+    pub errors: Vec<InputError>,
+}
+
+impl FileToCheck {
+    pub fn new(file: WantedFile, options: &Options) -> Attempt<Self> {
+        let parts = file.parts()?;
+        let focus = (!parts.is_empty()).then(|| parts.into_iter().filter_map(|it| it.focus).flatten().collect());
+        let (project, module) = match file.home(options) {
+            Ok((project, module)) => (Some(project), module),
+            // Each function can still run alone.
+            Err(error) => (None, Err(error.to_string())),
+        };
+        Ok(Self { id: file.id, snippet: file.snippet, project, module, focus, earlier: None })
+    }
+}
+
+impl Checked {
+    /// The first error, if no file could be checked.
+    pub fn unless_none(mut self) -> Result<Self, InputError> {
+        if self.files.is_empty() && !self.errors.is_empty() { Err(self.errors.remove(0)) } else { Ok(self) }
+    }
+}
+
 impl Partex {
-    /// With `names`, only those definitions are checked.
-    pub(crate) fn file_to_check(
+    /// `on_done` is told of each file.
+    pub(crate) fn check_files(
         &self,
-        path: &Path,
-        snippet: Snippet,
-        names: &[String],
+        files: Vec<Attempt<FileToCheck>>,
         options: &Options,
-    ) -> Result<FileToCheck, Error> {
-        let select = |name: &String| snippet.clone().narrowed(Some(&Selection::Name(name.clone())));
-        let selections: Vec<Snippet> = names.iter().map(select).collect::<Result<_, _>>().map_err(Error::unusable)?;
-        let focus = (!names.is_empty()).then(|| selections.into_iter().filter_map(|it| it.focus).flatten().collect());
-        // Each function can still run alone.
-        let project = self.project_for(path, options).map_err(|error| error.to_string());
-        let module = project.clone().and_then(|it| importable_name(it.0.module_at(path), path, &it));
-        let id = path.display().to_string();
-        Ok(FileToCheck { id, snippet, project: project.ok(), module, focus, earlier: None })
+        on_done: impl Fn() + Sync,
+    ) -> Checked {
+        let (start, mut errors) = (Instant::now(), Vec::new());
+        let usable = without_errors(files, &mut errors);
+        // A hook names an empty `__init__.py` like any other file.
+        errors.retain(|(_, error)| !error.is_empty());
+        let results = options.supervision.workers.map(&usable, |file| {
+            let result = self.check_file(file, options).map_err(|error| (file.id.clone(), error));
+            on_done();
+            result
+        });
+        let files = without_errors(results, &mut errors);
+        Checked { record: record(&files, &errors, start.elapsed()), files, errors }
     }
 
-    pub(crate) fn check(
-        &self,
-        file: &FileToCheck,
-        options: &Options,
-        with_doubtful: bool,
-    ) -> Result<CheckedFile, Error> {
+    fn check_file(&self, file: &FileToCheck, options: &Options) -> Result<CheckedFile, Error> {
         let options = &options.about(&file.id);
         supervised(options, || {
-            let searches = Searches::prepare(self, file, options, with_doubtful)?;
+            let searches = Searches::prepare(self, file, options)?;
             let targets = searches.targets();
             let (mut found, reached, cost) = searches.search(&targets)?;
             // What cannot be run as it was had no crash to speak of.
             let earlier = file.earlier.as_ref().filter(|_| !found.is_empty());
-            if let Some(earlier) = earlier.and_then(|it| Searches::prepare(self, it, options, with_doubtful).ok()) {
+            if let Some(earlier) = earlier.and_then(|it| Searches::prepare(self, it, options).ok()) {
                 found.retain(|it| !earlier.repeats(it, &searches).unwrap_or(false));
             }
             let (ignored, findings) = findings::of(found, &file.id, &searches.snippet);
@@ -107,8 +130,11 @@ impl Partex {
     }
 }
 
-/// The record of a whole command. `errors` are the files that could not be checked, by their ids.
-pub(crate) fn check_record(files: &[CheckedFile], errors: &[InputError], time: Duration) -> Check {
+fn without_errors<T>(attempts: Vec<Attempt<T>>, errors: &mut Vec<InputError>) -> Vec<T> {
+    attempts.into_iter().filter_map(|it| it.map_err(|error| errors.push(error)).ok()).collect()
+}
+
+fn record(files: &[CheckedFile], errors: &[InputError], time: Duration) -> Check {
     let mut cost = Cost { seconds: rounded(time.as_secs_f64()), ..Cost::default() };
     files.iter().for_each(|it| cost.add(it.cost));
     let unreached = errors.iter().filter(|(_, error)| error.is_stop()).count();

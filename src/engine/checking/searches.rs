@@ -28,19 +28,13 @@ pub struct Searches<'a> {
     pub snippet: Snippet,
     statements: BTreeSet<u32>,
     pub options: Options,
-    with_doubtful: bool,
     /// The sandbox that `run` would use for the file, and that in which it is imported, or why there is none.
     plain: Environment,
     pub imported: Result<Loaded, String>,
 }
 
 impl<'a> Searches<'a> {
-    pub fn prepare(
-        partex: &'a Partex,
-        file: &'a FileToCheck,
-        options: &Options,
-        with_doubtful: bool,
-    ) -> Result<Self, Error> {
+    pub fn prepare(partex: &'a Partex, file: &'a FileToCheck, options: &Options) -> Result<Self, Error> {
         let options = Options { project: file.project.clone(), module: file.module.clone().ok(), ..options.clone() };
         let itself = options.module.iter().map(|name| format!("import {name}\n"));
         let plain = partex.sandbox_for(&format!("{}\n{}", file.snippet.source, String::from_iter(itself)), &options)?;
@@ -53,7 +47,7 @@ impl<'a> Searches<'a> {
             }
             Err(why) => Err(why.clone()),
         };
-        Ok(Self { partex, file, snippet, statements, options, with_doubtful, plain, imported })
+        Ok(Self { partex, file, snippet, statements, options, plain, imported })
     }
 
     /// Those on its [missing dependencies](Self::absent) are left out, since many files share them.
@@ -112,7 +106,7 @@ impl<'a> Searches<'a> {
         };
         let wanted = targets.iter().flat_map(|it| &it.statements).copied().collect();
         let search = TrialRunner::new(runner.subject(), Crashes::new(examiner, &wanted), &settings);
-        let found = crashes::draw(search, &facts, each.max_runs, self.with_doubtful).map_err(Error::internal)?;
+        let found = crashes::draw(search, &facts, each.max_runs, self.options.doubtful).map_err(Error::internal)?;
         let open = facts.declarations.own_functions().into_iter().filter(|it| !it.is_annotated);
         Ok((found, open.map(|it| it.address.path.clone()).collect()))
     }
@@ -161,9 +155,9 @@ impl<'a> Searches<'a> {
             extent: autopsy::Extent::PartOfAFile,
         };
         let search = TrialRunner::new(runner.subject(), Crashes::new(examiner, &wanted), &settings);
-        let mut model = options.models()?.map(|models| options.policy_of(models, reading.clone()));
+        let mut model = options.named_models()?.map(|models| options.policy_of(models, reading.clone()));
         let model = model.as_mut().map(|it| it as &mut dyn Policy);
-        crashes::solve(search, &reading, aims, model, self.with_doubtful).map_err(Error::search)
+        crashes::solve(search, &reading, aims, model, self.options.doubtful).map_err(Error::search)
     }
 
     pub fn apart(&self, setting: &Setting, lines: &[RangeInclusive<u32>]) -> Result<Apart, Error> {

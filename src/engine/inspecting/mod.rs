@@ -7,8 +7,11 @@ mod calls;
 mod findings;
 mod triggers;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
+
+use clap::ValueEnum;
 
 use super::environment::Environment;
 use super::{Error, Options, Partex, Project, Runtime, rounded, supervised};
@@ -27,14 +30,15 @@ pub(crate) fn open_package(path: &Path) -> Result<Package, Error> {
     Package::open(path).map_err(Error::package)
 }
 
+/// The same for a source tree that comes as texts, by their paths.
+pub(crate) fn package_of(texts: BTreeMap<String, String>) -> Result<Package, Error> {
+    Package::of_texts(texts).map_err(Error::package)
+}
+
 impl Partex {
-    pub(crate) fn inspect(
-        &self,
-        id: &str,
-        package: &Package,
-        stages: &[When],
-        options: &Options,
-    ) -> Result<Inspection, Error> {
+    pub(crate) fn inspect_package(&self, id: &str, package: &Package, options: &Options) -> Result<Inspection, Error> {
+        let is_wanted = |stage: &When| options.stages.is_empty() || options.stages.contains(stage);
+        let stages = &Vec::from_iter(When::value_variants().iter().copied().filter(is_wanted));
         let start = Instant::now();
         // A package's `.pyc` files suit the core interpreter, and numpy has no effects to hide.
         let (project, runtime) = (Some(Project(package.sources.clone())), Runtime::Core);

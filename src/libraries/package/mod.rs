@@ -84,6 +84,10 @@ impl Package {
         Ok(package)
     }
 
+    pub fn of_texts(texts: BTreeMap<String, String>) -> Result<Self, Refusal> {
+        Self::of(unpack::texts(texts)?)
+    }
+
     fn of(Contents { files, links }: Contents) -> Result<Self, Refusal> {
         let is_installed = files.keys().any(|path| path.split('/').next().is_some_and(|it| it.ends_with(".dist-info")));
         let files: BTreeMap<String, Vec<u8>> = (files.into_iter())

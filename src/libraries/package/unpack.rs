@@ -36,6 +36,13 @@ pub fn unpack(path: &Path) -> Result<Contents, Refusal> {
     Ok(Contents { files: without_a_common_folder(files.into_iter().collect()), links: Vec::new() })
 }
 
+pub fn texts(texts: BTreeMap<String, String>) -> Result<Contents, Refusal> {
+    archive::check_count(texts.len())?;
+    texts.keys().try_for_each(|path| archive::check_name(path))?;
+    let files = texts.into_iter().map(|(path, text)| (path, text.into_bytes())).collect();
+    Ok(Contents { files: without_a_common_folder(files), links: Vec::new() })
+}
+
 fn zip(path: &Path) -> Result<Vec<(String, Vec<u8>)>, Refusal> {
     let (mut archive, members) = Archive::open(path)?;
     archive::check_size(&members, MAX_KEPT_BYTES)?;

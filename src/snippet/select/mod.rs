@@ -26,6 +26,12 @@ pub enum Selection {
     Lines(RangeInclusive<u32>),
 }
 
+impl Selection {
+    pub fn name(&self) -> Option<&str> {
+        if let Self::Name(name) = self { Some(name) } else { None }
+    }
+}
+
 /// The file that an argument names, and the definition in it. A file that really has `::` in its name is just that.
 pub fn split(argument: &Path) -> (&Path, Option<&str>) {
     let parts = argument.to_str().and_then(|text| text.rsplit_once("::")).filter(|_| !argument.exists());
