@@ -6,6 +6,7 @@ LINTERS := $(TARGET)/linters
 # Where the benchmark installs the packages that its corpus lists.
 SITE := $(TARGET)/bench-site
 WHEELS := $(TARGET)/bench-wheels
+WHEEL_USER := $(abspath $(TARGET))/wheel-user
 
 PARTEX_TEST_MODEL ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/partex-test/smollm2-135m-instruct-q8_0.gguf
 export PARTEX_TEST_MODEL
@@ -20,9 +21,9 @@ export PARTEX_TEST_SCIENCE
 unexport SOURCE_DATE_EPOCH
 
 # The unit tests that start Python or load a model.
-SLOW_TESTS := sandbox::tests engine::fixtures model::policy::tests model::llama::inference
+SLOW_TESTS := sandbox::tests engine::fixtures engine::operations model::policy::tests model::llama::inference
 
-.PHONY: bench bench-speed bench-gains bench-site demo demo-model test quick lint bench-model measured-model setup test-model test-tools test-ray dist science test-science bench-science
+.PHONY: bench bench-speed bench-gains bench-site demo demo-model test quick lint bench-model measured-model setup test-model test-tools test-ray test-wheel dist science test-science bench-science
 
 demo: setup
 	cargo run $(PROFILE) -- run examples/stock_alert.py
@@ -79,8 +80,15 @@ test-ray: setup
 	PARTEX="$(abspath $(TARGET))/release/partex" "$(TARGET)/ray/bin/pytest" -p no:cacheprovider tests/ray
 
 dist: setup
-	cargo build $(PROFILE)
-	scripts/dist.sh "$(TARGET)/release/partex" "$(TARGET)/dist"
+	@scripts/setup.sh packaging "$(TARGET)/packaging"
+	scripts/dist.sh "$(TARGET)/packaging" "$(TARGET)/dist"
+
+# As its user has it: in an environment of its own, with no Rust on PATH.
+test-wheel: dist
+	@scripts/setup.sh wheel "$(WHEEL_USER)"
+	"$(WHEEL_USER)/bin/pip" install --quiet --no-index --force-reinstall "$(TARGET)"/dist/*.whl
+	PATH="$(WHEEL_USER)/bin:/usr/bin:/bin" PARTEX_HOME="$(abspath $(TARGET))/tmp/partex-home" \
+	    "$(WHEEL_USER)/bin/pytest" -p no:cacheprovider tests/wheel
 
 lint: setup
 	@scripts/setup.sh lint "$(LINTERS)"

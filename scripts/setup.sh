@@ -7,6 +7,9 @@
 #                        SmolLM2-Instruct of that size, converted from its published weights
 #   setup.sh tools DIR   Chromium and genhtml, and the tests' Python packages in a virtual environment at DIR
 #   setup.sh ray DIR     Ray, in a virtual environment at DIR
+#   setup.sh packaging DIR
+#                        maturin and auditwheel, in one
+#   setup.sh wheel DIR   what the tests of the wheel need, in one
 #   setup.sh science DIR the wheel of the science runtime, and the wheels that the tests import from
 set -eu
 root=$(dirname "$0")/..
@@ -119,6 +122,8 @@ case "${1:-} $#" in
     "model 4") for_model "$2" "$3" "$4" ;;
     "tools 2") for_tools "$2" ;;
     "ray 2") update_environment "$2" "$root/tests/ray/requirements.txt" ray ;;
+    "packaging 2") update_environment "$2" "$root/scripts/packaging.txt" auditwheel ;;
+    "wheel 2") update_environment "$2" "$root/tests/wheel/requirements.txt" nbclient ;;
     "science 2") for_science "$2" ;;
-    *) fail "usage: $0 build | lint DIR | model FILE SIZE QUANTIZATION | tools DIR | ray DIR | science DIR" ;;
+    *) fail "usage: $0 build | lint DIR | model FILE SIZE QUANTIZATION | tools DIR | ray DIR | packaging DIR | wheel DIR | science DIR" ;;
 esac

@@ -2,10 +2,13 @@
 //!
 //! Given a snippet with undefined names, missing files or missing libraries, [`Partex::run`] writes *prefixes*: short
 //! pieces of plain Python that run first and supply what the snippet lacks. [`Partex::exec`] runs a complete program
-//! as it is. All Python runs in CPython compiled to WASI, with no access to the host.
+//! as it is. [`Partex::diff`] compares two versions, [`Partex::check`] finds crashes, and [`Partex::inspect`] shows what
+//! a package would do. [`Code`] selects what they work on, and a [`Cancellation`] ends a call early.
+//!
+//! All Python runs in CPython compiled to WASI, with no access to the host.
 //!
 //! ```
-//! use partex::{Options, Partex};
+//! use partex::{Code, Options, Partex};
 //!
 //! let partex = Partex::open()?;
 //! let mut options = Options::default();
@@ -16,6 +19,9 @@
 //! assert!(report.prefixes[0].prefix.contains("name = "));
 //!
 //! assert_eq!(partex.exec("print(6 * 7)", &options)?.stdout, "42\n");
+//!
+//! let mean = Code::text("stats.py", "def mean(marks: list[float]):\n    return sum(marks) / len(marks)");
+//! assert_eq!(partex.check(&[mean], &options)?.findings[0].call, "mean([])");
 //!
 //! let error = partex.run("broken.py", "x = (", &options).unwrap_err();
 //! assert_eq!((error.kind(), error.line()), ("syntax", Some(1)));

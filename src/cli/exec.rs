@@ -57,22 +57,33 @@ fn succeeded(outcome: &Outcome) -> bool {
 
 /// Prints what Python would have, and then whatever Python could not have said.
 fn show(run: &Execution) -> Result<(), CommandError> {
-    run.notes.iter().for_each(|note| console::tell(&format!("note: {}\n", report::escape_lines(note))));
+    console::tell(&notes(run));
     console::relay(io::stdout(), &run.stdout)?;
     console::relay(io::stderr(), &run.stderr)?;
-    if run.dropped_output > 0 {
-        console::tell(&format!("note: {} more bytes of output were dropped\n", run.dropped_output));
-    }
+    console::tell(&afterword(run));
+    Ok(())
+}
+
+/// The same in one text.
+pub fn view(run: &Execution) -> String {
+    [notes(run), report::escape_lines(&run.stdout), report::escape_lines(&run.stderr), afterword(run)].concat()
+}
+
+fn notes(run: &Execution) -> String {
+    run.notes.iter().map(|note| format!("note: {}\n", report::escape_lines(note))).collect()
+}
+
+fn afterword(run: &Execution) -> String {
+    let dropped = (run.dropped_output > 0).then(|| format!("note: {} more bytes of output were dropped\n", run.dropped_output));
     let advice = match run.outcome.kind {
         OutcomeKind::OutOfFuel => "; --fuel allows more",
         OutcomeKind::TimedOut => "; --timeout allows more",
         _ => "",
     };
-    if !succeeded(&run.outcome) && !shows_its_exception(run) {
-        console::tell(&report::error(&format!("the program {}{advice}", run.outcome.phrase())));
-    }
-    run.thread_hazards.iter().for_each(|hazard| console::tell(&report::error(&report::thread_hazard(hazard))));
-    Ok(())
+    let is_untold = !succeeded(&run.outcome) && !shows_its_exception(run);
+    let ending = is_untold.then(|| format!("the program {}{advice}", run.outcome.phrase()));
+    let errors = ending.into_iter().chain(run.thread_hazards.iter().map(report::thread_hazard));
+    dropped.into_iter().chain(errors.map(|it| report::error(&it))).collect()
 }
 
 /// A deadlock has no traceback, and nor has a program that replaced `sys.excepthook`, or closed or filled its stream.

@@ -23,6 +23,7 @@ mod progress;
 mod replay;
 mod run;
 mod runtime;
+mod serve;
 
 mod suite;
 mod summary;
@@ -73,7 +74,9 @@ enum Command {
     Replay(replay::Replay),
     /// Serve these commands to a coding agent, over the Model Context Protocol
     Mcp(mcp::Mcp),
-    /// Total the results of batches
+    #[command(hide = true)]
+Serve,
+/// Total the results of batches
     Summary(summary::Summary),
     /// Download and list language models
     #[command(subcommand)]
@@ -114,7 +117,8 @@ pub fn main() -> ExitCode {
         Command::Mcp(mcp) => mcp.execute(),
         Command::Model(model) => model.execute(),
         Command::Runtime(runtime) => runtime.execute(),
-        Command::Doctor => doctor::execute(),
+        Command::Serve => serve::execute(),
+Command::Doctor => doctor::execute(),
         Command::Summary(summary) => summary.execute(),
         Command::Schema => console::show(&crate::schema::json_schema()).map(|()| Status::Done),
         Command::Completions { shell } => console::show(&completions(shell)).map(|()| Status::Done),

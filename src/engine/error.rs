@@ -49,7 +49,7 @@ impl Error {
         self.input.as_deref()
     }
 
-    pub(super) fn of_input((id, error): InputError) -> Self {
+    pub(crate) fn of_input((id, error): InputError) -> Self {
         Self { input: Some(id), ..error }
     }
 

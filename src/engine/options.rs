@@ -226,6 +226,18 @@ impl Options {
         Self { supervision, finder: Finder::default(), ..self.clone() }
     }
 
+    /// The same options, with what `earlier` has loaded of the same models and wheels.
+    pub(crate) fn reusing(mut self, earlier: &Self) -> Self {
+        if self.model == earlier.model {
+            self.model = earlier.model.clone();
+        }
+        let listing = |options: &Self| options.wheels.as_ref().map(|it| (it.clone(), it.0.fingerprint()));
+        if listing(&self) == listing(earlier) {
+            self.wheels = earlier.wheels.clone();
+        }
+        self
+    }
+
     /// The same options, whose progress is that of `subject`.
     pub(crate) fn about(&self, subject: &str) -> Self {
         let mut options = self.clone();

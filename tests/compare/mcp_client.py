@@ -9,6 +9,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 FEE = "def other():\n    pass\n\ndef fee(kind):\n    return 2 if kind == 'card' else 0\n"
+MEAN = "def mean(marks: list[float]) -> float:\n    return sum(marks) / len(marks)\n"
 SPIN = {"code": "while True: pass"}
 
 
@@ -19,7 +20,8 @@ async def call(session, tool, fails=False, **arguments):
 
 
 async def check_the_tools(session):
-    assert [tool.name for tool in (await session.list_tools()).tools] == ["run", "exec", "diff", "replay"]
+    names = [tool.name for tool in (await session.list_tools()).tools]
+    assert names == ["run", "exec", "diff", "replay", "check", "tests", "inspect"]
 
     run = await call(session, "run", code=FEE, name="fee", given="kind = 'card'")
     assert (run["statements"], run["cumulative"]) == (2, 1.0) and run["cost"]["runs"] > 0, run
@@ -34,6 +36,39 @@ async def check_the_tools(session):
     assert (await call(session, "replay", result=whole, code=FEE))["passed"]
 
 
+async def check_the_tools_for_modules(session):
+    [finding] = (await call(session, "check", code=MEAN))["findings"]
+    assert (finding["type"], finding["call"]) == ("ZeroDivisionError", "mean([])")
+
+    tests = await call(session, "tests", code=MEAN, module="stats")
+    assert tests["file"] == "test_stats.py" and "from stats import mean" in tests["text"], tests
+
+    noise = "".join(f"os.getenv('A{number}')\n" for number in range(30))
+    inspection = await call(session, "inspect", files={"setup.py": f"import os\n{noise}os.system('echo hi')"})
+    assert (inspection["effects"][0]["target"], inspection["effects"][0]["when"]) == ("echo hi", "install")
+    assert "outside" in (await call(session, "inspect", fails=True, files={"../a.py": "pass"}))["error"]["message"]
+
+
+async def check_the_project(session):
+    program = {"code": "import shop.stats; print(shop.stats.__doc__)"}
+    assert (await call(session, "exec", **program))["stdout"] == "None\n"
+    assert (await call(session, "check", path="shop"))["findings"][0]["id"] == "project/shop/stats.py::mean"
+
+    Path("project/shop/stats.py").write_text(f"'Edited'\n{MEAN.replace('len(marks)', '(len(marks) or 1)')}")
+    assert (await call(session, "exec", **program))["stdout"] == "Edited\n"
+    assert "findings" not in await call(session, "check", path="shop/stats.py::mean")
+    assert "from shop.stats import mean" in (await call(session, "tests", path="shop/stats.py"))["text"]
+    assert (await call(session, "inspect", path="shop"))["statements"] == 2
+    assert (await call(session, "run", code="pass", full=True))["made_with"]["seed"] == 0
+
+    Path("secret.py").write_text(MEAN.replace("mean", "from_the_host"))
+    Path("project/shop/link.py").symlink_to(Path("secret.py").resolve())
+    for tool in ("check", "tests", "inspect"):
+        for path in ("../secret.py", str(Path("secret.py").resolve()), "shop/link.py"):
+            assert "in the server's project" in (await call(session, tool, fails=True, path=path))["error"]["message"]
+    assert "from_the_host" not in str(await call(session, "check", path="shop"))
+
+
 async def check_the_guards(session):
     assert (await call(session, "run", fails=True, code="x = ("))["error"]["kind"] == "syntax"
     assert (await call(session, "run", fails=True, path="a.py"))["error"]["kind"] == "bad_arguments"
@@ -42,6 +77,7 @@ async def check_the_guards(session):
 
     own = Path("own.py").resolve()
     own.write_text("print('read from the host')")
+    assert "--project" in (await call(session, "check", fails=True, path=own.name))["error"]["message"]
     assert "from the host" not in str(await call(session, "run", code=own.name))
     assert (await call(session, "exec", code=f"open({str(own)!r})"))["outcome"]["type"] == "FileNotFoundError"
 
@@ -59,13 +95,24 @@ async def check_cancellation(session):
     assert (await call(session, "exec", code="print(1)"))["stdout"] == "1\n"
 
 
-async def main(partex, home):
-    flags = f"mcp --max-runs 200 --fuel {10**15} --timeout 3600 --max-seconds 3600"
-    server = StdioServerParameters(command=partex, args=flags.split(), env={"PARTEX_HOME": home})
+async def serve(partex, home, flags, *checks):
+    server = StdioServerParameters(command=partex, args=["mcp", *flags.split()], env={"PARTEX_HOME": home})
     async with asyncio.timeout(300), stdio_client(server) as streams, ClientSession(*streams) as session:
         await session.initialize()
-        for check in (check_the_tools, check_the_guards, check_cancellation):
+        for check in checks:
             await check(session)
+
+
+async def main(partex, home):
+    flags = f"--max-runs 200 --fuel {10**15} --timeout 3600 --max-seconds 3600"
+    await serve(partex, home, flags, check_the_tools, check_the_tools_for_modules, check_the_guards, check_cancellation)
+
+    Path("project/shop").mkdir(parents=True)
+    Path("project/shop/__init__.py").touch()
+    Path("project/shop/stats.py").write_text(MEAN)
+    for folder in (".", "project"):
+        Path(folder, "pyproject.toml").write_text("[tool.partex]\nseed = 5\n")
+    await serve(partex, home, "--project project", check_the_project)
 
 
 asyncio.run(main(*sys.argv[1:]))

@@ -1,5 +1,8 @@
 //! The library's operations. Each reads its files afresh, and has a clock of its own.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::Path;
 
 use super::error::InputError;
