@@ -74,7 +74,8 @@ fn notes(run: &Execution) -> String {
 }
 
 fn afterword(run: &Execution) -> String {
-    let dropped = (run.dropped_output > 0).then(|| format!("note: {} more bytes of output were dropped\n", run.dropped_output));
+    let dropped =
+        (run.dropped_output > 0).then(|| format!("note: {} more bytes of output were dropped\n", run.dropped_output));
     let advice = match run.outcome.kind {
         OutcomeKind::OutOfFuel => "; --fuel allows more",
         OutcomeKind::TimedOut => "; --timeout allows more",

@@ -75,8 +75,8 @@ enum Command {
     /// Serve these commands to a coding agent, over the Model Context Protocol
     Mcp(mcp::Mcp),
     #[command(hide = true)]
-Serve,
-/// Total the results of batches
+    Serve,
+    /// Total the results of batches
     Summary(summary::Summary),
     /// Download and list language models
     #[command(subcommand)]
@@ -118,7 +118,7 @@ pub fn main() -> ExitCode {
         Command::Model(model) => model.execute(),
         Command::Runtime(runtime) => runtime.execute(),
         Command::Serve => serve::execute(),
-Command::Doctor => doctor::execute(),
+        Command::Doctor => doctor::execute(),
         Command::Summary(summary) => summary.execute(),
         Command::Schema => console::show(&crate::schema::json_schema()).map(|()| Status::Done),
         Command::Completions { shell } => console::show(&completions(shell)).map(|()| Status::Done),

@@ -96,7 +96,8 @@ pub fn execute() -> Result<Status, CommandError> {
 impl Server {
     fn answer(&mut self, line: &[u8]) -> Result<Value, Error> {
         let Request { folder, flags, operation } = serde_json::from_slice(line).map_err(Error::bad_arguments)?;
-        env::set_current_dir(folder).map_err(|cause| Error::bad_arguments(format!("cannot enter the working folder: {cause}")))?;
+        env::set_current_dir(folder)
+            .map_err(|cause| Error::bad_arguments(format!("cannot enter the working folder: {cause}")))?;
         let options = operation.options(&flags).map_err(|error| match error {
             CommandError::Snippet(_, error) => error,
             CommandError::Other(message) => Error::bad_arguments(message),
@@ -119,12 +120,20 @@ impl Operation {
             Self::Exec(_) | Self::Inspect(_) => flags.search.budget.options()?,
             _ => flags.given.add_to(flags.finding.add_to(flags.search.options(jobs)?))?,
         };
-        Ok(Options { doubtful: flags.all, stages: flags.when, max_time: flags.search.budget.max_time(), jobs, ..options })
+        Ok(Options {
+            doubtful: flags.all,
+            stages: flags.when,
+            max_time: flags.search.budget.max_time(),
+            jobs,
+            ..options
+        })
     }
 
     fn perform(self, partex: &Partex, options: &Options) -> Result<Value, Error> {
         match self {
-            Self::Run([code]) => partex.run_code(&code.code()?, options).map(|it| reply(&it, &report::view(&it, WIDTH))),
+            Self::Run([code]) => {
+                partex.run_code(&code.code()?, options).map(|it| reply(&it, &report::view(&it, WIDTH)))
+            }
             Self::Exec([code]) => partex.exec_code(&code.code()?, options).map(|it| reply(&it, &exec::view(&it))),
             Self::Diff([old, new]) => {
                 let comparison = partex.diff(&old.code()?, &new.code()?, options)?;
@@ -137,7 +146,9 @@ impl Operation {
                 let view = String::from_iter(failures) + &report::check::view(&checked.record, &checked.files, WIDTH);
                 Ok(reply(&checked.record, &view))
             }
-            Self::Inspect([package]) => partex.inspect(package, options).map(|it| reply(&it, &report::inspection(&it, WIDTH))),
+            Self::Inspect([package]) => {
+                partex.inspect(package, options).map(|it| reply(&it, &report::inspection(&it, WIDTH)))
+            }
         }
     }
 }
@@ -154,7 +165,8 @@ fn reply(record: &impl Serialize, view: &str) -> Value {
 }
 
 fn refusal(error: &Error) -> Value {
-    let view = error.input().map_or_else(|| report::error(&error.to_string()), |id| report::rejection(id, error, WIDTH));
+    let view =
+        error.input().map_or_else(|| report::error(&error.to_string()), |id| report::rejection(id, error, WIDTH));
     json!({"error": {"kind": error.kind(), "id": error.input(), "line": error.line()}, "view": view})
 }
 

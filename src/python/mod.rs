@@ -1,5 +1,6 @@
 //! Python's surface: its syntax tree and its literals, read and written. Knows nothing else of ours.
 
+pub mod imports;
 mod installed;
 mod literal;
 mod names;

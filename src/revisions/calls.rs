@@ -6,13 +6,13 @@ use regex::bytes::Regex;
 
 use super::definitions::{self, Definition, Kind};
 use super::fault::Fault;
-use super::imports::{self, Binding};
 use super::module::Module;
 use super::planner::Planner;
 use super::revision::{Place, Revision};
 use super::users::class_named_for;
 use crate::analysis::library;
 use crate::compare::{Changes, Side};
+use crate::python::imports::{self, Binding};
 use crate::python::{self, Node};
 
 /// How a function is called.

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
-use super::imports;
 use crate::compare::Statements;
+use crate::python::imports;
 use crate::python::{self, Node};
 
 /// The name of the definition that has all the top-level code which belongs to no other.

@@ -6,8 +6,9 @@ use super::definitions::{Kind, SCRIPT};
 use super::fault::{Fault, UNDEFINED};
 use super::pairing::Id;
 use super::planner::Planner;
-use super::{calls, imports, loading};
+use super::{calls, loading};
 use crate::compare::Side;
+use crate::python::imports;
 
 /// Those that the old revision did not have.
 pub fn of(planner: &Planner) -> BTreeSet<Fault> {

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::definitions::Kind;
 use super::fault::{Fault, UNDEFINED};
-use super::imports::{self, Binding};
 use super::module::Module;
 use super::revision::Revision;
 use crate::analysis::library;
 use crate::compare::Side;
+use crate::python::imports::{self, Binding};
 use crate::python::{self, Literal, Node};
 
 /// Imports within imports are followed so deep.

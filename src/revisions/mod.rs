@@ -6,7 +6,6 @@ mod calls;
 mod definitions;
 mod fault;
 mod faults;
-mod imports;
 mod loading;
 mod module;
 mod pairing;

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::definitions::{self, Definition, Kind, Lines, SCRIPT};
-use super::imports::{self, Binding};
 use crate::analysis::library;
+use crate::python::imports::{self, Binding};
 use crate::python::{self, Tree};
 use crate::snippet::Snippet;
 

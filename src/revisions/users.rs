@@ -8,12 +8,12 @@ use indexmap::IndexMap;
 use regex::bytes::Regex;
 
 use super::definitions::{Definition, Kind};
-use super::imports::{self, Binding};
 use super::module::Module;
 use super::pairing::Files;
 use super::revision::{Place, Revision};
 use crate::analysis::library;
 use crate::compare::Side;
+use crate::python::imports::{self, Binding};
 use crate::python::{self, Node};
 
 const MAX_ALTERNATIVES: usize = 40;

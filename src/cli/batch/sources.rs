@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::json;
 use super::record::{Record, Records};
 use crate::cli::error::CommandError;
-use crate::cli::input::{self, STDIN_ID, is_dash};
+use crate::cli::input::{STDIN_ID, is_dash};
 use crate::python::Tree;
 use crate::snippet::{self, Format, Selection, Snippet, SnippetReader, Unusable};
 

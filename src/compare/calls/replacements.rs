@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::{Outline, library};
 use crate::compare::{Changes, Side, Version};
+use crate::python::imports;
 use crate::python::{self, Node};
 
 pub struct Replacements {
@@ -44,7 +45,7 @@ impl Replacements {
             let (other, other_line) = new.get(name).filter(|(other, _)| other != meaning)?;
             let users = [(Side::Old, line), (Side::New, other_line)].map(|(side, import)| {
                 let statements = outlines[side].statements.iter();
-                statements.filter(|(line, it)| *line != import && it.words.contains(*name)).map(|it| *it.0).collect()
+                statements.filter(|(line, it)| *line != import && it.words.contains(name)).map(|it| *it.0).collect()
             });
             (is_absent(Side::Old, meaning) || is_absent(Side::New, other))
                 .then(|| Rebound { meanings: [meaning.clone(), other.clone()], users })
@@ -91,16 +92,6 @@ fn changed(version: &Version, root: Node, outline: &Outline, lines: &BTreeSet<u3
 }
 
 /// Each name that an import binds, with what it stands for and the line.
-fn imported(root: Node<'_>) -> BTreeMap<&str, (String, u32)> {
-    let mut found = BTreeMap::new();
-    for statement in
-        root.descendants().into_iter().filter(|it| it.is("import_statement") || it.is("import_from_statement"))
-    {
-        let module = statement.field("module_name").map_or(String::new(), |it| format!("{}.", it.text()));
-        for name in statement.fields("name") {
-            let (real, alias) = (name.field("name").unwrap_or(name), name.field("alias").unwrap_or(name));
-            found.insert(alias.text(), (format!("{module}{}", real.text()), statement.line()));
-        }
-    }
-    found
+fn imported(root: Node) -> BTreeMap<String, (String, u32)> {
+    root.descendants().into_iter().flat_map(imports::bindings).map(|it| (it.name, (it.target, it.line))).collect()
 }

@@ -24,11 +24,11 @@ const RUNS_TO_A_LINE: u32 = 2;
 
 impl Inspector<'_> {
     pub(super) fn call_into(self, file: &SourceFile, loaded: &Environment) -> Result<Findings, Error> {
-        let mut findings = self.without_calls(file);
+        let (mut findings, source) = self.read(file);
         let module = Some(file.module.clone()).filter(|name| !name.is_empty());
         let options = &Options { module, ..self.options.about(&file.path) };
         let deadline = &options.supervision.deadline;
-        let Some(source) = self.source_of(file).ok().filter(|_| deadline.stop().is_none()) else { return Ok(findings) };
+        let Some(source) = source.filter(|_| deadline.stop().is_none()) else { return Ok(findings) };
         options.supervision.progress.report("reading");
         let sandbox = loaded.for_a_module(&source, options);
         match sandbox.and_then(|it| Ok((it.compile(&source).map_err(Error::internal)?, it))) {
@@ -48,20 +48,17 @@ impl Inspector<'_> {
         Ok(findings)
     }
 
-    /// Only its statements, as tree-sitter has them.
-    pub(super) fn without_calls(self, file: &SourceFile) -> Findings {
+    /// Its statements as tree-sitter has them, and its source if that can be read.
+    pub(super) fn read(self, file: &SourceFile) -> (Findings, Option<String>) {
         let mut findings = Findings::default();
-        match self.source_of(file) {
+        let source = self.options.reader().module(&file.bytes).map(|it| it.source);
+        match &source {
             Ok(source) => {
-                _ = findings.statements.insert(file.path.clone(), Outline::read(&source).code_lines().collect())
+                _ = findings.statements.insert(file.path.clone(), Outline::read(source).code_lines().collect())
             }
             Err(cause) => findings.unseen.push(Unseen::new(UnseenKind::Unreadable, &file.path, cause.to_string())),
         }
-        findings
-    }
-
-    fn source_of(self, file: &SourceFile) -> Result<String, Error> {
-        Ok(self.options.reader().module(&file.bytes).map_err(Error::unusable)?.source)
+        (findings, source.ok())
     }
 }
 

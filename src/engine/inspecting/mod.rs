@@ -84,7 +84,7 @@ impl Inspector<'_> {
         let files = workers.map(&self.package.scripts, |file| match &loaded {
             // Only a build runs such a file, and that has been done.
             Some(loaded) if file.when != When::Install => self.call_into(file, loaded),
-            _ => Ok(self.without_calls(file)),
+            _ => Ok(self.read(file).0),
         });
         files.into_iter().try_for_each(|file| file.map(|it| findings.add(it)))?;
         findings.cost.stopped_by = findings.cost.stopped_by.max(self.options.supervision.deadline.stop());

@@ -19,7 +19,8 @@ fn each_operation_takes_a_selection() {
     assert_eq!([code.clone(), code.clone().definition("one"), code.clone().lines(5..=5)].map(crashes), [1, 0, 1]);
 
     let edited = Code::text("new.py", MEAN.replace("return 1", "return 2"));
-    let verdict = |name| partex.diff(&code.clone().definition(name), &edited.clone().definition(name), &options).unwrap().verdict;
+    let verdict =
+        |name| partex.diff(&code.clone().definition(name), &edited.clone().definition(name), &options).unwrap().verdict;
     assert_eq!(["one", "mean"].map(verdict), [Verdict::Different, Verdict::NoDifferenceFound]);
 
     let error = partex.diff(&code, &edited.definition("three"), &options).unwrap_err();

@@ -3,12 +3,13 @@
 //! Each changed definition is compared in its own right, and not again for each one that calls it. One that has not
 //! changed is compared only if a name in it now means something else, and then only if it is among the first to use that.
 
+mod meanings;
+mod substitutes;
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
-use super::definitions::{Definition, Kind, Lines, Piece, SCRIPT};
+use super::definitions::{Definition, Kind, Lines, Piece};
 use super::module::Module;
 use super::pairing::{self, Id, Pairing};
 use super::respell::respelled;
@@ -16,14 +17,10 @@ use super::revision::{Place, Revision};
 use super::scope::Scope;
 use super::task::{Part, Task};
 use crate::compare::{Changes, Side};
-use crate::python;
+use meanings::Cause;
 
 /// How many of the definitions that use one changed name are compared.
 const MAX_USERS: usize = 3;
-
-/// The special methods that a class has without defining them, or that change what its others do.
-const IMPLIED_METHODS: &str =
-    "init new post_init eq ne hash repr str format bool getattr getattribute setattr delattr init_subclass";
 
 pub struct Planner<'a> {
     pub revisions: [&'a Revision; 2],
@@ -35,20 +32,6 @@ pub struct Planner<'a> {
     pub scope: &'a Scope,
     /// Where each old definition is now, by either of its names.
     destinations: HashMap<Place, Place>,
-}
-
-/// What a global name stands for.
-#[derive(PartialEq)]
-enum Meaning {
-    Own(Place),
-    /// `os.path`
-    Outside(String),
-}
-
-/// A reason to compare a definition that has not changed: the name that it uses, and the lines that are at issue.
-struct Cause {
-    name: String,
-    lines: Changes,
 }
 
 impl<'a> Planner<'a> {
@@ -200,101 +183,6 @@ impl<'a> Planner<'a> {
         lines
     }
 
-    /// The names in a definition that now stand for something else.
-    fn causes(&self, ids: [Id; 2]) -> Vec<Cause> {
-        let modules = Side::BOTH.map(|side| &*self.run[ids[side].file][side]);
-        let [old, new] = Side::BOTH.map(|side| self.definition(side, ids[side]));
-        let cause = |name: &str, mut lines: Changes| {
-            for (side, user) in Side::BOTH.into_iter().zip([old, new]) {
-                let uses = [&user.uses.names, &user.uses.attributes, &user.uses.in_annotations];
-                lines.lines[side].extend(uses.iter().find_map(|it| user.statements.start_of(*it.get(name)?)));
-            }
-            Cause { name: name.to_owned(), lines }
-        };
-        let bindings =
-            |name: &str| Changes { lines: modules.map(|it| it.lines_binding(name).map(|it| *it.start()).collect()) };
-
-        let is_rebound = |name: &&String| old.uses.names.contains_key(*name) && !self.mean_the_same(modules, name);
-        let is_newly_undefined = |name: &&String| {
-            let fails = |module: &Module, user: &Definition| {
-                user.uses.in_annotations.contains_key(*name) && module.lacks(name) && module.evaluates_annotations()
-            };
-            fails(modules[Side::New], new) && !fails(modules[Side::Old], old)
-        };
-        let names =
-            new.uses.names.keys().filter(is_rebound).chain(new.uses.in_annotations.keys().filter(is_newly_undefined));
-        let mut causes = Vec::from_iter(names.map(|name| cause(name, bindings(name))));
-
-        let file = ids[Side::New].file;
-        let globals = new.uses.names.keys().map(|name| (name, self.holder_of(file, None, name)));
-        let members = new
-            .uses
-            .attributes
-            .keys()
-            .map(|name| (name, new.owner().and_then(|it| self.holder_of(file, Some(it), name))));
-        for (name, holder) in globals.chain(members) {
-            let other = holder.filter(|it| *it != ids[Side::New]).and_then(|it| self.pair_of(Side::New, it));
-            let lines =
-                other.filter(|it| it[Side::Old].file == ids[Side::Old].file).map(|it| self.changes_to(it, name));
-            causes.extend(lines.filter(|it| !it.is_empty()).map(|lines| cause(name, lines)));
-        }
-        causes
-    }
-
-    /// The definition of the new revision that gives a global name, or a member of a class, its value.
-    fn holder_of(&self, file: usize, class: Option<&str>, name: &str) -> Option<Id> {
-        let own = class.map_or_else(|| name.to_owned(), |class| format!("{class}.{name}"));
-        self.id_of(Side::New, file, &own).or_else(|| self.id_of(Side::New, file, class.unwrap_or(SCRIPT)))
-    }
-
-    /// Those changes of a definition that the users of `name` have to be compared for.
-    fn changes_to(&self, ids: [Id; 2], name: &str) -> Changes {
-        let holder = self.definition(Side::New, ids[Side::New]);
-        match holder.kind {
-            Kind::Function if !self.is_a_helper(Side::New, ids[Side::New]) => Changes::default(),
-            _ if holder.own_name() == name => self.changes(ids),
-            _ => self.changes(ids).filtered(|side, line| {
-                let pieces = &self.definition(side, ids[side]).pieces;
-                pieces.iter().any(|piece| piece.lines.contains(&line) && piece.binds.iter().any(|it| it == name))
-            }),
-        }
-    }
-
-    fn mean_the_same(&self, modules: [&Module; 2], name: &str) -> bool {
-        let [old, new] = Side::BOTH.map(|side| self.meanings(side, modules[side], name));
-        let moved = |meaning| match meaning {
-            Meaning::Own(place) => Meaning::Own(self.destination(place)),
-            outside => outside,
-        };
-        old.into_iter().map(moved).eq(new)
-    }
-
-    fn destination(&self, old: Place) -> Place {
-        let with_its_file = || {
-            let file = self.destinations.get(&Place { name: SCRIPT.to_owned(), ..old.clone() });
-            Place { path: file.map_or(&old.path, |it| &it.path).clone(), name: old.name.clone() }
-        };
-        self.destinations.get(&old).cloned().unwrap_or_else(with_its_file)
-    }
-
-    /// A name that a file does not bind may come from any module that it imports everything from.
-    fn meanings(&self, side: Side, module: &Module, name: &str) -> Vec<Meaning> {
-        let revision = self.revisions[side];
-        let imported = |target: &str| {
-            let place = revision.locate(&module.path, target).map(|it| revision.origin(it.clone()).unwrap_or(it));
-            place.map_or_else(|| Meaning::Outside(target.to_owned()), Meaning::Own)
-        };
-        let is_bound = module.names.contains(name);
-        let is_starred = !is_bound && crate::analysis::library::builtin(name).is_none();
-        let imports = module.imports_of(if is_starred { "*" } else { name });
-        let mut meanings = Vec::from_iter(imports.map(|it| imported(&it.target)));
-        meanings.dedup();
-        if is_bound && (meanings.is_empty() || module.definitions.contains_key(name)) {
-            meanings.push(Meaning::Own(Place { path: module.path.clone(), name: name.to_owned() }));
-        }
-        meanings
-    }
-
     fn task(&self, ids: [Id; 2], causes: &[Cause]) -> Task {
         let mut must_run = self.changes(ids);
         causes.iter().for_each(|cause| must_run.extend(&cause.lines));
@@ -339,81 +227,5 @@ impl<'a> Planner<'a> {
                 .chain(headers)
                 .collect()
         })
-    }
-
-    /// Compares a definition that only one side has with what the other has in its place.
-    fn replacement(&self, side: Side, id: Id) -> Option<Task> {
-        let own = self.definition(side, id);
-        let (other, focus) = self.substitute(side, id).filter(|(_, focus)| !focus.is_empty())?;
-        let substitute = Part { name: own.name.clone(), ..self.part(side.other(), other, focus) };
-        let parts = side.with_other(self.part(side, id, own.extent.clone()), substitute);
-        let must_run = Changes { lines: side.with_other(own.statements.lines().collect(), BTreeSet::new()) };
-        Some(Task { parts, must_run: Some(must_run), in_helpers: Changes::default() })
-    }
-
-    /// What the other side has for the name of such a definition: an import, an alias, or an inherited method. It has no
-    /// lines if a task for top-level code has them.
-    fn substitute(&self, side: Side, id: Id) -> Option<(Id, Vec<Lines>)> {
-        let (own, other) = (self.definition(side, id), side.other());
-        let Some(owner) = pairing::owner(&self.files, side, id) else {
-            let (module, script) = (&self.run[id.file][other], self.id_of(other, id.file, SCRIPT)?);
-            let is_in_the_script = own.kind == Kind::Variable && module.imports_of(&own.name).next().is_none();
-            let lines = module.lines_binding(&own.name).filter(|_| !is_in_the_script);
-            return module.names.contains(&own.name).then(|| (script, lines.collect()));
-        };
-        let class_id = self.pairing.partner(side, owner).filter(|_| own.kind == Kind::Function)?;
-        let (module, class) = (self.files[class_id.file][other], self.as_written(other, class_id));
-        let name = own.own_name();
-        let inherited = self.revisions[other].ancestry(module, class).having(name);
-        let is_special = python::is_dunder(name)
-            && (side == Side::Old || IMPLIED_METHODS.split(' ').any(|it| it == name.trim_matches('_')));
-        let calls_its_base = own.uses.names.contains_key("super") && own.uses.attributes.contains_key(name);
-        let attributes = Vec::from_iter(class.pieces.iter().filter(|it| it.binds.iter().any(|it| it == name)));
-        let nearby = inherited.filter(|(home, _)| home.path == module.path);
-        let nearby = nearby.and_then(|(_, base)| module.definitions.get(&format!("{}.{name}", base.name)));
-        let pieces = class
-            .pieces
-            .first()
-            .into_iter()
-            .chain(attributes.iter().copied())
-            .chain(nearby.into_iter().flat_map(|it| &it.pieces));
-        let has_one = inherited.is_some() || is_special || calls_its_base || !attributes.is_empty();
-        has_one.then(|| (class_id, pieces.map(|it| it.lines.clone()).collect()))
-    }
-
-    /// For imports that matter though the file may not use them: one that now fails, and one that hands on another
-    /// function under the same name.
-    fn import_tasks(&self, file: usize) -> Vec<Task> {
-        let (modules, mut tasks) = (self.files[file], Vec::new());
-        let new = modules[Side::New];
-        let last_of_each = IndexMap::<_, _>::from_iter(new.imports.iter().map(|it| (&it.name, it))).into_values();
-        for import in last_of_each.filter(|it| self.scope.has(&new.path, SCRIPT) && it.name != "*") {
-            let is_used = new.definitions.values().any(|it| it.uses.names.contains_key(&import.name));
-            if is_used || self.mean_the_same(modules, &import.name) {
-                continue;
-            }
-            let part = |side: Side| {
-                let Meaning::Own(Place { path, name }) = self.meanings(side, modules[side], &import.name).pop()? else {
-                    return None;
-                };
-                let module = self.revisions[side].shared_module(&path).filter(|_| path != modules[side].path)?;
-                let focus = Some(module.definitions.get(&name).filter(|_| name != SCRIPT)?.extent.clone());
-                Some(Part { name, module, focus })
-            };
-            let was_imported = modules[Side::Old].imports_of(&import.name).any(|it| it.target == import.target);
-            let parts = match Side::BOTH.map(part) {
-                [Some(old), Some(new)] if old.snippet().source != new.snippet().source => [old, new],
-                _ if !was_imported && self.revisions[Side::New].lacks(&new.path, &import.loaded) == Some(true) => {
-                    let lines = [Vec::new(), vec![import.line..=import.line]];
-                    Side::BOTH.map(|side| self.part(side, Id { file, index: 0 }, lines[side].clone()))
-                }
-                [None, _] | [_, None] if modules[Side::Old].imports_of(&import.name).next().is_some() => {
-                    modules.map(|module| Part::exporting(module, &import.name))
-                }
-                _ => continue,
-            };
-            tasks.push(Task { parts, must_run: None, in_helpers: Changes::default() });
-        }
-        tasks
     }
 }

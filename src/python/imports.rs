@@ -1,6 +1,7 @@
 //! The names that a file's imports bind.
 
-use crate::python::Node;
+use super::installed::top_level;
+use super::syntax::Node;
 
 /// One name that an import binds. That of `from a import *` is `*`.
 #[derive(Clone)]
@@ -36,7 +37,7 @@ pub fn bindings(statement: Node) -> Vec<Binding> {
             let each = names().map(|(module, alias)| match alias {
                 Some(alias) => binding(&alias, module),
                 None => {
-                    let top = crate::python::top_level(&module).to_owned();
+                    let top = top_level(&module).to_owned();
                     Binding { loaded: module, ..binding(&top, top.clone()) }
                 }
             });
