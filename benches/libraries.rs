@@ -1,4 +1,4 @@
-//! Prints the speed table of docs/libraries.md. Each figure is a ratio of two things measured in this one run.
+//! Prints the libraries' ratios of docs/results.md. Each figure is a ratio of two things measured in this one run.
 //!
 //! `make bench-science` runs it. `PYTHON` names a native interpreter that has pandas.
 

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/model.md: what a model gains, and what it costs.
+"""Prints the tables of docs/results.md on what a model gains, and what it costs.
 
     python3 benches/models.py PART PARTEX CORPUS JUDGE SITE MODEL...
 

@@ -1,4 +1,4 @@
-//! The walk through docs/air-gap.md, in a network namespace that has no route and not even a loopback.
+//! The kit of docs/install.md, in a network namespace that has no route and not even a loopback.
 
 use std::fs;
 use std::process::Command;
