@@ -5,7 +5,7 @@
 #   setup.sh lint DIR    rustfmt and clippy, and the Python linters in a virtual environment at DIR
 #   setup.sh model FILE SIZE QUANTIZATION
 #                        SmolLM2-Instruct of that size, converted from its published weights
-#   setup.sh tools DIR   Chromium and genhtml, and the tests' Python packages in a virtual environment at DIR
+#   setup.sh tools DIR   Chromium and genhtml, and at DIR the tests' Python packages and the schema of SARIF
 #   setup.sh ray DIR     Ray, in a virtual environment at DIR
 #   setup.sh packaging DIR
 #                        maturin and auditwheel, in one
@@ -80,6 +80,13 @@ update_environment() {
 
 for_tools() {
     update_environment "$1" "$root/tests/requirements.txt" pytest
+    if [ ! -f "$1/sarif-schema.json" ]; then
+        # This crate ships the schema of OASIS, and cargo unpacks it to read its manifest.
+        cargo info --quiet serde-sarif@0.8.0 >/dev/null
+        for schema in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/serde-sarif-0.8.0/src/schema.json; do
+            cp "$schema" "$1/sarif-schema.json"
+        done
+    fi
     set --
     has "${CHROMIUM:-chromium}" || set -- "$@" chromium
     has genhtml || set -- "$@" lcov

@@ -17,6 +17,7 @@ mod pull;
 mod science;
 mod shards;
 mod suites;
+mod teams;
 mod threads;
 
 use std::io::{BufRead, BufReader, Write};

@@ -1,13 +1,14 @@
 //! `partex check`
 
 use std::path::{Path, PathBuf};
-
 use std::{fs, io};
 
 use super::error::CommandError;
+use super::exclusion_flags::ExclusionFlags;
 use super::flags::BudgetFlags;
+use super::format::{self, FormatFlags};
 use super::model_flags::NamedModelFlags;
-
+use super::settings::SettingsFlags;
 use super::{Status, console, git, input, output, progress, supervising};
 use crate::engine::{self, Attempt, Checked, CheckedFile, FileToCheck, Options};
 use crate::report::{self, check};
@@ -21,7 +22,7 @@ Examples:
   partex check shop/ --pytest test_crashes.py  write the findings as failing tests";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("format", format::without_markdown))]
 pub struct Check {
     /// Python files, folders, or FILE::NAME for one definition
     #[arg(value_name = "PATH", required_unless_present = "git")]
@@ -39,9 +40,12 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     pytest: Option<PathBuf>,
 
-    /// Print the result as one line of JSON
+    /// Pass over tests and excluded files even if they are named, as they are by a hook
     #[arg(long)]
-    json: bool,
+    force_exclude: bool,
+
+    #[command(flatten)]
+    format: FormatFlags,
 
     /// Files, or functions of one, to work on at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -52,17 +56,24 @@ pub struct Check {
 
     #[command(flatten)]
     model: NamedModelFlags,
+
+    #[command(flatten)]
+    exclusions: ExclusionFlags,
+
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 impl Check {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
-        input::with_error_record(self.check(), self.json)
+        self.format.with_failure(self.check())
     }
 
     fn check(&self) -> Result<Status, CommandError> {
         let jobs = supervising::jobs(self.jobs);
-        let options = self.model.add_to(self.budget.options()?, jobs)?;
-        let options = Options { finds_project: true, doubtful: self.all, ..options };
+        let options = self.exclusions.add_to(self.model.add_to(self.budget.options()?, jobs)?)?;
+        let mut options = Options { finds_project: true, doubtful: self.all, ..options };
+        options.excluded.is_forced = self.force_exclude;
         self.pytest.as_deref().map(check_replaceable).transpose()?;
         let partex = progress::sandbox()?;
         let options = supervising::supervised(options, self.budget.max_time(), jobs);
@@ -73,11 +84,11 @@ impl Check {
         for (id, error) in errors.iter().filter(|(_, error)| !error.is_stop()) {
             console::tell(&report::rejection(id, error, console::width(io::stderr())));
         }
-        match self.json {
-            true => console::show_json(&record)?,
-            false if checked.is_empty() && errors.iter().any(|(_, error)| !error.is_stop()) => {}
-            false => console::show(&check::view(&record, &checked, console::width(io::stdout())))?,
-        }
+        let has_only_errors = checked.is_empty() && errors.iter().any(|(_, error)| !error.is_stop());
+        let view = || {
+            if has_only_errors { String::new() } else { check::view(&record, &checked, console::width(io::stdout())) }
+        };
+        self.format.show(&record, || check::diagnostics(&record, &checked), view)?;
         self.pytest.as_deref().map(|path| write_tests(path, &checked)).transpose()?;
         Ok(match (record.findings.is_empty(), errors.is_empty()) {
             (false, _) => Status::CheckFailed,

@@ -27,7 +27,7 @@ pub fn relay(stream: impl Write + IsTerminal, text: &str) -> Result<(), CommandE
 
 /// Prints a styled message to standard error. If that fails, there is nowhere left to say so.
 pub fn tell(message: &str) {
-    _ = anstream::stderr().write_all(message.as_bytes());
+    _ = anstream::stderr().write_all(report::without_commands(message).as_bytes());
 }
 
 pub fn json_line(record: &impl Serialize) -> Result<Vec<u8>, CommandError> {

@@ -3,12 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use serde::Serialize;
-
 use super::error::CommandError;
+use super::exclusion_flags::ExclusionFlags;
 use super::flags::BudgetFlags;
+use super::format::{Format, FormatFlags};
 use super::library_flags::FindingFlags;
 use super::model_flags::NamedModelFlags;
+use super::settings::SettingsFlags;
 use super::{Status, console, git, input, progress, supervising};
 use crate::engine::{Change, Error};
 use crate::report::{self, Form};
@@ -41,13 +42,8 @@ pub struct Diff {
     #[arg(long)]
     details: bool,
 
-    /// How to print the result
-    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
-    format: Format,
-
-    /// Print the result as one line of JSON
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
+    #[command(flatten)]
+    format: FormatFlags,
 
     /// Functions to work on at once, with --git [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -61,17 +57,12 @@ pub struct Diff {
 
     #[command(flatten)]
     finding: FindingFlags,
-}
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// For a terminal
-    #[default]
-    Text,
-    /// To post on a pull request
-    Markdown,
-    /// The same as --json
-    Json,
+    #[command(flatten)]
+    exclusions: ExclusionFlags,
+
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 impl Diff {
@@ -81,7 +72,7 @@ impl Diff {
             [old, new] if !(input::is_dash(old) && input::is_dash(new)) => self.between([old, new]),
             _ => Err(CommandError::Other("name two versions to compare, OLD and NEW, or give --git REV".to_owned())),
         };
-        let verdict = input::with_error_record(verdict, self.format() == Format::Json)?;
+        let verdict = self.format.with_failure(verdict)?;
         Ok(if verdict == Verdict::NoDifferenceFound { Status::Done } else { Status::CheckFailed })
     }
 
@@ -95,13 +86,14 @@ impl Diff {
         let comparison = partex.diff_versions(versions, &options);
         bar.finish_and_clear();
         let comparison = comparison?;
-        self.show(&comparison, |form| report::comparison(&comparison, form))?;
+        let diagnostics = || report::comparison_diagnostics(&comparison);
+        self.format.show(&comparison, diagnostics, || report::comparison(&comparison, self.form()))?;
         Ok(comparison.verdict)
     }
 
     fn revisions(&self) -> Result<Verdict, CommandError> {
         let jobs = supervising::jobs(self.jobs);
-        let options = self.finding.add_to(self.model.add_to(self.search.options()?, jobs)?);
+        let options = self.exclusions.add_to(self.finding.add_to(self.model.add_to(self.search.options()?, jobs)?))?;
         let change = git::read(self.git.as_deref(), self.staged, &self.paths, &options)?;
         let change = Change { time: self.search.max_time().unwrap_or(change.time), jobs, ..change };
         let partex = progress::sandbox()?;
@@ -109,26 +101,22 @@ impl Diff {
         let failed = |error: Error| CommandError::Other(error.to_string());
         let plan = change.plan().map_err(failed)?;
         let bar = progress::comparisons(&options, plan.tasks.len());
+        let old_label = change.old_label.clone();
         let compared = partex.diff_revisions(change, plan, options, || bar.inc(1));
         bar.finish_and_clear();
         let (all, errors) = compared.map_err(failed)?;
         for (id, error) in errors.iter().filter(|(_, error)| !error.is_stop()) {
             console::tell(&report::rejection(id, error, console::width(io::stderr())));
         }
-        self.show(&all, |form| report::change_set(&all, form))?;
+        let diagnostics = || report::change_set_diagnostics(&all, &old_label);
+        self.format.show(&all, diagnostics, || report::change_set(&all, self.form()))?;
         Ok(all.verdict)
     }
 
-    fn format(&self) -> Format {
-        if self.json { Format::Json } else { self.format }
-    }
-
-    fn show(&self, record: &impl Serialize, view: impl Fn(Form) -> String) -> Result<(), CommandError> {
-        let (details, width) = (self.details, console::width(io::stdout()));
-        match self.format() {
-            Format::Text => console::show(&view(Form::Text { details, width })),
-            Format::Markdown => console::show(&view(Form::Markdown { details })),
-            Format::Json => console::show_json(record),
+    fn form(&self) -> Form {
+        match self.format.chosen() {
+            Format::Markdown => Form::Markdown { details: self.details },
+            _ => Form::Text { details: self.details, width: console::width(io::stdout()) },
         }
     }
 }

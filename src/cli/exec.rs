@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::error::CommandError;
 use super::flags::LimitFlags;
+use super::settings::SettingsFlags;
 use super::{Status, console, input, progress};
 use crate::engine::Named;
 use crate::report;
@@ -29,6 +30,9 @@ pub struct Exec {
 
     #[command(flatten)]
     limits: LimitFlags,
+
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 impl Exec {

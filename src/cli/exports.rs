@@ -8,7 +8,8 @@ use indexmap::IndexSet;
 use super::error::CommandError;
 use super::flags::PageFlags;
 use super::output::{check_apart, unwritable};
-use crate::report::{self, export, html};
+use super::tracefile::Tracefile;
+use crate::report::{export, html};
 use crate::schema::Report;
 
 /// How many of the effects that stop an export are named.
@@ -44,7 +45,11 @@ impl Exports {
 
     pub fn write(&self, result: &Report) -> Result<(), CommandError> {
         self.pages.html.iter().try_for_each(|path| write(path, &html::page(result)))?;
-        self.pages.lcov.iter().try_for_each(|path| write(path, &report::lcov(result)))?;
+        if let Some(path) = &self.pages.lcov {
+            let mut tracefile = Tracefile::default();
+            tracefile.add(result);
+            write(path, &tracefile.finish())?;
+        }
         if (self.out.is_some() || self.pytest.is_some()) && !self.allow_effects {
             check_harmless(result)?;
         }

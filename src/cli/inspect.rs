@@ -1,17 +1,18 @@
 //! `partex inspect`
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
 use super::error::CommandError;
 use super::flags::BudgetFlags;
+use super::format::{self, FormatFlags};
 use super::output::check_apart;
-use super::{Status, console, exports, input, progress, supervising};
+use super::{Status, console, exports, progress, supervising};
 use crate::engine::{self, Error, Options, Runtime};
-use crate::report;
 use crate::schema::{Concern, Inspection, When};
+use crate::{libraries, report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,13 +23,13 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = hiding(["project", "runtime"]))]
+#[command(mut_arg("format", format::without_markdown))]
 pub struct Inspect {
     /// A wheel, an sdist, a zip file or a folder
     package: PathBuf,
 
-    /// Print the report as one line of JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: FormatFlags,
 
     /// Also write a page that needs no other file and makes no request
     #[arg(long, value_name = "FILE")]
@@ -65,12 +66,9 @@ impl Inspect {
         self.html.iter().try_for_each(|page| check_apart(page, std::slice::from_ref(&self.package)))?;
         let id = self.package.display().to_string();
         let inspection = self.inspection(&id, options).map_err(|error| CommandError::Snippet(id, error));
-        let inspection = input::with_error_record(inspection, self.json)?;
-        if self.json {
-            console::show_json(&inspection)?;
-        } else {
-            console::show(&report::inspection(&inspection, console::width(io::stdout())))?;
-        }
+        let inspection = self.format.with_failure(inspection)?;
+        let diagnostics = || report::inspection_diagnostics(&inspection, self.folder().as_deref(), &self.fail_on);
+        self.format.show(&inspection, diagnostics, || report::inspection(&inspection, console::width(io::stdout())))?;
         self.html.iter().try_for_each(|page| exports::write(page, &report::html::inspection(&inspection)))?;
         let failures = self.failures(&inspection);
         failures.iter().for_each(|failure| console::tell(&report::error(failure)));
@@ -86,6 +84,16 @@ impl Inspect {
         let inspection = partex.inspect_package(id, &package, &options);
         bar.finish_and_clear();
         inspection
+    }
+
+    /// What the paths in the report are relative to, unless they are inside an archive.
+    fn folder(&self) -> Option<PathBuf> {
+        if !self.package.is_dir() {
+            let is_source = self.package.extension().is_some_and(|it| it == "py" || it == "pth");
+            return self.package.parent().filter(|_| is_source).map(Path::to_owned);
+        }
+        let folder = self.package.canonicalize().ok()?;
+        Some(folder.parent().filter(|_| libraries::is_package(&folder)).unwrap_or(&folder).to_owned())
     }
 
     fn failures(&self, inspection: &Inspection) -> Vec<String> {

@@ -2,13 +2,16 @@
 
 mod batch;
 mod check;
+mod checkout;
 mod console;
 mod diff;
 mod doctor;
 mod error;
+mod exclusion_flags;
 mod exec;
 mod exports;
 mod flags;
+mod format;
 mod git;
 mod given;
 mod input;
@@ -24,16 +27,20 @@ mod replay;
 mod run;
 mod runtime;
 mod serve;
-
+mod settings;
 mod suite;
 mod summary;
 mod supervising;
 mod totals;
+mod tracefile;
 mod trajectory;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use error::CommandError;
+use settings::ParseError;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,7 +100,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// How a command ends. A [`error::CommandError`] is told, and then counts as `Failed`.
+/// How a command ends. A [`CommandError`] is told, and then counts as `Failed`.
 #[derive(Clone, Copy)]
 enum Status {
     Done = 0,
@@ -105,7 +112,20 @@ enum Status {
 
 /// The whole of the `partex` binary.
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let result = match settings::parse::<Cli>(std::env::args_os()) {
+        Ok(cli) => execute(cli.command),
+        Err(ParseError::Usage(usage)) => usage.exit(),
+        Err(ParseError::Settings(error)) => Err(error),
+    };
+    let status = result.unwrap_or_else(|error| {
+        console::tell(&error.view(console::width(std::io::stderr())));
+        Status::Failed
+    });
+    ExitCode::from(if supervising::was_interrupted() { Status::Interrupted } else { status } as u8)
+}
+
+fn execute(command: Command) -> Result<Status, CommandError> {
+    match command {
         Command::Run(run) => run.execute(),
         Command::Batch(batch) => batch.execute(),
         Command::Tests(tests) => tests.execute(),
@@ -122,12 +142,7 @@ pub fn main() -> ExitCode {
         Command::Summary(summary) => summary.execute(),
         Command::Schema => console::show(&crate::schema::json_schema()).map(|()| Status::Done),
         Command::Completions { shell } => console::show(&completions(shell)).map(|()| Status::Done),
-    };
-    let status = result.unwrap_or_else(|error| {
-        console::tell(&error.view(console::width(std::io::stderr())));
-        Status::Failed
-    });
-    ExitCode::from(if supervising::was_interrupted() { Status::Interrupted } else { status } as u8)
+    }
 }
 
 /// Made in memory first, since clap panics if it cannot write.

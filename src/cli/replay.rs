@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::error::CommandError;
 use super::library_flags::{FindingFlags, FolderFlags};
+use super::settings::SettingsFlags;
 use super::{Status, console, input, lines, progress};
 use crate::engine::{self, Error, Options};
 use crate::report;
@@ -37,6 +38,9 @@ pub struct Replay {
 
     #[command(flatten)]
     finding: FindingFlags,
+
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 impl Replay {

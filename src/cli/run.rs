@@ -11,6 +11,7 @@ use super::exports::Exports;
 use super::flags::{self, SearchFlags};
 use super::given::GivenFlags;
 use super::library_flags::FindingFlags;
+use super::settings::SettingsFlags;
 use super::trajectory::Trajectory;
 use super::{Status, console, input, model_flags, progress, supervising};
 use crate::engine::{Coverage, Named};
@@ -59,6 +60,9 @@ pub struct Run {
 
     #[command(flatten)]
     finding: FindingFlags,
+
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 impl Run {

@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use super::error::CommandError;
 use super::flags::PageFlags;
 use super::output::{check_apart, unwritable};
+use super::tracefile::Tracefile;
+use crate::report::Summary;
 use crate::report::html::Index;
-use crate::report::{self, Summary};
 use crate::schema::ResultLine;
 
 pub struct Totals {
     summary: Summary,
     html: Option<(Draft, Index)>,
-    lcov: Option<Draft>,
+    lcov: Option<(Draft, Tracefile)>,
 }
 
 impl Totals {
@@ -26,7 +27,7 @@ impl Totals {
         Ok(Self {
             summary: Summary::default(),
             html: html.map(|draft| (draft, Index::default())),
-            lcov: draft(&pages.lcov)?,
+            lcov: draft(&pages.lcov)?.map(|draft| (draft, Tracefile::default())),
         })
     }
 
@@ -35,8 +36,8 @@ impl Totals {
         if let Some((draft, index)) = &mut self.html {
             draft.add(&index.add(entry));
         }
-        if let (Some(draft), Some(report)) = (&mut self.lcov, entry.report()) {
-            draft.add(&report::lcov(report));
+        if let (Some((_, tracefile)), Some(report)) = (&mut self.lcov, entry.report()) {
+            tracefile.add(report);
         }
     }
 
@@ -50,7 +51,10 @@ impl Totals {
             draft.add(&index.finish(&self.summary));
             draft.publish()?;
         }
-        self.lcov.map(Draft::publish).transpose()?;
+        if let Some((mut draft, tracefile)) = self.lcov {
+            draft.add(&tracefile.finish());
+            draft.publish()?;
+        }
         Ok(self.summary)
     }
 }

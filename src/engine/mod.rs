@@ -8,6 +8,7 @@ mod comparing;
 mod coverage;
 mod environment;
 mod error;
+mod exclusions;
 #[cfg(test)]
 mod fixtures;
 mod inspecting;
@@ -39,6 +40,7 @@ pub(crate) use comparing::Home;
 pub(crate) use coverage::Coverage;
 pub use error::Error;
 pub(crate) use error::{Excerpt, InputError};
+pub(crate) use exclusions::Exclusions;
 pub(crate) use inspecting::{open_package, package_of};
 pub use libraries::{Project, Runtime, Wheelhouse};
 pub use models::{Model, Templates};

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::{Error, Model, Project, Runtime, Templates, Wheelhouse};
+use super::{Error, Exclusions, Model, Project, Runtime, Templates, Wheelhouse};
 use crate::libraries::Finder;
 use crate::limits::Limits;
 use crate::model::llama::SessionSettings;
@@ -68,6 +68,7 @@ pub struct Options {
     /// Whether a selection from a file gets the project around it, if there is no `project`.
     pub finds_project: bool,
     pub(crate) finder: Finder,
+    pub(crate) excluded: Exclusions,
     /// Whether to write the tests that would have real effects.
     pub(crate) allows_effects: bool,
     /// The module of the project that the snippet was taken from, if that is known.
@@ -152,6 +153,7 @@ impl Default for Options {
             jobs: 1,
             finds_project: true,
             finder: Finder::default(),
+            excluded: Exclusions::default(),
             allows_effects: false,
             module: None,
             is_the_only_selection: false,
@@ -329,6 +331,7 @@ impl Options {
             jobs: _,
             finds_project: _,
             finder: _,
+            excluded: _,
             allows_effects: _,
             module: _,
             is_the_only_selection: _,

@@ -1,13 +1,13 @@
 //! The source files that `tests` and `check` are asked for.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 use ignore::WalkBuilder;
 use indexmap::IndexMap;
 
 use super::error::InputError;
-use super::{Code, Error, Options};
+use super::{Code, Error, Exclusions, Options};
 use crate::snippet::{Format, Selection, Snippet, Unusable};
 
 /// In a folder, these are tests already, or are there to be run and not imported.
@@ -44,12 +44,16 @@ impl WantedFile {
             request.is_named |= is_named;
             request.selections.extend(selection);
         };
+        let excluded = &options.excluded;
         for code in codes {
             if code.text.is_some() || code.selection.is_some() || !code.path.is_dir() {
-                request(code.clone(), true);
+                let is_named = !excluded.is_forced || code.selection.is_some() || !code.path.is_file();
+                if is_named || (is_source(from_here(&code.path)) && !excluded.has(&code.path)) {
+                    request(code.clone(), is_named);
+                }
                 continue;
             }
-            for entry in code_files(&code.path) {
+            for entry in code_files(&code.path, excluded) {
                 match entry {
                     Ok(file) if is_source(file.strip_prefix(&code.path).unwrap_or(&file)) => {
                         request(Code::file(file), false)
@@ -60,8 +64,10 @@ impl WantedFile {
             }
         }
         files.extend(requests.into_values().filter_map(|request| request.read(options)));
-        if files.is_empty() {
-            return Err(Error::empty("there is no Python file with a function in it, other than tests"));
+        if files.is_empty() && !excluded.is_forced {
+            return Err(Error::empty(
+                "there is no Python file with a function in it, other than tests and what is excluded",
+            ));
         }
         Ok(files)
     }
@@ -87,15 +93,25 @@ impl Request {
     }
 }
 
-/// In order of name, without what is hidden or ignored. Only ignore files inside the folder count, so that a copy of
-/// it gives the same files anywhere. Markdown is left out, since most of it is not meant to run.
-pub(crate) fn code_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Unusable>> + use<> {
+/// In order of name, without what is hidden, ignored or excluded. Only ignore files inside the folder count, so that a
+/// copy of it gives the same files anywhere. Markdown is left out, since most of it is not meant to run.
+pub(crate) fn code_files(
+    folder: &Path,
+    excluded: &Exclusions,
+) -> impl Iterator<Item = Result<PathBuf, Unusable>> + use<> {
     let is_code = |path: &PathBuf| Format::of(path).is_some_and(|format| format != Format::Markdown) && path.is_file();
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).hidden(true).git_ignore(true).require_git(false).sort_by_file_name(Ord::cmp);
+    let excluded = excluded.clone();
+    walk.filter_entry(move |entry| !excluded.has(entry.path()));
     let paths =
         walk.build().map(|entry| Ok(entry.map_err(|it| Unusable::Unreadable(io::Error::other(it)))?.into_path()));
     paths.filter(move |path| path.as_ref().map_or(true, is_code))
+}
+
+/// The folders above the working one say nothing of a file, even if one of them is called `tests`.
+fn from_here(file: &Path) -> &Path {
+    env::current_dir().ok().and_then(|here| file.strip_prefix(here).ok()).unwrap_or(file)
 }
 
 fn is_source(inside: &Path) -> bool {

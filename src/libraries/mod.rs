@@ -27,9 +27,10 @@ use sha2::{Digest, Sha256};
 
 pub use data_files::named_by as data_named_by;
 pub use finder::Finder;
-pub use layout::{LAYOUTS, slashed};
+pub use layout::{LAYOUTS, is_package, slashed};
 pub use package::{Package, SourceFile, Trigger};
 pub use project::Sources;
+pub use site::site_packages;
 pub use wheel::Unpacked;
 pub use wheelhouse::{Index, Selection};
 

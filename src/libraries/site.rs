@@ -42,7 +42,7 @@ impl Distribution {
 }
 
 /// A virtual environment has them in `lib/python3.13/site-packages`, or on Windows in `Lib/site-packages`.
-fn site_packages(folder: &Path) -> io::Result<PathBuf> {
+pub fn site_packages(folder: &Path) -> io::Result<PathBuf> {
     let lib = folder.join("lib");
     let versions = names_in(&lib).unwrap_or_default().into_iter().map(|version| lib.join(version));
     match versions.chain([folder.join("Lib")]).map(|it| it.join("site-packages")).find(|it| it.is_dir()) {

@@ -1,14 +1,34 @@
 //! Coverage in the format of LCOV's tracefiles.
 
-use super::text::escape;
+use std::collections::BTreeMap;
+
+use super::text::is_unsafe;
 use crate::schema::Report;
 
-/// One record. The count of a line is the number of prefixes that cover it.
-pub fn lcov(report: &Report) -> String {
-    let count = |line| report.prefixes.iter().filter(|prefix| prefix.covered.binary_search(line).is_ok()).count();
-    let lines: String = report.statements.iter().map(|line| format!("DA:{line},{}\n", count(line))).collect();
-    let hit = report.statements.iter().filter(|line| count(line) > 0).count();
-    // An id such as `shop.py::Cart.total` names a part of a file.
-    let file = escape(report.id.split("::").next().unwrap_or_default());
-    format!("TN:\nSF:{file}\n{lines}LF:{}\nLH:{hit}\nend_of_record\n", report.statements.len())
+/// The results for a file, or for its parts, taken together.
+pub struct FileCoverage {
+    name: String,
+    /// How many prefixes cover each line.
+    counts: BTreeMap<u32, usize>,
+}
+
+impl FileCoverage {
+    /// The format has no way to write a name with a line break in it.
+    pub fn named(name: &str) -> Option<Self> {
+        (!name.contains(is_unsafe)).then(|| Self { name: name.to_owned(), counts: BTreeMap::new() })
+    }
+
+    pub fn add(&mut self, report: &Report) {
+        for line in &report.statements {
+            let covering = report.prefixes.iter().filter(|prefix| prefix.covered.binary_search(line).is_ok());
+            *self.counts.entry(*line).or_default() += covering.count();
+        }
+    }
+
+    pub fn record(&self) -> String {
+        let Self { name, counts } = self;
+        let lines: String = counts.iter().map(|(line, count)| format!("DA:{line},{count}\n")).collect();
+        let hit = counts.values().filter(|&&count| count > 0).count();
+        format!("TN:\nSF:{name}\n{lines}LF:{}\nLH:{hit}\nend_of_record\n", counts.len())
+    }
 }

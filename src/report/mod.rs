@@ -4,6 +4,7 @@
 //! on them. Whatever came from a snippet or the guest passes through [`text::escape`] first.
 
 pub mod check;
+pub mod ci;
 mod diagnostic;
 mod diff;
 mod effects;
@@ -25,11 +26,11 @@ mod tests;
 mod text;
 
 pub use diagnostic::{Health, check, error, rejection, warning};
-pub use diff::{Form, change_set, comparison, replay};
-pub use inspection::view as inspection;
-pub use lcov::lcov;
+pub use diff::{Form, change_set, change_set_diagnostics, comparison, comparison_diagnostics, replay};
+pub use inspection::{diagnostics as inspection_diagnostics, view as inspection};
+pub use lcov::FileCoverage;
 pub use phrases::thread_hazard;
 pub use steps::steps;
 pub use summary::Summary;
 pub use terminal::view;
-pub use text::{escape, escape_lines, is_unsafe};
+pub use text::{escape, escape_lines, is_unsafe, without_commands};

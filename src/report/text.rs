@@ -30,6 +30,14 @@ fn escape_except(text: &str, kept: &[char]) -> String {
     escaped
 }
 
+/// A runner of GitHub workflows obeys a line that starts with `::`, or has `##[` in it, on standard error too.
+pub fn without_commands(text: &str) -> String {
+    let lines = text.split_inclusive('\n');
+    let defused =
+        lines.map(|it| if it.trim_start().starts_with("::") { it.replacen(':', r"\x3a", 1) } else { it.to_owned() });
+    defused.collect::<String>().replace("##[", r"##\x5b")
+}
+
 /// Whether a terminal might obey it, where it should show it.
 pub fn is_unsafe(character: char) -> bool {
     character.is_control() || changes_layout(character)
@@ -83,6 +91,11 @@ mod tests {
     fn controls_are_spelled_out() {
         assert_eq!(escape("\x1b[2J\r\n\u{9b}\u{202e}é"), r"\x1b[2J\r\n\x9b\u202eé");
         assert_eq!(escape_lines("a\tb\r\n\x07\r"), "a\tb\n\\x07\\r");
+    }
+
+    #[test]
+    fn workflow_commands_are_spelled_out() {
+        assert_eq!(without_commands("a::b\n ::error::c ##[d]\n"), "a::b\n \\x3a:error::c ##\\x5bd]\n");
     }
 
     #[test]

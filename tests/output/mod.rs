@@ -9,13 +9,18 @@ const PRICES: &str = include_str!("fixtures/prices.py");
 const METHOD_BODY: &str = include_str!("fixtures/method_body.py");
 const MARKUP: &str = include_str!("fixtures/markup.py");
 
-/// A native Python with the packages in `tests/requirements.txt`.
-pub fn python(workspace: &Workspace, arguments: &[&str]) -> Ran {
+/// One of the files that `make test-tools` installs.
+pub fn tool(name: &str) -> PathBuf {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let cache = || variable("XDG_CACHE_HOME").unwrap_or_else(|| etcetera::home_dir().unwrap().join(".cache"));
-    let python = variable("PARTEX_TEST_TOOLS").unwrap_or_else(|| cache().join("partex-test/tools")).join("bin/python");
-    assert!(python.exists(), "there is no {}: run `make test-tools`", python.display());
-    let mut command = Command::new(python);
+    let tool = variable("PARTEX_TEST_TOOLS").unwrap_or_else(|| cache().join("partex-test/tools")).join(name);
+    assert!(tool.exists(), "there is no {}: run `make test-tools`", tool.display());
+    tool
+}
+
+/// A native Python with the packages in `tests/requirements.txt`.
+pub fn python(workspace: &Workspace, arguments: &[&str]) -> Ran {
+    let mut command = Command::new(tool("bin/python"));
     command.args(arguments).current_dir(workspace.path("."));
     Ran::of(command, "")
 }
@@ -179,6 +184,26 @@ fn genhtml_reads_the_lcov() {
     genhtml.args(["all.info", "--output-directory", "coverage"]).current_dir(workspace.path("."));
     let said = Ran::of(genhtml, "").ends(0).stdout;
     assert!(said.contains("(2 of 4 lines)"), "{said}");
+}
+
+#[test]
+fn lcov_has_one_record_for_each_file() {
+    let workspace = Workspace::new().with("a.py", "def one():\n    return 1\n\ndef two():\n    return 2\n");
+    let record = "TN:\nSF:a.py\nDA:1,1\nDA:2,1\nDA:4,1\nDA:5,1\nLF:4\nLH:4\nend_of_record\n";
+    for inputs in ["--functions a.py", "a.py::two ./a.py::one"] {
+        workspace.run(&format!("batch {inputs} --output - --lcov a.info")).ends(0);
+        assert_eq!(workspace.read("a.info"), record, "{inputs}");
+    }
+}
+
+#[test]
+fn lcov_leaves_out_what_is_no_file_and_says_so() {
+    let workspace = Workspace::new().with("a.py", "a = 1");
+    workspace.pipe("run - --lcov a.info", "a = 1").ends(0).says("leaves out <stdin>\n");
+    assert_eq!(workspace.read("a.info"), "");
+    let records = record("first", "a = 1") + &record("second.py", "a = 2");
+    workspace.pipe("batch - a.py --output - --lcov a.info", &records).ends(0).says("leaves out first and 1 more");
+    assert_eq!(workspace.read("a.info"), "TN:\nSF:a.py\nDA:1,1\nLF:1\nLH:1\nend_of_record\n");
 }
 
 #[test]

@@ -19,9 +19,11 @@ use tokio::sync::{Semaphore, mpsc};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::error::CommandError;
+use super::exclusion_flags::ExclusionFlags;
 use super::flags::{PageFlags, SearchFlags};
 use super::library_flags::FindingFlags;
 use super::output::PipeState;
+use super::settings::SettingsFlags;
 use super::totals::Totals;
 use super::{Status, console, model_flags, progress, supervising};
 use crate::engine::{Error, Options, Partex};
@@ -85,6 +87,12 @@ pub struct Batch {
 
     #[command(flatten)]
     finding: FindingFlags,
+
+    #[command(flatten)]
+    exclusions: ExclusionFlags,
+
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 /// What the reading thread and the workers tell the writer.
@@ -107,8 +115,8 @@ enum Ending {
 impl Batch {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
         let jobs = supervising::jobs(self.jobs);
-        let mut options = self.finding.add_to(self.search.options(jobs)?);
-        let input = Arc::new(Input::new(&self.inputs, options.reader(), self.functions)?);
+        let mut options = self.exclusions.add_to(self.finding.add_to(self.search.options(jobs)?))?;
+        let input = Arc::new(Input::new(&self.inputs, &options, self.functions)?);
         let (mut ledger, earlier) = self.open_ledger(&options)?;
         model_flags::advise_once(&options);
         // What is wrong with the input can be told even where the sandbox cannot start.

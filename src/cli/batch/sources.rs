@@ -9,6 +9,7 @@ use super::json;
 use super::record::{Record, Records};
 use crate::cli::error::CommandError;
 use crate::cli::input::{STDIN_ID, is_dash};
+use crate::engine::{self, Exclusions, Options};
 use crate::python::Tree;
 use crate::snippet::{self, Format, Selection, Snippet, SnippetReader, Unusable};
 
@@ -16,6 +17,7 @@ use crate::snippet::{self, Format, Selection, Snippet, SnippetReader, Unusable};
 pub struct Input {
     sources: Vec<Source>,
     reader: SnippetReader,
+    excluded: Exclusions,
     by_function: bool,
 }
 
@@ -29,9 +31,9 @@ enum Source {
 }
 
 impl Input {
-    pub fn new(arguments: &[PathBuf], reader: SnippetReader, by_function: bool) -> Result<Self, CommandError> {
+    pub fn new(arguments: &[PathBuf], options: &Options, by_function: bool) -> Result<Self, CommandError> {
         let sources = arguments.iter().map(|path| Source::at(path)).collect::<Result<_, _>>()?;
-        Ok(Self { sources, reader, by_function })
+        Ok(Self { sources, reader: options.reader(), excluded: options.excluded.clone(), by_function })
     }
 
     pub fn records(&self) -> impl Iterator<Item = Record> {
@@ -55,7 +57,7 @@ impl Input {
     }
 
     fn whole_records(&self) -> impl Iterator<Item = Record> {
-        self.sources.iter().flat_map(|source| source.records(self.reader))
+        self.sources.iter().flat_map(|source| source.records(self.reader, &self.excluded))
     }
 
     /// Its code, if each function of that is to be a record. Code that does not parse stays whole, to be repaired or to
@@ -83,7 +85,7 @@ impl Source {
         }
     }
 
-    fn records(&self, reader: SnippetReader) -> Records<'_> {
+    fn records(&self, reader: SnippetReader, excluded: &Exclusions) -> Records<'_> {
         match self {
             Self::Stdin => json::records(STDIN_ID.to_owned(), io::stdin().lock(), reader),
             Self::Json(path) => match File::open(path) {
@@ -96,7 +98,7 @@ impl Source {
                 Box::new(iter::once(record(argument, reader.open(path).and_then(|it| it.narrowed(selection.as_ref())))))
             }
             Self::Folder(folder) => {
-                let records = crate::engine::code_files(folder).map(move |entry| match entry {
+                let records = engine::code_files(folder, excluded).map(move |entry| match entry {
                     Ok(file) => record(&file, reader.open(&file)),
                     Err(cause) => record(folder, Err(cause)),
                 });

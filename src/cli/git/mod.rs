@@ -9,6 +9,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::cli::console;
 use crate::cli::error::CommandError;
 use crate::engine::{CHANGE_TIME, Change, Options, ProjectRoot};
 use crate::libraries;
@@ -46,7 +47,12 @@ pub fn read(
     };
     let range = Range::resolve(range, is_staged)?;
     let changes = range.changes(&[])?;
-    let scope = range.scope(paths, &changes)?;
+    let mut scope = range.scope(paths, &changes)?;
+    let excluded = scope.files.extract_if(.., |path| options.excluded.has(&range.repository.top.join(path)));
+    // The change may itself have excluded them.
+    if let count @ 1.. = excluded.filter(|path| is_python(path)).count() {
+        console::tell(&format!("note: the change has Python files that are excluded: {count}\n"));
+    }
     // A change to the README alone costs no more than this.
     let has_code = changes.iter().map(|(path, _)| path).any(|path| is_python(path)) || !scope.names.is_empty();
     let contents = if has_code { range.contents(&changes)? } else { Default::default() };

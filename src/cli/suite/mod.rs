@@ -9,9 +9,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::error::CommandError;
+use super::exclusion_flags::ExclusionFlags;
 use super::flags::BudgetFlags;
 use super::model_flags::ModelFlags;
 use super::output::is_replaceable;
+use super::settings::SettingsFlags;
 use super::{Status, input, progress, supervising};
 use crate::engine::{Error, Options, Partex, SourceModule};
 use crate::report::suite;
@@ -52,6 +54,12 @@ pub struct Tests {
 
     #[command(flatten)]
     budget: BudgetFlags,
+
+    #[command(flatten)]
+    exclusions: ExclusionFlags,
+
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 /// A source file, with where its tests go; or its id, with why it can have none.
@@ -60,8 +68,8 @@ type Task = Result<(SourceModule, PathBuf), Failure>;
 impl Tests {
     pub(super) fn execute(self) -> Result<Status, CommandError> {
         let jobs = supervising::jobs(self.jobs);
-        let options =
-            Options { allows_effects: self.allow_effects, ..self.model.add_to(self.budget.options()?, jobs)? };
+        let options = self.exclusions.add_to(self.model.add_to(self.budget.options()?, jobs)?)?;
+        let options = Options { allows_effects: self.allow_effects, ..options };
         let (start, partex) = (Instant::now(), progress::sandbox()?);
         let options = supervising::supervised(options, self.budget.max_time(), jobs);
         let tasks = Vec::from_iter(self.tasks(&options)?.into_iter().enumerate());

@@ -1,7 +1,9 @@
 //! What `partex check` shows: each finding with its line, its call and its reason.
 
+mod diagnostics;
 mod pytest;
 
+pub use diagnostics::diagnostics;
 pub use pytest::tests;
 
 use super::diagnostic::mark;
@@ -20,7 +22,7 @@ pub fn view(check: &Check, files: &[CheckedFile], width: Option<usize>) -> Strin
     for file in files {
         file.findings.iter().for_each(|it| finding(&mut page, it, &file.source));
     }
-    for note in check.notes.iter().cloned().chain(not_entered(&check.not_entered)) {
+    for note in notes(check) {
         page.prose(&[(NOTABLE, "note: ")], PLAIN, &note);
     }
     closing(&mut page, check);
@@ -51,6 +53,10 @@ fn finding(page: &mut Page, finding: &Finding, source: &str) {
         page.prose(&[(FAINT, "  stand-ins  ")], NOTABLE, &finding.stand_ins.join(", "));
     }
     page.blank();
+}
+
+fn notes(check: &Check) -> impl Iterator<Item = String> {
+    check.notes.iter().cloned().chain(not_entered(&check.not_entered))
 }
 
 fn not_entered(functions: &[String]) -> Option<String> {

@@ -135,7 +135,7 @@ impl Digest {
     }
 }
 
-fn compared(comparison: &Comparison, subject: Phrase) -> Entry {
+pub fn compared(comparison: &Comparison, subject: Phrase) -> Entry {
     let remarks = match comparison.verdict {
         Verdict::Different => examples(comparison).chain(comparison.undefined.iter().map(doubts::undefined)).collect(),
         Verdict::Inconclusive => doubts::of(comparison),
@@ -164,7 +164,7 @@ fn failure(Rejection { id, error, .. }: &Rejection) -> Entry {
     Entry { label: Label::Inconclusive, subject: Phrase::quoting(id), remarks: vec![why] }
 }
 
-fn fault(Fault { id, line, name, problem }: &Fault) -> Entry {
+pub fn fault(Fault { id, line, name, problem }: &Fault) -> Entry {
     let why = Phrase::of(format!("line {line}: ")).quoted(name).words(format!(" {problem}"));
     Entry { label: Label::Inconclusive, subject: Phrase::quoting(id), remarks: vec![why] }
 }
@@ -175,7 +175,7 @@ fn added(Added { id, examples }: &Added) -> Entry {
     Entry { label: Label::Added, subject: Phrase::quoting(id), remarks }
 }
 
-fn still_used(removed: &Removed) -> Option<Entry> {
+pub fn still_used(removed: &Removed) -> Option<Entry> {
     let verdict = removed.verdict()?;
     let user = |User { id, line }: &User| Phrase::quoting(id).words(format!(" (line {line})"));
     let by = |words: &str, users: &[User]| Phrase::of(words).then(Phrase::list(users.iter().map(user), MAX_LISTED));

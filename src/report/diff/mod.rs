@@ -1,9 +1,10 @@
 //! What `partex diff` and `partex replay` show.
 //!
-//! A result is first made into a digest, which has the words. The terminal and Markdown only lay that out.
+//! A result is first made into a digest, which has the words. The terminal, Markdown and CI only lay that out.
 
 mod contrast;
 mod details;
+mod diagnostics;
 mod digest;
 mod doubts;
 mod markdown;
@@ -13,6 +14,7 @@ mod terminal;
 mod tests;
 
 pub use details::replay;
+pub use diagnostics::{of_change_set as change_set_diagnostics, of_comparison as comparison_diagnostics};
 use digest::Digest;
 
 use crate::schema::{ChangeSet, Comparison};

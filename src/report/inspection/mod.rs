@@ -1,6 +1,9 @@
 //! What `partex inspect` shows: a summary that fits a screen, what could not be seen, and then each effect.
 
+mod diagnostics;
 pub(super) mod summary;
+
+pub use diagnostics::diagnostics;
 
 use super::effects;
 use super::page::{BAD, FAINT, NOTABLE, PLAIN, Page, STRONG};
