@@ -55,6 +55,7 @@ class RunOptions(DiffOptions, total=False):
 
 class CheckOptions(Search, total=False):
     all: bool
+    exclude: str | Sequence[str]
     jobs: int
 
 

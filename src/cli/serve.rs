@@ -13,9 +13,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::error::CommandError;
+use super::exclusion_flags::ExclusionFlags;
 use super::flags::SearchFlags;
 use super::given::GivenFlags;
 use super::library_flags::FindingFlags;
+use super::settings::{self, ParseError, SettingsFlags};
 use super::{Status, console, exec, progress, supervising};
 use crate::engine::{Code, Error, Options, Partex};
 use crate::report::{self, Form};
@@ -69,6 +71,10 @@ struct Flags {
     search: SearchFlags,
     #[command(flatten)]
     finding: FindingFlags,
+    #[command(flatten)]
+    exclusions: ExclusionFlags,
+    #[command(flatten)]
+    _settings: SettingsFlags,
 }
 
 struct Server {
@@ -96,6 +102,10 @@ pub fn execute() -> Result<Status, CommandError> {
 impl Server {
     fn answer(&mut self, line: &[u8]) -> Result<Value, Error> {
         let Request { folder, flags, operation } = serde_json::from_slice(line).map_err(Error::bad_arguments)?;
+        if env::current_dir().is_ok_and(|before| before != folder) {
+            // Their paths may be relative.
+            self.last = Options::default();
+        }
         env::set_current_dir(folder)
             .map_err(|cause| Error::bad_arguments(format!("cannot enter the working folder: {cause}")))?;
         let options = operation.options(&flags).map_err(|error| match error {
@@ -113,20 +123,21 @@ impl Server {
 
 impl Operation {
     fn options(&self, flags: &[String]) -> Result<Options, CommandError> {
-        let arguments = std::iter::once("partex").chain(flags.iter().map(String::as_str));
-        let flags = Flags::try_parse_from(arguments).map_err(|error| CommandError::Other(first_line(&error)))?;
+        // Code under inspection must not configure its inspector.
+        let own = if matches!(self, Self::Inspect(_)) { &["partex", "--no-settings"][..] } else { &["partex"] };
+        let flags: Flags = settings::parse(own.iter().copied().chain(flags.iter().map(String::as_str))).map_err(
+            |error| match error {
+                ParseError::Usage(usage) => CommandError::Other(first_line(&usage)),
+                ParseError::Settings(error) => error,
+            },
+        )?;
         let jobs = if matches!(self, Self::Check(_) | Self::Inspect(_)) { supervising::jobs(flags.jobs) } else { 1 };
         let options = match self {
             Self::Exec(_) | Self::Inspect(_) => flags.search.budget.options()?,
             _ => flags.given.add_to(flags.finding.add_to(flags.search.options(jobs)?))?,
         };
-        Ok(Options {
-            doubtful: flags.all,
-            stages: flags.when,
-            max_time: flags.search.budget.max_time(),
-            jobs,
-            ..options
-        })
+        let max_time = flags.search.budget.max_time();
+        flags.exclusions.add_to(Options { doubtful: flags.all, stages: flags.when, max_time, jobs, ..options })
     }
 
     fn perform(self, partex: &Partex, options: &Options) -> Result<Value, Error> {
