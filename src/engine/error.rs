@@ -16,7 +16,7 @@ pub struct Error {
     kind: &'static str,
     message: String,
     line: Option<u32>,
-    input: Option<String>,
+    input: Option<Box<str>>,
     pub(crate) excerpt: Option<Excerpt>,
 }
 
@@ -50,7 +50,7 @@ impl Error {
     }
 
     pub(crate) fn of_input((id, error): InputError) -> Self {
-        Self { input: Some(id), ..error }
+        Self { input: Some(id.into()), ..error }
     }
 
     pub(crate) fn unusable(cause: Unusable) -> Self {

@@ -42,7 +42,7 @@ impl Hooked {
         self.commit(name, code, 0, "Passed")
     }
 
-    fn is_stopped(self, name: &str, code: &str, said: &str) -> Self {
+    fn refuses(self, name: &str, code: &str, said: &str) -> Self {
         self.commit(name, code, 1, said)
     }
 }
@@ -56,7 +56,7 @@ fn check_stops_only_a_crash_in_the_projects_own_code() {
         .passes("-dashed.py", CLEAN)
         .passes("tests/test_marks.py", CRASH)
         .passes("vendor/marks.py", CRASH)
-        .is_stopped("shop/marks.py", CRASH, "shop/marks.py:2:12: ZeroDivisionError");
+        .refuses("shop/marks.py", CRASH, "shop/marks.py:2:12: ZeroDivisionError");
 }
 
 #[test]
@@ -69,5 +69,5 @@ fn diff_stops_only_a_change_of_behaviour() {
         .passes("vendor/half.py", CLEAN)
         .passes("vendor/half.py", &changed)
         .passes("tests/test_half.py", CRASH)
-        .is_stopped("half.py", &changed, "half.py::half");
+        .refuses("half.py", &changed, "half.py::half");
 }
