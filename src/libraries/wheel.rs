@@ -41,6 +41,8 @@ pub struct Wheel {
     pub python: Option<VersionSpecifiers>,
     pub requirements: Vec<Requirement>,
     pub modules: BTreeSet<String>,
+    /// The groups and the names of the plug-ins that it offers.
+    entry_points: BTreeSet<String>,
     unpacked: OnceLock<Result<Arc<Unpacked>, Refusal>>,
 }
 
@@ -48,6 +50,13 @@ pub struct Unpacked {
     pub id: schema::Wheel,
     pub modules: BTreeSet<String>,
     pub files: Vec<File>,
+}
+
+/// What a wheel says of itself, without being unpacked.
+struct Contents {
+    metadata: String,
+    entry_points: String,
+    modules: BTreeSet<String>,
 }
 
 impl Offer {
@@ -58,26 +67,36 @@ impl Offer {
         }
     }
 
-    /// The text of its `METADATA`, and its modules.
-    fn contents(&self) -> Result<(String, BTreeSet<String>), Refusal> {
+    fn contents(&self) -> Result<Contents, Refusal> {
         match self {
             Self::Archive(path) => {
                 let (mut archive, entries) = Archive::open(path)?;
-                let is_metadata = |it: &&ArchiveMember| {
-                    it.name.strip_suffix(".dist-info/METADATA").is_some_and(|it| !it.contains('/'))
+                let mut info = |file: &str| -> Result<Option<String>, Refusal> {
+                    let is_it = |it: &&ArchiveMember| {
+                        it.name.split_once('/').is_some_and(|(top, rest)| top.ends_with(".dist-info") && rest == file)
+                    };
+                    let Some(member) = entries.iter().find(is_it) else { return Ok(None) };
+                    archive::check_size(std::slice::from_ref(member), MAX_METADATA_BYTES)?;
+                    Ok(Some(String::from_utf8_lossy(&archive.read(member)?).into_owned()))
                 };
-                let metadata = entries.iter().find(is_metadata).ok_or(Refusal::Malformed("it has no METADATA"))?;
-                archive::check_size(std::slice::from_ref(metadata), MAX_METADATA_BYTES)?;
-                let modules = entries.iter().filter_map(|entry| module_of(installed_path(&entry.name)?));
-                Ok((String::from_utf8_lossy(&archive.read(metadata)?).into_owned(), modules.collect()))
+                Ok(Contents {
+                    metadata: info("METADATA")?.ok_or(Refusal::Malformed("it has no METADATA"))?,
+                    entry_points: info("entry_points.txt")?.unwrap_or_default(),
+                    modules: entries.iter().filter_map(|entry| module_of(installed_path(&entry.name)?)).collect(),
+                })
             }
             Self::Installed(installed) => {
-                let metadata = match installed.file(&format!("{}/METADATA", installed.name)) {
-                    Some(file) => String::from_utf8_lossy(&fs::read(file)?).into_owned(),
-                    // A package may be called `_private`, and a distribution may not.
-                    None => format!("Name: unlisted-{}-0\nVersion: 0", installed.name),
+                let info = |file: &str| {
+                    let bytes = installed.file(&format!("{}/{file}", installed.name)).map(fs::read).transpose();
+                    bytes.map(|bytes| bytes.map(|it| String::from_utf8_lossy(&it).into_owned()))
                 };
-                Ok((metadata, installed.paths.iter().filter_map(|path| module_of(path)).collect()))
+                // A package may be called `_private`, and a distribution may not.
+                let made_up = || format!("Name: unlisted-{}-0\nVersion: 0", installed.name);
+                Ok(Contents {
+                    metadata: info("METADATA")?.unwrap_or_else(made_up),
+                    entry_points: info("entry_points.txt")?.unwrap_or_default(),
+                    modules: installed.paths.iter().filter_map(|path| module_of(path)).collect(),
+                })
             }
         }
     }
@@ -85,7 +104,7 @@ impl Offer {
 
 impl Wheel {
     pub fn open(offer: &Offer) -> Result<Self, Refusal> {
-        let (metadata, modules) = offer.contents()?;
+        let Contents { metadata, entry_points, modules } = offer.contents()?;
         let field = |wanted: &'static str| {
             let headers = metadata.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':'));
             headers.filter(move |(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim())
@@ -103,8 +122,16 @@ impl Wheel {
                 .filter_map(|text| text.parse().ok())
                 .collect(),
             modules,
+            entry_points: plug_ins(&entry_points),
             unpacked: OnceLock::new(),
         })
+    }
+
+    /// Whether one of these is its distribution, a module of it, or one of its entry points.
+    pub fn answers_to(&self, names: &BTreeSet<String>) -> bool {
+        let is_its_name =
+            |name: &str| name.len() == self.name.as_ref().len() && name.parse().ok().as_ref() == Some(&self.name);
+        names.iter().any(|it| is_its_name(it) || super::provides(&self.modules, it) || self.entry_points.contains(it))
     }
 
     /// Of its file, or of the files that it installed.
@@ -160,6 +187,19 @@ impl Unpacked {
     pub fn is_native(&self) -> bool {
         self.files.iter().any(|(path, _)| is_native(&String::from_utf8_lossy(path)))
     }
+}
+
+/// The groups and names in an `entry_points.txt`. Commands are not among them, since no library loads those.
+fn plug_ins(text: &str) -> BTreeSet<String> {
+    let (mut found, mut group) = (BTreeSet::new(), "");
+    for line in text.lines().map(str::trim) {
+        if let Some(header) = line.strip_prefix('[') {
+            group = header.trim_end_matches(']');
+        } else if let Some((name, _)) = line.split_once('=').filter(|_| !group.ends_with("_scripts")) {
+            found.extend([group, name.trim()].map(str::to_owned));
+        }
+    }
+    found
 }
 
 /// The parser of markers recurses on brackets, and its work can double with each clause.

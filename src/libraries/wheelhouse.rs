@@ -84,26 +84,30 @@ impl Index {
         named.into_iter().chain(renamed).find(is_it)?.unpack().ok()
     }
 
-    /// The wheels that provide `modules`, and all that those require on this version of Python. The first choice of a
-    /// distribution's version stands, so the folder should be one that pip has resolved.
+    /// The wheels that provide `modules` or answer to one of `names`, and all that those require on this version of
+    /// Python. The first choice of a distribution's version stands, so the folder should be one that pip has resolved.
     pub fn select<'a>(
         &self,
         modules: impl Iterator<Item = &'a str>,
+        names: &BTreeSet<String>,
         python: &str,
         is_built_in: impl Fn(&str) -> bool,
     ) -> Selection {
         let mut selection = Selection::default();
         let Some((version, environment)) = python.parse().ok().zip(environment(python)) else { return selection };
-        let providing = |module: &str| {
-            let providers = || self.usable().filter(|wheel| super::provides(&wheel.modules, module));
+        let best_where = |is_wanted: &dyn Fn(&Wheel) -> bool| {
+            let providers = || self.usable().filter(|wheel| is_wanted(wheel));
             let names: BTreeSet<_> = providers().map(|wheel| &wheel.name).collect();
             let best =
                 names.into_iter().filter_map(|name| best(providers().filter(|it| it.name == *name), &version, None));
             best.map(|wheel| (wheel, &[][..])).collect::<Vec<_>>()
         };
+        let providing = |module: &str| best_where(&|wheel| super::provides(&wheel.modules, module));
         let mut pending: VecDeque<(&Wheel, &[ExtraName])> = modules.flat_map(providing).collect();
+        // These come last, so that they choose no version that an imported wheel would not have.
+        let mut named = best_where(&|wheel| wheel.answers_to(names) && !is_built_in(wheel.name.as_ref())).into_iter();
         let (mut chosen, mut followed) = (BTreeMap::new(), BTreeSet::new());
-        while let Some((wheel, extras)) = pending.pop_front() {
+        while let Some((wheel, extras)) = pending.pop_front().or_else(|| named.next()) {
             let wheel: &Wheel = chosen.entry(&wheel.name).or_insert(wheel);
             if !followed.insert((&wheel.name, extras)) {
                 continue;

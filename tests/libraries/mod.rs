@@ -49,6 +49,32 @@ fn a_wheel_is_found_by_its_contents_with_what_it_requires() {
 }
 
 #[test]
+fn a_wheel_that_is_loaded_by_name_is_found() {
+    let soup = "import importlib\ndef parse(parser): return importlib.import_module(parser).NAME";
+    let plug_in =
+        [("shout.py", "NAME = 'loud'"), ("shout-1.0.dist-info/entry_points.txt", "[soup.styles]\nup = shout")];
+    let workspace = Workspace::new()
+        .with_wheel("soup-1.0", "", &[("soup.py", soup)])
+        .with_wheel("Fast_Parser-2.5", "Requires-Dist: base", &[("fast.py", "from base import NAME")])
+        .with_wheel("base-1.0", "", &[("base.py", "NAME = 'quick'")])
+        .with_wheel("shout-1.0", "", &plug_in);
+    for (code, printed) in [
+        ("import soup\nprint(soup.parse('fast'))", "quick\n"),
+        ("from importlib.metadata import version\nprint(version('fast-parser'))", "2.5\n"),
+        ("import importlib\nfor name in ['fast']:\n    print(importlib.import_module(name).NAME)", "quick\n"),
+        (
+            "import importlib.metadata as m\nprint([it.load().NAME for it in m.entry_points(group='soup.styles')])",
+            "['loud']\n",
+        ),
+    ] {
+        let result = search(&workspace, "--wheels wheels", code);
+        assert_eq!((&result["prefixes"][0]["stdout"], &result["prefixes"][0]["prefix"]), (&json!(printed), &json!("")));
+        assert_eq!(workspace.pipe("exec - --wheels wheels", code).ends(0).stdout, printed);
+    }
+    assert_eq!(wheels_used(&search(&workspace, "--wheels wheels", "print('a fast soup')")), [""; 0]);
+}
+
+#[test]
 fn wheels_share_a_namespace_and_what_none_has_is_a_stand_in() {
     let workspace = Workspace::new()
         .with_wheel("one-1.0", "", &[("acme/one/__init__.py", "N = 1")])

@@ -22,6 +22,9 @@ impl Environment {
             modules.retain(|module| python::lineage(module).all(|name| name != fatal));
         }
         self.notes.extend(notes);
+        if !needs.written.is_empty() {
+            Arc::make_mut(&mut self.sandbox.installed).modules.extend(needs.written.iter().cloned());
+        }
         if modules.is_empty() {
             return Ok(self);
         }
@@ -46,6 +49,7 @@ impl Environment {
         // Which names to ask about is known only from a reading that knows which modules are real.
         let package = needs.package.clone().filter(|package| modules.contains(python::top_level(package)));
         let mut installed = Installed { modules, package, members, ..Installed::default() };
+        installed.modules.extend(needs.written.iter().cloned());
         let is_real = |(_, real): &(String, String)| installed.split(real).is_some();
         installed.meanings = needs.meanings.clone().into_iter().filter(is_real).collect();
         Facts { routes: questions.routes, bases: questions.listed, .. } =

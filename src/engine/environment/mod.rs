@@ -5,6 +5,7 @@ mod introspect;
 mod needs;
 mod notes;
 mod source_files;
+mod strings;
 mod twins;
 
 use std::collections::BTreeSet;
@@ -154,18 +155,19 @@ impl Partex {
     }
 
     fn supply(&self, needs: &Needs, options: &Options) -> Result<Environment, Error> {
-        let select = |science: bool| {
+        let select = |science: bool, names: &BTreeSet<String>| {
             let python = if science { science::PYTHON } else { self.sandbox.python() };
             let mut modules = needs.others().filter(|it| !science || science::tier_of_module(it).is_none()).peekable();
             let is_built_in =
                 |name: &str| science::tier_of_distribution(name).is_some_and(|it| science || it == Tier::Native);
-            let index = options.wheels.as_ref().filter(|_| modules.peek().is_some());
-            index.map_or_else(Selection::default, |index| index.0.select(modules, python, is_built_in))
+            let index = options.wheels.as_ref().filter(|_| modules.peek().is_some() || !names.is_empty());
+            index.map_or_else(Selection::default, |index| index.0.select(modules, names, python, is_built_in))
         };
         let mut notes = Vec::new();
+        // A word in a string may name a wheel only by chance, and is no reason to change the interpreter.
+        let reason = || reason_for_science(needs, &select(false, &BTreeSet::new()));
         let science = match options.runtime {
-            Runtime::Auto => match reason_for_science(needs, &select(false)).map(|name| (name, self.sandboxes.check()))
-            {
+            Runtime::Auto => match reason().map(|name| (name, self.sandboxes.check())) {
                 Some((_, Ok(()))) => true,
                 Some((name, Err(science::Error::Absent | science::Error::Homeless))) => {
                     let note = format!("the real {name} is in the science runtime, which {} installs", science::ADD);
@@ -177,7 +179,7 @@ impl Partex {
             },
             runtime => runtime == Runtime::Science,
         };
-        let Selection { wheels, refusals, .. } = select(science);
+        let Selection { wheels, refusals, .. } = select(science, &needs.names);
         notes.extend(refusals);
         let project = options
             .project

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Supply;
+use super::{Supply, strings};
 use crate::analysis::{self, Imports, library};
 use crate::engine::Options;
 use crate::libraries::{Sources, science};
@@ -22,6 +22,10 @@ pub struct Needs {
     /// What the rest of its file imports. With that loaded too, the selections from one file share a snapshot.
     pub neighbours: Vec<String>,
     others: BTreeSet<String>,
+    /// The words in its strings, by which a wheel may be loaded.
+    pub names: BTreeSet<String>,
+    /// The modules that it writes out and then may import, with their packages.
+    pub written: BTreeSet<String>,
     /// What the harness is to do before it loads any of them.
     pub preamble: String,
     /// Whether the project is a package under inspection.
@@ -31,6 +35,7 @@ pub struct Needs {
 impl Needs {
     pub fn of_program(source: &str, options: &Options) -> Self {
         Self::read(source, options.project.as_ref().map(|project| &*project.0), None, BTreeMap::new())
+            .with_names(source, options)
     }
 
     pub fn of_snippet(source: &str, options: &Options) -> Self {
@@ -41,7 +46,7 @@ impl Needs {
                 || options.wheels.as_ref().is_some_and(|wheels| wheels.0.provides(module))
         };
         let module = options.module.as_deref().map(|it| (it, !options.is_the_only_selection));
-        Self::read(source, project, module, analysis::lost_imports(source, is_offered))
+        Self::read(source, project, module, analysis::lost_imports(source, is_offered)).with_names(source, options)
     }
 
     /// Of a package under inspection: all that it imports from elsewhere, and these `modules` of its own.
@@ -69,7 +74,10 @@ impl Needs {
         let package = package.map(str::to_owned).or_else(|| project?.package_of(source, &imports));
         let mut modules = imports.modules(package.as_deref());
         modules.extend(lost.values().cloned());
-        modules.retain(|module| !is_standard(module));
+        let written = strings::written_modules(source);
+        modules.extend(written.values().flat_map(|text| Imports::read(text).modules(None)));
+        let written: BTreeSet<String> = written.keys().flat_map(|it| python::lineage(it)).map(str::to_owned).collect();
+        modules.retain(|module| !is_standard(module) && !written.contains(python::top_level(module)));
         let uses_project = project.is_some_and(|project| modules.iter().any(|module| project.provides(module)));
         let neighbours =
             neighbours.filter(|_| uses_project && module.is_some_and(|it| it.1)).unwrap_or_default().to_vec();
@@ -86,9 +94,20 @@ impl Needs {
             own,
             neighbours,
             others,
+            names: BTreeSet::new(),
+            written,
             preamble: String::new(),
             is_suspect: false,
         }
+    }
+
+    fn with_names(mut self, source: &str, options: &Options) -> Self {
+        let Some(wheels) = &options.wheels else { return self };
+        self.names = strings::names(source);
+        if strings::imports_by_name(source) {
+            self.modules.extend(self.names.iter().filter(|it| !is_standard(it) && wheels.0.provides(it)).cloned());
+        }
+        self
     }
 
     /// All that must come from wheels or the runtime.
