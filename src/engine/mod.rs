@@ -189,7 +189,7 @@ fn search(subject: Subject, wanted: &BTreeSet<u32>, file: &str, options: &Option
 fn execution(partex: &Partex, snippet: &Snippet, options: &Options) -> Result<Execution, Error> {
     let sandbox = &partex.sandbox_for_program(&snippet.source, options)?;
     options.supervision.progress.report("running");
-    let trace = sandbox.script(&snippet.source, &options.limits()).map_err(Error::internal)?;
+    let trace = sandbox.script(&snippet.script(), &options.limits()).map_err(Error::internal)?;
     // A valid program can raise these too, through `eval`. Compiling tells the two apart.
     if trace.outcome.type_name.as_deref().is_some_and(|name| SYNTAX_ERRORS.contains(&name)) {
         let (repaired, _) = preparing::prepare(sandbox, snippet, Extent::Whole)?;

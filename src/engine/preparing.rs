@@ -18,11 +18,11 @@ pub fn prepare_for(
     snippet: &Snippet,
     extent: Extent,
 ) -> Result<(Snippet, Program), Error> {
-    let mut snippet = snippet.clone();
-    let verdict = snippet.settle(extent, |text| sandbox.compile_for(purpose, text).map(|it| it.map_err(complaint)));
+    let mut repaired = snippet.clone();
+    let verdict = repaired.settle(extent, |text| sandbox.compile_for(purpose, text).map(|it| it.map_err(complaint)));
     match verdict.map_err(Error::internal)? {
-        Ok(program) => Ok((snippet, program)),
-        Err(complaint) => Err(Error::syntax(complaint, &snippet)),
+        Ok(program) => Ok((repaired, program)),
+        Err(complaint) => Err(Error::syntax(complaint, snippet)),
     }
 }
 

@@ -94,12 +94,12 @@ impl Request {
 }
 
 /// In order of name, without what is hidden, ignored or excluded. Only ignore files inside the folder count, so that a
-/// copy of it gives the same files anywhere. Markdown is left out, since most of it is not meant to run.
+/// copy of it gives the same files anywhere. Prose is left out, since most of it is not meant to run.
 pub(crate) fn code_files(
     folder: &Path,
     excluded: &Exclusions,
 ) -> impl Iterator<Item = Result<PathBuf, Unusable>> + use<> {
-    let is_code = |path: &PathBuf| Format::of(path).is_some_and(|format| format != Format::Markdown) && path.is_file();
+    let is_code = |path: &PathBuf| Format::of(path).is_some_and(|format| !format.is_prose()) && path.is_file();
     let mut walk = WalkBuilder::new(folder);
     walk.standard_filters(false).hidden(true).git_ignore(true).require_git(false).sort_by_file_name(Ord::cmp);
     let excluded = excluded.clone();

@@ -1,22 +1,31 @@
 //! Turns what a user has into the text that runs. Whatever is done to it, each line keeps its number.
 //!
-//! Reading decodes the bytes and takes the code out of a document or a transcript. [`Snippet::narrowed`] narrows that to
-//! a part. [`Snippet::settle`] then repairs what CPython refuses, so code that is valid as it stands is never altered.
+//! Reading decodes the bytes and takes the code out of a document, a diff or a transcript. [`Snippet::narrowed`]
+//! narrows that to a part. [`Snippet::settle`] then repairs what CPython refuses, so code that is valid as it stands is
+//! never altered.
 
+mod automagics;
+mod diff;
 mod documents;
 mod encoding;
+mod lookalikes;
+mod nesting;
 mod reader;
 mod repairs;
 mod scan;
 mod select;
+mod shown_errors;
 #[cfg(test)]
 mod tests;
+mod traceback;
 mod transcript;
 mod unusable;
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
+
+use regex::Regex;
 
 pub use encoding::decoded;
 pub use reader::{Format, SnippetReader};
@@ -40,6 +49,8 @@ pub struct Snippet {
     file: Option<Arc<str>>,
     /// Whether it has been left [without the functions](Self::alone) that it calls.
     is_alone: bool,
+    /// The blocks of a document that were taken for Python though nothing marks them as that.
+    guessed: Vec<Range<u32>>,
     /// Where it was read from, if that is a file of the host's.
     pub path: Option<PathBuf>,
     /// How all this differs from the input.
@@ -55,6 +66,7 @@ impl Snippet {
             focus: None,
             file: None,
             is_alone: false,
+            guessed: Vec::new(),
             path: None,
             notes: Vec::new(),
         }
@@ -78,6 +90,12 @@ impl Snippet {
     /// The text that runs.
     pub fn program(&self) -> String {
         format!("{}{}", self.opening, self.source)
+    }
+
+    /// The same, for a run whose lines are not renumbered: the opening takes the place of blank lines, if it can.
+    pub fn script(&self) -> String {
+        let blank = "\n".repeat(self.offset() as usize);
+        format!("{}{}", self.opening, self.source.strip_prefix(&blank).unwrap_or(&self.source))
     }
 
     /// How far a line of the program is below the same line of the user's file.
@@ -108,6 +126,15 @@ impl Snippet {
         }
         self
     }
+
+    /// With a note that ends by naming these lines, if there are any.
+    fn noting_lines(self, start: &str, lines: &[u32]) -> Self {
+        if lines.is_empty() { self } else { self.noting(format!("{start} {}", name_lines(lines))) }
+    }
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("valid")
 }
 
 /// "line 3", or "lines 3, 5, 8 and 2 more".

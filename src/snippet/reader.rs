@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{Snippet, Unusable, documents, encoding, transcript};
+use super::{Snippet, Unusable, diff, documents, encoding, transcript};
 
 /// A notebook is mostly outputs, so its file may be this many times the size allowed for its code.
 const NOTEBOOK_SLACK: usize = 64;
@@ -13,6 +13,7 @@ const NOTEBOOK_SLACK: usize = 64;
 pub enum Format {
     Python,
     Markdown,
+    Rst,
     Notebook,
 }
 
@@ -22,9 +23,15 @@ impl Format {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "py" | "pyw" => Some(Self::Python),
             "md" | "markdown" => Some(Self::Markdown),
+            "rst" => Some(Self::Rst),
             "ipynb" => Some(Self::Notebook),
             _ => None,
         }
+    }
+
+    /// Whether it is mostly text for people, whose code may never have been meant to run.
+    pub fn is_prose(self) -> bool {
+        matches!(self, Self::Markdown | Self::Rst)
     }
 }
 
@@ -89,15 +96,16 @@ impl SnippetReader {
             Format::Python if documents::is_notebook(&text.source) => documents::notebook(&text)?,
             _ if text.source.len() > self.max_bytes() => return Err(self.too_large()),
             Format::Markdown => documents::markdown(&text).ok_or(Unusable::NoBlocks)?,
-            Format::Python if let Some(blocks) = documents::pasted_markdown(&text) => blocks,
-            Format::Python => {
-                transcript::code(&text.source).and_then(|it| text.changed(it, transcript::NOTE)).unwrap_or(text)
-            }
+            Format::Rst => documents::rst(&text).ok_or(Unusable::NoBlocks)?,
+            Format::Python => diff::patch(&text)
+                .or_else(|| documents::pasted(&text))
+                .or_else(|| transcript::code(&text))
+                .unwrap_or(text),
         };
         if snippet.source.len() > self.max_bytes() {
             return Err(self.too_large());
         }
         let is_blank = snippet.source.lines().map(str::trim_start).all(|line| line.is_empty() || line.starts_with('#'));
-        if is_blank { Err(Unusable::Empty) } else { Ok(snippet) }
+        if is_blank { Err(Unusable::Empty) } else { Ok(snippet.noting_lookalikes()) }
     }
 }

@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+pub const CLAUSES: [&str; 4] = ["elif", "else", "except", "finally"];
+/// The words that begin a compound statement, or a clause of one.
+pub const COMPOUND: [&str; 12] =
+    ["if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def", "class", "async"];
+
 /// Where a line begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Begins {
@@ -142,6 +147,11 @@ impl<'a> Scan<'a> {
         found.into_iter().map(|it| Statement { code: &self.code[it.bytes.clone()], ..it }).collect()
     }
 
+    /// Whether every bracket and string that begins in the text ends in it, and no other does.
+    pub fn is_balanced(&self) -> bool {
+        brackets_match(&self.code) && self.begins.last() == Some(&Begins::Afresh)
+    }
+
     /// Makes the edits, but for any that overlaps an earlier one.
     pub fn edited(&self, edits: impl IntoIterator<Item = Edit>) -> String {
         let mut edits: Vec<Edit> = edits.into_iter().collect();
@@ -159,7 +169,7 @@ impl<'a> Scan<'a> {
 
 impl<'a> Line<'a> {
     pub fn margin(self) -> &'a str {
-        &self.text[..self.text.len() - self.text.trim_start_matches([' ', '\t']).len()]
+        margin_of(self.text)
     }
 }
 
@@ -172,6 +182,25 @@ impl Statement<'_> {
     pub fn opens_block(&self) -> bool {
         self.code.ends_with(':')
     }
+
+    /// Whether it goes on from a block before it, as `else` does.
+    pub fn is_clause(&self) -> bool {
+        CLAUSES.contains(&self.keyword())
+    }
+}
+
+pub fn margin_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+pub fn columns(margin: &str, tab: usize) -> usize {
+    margin.chars().fold(0, |column, blank| if blank == '\t' { (column / tab + 1) * tab } else { column + 1 })
+}
+
+pub fn brackets_match(code: &str) -> bool {
+    let step =
+        |depth: usize, byte| (depth + usize::from(b"([{".contains(&byte))).checked_sub(b")]}".contains(&byte).into());
+    code.bytes().try_fold(0, step) == Some(0)
 }
 
 pub fn first_word(code: &str) -> &str {

@@ -66,12 +66,14 @@ fn a_wrong_name_gets_the_nearest_right_one() {
 fn python_like() -> impl Strategy<Value = String> {
     const PIECES: &str = "\n|\n|\n|\r|    | |\t|'|\"|'''|f'{|}|\\|#|(|)|[|,|;|:|=|`|<>|“|”|’|\u{a0}|\u{200b}|é|x|0|07L|>>> |... |\
         In [1]: |%time |!|?|```|```python\n|print |print|>>|exec |raise |if x:|else:|elif x:|try:|except E, e:|finally:|\
-        match x:|case 1:|def f():|class C:|@|break|nonlocal x|return";
+        match x:|case 1:|def f():|class C:|@|break|nonlocal x|return|…|{|]|k=1|+|-|1 |2: |@@ -1 +1 @@\n|&lt;|&#10;|\
+        KeyError: 1|SyntaxError: x|Traceback (most recent call last):\n|from __future__ import annotations|%%writefile a|ls|\
+        ::\n|.. code::|!!! a|> |:::|```{code-cell}\n|---|:a:";
     let pieces = prop::sample::select(PIECES.split('|').collect::<Vec<_>>());
     prop::collection::vec(pieces, 0..24).prop_map(|pieces| pieces.concat())
 }
 
-const COMPLAINTS: [&str; 8] = [
+const COMPLAINTS: [&str; 9] = [
     "invalid syntax",
     "invalid non-printable character",
     "invalid character '“'",
@@ -80,21 +82,22 @@ const COMPLAINTS: [&str; 8] = [
     "expected 'except' or 'finally' block",
     "'break' outside loop",
     "no binding for nonlocal",
+    "from __future__ imports must occur at the beginning of the file",
 ];
 
 proptest! {
     #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn any_bytes_give_text_or_a_reason(bytes in prop::collection::vec(any::<u8>(), 0..40), format in 0..3_usize) {
-        match SnippetReader::default().read(&bytes[..], [Format::Python, Format::Markdown, Format::Notebook][format]) {
+    fn any_bytes_give_text_or_a_reason(bytes in prop::collection::vec(any::<u8>(), 0..40), format in 0..4_usize) {
+        match SnippetReader::default().read(&bytes[..], [Format::Python, Format::Markdown, Format::Rst, Format::Notebook][format]) {
             Ok(snippet) => prop_assert!(!snippet.source.contains(['\r', '\0'])),
             Err(reason) => prop_assert!(!reason.to_string().is_empty()),
         }
     }
 
     #[test]
-    fn no_repair_moves_a_line(text in python_like(), complaints in prop::collection::vec((0..8_usize, 0..6_u32), 1..6)) {
+    fn no_repair_moves_a_line(text in python_like(), complaints in prop::collection::vec((0..COMPLAINTS.len(), 0..6_u32), 1..6)) {
         let Ok(mut snippet) = SnippetReader::default().text(&text) else { return Ok(()) };
         let breaks = |snippet: &Snippet| snippet.source.matches('\n').count();
         let (before, mut complaints) = (breaks(&snippet), complaints.into_iter());
@@ -102,6 +105,14 @@ proptest! {
         _ = snippet.settle(Extent::Part, |_| Ok::<_, ()>(complaints.next().map(complain).map_or(Ok(()), Err)));
         // Only closing a block adds lines, at the end, and those are then out of focus.
         prop_assert!(breaks(&snippet) == before || (snippet.focus.is_some() && breaks(&snippet) > before));
+    }
+
+    #[test]
+    fn no_document_grows(text in python_like(), is_rst: bool) {
+        let format = if is_rst { Format::Rst } else { Format::Markdown };
+        if let Ok(snippet) = SnippetReader::default().read(text.as_bytes(), format) {
+            prop_assert!(snippet.source.lines().count() <= text.split(['\r', '\n']).count());
+        }
     }
 
     #[test]

@@ -1,5 +1,8 @@
 //! Code as people have it: each form gives the result of its clean twin, by the lines of the user's own file.
 
+mod documents;
+mod pastes;
+
 use super::*;
 
 const CLEAN: &str = include_str!("fixtures/clean.py");
@@ -23,6 +26,14 @@ fn essence(result: &Value) -> Vec<Value> {
     result["prefixes"].as_array().unwrap().iter().map(of_prefix).collect()
 }
 
+fn stdout(result: &Value) -> &str {
+    result["prefixes"][0]["stdout"].as_str().unwrap_or_default()
+}
+
+fn has_note(result: &Value, words: &str) -> bool {
+    result["notes"].to_string().contains(words)
+}
+
 fn indented(text: &str) -> String {
     text.lines().map(|line| format!("    {line}\n")).collect()
 }
@@ -31,7 +42,10 @@ fn indented(text: &str) -> String {
 fn each_encoding_and_paste_equals_the_clean_file() {
     let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{CLEAN}").encode_utf16().flat_map(bytes).collect();
     let encoded = |encoding: &'static encoding_rs::Encoding, text: &str| encoding.encode(text).0.into_owned();
-    let forms: [(Vec<u8>, &str); 14] = [
+    let numbered = |margin: fn(u32) -> String| -> String {
+        (7..).zip(CLEAN.lines()).map(|(number, line)| format!("{}{line}\n", margin(number))).collect()
+    };
+    let forms: [(Vec<u8>, &str); 20] = [
         (format!("\u{feff}{CLEAN}").into(), "byte order mark"),
         (utf16(u16::to_le_bytes), "UTF-16"),
         (utf16(u16::to_be_bytes), "UTF-16"),
@@ -45,6 +59,12 @@ fn each_encoding_and_paste_equals_the_clean_file() {
         (indented(CLEAN).trim_start().into(), "but the first"),
         (CLEAN.replace("    ", "\u{a0}\u{a0}\u{a0}\u{a0}").replace("try", "\u{200b}try").into(), "no-break"),
         (CLEAN.replace("\"none\"", "“none”").into(), "curly quotes"),
+        (numbered(|number| format!("{number:6}\t")).into(), "line numbers"),
+        (numbered(|number| format!("{number:<3}")).into(), "line numbers"),
+        (numbered(|number| format!("{number}:")).into(), "line numbers"),
+        (numbered(|number| format!("{number:>2} | ")).into(), "line numbers"),
+        (numbered(|_| "+".to_owned()).into(), "diff"),
+        (CLEAN.replace('>', "&gt;").replace('"', "&#34;").into(), "HTML entities"),
         (include_str!("fixtures/python2.py").into(), "Python 2"),
     ];
     let clean = result("a.py", CLEAN, "");
@@ -66,6 +86,11 @@ fn each_transcript_and_document_equals_the_clean_file() {
         ("a.py", include_str!("fixtures/ipython.py")),
         ("a.md", include_str!("fixtures/guide.md")),
         ("pasted", include_str!("fixtures/guide.md")),
+        ("a.md", include_str!("fixtures/mkdocs.md")),
+        ("a.md", include_str!("fixtures/myst.md")),
+        ("a.rst", include_str!("fixtures/guide.rst")),
+        ("pasted", include_str!("fixtures/guide.rst")),
+        ("a.py", include_str!("fixtures/change.diff")),
         ("a.ipynb", include_str!("fixtures/notebook.ipynb")),
     ] {
         let twin = result(name, text, "");

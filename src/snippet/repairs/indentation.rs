@@ -2,7 +2,8 @@
 
 use super::Case;
 use crate::snippet::Snippet;
-use crate::snippet::scan::{Begins, Scan, Statement};
+use crate::snippet::nesting::depths;
+use crate::snippet::scan::{Begins, Scan, Statement, columns};
 
 /// The text without the margin that all its statements share.
 pub fn dedented(text: &str) -> String {
@@ -46,25 +47,6 @@ pub fn tabs(case: &Case) -> Option<Snippet> {
         .filter(|line| line.begins != Begins::InString)
         .map(|line| (line.start..line.start + line.margin().len(), " ".repeat(columns(line.margin(), width))));
     case.snippet.changed(case.scan.edited(edits), format!("took each tab in the indentation for {width} columns"))
-}
-
-fn columns(margin: &str, tab: usize) -> usize {
-    margin.chars().fold(0, |column, blank| if blank == '\t' { (column / tab + 1) * tab } else { column + 1 })
-}
-
-/// How many blocks each statement is in, if tabs of this width make the blocks well formed.
-fn depths(statements: &[Statement], tab: usize) -> Option<Vec<usize>> {
-    let (mut open, mut expects_block) = (Vec::new(), true);
-    let depth_of = |statement: &Statement| {
-        let column = columns(statement.margin, tab);
-        if std::mem::replace(&mut expects_block, statement.opens_block()) {
-            open.last().is_none_or(|&outer| outer < column).then(|| open.push(column))?;
-        } else {
-            open.truncate(open.iter().position(|&level| level == column)? + 1);
-        }
-        Some(open.len())
-    };
-    statements.iter().map(depth_of).collect()
 }
 
 fn shared_margin<'a>(statements: &[Statement<'a>]) -> &'a str {

@@ -7,9 +7,7 @@ use regex::Regex;
 
 use super::Case;
 use crate::snippet::Snippet;
-use crate::snippet::scan::{Edit, Scan, first_word, outside_brackets};
-
-const COMPOUND: [&str; 10] = ["if", "elif", "else", "for", "while", "try", "except", "finally", "with", "def"];
+use crate::snippet::scan::{COMPOUND, Edit, Scan, brackets_match, first_word, outside_brackets};
 
 /// Each pattern's first group, and what replaces it.
 static TOKENS: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
@@ -69,7 +67,8 @@ fn statement(scan: &Scan, bytes: Range<usize>) -> Vec<Edit> {
     let is_variable = rest.starts_with(['=', '.', ',', ':']) && !rest[1..].starts_with(|it: char| it.is_ascii_digit());
     let after = |comma: usize| end - scan.code[comma + 1..end].trim_start_matches(' ').len();
     match (keyword, &commas[..]) {
-        _ if is_call || is_variable => Vec::new(),
+        // `print("a"` is no more Python 2 than it is Python 3.
+        _ if is_call || is_variable || !brackets_match(rest) => Vec::new(),
         ("print", _) if let Some(target) = rest.strip_prefix(">>") => {
             let (file_end, values) = commas.first().map_or((end, end), |&comma| (comma, after(comma)));
             let file = scan.source[end - target.len()..file_end].trim();
