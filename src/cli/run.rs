@@ -29,7 +29,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Run {
-    /// Python, Markdown or a notebook; FILE::NAME for one definition; without it, or with -, standard input
+    /// Python, Markdown, reStructuredText or a notebook; FILE::NAME for one definition; without it, or with -, standard input
     #[arg(value_name = "FILE")]
     snippet: Option<PathBuf>,
 
