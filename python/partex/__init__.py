@@ -9,6 +9,7 @@ of its JSON. What the code does is never an exception here: that is in the resul
 """
 
 import sys
+from importlib import metadata
 
 from ._errors import Error, InputError
 from ._magic import load_ipython_extension
@@ -16,6 +17,8 @@ from ._operations import check, diff, run
 from ._operations import exec as exec  # noqa: A004
 from ._operations import inspect as inspect
 from .records import Check, Comparison, Execution, Inspection, Report
+
+__version__ = metadata.version("partex")
 
 # `exec` and `inspect` are left out, so that `from partex import *` does not hide Python's own.
 __all__ = [

@@ -12,7 +12,10 @@ RESULTS: dict[str, type[Result]] = {"run": Report, "exec": Execution, "check": C
 
 def load_ipython_extension(shell: Any) -> None:
     """Adds `%%partex`. IPython calls this for `%load_ext partex`."""
-    shell.register_magic_function(partex, "cell")
+    from IPython.core.magic import no_var_expand
+
+    # IPython would otherwise evaluate the braces in `--given 'sizes = {1, 2}'`.
+    shell.register_magic_function(no_var_expand(partex), "cell")
 
 
 def partex(line: str, cell: str) -> Result:
@@ -20,7 +23,8 @@ def partex(line: str, cell: str) -> Result:
 
     %%partex [run|exec|check] [FLAGS]
 
-    The flags are those of the command, such as --given 'limit = 0'. The result is the cell's value.
+    It takes the command's flags for search, limits and libraries, and --given 'limit = 0', --file and --all.
+    The result is the cell's value.
     """
     from IPython.core.error import UsageError
 

@@ -43,9 +43,11 @@ class Search(Budget, Libraries, total=False):
 
 class DiffOptions(Search, total=False):
     no_project: bool
+    details: bool
 
 
-class RunOptions(DiffOptions, total=False):
+class RunOptions(Search, total=False):
+    no_project: bool
     given: str | Sequence[str]
     files: StrPath | Sequence[StrPath]
     policy: Literal["rules", "model", "both"]
@@ -69,8 +71,16 @@ def as_flags(function: str, options: Mapping[str, object], known: type) -> Itera
         if name not in known.__annotations__:
             raise TypeError(f"{function}() got an unexpected keyword argument {name!r}")
         flag = "--" + FLAGS.get(name, name).replace("_", "-")
+        kind = known.__annotations__[name]
         for item in value if isinstance(value, list | tuple) else [value]:
-            if item is True:
-                yield flag
-            elif item is not False and item is not None:
-                yield f"{flag}={os.fspath(item) if isinstance(item, os.PathLike) else item}"
+            match item:
+                case None | False:
+                    pass
+                case True if kind is bool:
+                    yield flag
+                case int() | float() if kind in (int, float):
+                    yield f"{flag}={item}".removesuffix(".0")
+                case str() | os.PathLike():
+                    yield f"{flag}={os.fspath(item)}"
+                case _:
+                    raise TypeError(f"{function}() cannot take {item!r} for {name}: see {flag} in its command's help")

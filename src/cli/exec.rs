@@ -70,7 +70,8 @@ fn show(run: &Execution) -> Result<(), CommandError> {
 
 /// The same in one text.
 pub fn view(run: &Execution) -> String {
-    [notes(run), report::escape_lines(&run.stdout), report::escape_lines(&run.stderr), afterword(run)].concat()
+    let output = [&run.stdout, &run.stderr].into_iter().flat_map(|text| text.split_terminator('\n'));
+    notes(run) + &String::from_iter(output.map(|line| report::escape_lines(line) + "\n")) + &afterword(run)
 }
 
 fn notes(run: &Execution) -> String {

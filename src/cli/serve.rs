@@ -61,6 +61,8 @@ struct Input {
 struct Flags {
     #[arg(long)]
     all: bool,
+    #[arg(long)]
+    details: bool,
     #[arg(long, value_delimiter = ',')]
     when: Vec<When>,
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
@@ -108,39 +110,38 @@ impl Server {
         }
         env::set_current_dir(folder)
             .map_err(|cause| Error::bad_arguments(format!("cannot enter the working folder: {cause}")))?;
-        let options = operation.options(&flags).map_err(|error| match error {
-            CommandError::Snippet(_, error) => error,
-            CommandError::Other(message) => Error::bad_arguments(message),
-        })?;
+        let flags = operation.flags(&flags).map_err(unusable)?;
+        let options = operation.options(&flags).map_err(unusable)?;
         self.last = Options { cancellation: self.caller_is_gone.clone(), ..options.reusing(&self.last) };
         let partex = match &mut self.partex {
             Some(partex) => partex,
             closed => closed.insert(progress::open_sandbox()?),
         };
-        operation.perform(partex, &self.last)
+        operation.perform(partex, &self.last, Form::Text { details: flags.details, width: WIDTH })
     }
 }
 
 impl Operation {
-    fn options(&self, flags: &[String]) -> Result<Options, CommandError> {
+    fn flags(&self, flags: &[String]) -> Result<Flags, CommandError> {
         // Code under inspection must not configure its inspector.
         let own = if matches!(self, Self::Inspect(_)) { &["partex", "--no-settings"][..] } else { &["partex"] };
-        let flags: Flags = settings::parse(own.iter().copied().chain(flags.iter().map(String::as_str))).map_err(
-            |error| match error {
-                ParseError::Usage(usage) => CommandError::Other(first_line(&usage)),
-                ParseError::Settings(error) => error,
-            },
-        )?;
+        settings::parse(own.iter().copied().chain(flags.iter().map(String::as_str))).map_err(|error| match error {
+            ParseError::Usage(usage) => CommandError::Other(first_line(&usage)),
+            ParseError::Settings(error) => error,
+        })
+    }
+
+    fn options(&self, flags: &Flags) -> Result<Options, CommandError> {
         let jobs = if matches!(self, Self::Check(_) | Self::Inspect(_)) { supervising::jobs(flags.jobs) } else { 1 };
         let options = match self {
             Self::Exec(_) | Self::Inspect(_) => flags.search.budget.options()?,
             _ => flags.given.add_to(flags.finding.add_to(flags.search.options(jobs)?))?,
         };
         let max_time = flags.search.budget.max_time();
-        flags.exclusions.add_to(Options { doubtful: flags.all, stages: flags.when, max_time, jobs, ..options })
+        flags.exclusions.add_to(Options { doubtful: flags.all, stages: flags.when.clone(), max_time, jobs, ..options })
     }
 
-    fn perform(self, partex: &Partex, options: &Options) -> Result<Value, Error> {
+    fn perform(self, partex: &Partex, options: &Options, form: Form) -> Result<Value, Error> {
         match self {
             Self::Run([code]) => {
                 partex.run_code(&code.code()?, options).map(|it| reply(&it, &report::view(&it, WIDTH)))
@@ -148,7 +149,7 @@ impl Operation {
             Self::Exec([code]) => partex.exec_code(&code.code()?, options).map(|it| reply(&it, &exec::view(&it))),
             Self::Diff([old, new]) => {
                 let comparison = partex.diff(&old.code()?, &new.code()?, options)?;
-                Ok(reply(&comparison, &report::comparison(&comparison, Form::Text { details: false, width: WIDTH })))
+                Ok(reply(&comparison, &report::comparison(&comparison, form)))
             }
             Self::Check(inputs) => {
                 let codes = inputs.into_iter().map(Input::code).collect::<Result<Vec<_>, _>>()?;
@@ -168,6 +169,13 @@ impl Input {
     fn code(self) -> Result<Code, Error> {
         let whole = self.text.map_or_else(|| Code::file(&self.id), |text| Code::text(&self.id, text));
         whole.selecting(self.name, self.lines).map_err(Error::of_input)
+    }
+}
+
+fn unusable(flags: CommandError) -> Error {
+    match flags {
+        CommandError::Snippet(_, error) => error,
+        CommandError::Other(message) => Error::bad_arguments(message),
     }
 }
 

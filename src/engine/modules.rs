@@ -44,7 +44,8 @@ impl WantedFile {
     pub(super) fn home(&self, options: &Options) -> Result<(Project, Result<String, String>), Error> {
         let Some(file) = &self.snippet.path else {
             let stem = self.id.trim_end_matches(".py");
-            let name = Some(stem).filter(|it| python::is_identifier(it) && !library::is_module(it)).unwrap_or(NAMELESS);
+            let is_a_name = stem.split('.').all(python::is_identifier) && !library::is_module(python::top_level(stem));
+            let name = if is_a_name { stem } else { NAMELESS };
             let sources = Sources::with_module(options.project.as_ref().map(|it| &*it.0), name, &self.snippet.source);
             return Ok((Project(sources.into()), Ok(name.to_owned())));
         };

@@ -34,7 +34,7 @@ const RUN_ITS_IMPORTS_AGAIN: &str = "from _partex import subject; subject.run_it
 #[derive(Clone)]
 pub(crate) struct SourceModule {
     pub id: String,
-    name: String,
+    pub name: String,
     snippet: Snippet,
     project: Project,
     /// The definitions to test, if not all, and each as a selection.

@@ -46,11 +46,16 @@ impl WantedFile {
         };
         let excluded = &options.excluded;
         for code in codes {
-            if code.text.is_some() || code.selection.is_some() || !code.path.is_dir() {
+            if code.text.is_some() || !code.path.is_dir() {
                 let is_named = !excluded.is_forced || code.selection.is_some() || !code.path.is_file();
                 if is_named || (is_source(from_here(&code.path)) && !excluded.has(&code.path)) {
                     request(code.clone(), is_named);
                 }
+                continue;
+            }
+            if code.selection.is_some() {
+                let cause = Error::bad_arguments("this is a folder, and a selection is from one file");
+                files.push(Err((code.path.display().to_string(), cause)));
                 continue;
             }
             for entry in code_files(&code.path, excluded) {

@@ -99,13 +99,22 @@ impl Sources {
         Self { folder: folder.into(), base: base.into(), ..Self::of(files.filter_map(copy).collect()) }
     }
 
-    /// A project, or none, with one more module at its top. That takes the place of any of its name.
+    /// A project, or none, with one more module. That takes the place of any of its name.
     pub fn with_module(project: Option<&Self>, name: &str, source: &str) -> Self {
         let copy = |(path, blob): &File| Some((str::from_utf8(path).ok()?.to_owned(), blob.bytes().ok()?.to_vec()));
         let mut files = Vec::from_iter(project.iter().flat_map(|it| &it.files).filter_map(copy));
-        let is_replaced = |path: &str| LAYOUTS.iter().chain([&""]).any(|folder| path == format!("{folder}{name}.py"));
-        files.retain(|(path, _)| !is_replaced(path));
-        files.push((format!("{name}.py"), source.into()));
+        let own = format!("{}.py", name.replace('.', "/"));
+        // It goes beside the rest of its package.
+        let package = format!("{}/", python::top_level(name));
+        let holds_it = |layout: &&str| {
+            files
+                .iter()
+                .filter_map(|(path, _)| path.strip_prefix(layout))
+                .any(|it| it.starts_with(&package) || it == own)
+        };
+        let path = format!("{}{own}", LAYOUTS.into_iter().find(holds_it).unwrap_or_default());
+        files.retain(|(other, _)| *other != path);
+        files.push((path, source.into()));
         Self::of(files)
     }
 

@@ -31,7 +31,9 @@ pub fn distributions(folder: &Path) -> io::Result<Vec<Distribution>> {
     let unlisted: Vec<_> = names.iter().filter(is_unclaimed).map(|name| installed(name, walked(&site, name))).collect();
     found.extend(unlisted);
     found.retain(|it| it.paths.iter().any(|path| module_of(path).is_some()) || it.name.ends_with(".dist-info"));
-    if found.is_empty() { Err(io::Error::other("it holds no installed package")) } else { Ok(found) }
+    // A new virtual environment is empty. Any other empty folder was named by mistake.
+    let is_a_mistake = found.is_empty() && !folder.join("pyvenv.cfg").exists();
+    if is_a_mistake { Err(io::Error::other("it holds no installed package")) } else { Ok(found) }
 }
 
 impl Distribution {

@@ -40,8 +40,9 @@ async def check_the_tools_for_modules(session):
     [finding] = (await call(session, "check", code=MEAN))["findings"]
     assert (finding["type"], finding["call"]) == ("ZeroDivisionError", "mean([])")
 
-    tests = await call(session, "tests", code=MEAN, module="stats")
-    assert tests["file"] == "test_stats.py" and "from stats import mean" in tests["text"], tests
+    tests = await call(session, "tests", code=MEAN, module="shop.stats")
+    assert tests["file"] == "test_shop_stats.py" and "from shop.stats import mean" in tests["text"], tests
+    assert (await call(session, "tests", fails=True, code=MEAN, module="json"))["error"]["kind"] == "bad_arguments"
 
     noise = "".join(f"os.getenv('A{number}')\n" for number in range(30))
     inspection = await call(session, "inspect", files={"setup.py": f"import os\n{noise}os.system('echo hi')"})
@@ -58,6 +59,8 @@ async def check_the_project(session):
     assert (await call(session, "exec", **program))["stdout"] == "Edited\n"
     assert "findings" not in await call(session, "check", path="shop/stats.py::mean")
     assert "from shop.stats import mean" in (await call(session, "tests", path="shop/stats.py"))["text"]
+    unsaved = "from .stats import mean\ndef best(marks: list[float]):\n    return mean(marks) > 1\n"
+    assert "from shop.best import best" in (await call(session, "tests", code=unsaved, module="shop.best"))["text"]
     assert (await call(session, "inspect", path="shop"))["statements"] == 2
     assert (await call(session, "run", code="pass", full=True))["made_with"]["seed"] == 0
 

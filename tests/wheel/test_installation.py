@@ -58,7 +58,7 @@ def test_the_server_for_agents():
 
 
 def test_the_module_is_the_command():
-    assert run(sys.executable, "-m", "partex", "--version") == f"partex {metadata.version('partex')}\n"
+    assert run(sys.executable, "-m", "partex", "--version") == f"partex {partex.__version__}\n"
 
 
 def test_it_has_the_licences():

@@ -10,13 +10,13 @@ def outputs(*sources, **settings):
 def test_results_show_themselves_and_a_cell_runs_in_the_sandbox(folder):
     _, [ran], [value], [shown], [wrote], [refused] = outputs(
         "%load_ext partex",
-        "%%partex --given 'limit = 41'\nprint(limit + 1, name.title())",
+        "%%partex --given 'limits = {41}'\nprint(max(limits) + 1, name.title())",
         "_.prefixes[0].stdout[:2]",
         "import partex\npartex.check('shop')",
         "%%partex exec\nprint(open('made.txt', 'w').write('abc'))",
         "%%partex\nx = = 1",
     )
-    assert "Covered" in ran.data["text/html"] and "limit = 41" in ran.data["text/plain"]
+    assert "Covered" in ran.data["text/html"] and "limits = {41}" in ran.data["text/plain"]
     assert value.data["text/plain"] == "'42'"
     assert "ZeroDivisionError" in shown.data["text/html"]
     assert wrote.data["text/plain"] == "3" and not (folder / "made.txt").exists()

@@ -32,7 +32,7 @@ def test_a_part_is_selected_by_name_or_by_lines():
 def test_what_the_code_does_is_in_the_result():
     run = partex.exec("print('π')\n1 / 0")
     assert (run.stdout, run.outcome.type, run.outcome.line) == ("π\n", "ZeroDivisionError", 2)
-    assert partex.exec("while True: pass", fuel=10**7).outcome.kind == "out_of_fuel"
+    assert partex.exec("while True: pass", fuel=1e7).outcome.kind == "out_of_fuel"
 
 
 def test_diff():
@@ -70,6 +70,15 @@ def test_each_call_sees_the_files_and_the_folder_of_its_moment(monkeypatch):
     assert partex.run(Path("cart.py::rate")).prefixes[0].stdout == "3\n"
 
 
+def test_a_package_that_is_installed_between_calls_is_seen():
+    site = Path("env/lib/python3.13/site-packages")
+    site.mkdir(parents=True)
+    Path("env/pyvenv.cfg").touch()
+    assert partex.exec("import tool", site="env").outcome.type == "ModuleNotFoundError"
+    (site / "tool.py").write_text("ANSWER = 42")
+    assert partex.exec("import tool; print(tool.ANSWER)", site="env").stdout == "42\n"
+
+
 def test_settings_apply_but_not_to_inspect():
     Path("pyproject.toml").write_text("[tool.partex]\nseed = 5\n")
     assert (partex.run("pass").made_with.seed, partex.run("pass", seed=6).made_with.seed) == (5, 6)
@@ -93,6 +102,7 @@ def test_settings_apply_but_not_to_inspect():
         (lambda: partex.run("pass", max_runs=0), "bad_arguments", "max-runs"),
         (lambda: partex.run("pass", wheels="nowhere"), "bad_arguments", "nowhere"),
         (lambda: partex.diff("pass", "x = = 1"), "syntax", "<new>"),
+        (lambda: partex.check("shop", name="average"), "bad_arguments", "folder"),
         (lambda: partex.check("nowhere"), "missing", "nowhere"),
         (lambda: partex.inspect("shop/rates.txt"), "missing", "rates.txt"),
     ],
@@ -107,6 +117,8 @@ def test_bad_input_raises_with_its_cause(call, kind, text):
 def test_a_wrong_call_is_a_type_error():
     with pytest.raises(TypeError, match="'sede'"):
         partex.run("pass", sede=1)
+    with pytest.raises(TypeError, match="for given"):
+        partex.run("print(x)", given={"x": 1})
     with pytest.raises(TypeError, match="not bytes"):
         partex.run(b"pass")
 

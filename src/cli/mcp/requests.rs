@@ -103,7 +103,7 @@ pub struct Tests {
     pub path: Option<String>,
     /// In place of that, a module's Python.
     pub code: Option<String>,
-    /// The name by which the tests import that `code`, such as `cart`.
+    /// The name by which the tests import that `code`, such as `shop.cart`.
     pub module: Option<String>,
     /// The only function or class to test, such as `Cart.add`.
     pub name: Option<String>,

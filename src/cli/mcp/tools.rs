@@ -153,6 +153,9 @@ impl Tools {
             return Err(("path".to_owned(), Error::bad_arguments("name one file, and not a folder of several")));
         };
         let module = SourceModule::new(file?, options)?;
+        if let Some(name) = tests.module.filter(|name| name.trim_end_matches(".py") != module.name) {
+            return Err((name, Error::bad_arguments("a test could not import the code by this name")));
+        }
         let written = self.sandbox()?.tests(&module, options, suite::file);
         let (record, text) = written.map_err(|error| (module.id.clone(), error))?;
         Ok(replies::tests(&record, &module.file_name(), text))
