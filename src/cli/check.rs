@@ -75,7 +75,7 @@ impl Check {
         let mut options = Options { finds_project: true, doubtful: self.all, ..options };
         options.excluded.is_forced = self.force_exclude;
         self.pytest.as_deref().map(check_replaceable).transpose()?;
-        let partex = progress::sandbox()?;
+        let partex = progress::open_sandbox()?;
         let options = supervising::supervised(options, self.budget.max_time(), jobs);
         let files = self.files(&options)?;
         let bar = progress::files(&options, files.iter().flatten().count());
@@ -103,8 +103,7 @@ impl Check {
             return Ok(files.into_iter().map(|file| FileToCheck::new(file?, options)).collect());
         };
         let change = git::read(Some(range), false, &self.paths, options)?;
-        on_deep_stack(|| engine::changed_files(&change, options))
-            .map_err(|error| CommandError::io("start a thread", &error))
+        on_deep_stack(|| engine::changed_files(&change, options)).map_err(CommandError::no_thread)
     }
 }
 

@@ -11,7 +11,7 @@ use super::library_flags::FindingFlags;
 use super::model_flags::NamedModelFlags;
 use super::settings::SettingsFlags;
 use super::{Status, console, git, input, progress, supervising};
-use crate::engine::{Change, Error};
+use crate::engine::Change;
 use crate::report::{self, Form};
 use crate::schema::Verdict;
 
@@ -80,7 +80,7 @@ impl Diff {
         let options = self.finding.add_to(self.model.add_to(self.search.options()?, 1)?);
         let [old, new] = paths.map(|path| input::read(path, None, options.reader()));
         let versions = [old?, new?];
-        let partex = progress::sandbox()?;
+        let partex = progress::open_sandbox()?;
         let options = supervising::supervised(options, self.search.max_time(), 1);
         let bar = progress::searching(&options);
         let comparison = partex.diff_versions(versions, &options);
@@ -96,15 +96,14 @@ impl Diff {
         let options = self.exclusions.add_to(self.finding.add_to(self.model.add_to(self.search.options()?, jobs)?))?;
         let change = git::read(self.git.as_deref(), self.staged, &self.paths, &options)?;
         let change = Change { time: self.search.max_time().unwrap_or(change.time), jobs, ..change };
-        let partex = progress::sandbox()?;
+        let partex = progress::open_sandbox()?;
         let options = supervising::supervised(options, Some(change.time), jobs);
-        let failed = |error: Error| CommandError::Other(error.to_string());
-        let plan = change.plan().map_err(failed)?;
+        let plan = change.plan()?;
         let bar = progress::comparisons(&options, plan.tasks.len());
         let old_label = change.old_label.clone();
         let compared = partex.diff_revisions(change, plan, options, || bar.inc(1));
         bar.finish_and_clear();
-        let (all, errors) = compared.map_err(failed)?;
+        let (all, errors) = compared?;
         for (id, error) in errors.iter().filter(|(_, error)| !error.is_stop()) {
             console::tell(&report::rejection(id, error, console::width(io::stderr())));
         }

@@ -17,6 +17,10 @@ impl CommandError {
         Self::Other(format!("cannot {action}: {cause}"))
     }
 
+    pub fn no_thread(cause: io::Error) -> Self {
+        Self::io("start a thread", &cause)
+    }
+
     /// `width` is the columns that it should fit.
     pub fn view(&self, width: Option<usize>) -> String {
         match self {
@@ -29,5 +33,12 @@ impl CommandError {
 impl From<(String, Error)> for CommandError {
     fn from((id, error): (String, Error)) -> Self {
         Self::Snippet(id, error)
+    }
+}
+
+/// One that is no snippet's fault.
+impl From<Error> for CommandError {
+    fn from(error: Error) -> Self {
+        Self::Other(error.to_string())
     }
 }

@@ -40,7 +40,7 @@ pub fn source_files(arguments: &[PathBuf], options: &Options) -> Result<Vec<Atte
         return Err(CommandError::Other("this takes files, which it imports, and not standard input".to_owned()));
     }
     let codes = Vec::from_iter(arguments.iter().map(Code::file));
-    WantedFile::all(&codes, options).map_err(|error| CommandError::Other(error.to_string()))
+    Ok(WantedFile::all(&codes, options)?)
 }
 
 /// Gives the snippet to `work`. The sandbox opens second, so that a mistyped name does not wait for a first start.

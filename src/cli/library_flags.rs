@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::error::CommandError;
-use crate::engine::{Error, Options, Project, Runtime, Wheelhouse};
+use crate::engine::{Options, Project, Runtime, Wheelhouse};
 use crate::libraries::science::Installation;
 
 #[derive(clap::Args)]
@@ -59,12 +59,11 @@ impl LibraryFlags {
 
 impl FolderFlags {
     pub fn add_to(&self, options: Options) -> Result<Options, CommandError> {
-        let failure = |error: Error| CommandError::Other(error.to_string());
-        let wheels = self.wheels.as_ref().map(Wheelhouse::open).transpose().map_err(failure)?;
-        let site = self.site.as_ref().map(Wheelhouse::open_site).transpose().map_err(failure)?;
+        let wheels = self.wheels.as_ref().map(Wheelhouse::open).transpose()?;
+        let site = self.site.as_ref().map(Wheelhouse::open_site).transpose()?;
         Ok(Options {
             wheels: wheels.into_iter().chain(site).reduce(Wheelhouse::and),
-            project: self.project.as_ref().map(Project::open).transpose().map_err(failure)?,
+            project: self.project.as_ref().map(Project::open).transpose()?,
             ..options
         })
     }

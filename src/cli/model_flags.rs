@@ -98,14 +98,14 @@ impl ModelFlags {
         if self.policy != Some(Policy::Rules) {
             options.model = self.model_options(jobs)?;
         }
-        options.models().map_err(other)?;
+        options.models()?;
         Ok(options)
     }
 
     fn model_options(&self, jobs: usize) -> Result<ModelOptions, CommandError> {
         let own = [&self.environment_model, &self.refinement_model, &self.evolution_model];
         let shared = match &self.model {
-            None if own.iter().any(|path| path.is_none()) => store::default_model().map_err(other)?,
+            None if own.iter().any(|path| path.is_none()) => store::default_model()?,
             given => given.clone(),
         };
         Ok(ModelOptions {
@@ -134,7 +134,7 @@ impl UsageFlags {
             temperature: self.temperature,
             context_size: self.context_size,
             realism: !self.no_realism,
-            templates: self.templates.as_ref().map(Templates::open).transpose().map_err(other)?.unwrap_or_default(),
+            templates: self.templates.as_ref().map(Templates::open).transpose()?.unwrap_or_default(),
             threads: self.threads.map_or_else(|| ModelOptions::threads_for(jobs), usize::from),
             ..ModelOptions::default()
         })
@@ -142,7 +142,7 @@ impl UsageFlags {
 }
 
 fn open(path: &Option<PathBuf>) -> Result<Option<Model>, CommandError> {
-    path.as_deref().map(|path| Model::open(store::locate(path))).transpose().map_err(other)
+    Ok(path.as_deref().map(|path| Model::open(store::locate(path))).transpose()?)
 }
 
 /// Tells a user who has no model, and has not chosen to do without, how to get one. A file remembers that it has.
@@ -156,10 +156,6 @@ pub fn advise_once(options: &Options) {
     {
         console::tell(ADVICE);
     }
-}
-
-fn other(error: impl ToString) -> CommandError {
-    CommandError::Other(error.to_string())
 }
 
 fn temperature(text: &str) -> Result<f64, &'static str> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::console;
-use super::error::CommandError;
+
 use crate::engine::{Error, Options, Partex};
 use crate::report;
 
@@ -39,11 +39,6 @@ pub fn show_step(spinner: &OnceLock<ProgressBar>, work: &str, step: &str) {
     if spinner.is_hidden() {
         console::tell(&format!("{work}: {step}\n"));
     }
-}
-
-/// The same, where no one snippet is to be named if that fails.
-pub fn sandbox() -> Result<Partex, CommandError> {
-    open_sandbox().map_err(|error| CommandError::Other(error.to_string()))
 }
 
 /// For one search, or a few.

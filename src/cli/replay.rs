@@ -55,7 +55,7 @@ impl Replay {
         }
         let mut options = self.folders.add_to(self.finding.add_to(Options::default()))?;
         let against = self.against.as_ref().map(|path| input::read(path, None, options.reader())).transpose()?;
-        let (partex, mut status) = (progress::sandbox()?, Status::Done);
+        let (partex, mut status) = (progress::open_sandbox()?, Status::Done);
         options.supervision.progress = Progress::watched();
         let bar = progress::searching(&options);
         for result in &saved {

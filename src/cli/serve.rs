@@ -94,7 +94,7 @@ pub fn execute() -> Result<Status, CommandError> {
         _ = io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line));
         caller_is_gone.cancel();
     };
-    thread::Builder::new().spawn(listen).map_err(|error| CommandError::io("start a thread", &error))?;
+    thread::Builder::new().spawn(listen).map_err(CommandError::no_thread)?;
     for line in lines {
         console::show_json(&server.answer(&line).unwrap_or_else(|error| refusal(&error)))?;
     }

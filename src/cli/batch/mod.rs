@@ -124,9 +124,8 @@ impl Batch {
         let max_time = self.search.budget.max_time();
         options.supervision.deadline = Deadline::new(max_time, Arc::default());
         options.supervision.progress = Progress::watched();
-        let no_thread = |error| CommandError::io("start a thread", &error);
         let runtime = runtime::Builder::new_current_thread().enable_all().max_blocking_threads(jobs).build();
-        let runtime = runtime.map_err(no_thread)?;
+        let runtime = runtime.map_err(CommandError::no_thread)?;
 
         let (start, resumed) = (Instant::now(), earlier.count());
         let countable = self.shard.is_none().then(|| Arc::clone(&input));
@@ -144,7 +143,7 @@ impl Batch {
             sender,
         };
         // Reading has its own thread, so that results still come out while standard input has nothing to say.
-        let feeder = thread::Builder::new().spawn(move || feeder.feed(&input)).map_err(no_thread)?;
+        let feeder = thread::Builder::new().spawn(move || feeder.feed(&input)).map_err(CommandError::no_thread)?;
         let ending = runtime.block_on(collect(messages, &mut ledger, &room, &bar, max_time));
         bar.finish_and_clear();
         // If the batch has stopped early, nobody wants the searches that are still under way.
@@ -186,11 +185,7 @@ impl Batch {
         let files = Files { output: &self.output, trajectory: self.search.trajectory.as_deref(), inputs: &self.inputs };
         let totals = Totals::new(&self.pages, &[&self.inputs[..], std::slice::from_ref(&self.output)].concat())?;
         if self.resume {
-            Ledger::resume(
-                &files,
-                &options.made_with().map_err(|error| CommandError::Other(error.to_string()))?,
-                totals,
-            )
+            Ledger::resume(&files, &options.made_with()?, totals)
         } else {
             Ok((Ledger::create(&files, self.overwrite, totals)?, Earlier::default()))
         }

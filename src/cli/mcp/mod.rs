@@ -69,11 +69,10 @@ impl Mcp {
         let (jobs, max_time) = (supervising::jobs(None), self.search.budget.max_time().unwrap_or(USUAL_TIME));
         let tools = Arc::new(Tools::new(self.search.options(jobs)?, max_time));
         let server = Server { tools: Arc::clone(&tools), workers: Arc::new(Semaphore::new(jobs)) };
-        let no_thread = |error| CommandError::io("start a thread", &error);
-        thread::Builder::new().spawn(move || _ = tools.sandbox()).map_err(no_thread)?;
-        let stdio = Stdio::open().map_err(no_thread)?;
+        thread::Builder::new().spawn(move || _ = tools.sandbox()).map_err(CommandError::no_thread)?;
+        let stdio = Stdio::open().map_err(CommandError::no_thread)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(no_thread)?;
+        let runtime = runtime.map_err(CommandError::no_thread)?;
         let served = runtime.block_on(async {
             let running = server.serve(stdio).await.map_err(|error| error.to_string())?;
             running.waiting().await.map_err(|error| error.to_string())

@@ -70,7 +70,7 @@ impl Tests {
         let jobs = supervising::jobs(self.jobs);
         let options = self.exclusions.add_to(self.model.add_to(self.budget.options()?, jobs)?)?;
         let options = Options { allows_effects: self.allow_effects, ..options };
-        let (start, partex) = (Instant::now(), progress::sandbox()?);
+        let (start, partex) = (Instant::now(), progress::open_sandbox()?);
         let options = supervising::supervised(options, self.budget.max_time(), jobs);
         let tasks = Vec::from_iter(self.tasks(&options)?.into_iter().enumerate());
         let bar = progress::files(&options, tasks.len());
