@@ -3,7 +3,7 @@
 use super::declarations::ClassKind;
 use super::library::STDLIB;
 use super::{Facts, Operand, PlaceId, Step};
-use crate::python::Literal;
+use crate::python::{self, Literal};
 use crate::types::Type;
 
 impl Facts {
@@ -76,7 +76,7 @@ impl Facts {
 }
 
 fn is_one_of(ty: &Type, last_names: &[String]) -> bool {
-    let last = ty.class_name().and_then(|name| name.rsplit('.').next());
+    let last = ty.class_name().map(python::last_name);
     last.is_some_and(|last| last_names.iter().any(|name| name == last))
 }
 

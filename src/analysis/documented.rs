@@ -16,7 +16,7 @@ const NAMES: [(&str, Type); 9] = [
     ("union", Type::Library("typing.Union")),
 ];
 
-pub struct Docstring(String);
+pub struct Docstring(pub(super) String);
 
 impl Docstring {
     pub fn of(definition: Node) -> Self {

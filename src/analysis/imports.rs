@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::third_party::THIRD_PARTY;
 use super::{Facts, Root, guess};
-use crate::python::{self, Literal, Node, Tree};
+use crate::python::imports::dotted;
+use crate::python::{self, Literal, Tree};
 
 /// Every import in a text, wherever it stands.
 pub struct Imports(Vec<Import>);
@@ -72,10 +73,6 @@ impl Import {
         let members = self.members.iter().map(|member| format!("{module}.{member}"));
         std::iter::once(module.clone()).chain(members).collect()
     }
-}
-
-fn dotted(node: Node) -> String {
-    node.text().split_whitespace().collect()
 }
 
 /// The module that a name such as `..tools` means in `package`.

@@ -106,7 +106,7 @@ fn is_stepped(side: Node, inside: &[Node]) -> bool {
 fn may_be_broken_into(statement: Node, inside: &[Node]) -> bool {
     let is_plain_call = |call: &Node| matches!(call.text_of("function"), "print" | "sleep" | "time.sleep");
     inside.iter().any(|node| node.is("call") && !is_plain_call(node))
-        || std::iter::successors(statement.parent(), |node| node.parent()).any(|node| node.is("try_statement"))
+        || statement.ancestors().any(|node| node.is("try_statement"))
 }
 
 #[test]

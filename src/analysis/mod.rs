@@ -167,6 +167,13 @@ pub enum ParameterKind {
     Mapping,
 }
 
+impl ParameterKind {
+    /// Whether it is `*args` or `**kwargs`.
+    pub fn collects(self) -> bool {
+        matches!(self, Self::Sequence | Self::Mapping)
+    }
+}
+
 /// What it takes to make a definition's body run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallStyle {

@@ -113,6 +113,11 @@ impl Outline {
         around.or_else(decorated).map_or(line, |(&start, _)| start)
     }
 
+    /// The last line of the statement that starts on this one, with everything under it.
+    pub fn end_of(&self, line: u32) -> u32 {
+        self.statements.get(&line).map_or(line, |statement| statement.end_line.max(line))
+    }
+
     /// The statement that must run before the one on this line, if there is one.
     pub fn before(&self, line: u32) -> Option<u32> {
         self.statements.get(&line)?.after

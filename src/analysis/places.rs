@@ -5,7 +5,7 @@ use std::ops::Index;
 
 use super::ids::{EntryPointId, IdVec, PlaceId};
 use super::library;
-use crate::python::Literal;
+use crate::python::{self, Literal};
 use crate::types::Type;
 
 /// Paths longer than this come from loops and recursion, and nobody would write a value for them.
@@ -292,8 +292,8 @@ impl Places {
     pub fn name(&self, id: PlaceId) -> &str {
         let named = self.lineage(id).find_map(|id| match &self[id].step {
             Step::Root(Root::Name(name) | Root::Module(name) | Root::Argument { name, .. }) => Some(name.as_str()),
-            Step::Root(Root::Patch(path)) => path.rsplit('.').next(),
-            Step::Root(Root::Machine(function)) => function.rsplit('.').next(),
+            Step::Root(Root::Patch(path)) => Some(python::last_name(path)),
+            Step::Root(Root::Machine(function)) => Some(python::last_name(function)),
             Step::Attribute(name) | Step::Item(Operand::Literal(Literal::Str(name))) => Some(name.as_str()),
             _ => None,
         });

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::idioms::{IDIOMS, RECEIVER};
 use super::{Argument, Brackets, Class, Context, Form, Import, Item, Origin, Passing, Piece, Value};
+use crate::python::imports::dotted;
 use crate::python::{Literal, Node, Tree};
 
 impl Context {
@@ -230,7 +231,6 @@ const STRUCTURED: [&str; 16] = [
 ];
 
 fn import(node: Node) -> Import {
-    let dotted = |node: Node| node.text().split_whitespace().collect::<String>();
     let name = |node: Node| (dotted(node.field("name").unwrap_or(node)), node.field("alias").map(dotted));
     let names = node.fields("name").into_iter().chain(node.child("wildcard_import"));
     Import { from: node.field("module_name").map(dotted), names: names.map(name).collect() }

@@ -187,7 +187,7 @@ impl Namer<'_> {
         match IDIOMS.aliases.get(module).filter(|alias| !self.wanted.values().any(|own| own == alias)) {
             Some(alias) => alias.clone(),
             None if self.taken.contains(python::top_level(module)) => {
-                self.fresh(&format!("_{}", module.rsplit('.').next().unwrap_or(module)))
+                self.fresh(&format!("_{}", python::last_name(module)))
             }
             None => module.to_owned(),
         }

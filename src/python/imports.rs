@@ -1,6 +1,6 @@
 //! The names that a file's imports bind.
 
-use super::installed::top_level;
+use super::installed::{last_name, top_level};
 use super::syntax::Node;
 
 /// One name that an import binds. That of `from a import *` is `*`.
@@ -20,13 +20,17 @@ pub fn is_declaration(statement: Node) -> bool {
 }
 
 pub fn is_for_checkers(statement: Node) -> bool {
-    statement.is("if_statement") && statement.text_of("condition").rsplit('.').next() == Some("TYPE_CHECKING")
+    statement.is("if_statement") && last_name(statement.text_of("condition")) == "TYPE_CHECKING"
+}
+
+/// The name of a module or a member, without the spaces that an import may have around its dots.
+pub fn dotted(name: Node) -> String {
+    name.text().split_whitespace().collect()
 }
 
 /// Nothing, unless `statement` is an import.
 pub fn bindings(statement: Node) -> Vec<Binding> {
     let line = statement.line();
-    let dotted = |node: Node| node.text().split_whitespace().collect::<String>();
     let binding = |name: &str, target: String| Binding { name: name.to_owned(), loaded: target.clone(), target, line };
     let names = || {
         let aliased = |it: Node| (dotted(it.field("name").unwrap_or(it)), it.field("alias").map(dotted));

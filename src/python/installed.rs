@@ -56,3 +56,8 @@ pub fn lineage(name: &str) -> impl Iterator<Item = &str> {
 pub fn top_level(name: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
+
+/// The `c` of `a.b.c`.
+pub fn last_name(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}

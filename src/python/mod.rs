@@ -6,7 +6,7 @@ mod literal;
 mod names;
 mod syntax;
 
-pub use installed::{Installed, SourceFile, SourceFiles, lineage, top_level};
+pub use installed::{Installed, SourceFile, SourceFiles, last_name, lineage, top_level};
 pub use literal::Literal;
 pub use syntax::{Node, Span, Tree};
 

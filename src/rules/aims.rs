@@ -44,7 +44,7 @@ impl Aims {
     /// Whether it is about a statement that is one of them, or has one under it. Without any, everything is.
     pub fn lie_within(&self, aim: Aim, state: &SearchState) -> bool {
         let (Aim::Branch(line, _) | Aim::Clause(line)) = aim else { return true };
-        let end = state.outline.statements.get(&line).map_or(line, |it| it.end_line.max(line));
+        let end = state.outline.end_of(line);
         self.lines.is_empty() || self.lines.range(line..=end).next().is_some()
     }
 }

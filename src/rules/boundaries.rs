@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::moves::interleave;
 use super::plan_run::PlanRun;
 use super::solve::{self, Observed};
-use crate::analysis::{EntryPointParameter, Facts, Handler, ParameterKind, Relation, Symbol};
+use crate::analysis::{EntryPointParameter, Facts, Handler, Relation, Symbol};
 use crate::context::Context;
 use crate::search::SearchState;
 use crate::supervision::Deadline;
@@ -77,9 +77,8 @@ fn with_optional_arguments(plan: &Plan) -> Vec<Plan> {
     let calls = plan.calls.iter().flat_map(|&call| plan.facts.call_chain(call));
     let parameters = calls.filter_map(|call| plan.facts.entry_points.get(call)).flat_map(|call| &call.parameters);
     let free: Vec<&EntryPointParameter> = parameters.filter(|it| plan.goals_of(it.place).is_empty()).collect();
-    let collects = |it: &&&EntryPointParameter| matches!(it.kind, ParameterKind::Sequence | ParameterKind::Mapping);
     let named: Goals = free.iter().filter(|it| it.optional).map(|it| (it.place, Goal::Present)).collect();
-    let collected: Goals = free.iter().filter(collects).map(|it| (it.place, Goal::Truthy)).collect();
+    let collected: Goals = free.iter().filter(|it| it.kind.collects()).map(|it| (it.place, Goal::Truthy)).collect();
     [named, collected].iter().filter(|goals| !goals.is_empty()).map(|goals| plan.with(goals)).collect()
 }
 

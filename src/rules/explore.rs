@@ -15,7 +15,7 @@ use super::aims::Aims;
 use super::drawn_calls::DrawnCalls;
 use super::initial::initial_plan;
 use super::moves::{self, Aim, Change, Move, interleave};
-use super::plan_run::{PlanRun, span_of};
+use super::plan_run::PlanRun;
 use super::solve::Observed;
 use crate::agents::{Action, Feedback, Turn};
 use crate::analysis::{AnalysisOptions, EntryPointId, Facts, PlaceId};
@@ -332,7 +332,7 @@ impl Explorer {
     fn is_worthwhile(&self, aim: Aim, arm: &Arm, state: &SearchState, wanted: &BTreeSet<u32>) -> bool {
         let tries = self.failed_tries.get(&aim).copied().unwrap_or(0);
         let outline = &state.outline;
-        let end_of = |line| outline.statements.get(&line).map_or(line, |statement| statement.end_line.max(line));
+        let end_of = |line| outline.end_of(line);
         let wants = |from: u32, to: u32| wanted.range(from..=to).next().is_some();
         match aim {
             Aim::Repair(line) => {
@@ -454,7 +454,7 @@ impl Explorer {
         let mut observed = Observed::new();
         for observation in observations {
             if let Observation::Compared { at, side: side @ (0 | 1), value } = observation {
-                observed.entry(span_of(at)).or_default()[*side] = Literal::parse(value);
+                observed.entry(at.span()).or_default()[*side] = Literal::parse(value);
             }
         }
         let arm = &mut self.arms[index];

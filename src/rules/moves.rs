@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::analysis::library::STDLIB;
 use crate::analysis::{EntryPointId, Operand, PlaceId, Root, Step, Use};
 use crate::python::Literal;
+use crate::search::in_turn;
 use crate::trace::{Access, Observation};
 use crate::types::Type;
 use crate::values::plan::{Goal, Goals, Plan};
@@ -136,9 +137,7 @@ pub fn relative(path: &str) -> &str {
 
 /// The first of each, then the second of each, and so on.
 pub fn interleave<T>(groups: Vec<Vec<T>>) -> Vec<T> {
-    let mut ranked: Vec<(usize, T)> = groups.into_iter().flat_map(|group| group.into_iter().enumerate()).collect();
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, item)| item).collect()
+    in_turn(groups.into_iter().map(Vec::into_iter).collect()).collect()
 }
 
 /// The plan with all that a probe run saw being asked of its placeholders, and with the paths that it computed.

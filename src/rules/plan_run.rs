@@ -6,7 +6,7 @@ use super::solve::Observed;
 use crate::analysis::{PlaceId, Site};
 use crate::python::Span;
 use crate::search::{SearchState, Trial};
-use crate::trace::{Failure, Position};
+use crate::trace::Failure;
 use crate::values::plan::Plan;
 use crate::values::{Kind, ValueSpec};
 
@@ -36,8 +36,4 @@ impl PlanRun<'_> {
         let names: BTreeSet<String> = self.sites(span).filter_map(|site| site.guessed.clone()).collect();
         names.into_iter()
     }
-}
-
-pub fn span_of(position: &Position) -> Span {
-    Span { start: (position.line, position.column), end: (position.end_line, position.end_column) }
 }

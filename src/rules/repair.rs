@@ -1,11 +1,11 @@
 //! Moves that get a run past its failure: first by the kind of error, then by trying other values where it struck.
 
 use super::moves::{Aim, Change, Move, interleave, relative};
-use super::plan_run::{PlanRun, span_of};
+use super::plan_run::PlanRun;
 use super::steer::other_instances;
 use crate::analysis::library::{self, Role, STDLIB};
 use crate::analysis::{GuardKind, Operand, PlaceId, Root, Site, Step, Symbol, Use};
-use crate::python::{Literal, Span};
+use crate::python::{self, Literal, Span};
 use crate::schema::Stage;
 use crate::search::{Owner, blame};
 use crate::trace::{Failure, Frame, Phase};
@@ -20,17 +20,15 @@ impl PlanRun<'_> {
     pub fn repairs(&self, stage: Stage) -> Vec<Move> {
         let (trace, may_change_values) = (&self.trial.trace, stage != Stage::Environment);
         let mut groups = Vec::new();
-        let aimed = |line, changes: Vec<Change>| {
-            changes.into_iter().map(|change| Move { aim: Aim::Repair(line), change, entry_point: None }).collect()
-        };
+        let aimed = |line, changes| Aim::Repair(line).by(changes, None);
         for failure in trace.failures.iter().chain(self.swallowed()).filter(|failure| !failure.deliberate) {
             if may_change_values && let Some(line) = self.call_not_made(failure) {
                 groups.push(aimed(line, self.other_ways_to_make(failure)));
             }
             let Some(position) = failure.position() else { continue };
-            let mut changes = self.environment_repairs(failure, span_of(position));
+            let mut changes = self.environment_repairs(failure, position.span());
             if may_change_values {
-                changes.extend(self.value_repairs(failure, span_of(position)));
+                changes.extend(self.value_repairs(failure, position.span()));
             }
             groups.push(aimed(position.line, changes));
         }
@@ -127,7 +125,7 @@ impl PlanRun<'_> {
             let (module, _) = library::split_module(name);
             let callable = library::lookup(name).is_some_and(|item| matches!(item.role, Role::Function | Role::Class));
             if is("ImportError") && !module.is_empty() {
-                changes.push(Change::Distrust(format!("{}.", module.split('.').next().unwrap_or(module))));
+                changes.push(Change::Distrust(format!("{}.", python::top_level(module))));
             } else if failure.unsupported && callable && !module.is_empty() {
                 changes.push(Change::Distrust(name.to_string()));
             }
@@ -228,7 +226,7 @@ impl PlanRun<'_> {
     /// The built values behind a failure: those in the failing expression, in its statement, then in its callers.
     fn suspects(&self, failure: &Failure, statement: Span) -> Vec<PlaceId> {
         let facts = &self.plan.facts;
-        let mut spans: Vec<Span> = failure.positions().rev().take(4).map(span_of).collect();
+        let mut spans: Vec<Span> = failure.positions().rev().take(4).map(|at| at.span()).collect();
         spans.insert(1, statement);
         let mut suspects = Vec::new();
         for (rank, span) in spans.into_iter().enumerate() {

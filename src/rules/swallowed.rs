@@ -1,7 +1,7 @@
 //! Failures that the snippet catches. A trial does not show them, and they may be all that hides the rest of a block.
 
 use super::moves::{Aim, Change, Move};
-use super::plan_run::{PlanRun, span_of};
+use super::plan_run::PlanRun;
 use crate::analysis::Handler;
 use crate::trace::Failure;
 
@@ -16,7 +16,7 @@ impl PlanRun<'_> {
     pub fn swallowed(&self) -> impl Iterator<Item = &Failure> {
         // A failure is reported again by each function that it passes, and is wanted as the block saw it.
         self.caught.into_iter().flatten().filter(|failure| {
-            let Some(outermost) = failure.positions().next().map(span_of) else { return false };
+            let Some(outermost) = failure.positions().next().map(|at| at.span()) else { return false };
             let is_uncaught = self.trial.trace.failures.iter().any(|it| it.position() == failure.position());
             !is_uncaught && self.blocks_cut_short().any(|(handler, _)| handler.guarded.contains(outermost))
         })

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::Position;
+use crate::python;
 use crate::schema::AspectKind;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +46,7 @@ impl StandInCall {
     }
 
     pub fn name(&self) -> &str {
-        self.callee.rsplit('.').next().unwrap_or_default()
+        python::last_name(&self.callee)
     }
 }
 

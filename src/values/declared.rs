@@ -6,7 +6,7 @@ use super::plan::{Goal, Plan};
 use super::{Kind, ValueSpec};
 use crate::analysis::declarations::{ClassKind, real_class};
 use crate::analysis::{Facts, Operand, PlaceId, Root, Step, library};
-use crate::python::Literal;
+use crate::python::{self, Literal};
 use crate::types::Type;
 
 /// One way to have a value of a declared type.
@@ -40,6 +40,13 @@ impl<'a> ValueSpec<'a> {
         if binds { each.concat() } else { Vec::new() }
     }
 
+    /// Whether a goal wants it to be no instance of this type, or of one that this derives from.
+    pub(super) fn rules_out(&self, ty: &Type) -> bool {
+        let facts = &self.plan.facts;
+        let is_one = |class| class_of(class, facts).is_some_and(|it| is_subtype(ty, &it, facts));
+        self.goals().any(|goal| matches!(goal, Goal::NotInstanceOf(class) if is_one(class)))
+    }
+
     /// Those that the goals allow, or all of them if that is none.
     pub(super) fn wanted_readings(&self) -> Vec<Reading> {
         self.goals().fold(self.readings(), |readings, goal| match self.meeting(&readings, goal) {
@@ -64,7 +71,7 @@ impl<'a> ValueSpec<'a> {
             return vec![if facts.is_typed_dict(member) { Kind::Dict } else { Kind::Object }];
         }
         let name = abstract_name(member);
-        let last_name = name.rsplit('.').next().unwrap_or(name);
+        let last_name = python::last_name(name);
         match member.origin() {
             Type::Unknown | &Type::OBJECT => Vec::new(),
             Type::Literal(constants) => {
@@ -182,7 +189,7 @@ pub(super) fn class_of(class: &Operand, facts: &Facts) -> Option<Type> {
     Some(in_sight.map_or_else(|| real_class(name), |class| class.ty()))
 }
 
-pub(super) fn is_subtype(ty: &Type, ancestor: &Type, facts: &Facts) -> bool {
+fn is_subtype(ty: &Type, ancestor: &Type, facts: &Facts) -> bool {
     let declarations = &facts.declarations;
     match (declarations.class(ty), declarations.class(ancestor)) {
         (Some(class), Some(ancestor)) if declarations.kind_of(&ancestor) == ClassKind::Protocol => {

@@ -119,7 +119,7 @@ impl Builder<'_> {
         }
         for parameter in parameters {
             let spec = self.spec(parameter.place);
-            let collects = matches!(parameter.kind, ParameterKind::Sequence | ParameterKind::Mapping);
+            let collects = parameter.kind.collects();
             let is_in_the_example = example.iter().flat_map(|it| &it.0).any(|(name, _)| *name == parameter.name);
             let idle = (parameter.optional && !is_in_the_example) || (collects && spec.is_leaf());
             let is_given = self.plan.facts.options.names.contains(&parameter.name);

@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
             Operand::Place(id) if *self.with_other_calls(*id).kind().ty() == Type::PATH => {
                 Some(path_name(&self.with_other_calls(*id)).to_owned())
             }
-            _ => self.operand(path, 0)?.literal()?.text(),
+            _ => self.operand(path, 0)?.text(),
         };
         learned
             .or_else(given)
@@ -133,7 +133,7 @@ impl<'a> Builder<'a> {
     fn fill_folder(&mut self, folder: &str, path: &ValueSpec<'a>) {
         let mut entries = self.entries_like(folder, ANY_FILE, &path.results(&["iterdir"]));
         for (pattern, listing) in path.calls(&["glob", "rglob"]) {
-            let pattern = self.operand(pattern, 0).and_then(|it| it.literal()?.text());
+            let pattern = self.operand(pattern, 0).and_then(|it| it.text());
             entries.extend(self.matches(&format!("{folder}/{}", pattern.as_deref().unwrap_or(ANY_FILE)), &listing));
         }
         if entries.is_empty() {
@@ -257,8 +257,7 @@ impl<'a> Builder<'a> {
     /// A CSV file with the columns that are read from its rows.
     fn records(&mut self, row: &ValueSpec<'a>) -> String {
         let cells = row.items().keyed().into_iter().chain(row.calls(&["get"]));
-        let columns: Vec<_> =
-            cells.filter_map(|(key, cell)| Some((self.operand(key, 0)?.literal()?.text()?, cell))).collect();
+        let columns: Vec<_> = cells.filter_map(|(key, cell)| Some((self.operand(key, 0)?.text()?, cell))).collect();
         if columns.is_empty() {
             return KNOWLEDGE.contents["csv"].clone();
         }

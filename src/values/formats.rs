@@ -49,7 +49,7 @@ impl<'a> Builder<'a> {
     pub(super) fn named(&mut self, lookups: Vec<(&'a Operand, ValueSpec<'a>)>) -> IndexMap<String, ValueSpec<'a>> {
         let mut named: IndexMap<String, ValueSpec> = IndexMap::new();
         for (key, value) in lookups {
-            if let Some(key) = self.operand(key, 0).and_then(|key| key.literal()?.text()) {
+            if let Some(key) = self.operand(key, 0).and_then(|key| key.text()) {
                 named.entry(key).or_insert_with(|| value.none()).ids.extend(&value.ids);
             }
         }

@@ -8,6 +8,7 @@ use super::plan::Plan;
 use super::{ValueSpec, draw};
 use crate::analysis::{EntryPoint, EntryPointParameter, Operand, ParameterKind, PlaceId, Root, Step};
 use crate::context::{Argument, Context, Form, Item, MemberPath, Origin, Passing, RECEIVER, Section, Slot, Value};
+use crate::python;
 use crate::types::Type;
 
 /// A value that a context hands to the code.
@@ -145,7 +146,7 @@ impl<'a> Inputs<'a> {
             let name = callee.last_name().unwrap_or_default();
             let passes_self = arguments.first().is_some_and(|it| it.value.as_variable() == Some(RECEIVER));
             let is_called =
-                |it: &&EntryPoint| it.path.rsplit('.').next() == Some(name) && it.takes_stand_in_self == passes_self;
+                |it: &&EntryPoint| python::last_name(&it.path) == name && it.takes_stand_in_self == passes_self;
             let entry_points: Vec<&EntryPoint> = self.plan.facts.entry_points.iter().filter(is_called).collect();
             let mut required = Vec::new();
             for (position, argument) in arguments.iter().enumerate() {

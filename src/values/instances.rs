@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::declared::{class_of, is_subtype};
 use super::draw::{self, DRAWS};
 use super::knowledge::KNOWLEDGE;
 use super::plan::Goal;
@@ -10,7 +9,7 @@ use super::{Builder, ValueSpec};
 use crate::analysis::declarations::{Class, ClassKind, Field, Maker, Parameter};
 use crate::analysis::{Operand, ParameterKind, Step, library};
 use crate::context::{Argument, Origin, Value};
-use crate::python::Literal;
+use crate::python::{self, Literal};
 use crate::types::Type;
 
 impl ValueSpec<'_> {
@@ -53,7 +52,7 @@ impl<'a> Builder<'a> {
 
     fn library_object(&mut self, ty: &Type, spec: &ValueSpec<'a>, nth: usize) -> Option<Value> {
         let name = ty.class_name().unwrap_or_default();
-        let container = DRAWS.containers.get(name.rsplit('.').next()?).and_then(|it| Some((&it.of, it.code.as_ref()?)));
+        let container = DRAWS.containers.get(python::last_name(name)).and_then(|it| Some((&it.of, it.code.as_ref()?)));
         match (KNOWLEDGE.exact_numbers.get(name), container) {
             (Some(code), _) if spec.has_goals_within() => {
                 Some(Value::from(self.integer(spec, nth).to_string().as_str()).within(code))
@@ -70,7 +69,7 @@ impl<'a> Builder<'a> {
         let members = self.plan.facts.declarations.makers(ty);
         let is_allowed = |member: &&Maker| {
             let name = member.address.last_name();
-            let is_it = |path: &String| path.rsplit('.').next() == Some(name);
+            let is_it = |path: &String| python::last_name(path) == name;
             let rules_out =
                 |goal: &Goal| matches!(goal, Goal::IsNot(Operand::Own(it) | Operand::Library(it)) if is_it(it));
             !spec.goals().any(rules_out) && spec.attribute("name").admits(&name.into())
@@ -81,13 +80,8 @@ impl<'a> Builder<'a> {
 
     /// By its constructor. Each variant takes the next way to make one, and the next of the project's calls.
     fn made(&mut self, ty: &Type, spec: &ValueSpec<'a>, nth: usize) -> Option<Value> {
-        let facts = &*self.plan.facts;
-        let is_ruled_out = |maker: &Maker| {
-            let is_one = |class| class_of(class, facts).is_some_and(|it| is_subtype(&maker.class.ty(), &it, facts));
-            spec.goals().any(|goal| matches!(goal, Goal::NotInstanceOf(class) if is_one(class)))
-        };
-        let makers = facts.declarations.makers(ty);
-        let allowed: Vec<&Maker> = makers.iter().filter(|it| !is_ruled_out(it)).collect();
+        let makers = self.plan.facts.declarations.makers(ty);
+        let allowed: Vec<&Maker> = makers.iter().filter(|it| !spec.rules_out(&it.class.ty())).collect();
         let turn = spec.variant().checked_rem(allowed.len())?;
         let (earlier, later) = allowed.split_at(turn);
         later.iter().chain(earlier).find_map(|maker| self.made_by(maker, spec, nth + spec.variant() / allowed.len()))

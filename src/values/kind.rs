@@ -3,7 +3,7 @@
 use super::knowledge::KNOWLEDGE;
 use crate::analysis::{library, third_party};
 use crate::context::{Brackets, Form, Value};
-use crate::python::Literal;
+use crate::python::{self, Literal};
 use crate::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,7 +96,7 @@ impl Kind {
 
     /// That of a real class, by any of its dotted names: `int`, `io.StringIO`, `collections.abc.Mapping`.
     pub fn of_class(name: &str) -> Option<Self> {
-        let last = name.rsplit('.').next().unwrap_or(name);
+        let last = python::last_name(name);
         if let Some(ty) = KNOWLEDGE.abstract_types.get(last).or(Type::builtin(name).as_ref()) {
             return Self::of(ty);
         }

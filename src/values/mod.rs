@@ -49,7 +49,7 @@ pub use world::real_name;
 use crate::analysis::library;
 use crate::analysis::{Operand, PlaceId, Step};
 use crate::context::{Context, Value, Writer};
-use crate::python::Literal;
+use crate::python::{self, Literal};
 
 use knowledge::KNOWLEDGE;
 use plan::{Goal, Plan};
@@ -238,7 +238,7 @@ impl<'a> Builder<'a> {
 
     /// An instance of an exception class.
     fn error(&mut self, class: &Operand) -> Value {
-        let name = if let Operand::Library(name) = class { name.rsplit('.').next().unwrap_or(name) } else { "" };
+        let name = if let Operand::Library(name) = class { python::last_name(name) } else { "" };
         let call = KNOWLEDGE.errors.get(name).map_or("$0('failed')", String::as_str);
         self.operand(class, 0).unwrap_or_else(|| Value::code("Exception")).within(call)
     }

@@ -73,6 +73,11 @@ impl<'a> ValueSpec<'a> {
         self.goals().find_map(|goal| if let Goal::Variant(nth) = goal { Some(*nth) } else { None }).unwrap_or(0)
     }
 
+    /// Of a call's result: the class that a goal wants the call to raise.
+    pub(super) fn raised(&self) -> Option<&'a Operand> {
+        self.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
+    }
+
     /// Whether nothing at all is asked of the value.
     pub fn is_opaque(&self) -> bool {
         let idle = |usage: &Use| {
@@ -98,8 +103,7 @@ impl<'a> ValueSpec<'a> {
     }
 
     pub fn has_goals_within(&self) -> bool {
-        let places = &self.plan.facts.places;
-        self.plan.goals.keys().any(|&place| places.lineage(place).any(|id| self.ids.contains(&id)))
+        self.plan.goals.keys().any(|&place| self.leads_to(place))
     }
 
     /// Whether two of the places, or of those under them, are wanted in ways that one value cannot be.
@@ -107,7 +111,7 @@ impl<'a> ValueSpec<'a> {
         if self.ids.len() < 2 || !self.has_goals_within() {
             return false;
         }
-        let raises = self.goals().any(|goal| matches!(goal, Goal::Raises(_)));
+        let raises = self.raised().is_some();
         let (nothing, something): (Vec<Self>, Vec<Self>) =
             self.ids.iter().map(|&id| self.of(id)).partition(|one| one.wants(&Goal::NONE));
         raises
@@ -213,6 +217,10 @@ impl<'a> ValueSpec<'a> {
 
     pub fn unpacked(&self) -> Option<usize> {
         self.uses().find_map(|usage| if let Use::Unpacked(count) = usage { Some(*count) } else { None })
+    }
+
+    pub(super) fn has_a_fixed_length(&self) -> bool {
+        self.unpacked().is_some() && !self.used(&Use::Starred)
     }
 
     pub fn examples(&self) -> impl Iterator<Item = &'a Literal> {

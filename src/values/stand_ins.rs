@@ -83,11 +83,8 @@ impl<'a> Builder<'a> {
 
     /// A function with one answer, or where its callers want different ones, an answer for each.
     fn function_returning(&mut self, name: &str, results: &ValueSpec<'a>, accepts: Accepts, nth: usize) -> Value {
-        let raised = |spec: &ValueSpec<'a>| {
-            spec.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
-        };
         if !results.is_contradictory() {
-            return match raised(results) {
+            return match results.raised() {
                 Some(class) => Value::failing(name, self.error(class)),
                 None => returning(self.value(results, nth), accepts),
             };
@@ -95,7 +92,7 @@ impl<'a> Builder<'a> {
         let calls = results.keyed();
         let mut answers = Vec::new();
         for (_, result) in &calls {
-            answers.push(match raised(result) {
+            answers.push(match result.raised() {
                 Some(class) => self.error(class),
                 None => self.value(result, nth),
             });
@@ -103,7 +100,7 @@ impl<'a> Builder<'a> {
         let keys: Option<Vec<Value>> = calls.iter().map(|(key, _)| self.operand(key, 0)).collect();
         let distinct =
             |keys: &Vec<Value>| keys.iter().enumerate().all(|(at, key)| !keys[..at].iter().any(|it| it.same_as(key)));
-        match keys.filter(|keys| distinct(keys) && raised(results).is_none()) {
+        match keys.filter(|keys| distinct(keys) && results.raised().is_none()) {
             Some(keys) => {
                 let mut pairs = keys.into_iter().zip(answers).rev();
                 let last = pairs.next().map_or(Literal::None.into(), |(_, answer)| answer);
@@ -133,7 +130,7 @@ impl<'a> Builder<'a> {
             .unwrap_or_else(|| Value::code(STUB));
         let (mut fields, mut methods) = (self.fields(spec, nth), self.special_methods(spec, nth));
         // Where one version has `d[k]` and the other `d.get(k)`, they must be told the same.
-        let is_get_free = !spec.via(|step| matches!(step, Step::Attribute(name) if name == "get")).has_goals_within();
+        let is_get_free = !spec.attribute("get").has_goals_within();
         if self.plan.facts.options.other_version.is_some()
             && let Some(get) = get_by_subscript(&methods).filter(|_| is_get_free)
         {
@@ -186,7 +183,7 @@ impl<'a> Builder<'a> {
             let name = match step {
                 _ if under.wants(&Goal::Absent) || (under.used(&Use::Preset) && !under.wants(&Goal::Present)) => None,
                 Step::Attribute(name) => Some(name.clone()),
-                Step::NamedBy(name) => self.operand(name, 0).and_then(|name| name.literal()?.text()),
+                Step::NamedBy(name) => self.operand(name, 0).and_then(|name| name.text()),
                 _ => None,
             };
             if let Some(name) = name.filter(|name| fields.iter().all(|(own, _)| own != name)) {

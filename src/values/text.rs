@@ -98,7 +98,7 @@ impl<'a> Builder<'a> {
         }
         for usage in spec.uses().filter(|_| spec.variant() == 0) {
             let Use::Passed { function, with } = usage else { continue };
-            match (function.rsplit('.').next().unwrap_or(function), with) {
+            match (python::last_name(function), with) {
                 ("strptime", format) => return Some(date(format.as_deref().unwrap_or("%Y-%m-%d"))),
                 ("compile", _) if function.starts_with("re.") => {}
                 ("parse", _) if !function.starts_with("ast.") => {}
@@ -111,7 +111,7 @@ impl<'a> Builder<'a> {
         let (separator, _) = splits.first()?;
         let separator = match separator {
             Operand::Literal(literal) => literal.text(),
-            other => self.operand(other, 0).and_then(|value| value.literal()?.text()),
+            other => self.operand(other, 0).and_then(|value| value.text()),
         };
         let by_line = !spec.results(&["splitlines"]).is_empty();
         let parts =
@@ -160,7 +160,7 @@ impl<'a> Builder<'a> {
         let mut avoided = Vec::new();
         for goal in spec.goals() {
             if let Goal::IsNot(other @ Operand::Place(_)) = goal {
-                avoided.extend(self.operand(other, 0).and_then(|value| value.literal()?.text()));
+                avoided.extend(self.operand(other, 0).and_then(|value| value.text()));
             }
         }
         let mut candidates =
@@ -231,7 +231,7 @@ impl<'a> Builder<'a> {
 }
 
 pub(super) fn encoded(text: Value) -> Value {
-    match text.literal().and_then(Literal::text) {
+    match text.text() {
         Some(text) => Literal::latin1(&text).into(),
         None => text.within("$0.encode()"),
     }

@@ -8,7 +8,7 @@ use super::{Input, Kind, ValueSpec, draw};
 use crate::analysis::declarations::ClassKind;
 use crate::analysis::{Operand, Relation, Root, Step, Symbol, Use};
 use crate::context::{Brackets, Form, Value};
-use crate::python::{Literal, Node, Span, Tree};
+use crate::python::{self, Literal, Node, Span, Tree};
 use crate::types::Type;
 
 /// The operators that a fraction does not bear, or with which it was hardly meant to.
@@ -77,7 +77,7 @@ impl Input<'_> {
         let is_a_tuple = matches!(self.value().form(), Form::Collection(Brackets::Tuple, _));
         let is_open = self.declared().members().iter().any(|it| matches!(it, Type::TupleOf(_)))
             || (self.declared().is_unknown() && !self.spec.each().is_empty());
-        (self.spec.unpacked().is_some() && !self.spec.used(&Use::Starred)) || (is_a_tuple && !is_open)
+        self.spec.has_a_fixed_length() || (is_a_tuple && !is_open)
     }
 
     pub fn takes_a_tuple(&self, code: &Tree) -> bool {
@@ -183,9 +183,7 @@ impl Input<'_> {
     fn is_declared_as(&self, names: &[&str]) -> bool {
         self.declared().members().iter().any(|ty| match ty.origin() {
             Type::Iterable => names.contains(&"Iterable"),
-            origin => {
-                origin.class_name().and_then(|name| name.rsplit('.').next()).is_some_and(|it| names.contains(&it))
-            }
+            origin => origin.class_name().map(python::last_name).is_some_and(|it| names.contains(&it)),
         })
     }
 }
@@ -237,10 +235,10 @@ impl ValueSpec<'_> {
 
 /// Whether one call of the function around it evaluates it at most once.
 fn is_evaluated_once(node: Node) -> bool {
-    let around = std::iter::successors(node.parent(), |it| it.parent()).take_while(|it| !it.is("function_definition"));
+    let around = node.ancestors().take_while(|it| !it.is("function_definition"));
     around.filter(|it| REPEATING.contains(&it.kind())).all(|repeating| {
         let walked = repeating.child("for_in_clause").unwrap_or(repeating).field("right");
-        walked.is_some_and(|it| it.span().contains(node.span()))
+        walked.is_some_and(|it| it.holds(node))
     })
 }
 

@@ -3,7 +3,7 @@
 use super::knowledge::KNOWLEDGE;
 use super::{Builder, Kind, ValueSpec};
 use crate::analysis::library::STDLIB;
-use crate::analysis::{EntryPointId, Facts, HOME, Operand, PlaceId, Root, Step, Use};
+use crate::analysis::{EntryPointId, Facts, HOME, Operand, PlaceId, Root, Use};
 use crate::context::{Import, Item, Value};
 use crate::python::{self, Literal};
 use crate::types::Type;
@@ -123,13 +123,10 @@ impl<'a> Builder<'a> {
         }
         let places = &self.plan.facts.places;
         answers.retain(|(_, answer)| answer.ids.iter().all(|&id| self.plan.runs(self.entry_point_of(id))));
-        let raised = |answer: &ValueSpec<'a>| {
-            answer.goals().find_map(|goal| if let Goal::Raises(class) = goal { Some(class) } else { None })
-        };
-        if answers.iter().any(|(_, answer)| raised(answer).is_some()) || spec.wants(&Goal::Kind(Kind::Function)) {
+        if answers.iter().any(|(_, answer)| answer.raised().is_some()) || spec.wants(&Goal::Kind(Kind::Function)) {
             let replies: Vec<_> = (answers.iter())
                 .map(|(_, answer)| {
-                    raised(answer).map(|class| self.error(class)).unwrap_or_else(|| self.string(answer, 0))
+                    answer.raised().map(|class| self.error(class)).unwrap_or_else(|| self.string(answer, 0))
                 })
                 .collect();
             return self.writer.bind("input", Value::need("replies").call(replies));
@@ -179,14 +176,14 @@ impl<'a> Builder<'a> {
             Goal::Has(name) | Goal::Lacks(name) => Some((name, spec.none())),
             _ => None,
         });
-        let required = spec.via(|step| matches!(step, Step::Item(_))).keyed();
+        let required = spec.items().keyed();
         let asked = spec.calls(&["get", "pop"]).into_iter().filter(|(_, value)| !value.is_opaque());
         for (variable, value) in tested.chain(required).chain(asked) {
             let is_unset = value.wants(&Goal::Absent)
                 || value.truth() == Some(false)
                 || spec.wants(&Goal::Lacks(variable.clone()));
             let Some(name) = self.operand(variable, 0) else { continue };
-            let Some(text) = name.literal().and_then(Literal::text) else { continue };
+            let Some(text) = name.text() else { continue };
             let statement = match is_unset {
                 true if KNOWLEDGE.usual_variables.contains(&text) => {
                     Item::template("${os}.environ.pop($0, None)", &[name])

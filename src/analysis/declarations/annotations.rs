@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::Declarations;
-use super::modules::{Module, Target, definition, keyword, last_name};
+use super::modules::{Module, Target, definition, keyword};
 use crate::analysis::library::{self, Role};
 use crate::analysis::third_party;
-use crate::python::Node;
+use crate::python::{Node, last_name};
 use crate::types::Type;
 
 /// An alias that is nested deeper is unknown, which also ends one that holds itself.

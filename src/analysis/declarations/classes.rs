@@ -6,9 +6,9 @@ use std::rc::Rc;
 use super::Declarations;
 use super::annotations::Scope;
 use super::functions::{Function, Parameter};
-use super::modules::{Address, Module, decorators, defined_by, definition, keyword, last_name, statements};
+use super::modules::{Address, Module, decorators, defined_by, definition, keyword, statements};
 use crate::analysis::{CallStyle, ParameterKind, library};
-use crate::python::{self, Literal, Node};
+use crate::python::{self, Literal, Node, last_name};
 use crate::types::Type;
 
 /// The decorators and bases that write a constructor from the fields, by their last names.

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::makers::{Maker, is_a_test};
-use super::modules::{Address, decorators, definition, last_name};
+use super::modules::{Address, decorators, definition};
 use super::{Declarations, Function, FunctionRole, Memo, Parameter};
 use crate::analysis::{ParameterKind, library};
-use crate::python::{self, Literal, Node, Tree};
+use crate::python::{self, Literal, Node, Tree, last_name};
 use crate::schema::TEST_FILE_MARK;
 
 /// How many of the project's modules are read for the calls to one function, and how many calls are kept.

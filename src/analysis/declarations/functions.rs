@@ -64,7 +64,7 @@ impl Parameter {
 
     /// Whether it is `*args` or `**kwargs`.
     pub fn collects(&self) -> bool {
-        matches!(self.kind, ParameterKind::Sequence | ParameterKind::Mapping)
+        self.kind.collects()
     }
 }
 
@@ -112,7 +112,7 @@ impl Declarations {
         let functions = own.definitions().filter_map(|(name, _)| self.function(name));
         let methods = self.classes_of(&own).into_iter().flat_map(|class| class.methods.clone());
         let mut all: Vec<_> = functions.chain(methods).collect();
-        all.sort_by_key(|function| *function.lines.start());
+        all.sort_by_key(|function| function.line());
         all
     }
 
@@ -163,8 +163,7 @@ impl Declarations {
     fn parameters(&self, scope: &Scope, function: Node) -> Vec<Parameter> {
         let declared = |written: WrittenParameter| Parameter {
             kind: written.kind,
-            is_optional: written.default.is_some()
-                || matches!(written.kind, ParameterKind::Sequence | ParameterKind::Mapping),
+            is_optional: written.default.is_some() || written.kind.collects(),
             default: written.default.and_then(Literal::of),
             is_nameless: written.is_nameless,
             ..Parameter::required(written.name, self.annotation(scope, written.annotation))

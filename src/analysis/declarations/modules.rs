@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::{Declarations, Memo};
 use crate::analysis::imports::absolute;
 use crate::analysis::library;
-use crate::python::{self, Node, Tree};
+use crate::python::{self, Node, Tree, last_name};
 
 /// Imports that lead on for longer than this go round in a circle.
 const MAX_HOPS: u32 = 12;
@@ -60,7 +60,7 @@ impl Address {
 
     /// The `total` of `Order.total`.
     pub fn last_name(&self) -> &str {
-        self.path.rsplit('.').next().unwrap_or(&self.path)
+        last_name(&self.path)
     }
 
     /// Whether it, or a class that it is in, is named as not for use from outside.
@@ -257,10 +257,6 @@ pub(super) fn definition(statement: Node) -> Node {
 pub(super) fn decorators(statement: Node<'_>) -> Vec<(&str, Node<'_>)> {
     let expressions = statement.children().into_iter().filter(|it| it.is("decorator")).filter_map(Node::first);
     expressions.map(|it| (last_name(it.field("function").unwrap_or(it).text()), it)).collect()
-}
-
-pub(super) fn last_name(dotted: &str) -> &str {
-    dotted.rsplit('.').next().unwrap_or(dotted)
 }
 
 /// The value of a call's keyword argument.

@@ -4,9 +4,10 @@ use std::collections::{HashSet, VecDeque};
 use std::rc::Rc;
 
 use super::annotations::Scope;
-use super::modules::{Module, definition, last_name, statements};
+use super::modules::{Module, definition, statements};
 use super::{Declarations, Function};
-use crate::python::{self, Literal, Node};
+use crate::analysis::documented::Docstring;
+use crate::python::{self, Literal, Node, last_name};
 use crate::types::Type;
 
 /// How many calls and variables away words are taken from, and from how many of those.
@@ -72,7 +73,7 @@ struct Reader<'a> {
 
 impl Declarations {
     pub fn vocabulary(&self, function: &Function) -> Rc<Vocabulary> {
-        self.vocabularies.get(&(function.address.clone(), *function.lines.start()), || {
+        self.vocabularies.get(&(function.address.clone(), function.line()), || {
             let (words, leads, followed) = Default::default();
             let mut reader = Reader { declarations: self, words, leads, followed, distance: 0, room: MAX_WORDS_OF_ONE };
             if let Some(module) = self.module(function.address.module.as_deref())
@@ -213,8 +214,7 @@ impl Reader<'_> {
     }
 
     fn read_docstring(&mut self, definition: Node) {
-        let first = definition.field("body").and_then(Node::first).and_then(Node::first);
-        let docstring = first.and_then(Literal::of).and_then(|it| it.text()).unwrap_or_default().replace("``", "`");
+        let docstring = Docstring::of(definition).0.replace("``", "`");
         self.room = MAX_WORDS_OF_ONE;
         for line in docstring.lines() {
             // `:param unit: such as "km"`, `unit (str): such as "km"`

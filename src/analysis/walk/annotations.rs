@@ -87,7 +87,7 @@ fn hint_from(symbol: &Symbol) -> Option<Type> {
     if let Some(class) = third_party::table_class(name) {
         return Some(Type::Library(class));
     }
-    match STDLIB.annotation_hints.get(name.rsplit('.').next()?) {
+    match STDLIB.annotation_hints.get(python::last_name(name)) {
         Some(hint) => Some(hint.clone()).filter(|hint| !hint.is_unknown()),
         None => library::lookup(name).filter(|item| item.role == Role::Class).map(|class| class.ty()),
     }

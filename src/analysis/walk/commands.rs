@@ -7,7 +7,7 @@ use super::calls::Call;
 use crate::analysis::ids::{CommandId, FunctionId};
 use crate::analysis::library::STDLIB;
 use crate::analysis::{Arity, Command, CommandOption, GuardKind, PlaceId, Relation, Root, Step, Symbol, Use};
-use crate::python::{Literal, Span};
+use crate::python::{self, Literal, Span};
 use crate::types::Type;
 
 /// The snippet's own part in a command.
@@ -112,7 +112,7 @@ impl<'a> Walker<'a> {
         else {
             return ("", None);
         };
-        let name = node.field("function").unwrap_or(node).text().rsplit('.').next().unwrap_or_default();
+        let name = python::last_name(node.field("function").unwrap_or(node).text());
         (name, node.is("call").then(|| self.arguments(node, node.field("arguments"))))
     }
 }

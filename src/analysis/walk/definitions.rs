@@ -87,7 +87,7 @@ impl<'a> Walker<'a> {
             self.note(decorator, Use::Decorator);
             if let Symbol::Function(id, _) = defined {
                 let head = expression.field("function").unwrap_or(*expression);
-                self.functions[id].decorators.extend(head.text().rsplit('.').next());
+                self.functions[id].decorators.push(python::last_name(head.text()));
             }
             match (&defined, decorator.place()) {
                 (Symbol::Function(id, _), unknown @ Some(_)) => self.functions[*id].decorated_by = unknown,
@@ -371,5 +371,5 @@ impl<'a> Walker<'a> {
 
 /// `Protocol`, or `typing.Protocol[T]`.
 fn is_protocol(base: Node) -> bool {
-    base.field("value").unwrap_or(base).text().rsplit('.').next() == Some("Protocol")
+    python::last_name(base.field("value").unwrap_or(base).text()) == "Protocol"
 }

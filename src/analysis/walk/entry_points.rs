@@ -144,7 +144,7 @@ impl<'a> Walker<'a> {
             call.positional.first().and_then(Symbol::place).into_iter().for_each(|own| self.declare_members(own, &ty));
         }
         let chain = self.facts.call_chain(entry_point).count();
-        let inside = |node: Node| function.node.span().contains(node.span()) && node.span() != function.node.span();
+        let inside = |node: Node| function.node.holds(node) && node.span() != function.node.span();
         for made in result.alternatives().into_iter().filter(|_| chain < MAX_CHAIN && style == CallStyle::Call) {
             match *made {
                 Symbol::Function(inner, _) if inside(self.functions[inner].node) => {

@@ -34,11 +34,11 @@ impl<'a> Walker<'a> {
             let (name, value) = match (&module, alias) {
                 (Some(module), _) => (alias.map_or(path, Node::text), self.attribute(module, path)),
                 (None, Some(alias)) => {
-                    self.module(path.split('.').next().unwrap_or(path));
+                    self.module(python::top_level(path));
                     (alias.text(), self.module(path))
                 }
                 (None, None) => {
-                    let top = path.split('.').next().unwrap_or(path);
+                    let top = python::top_level(path);
                     self.module(path);
                     (top, self.module(top))
                 }
@@ -127,7 +127,7 @@ impl<'a> Walker<'a> {
         }
         match item.role {
             _ if library::lookup(&path).is_some() && item.role != Role::Value => self.library(&path),
-            Role::Module if name.starts_with('_') || python::is_dunder(name) => Symbol::Unknown,
+            Role::Module if name.starts_with('_') => Symbol::Unknown,
             Role::Module => match STDLIB.moved.get(&path) {
                 Some(real) => self.link(Root::Patch(path), real),
                 None => Symbol::Place(self.root(Root::Patch(path))),

@@ -57,7 +57,7 @@ impl Campaign {
 
     pub fn explorations(&self, drawer: &mut Drawer, random: &mut impl Rng, found: &Plainest) -> Vec<Invocation> {
         if self.tried.is_empty() {
-            let usual = drawer.usual_invocation(&self.function, 0);
+            let usual = drawer.usual_invocation(&self.function);
             let drawn = (0..FIRST_BATCH).filter_map(|_| drawer.invocation(&self.function));
             return usual.into_iter().chain(drawn).collect();
         }

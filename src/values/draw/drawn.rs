@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::table::DRAWS;
 use crate::analysis::declarations::{Class, Function, Parameter};
 use crate::context::{Brackets, Form, Origin, Value};
-use crate::python::Literal;
+use crate::python::{self, Literal};
 use crate::types::Type;
 use crate::values::weights::oddity;
 
@@ -183,10 +183,10 @@ fn type_of(data: &Value) -> Type {
 
 /// Whether a value is surely of a type. Only constants and collections of them can be told to be.
 pub fn fits(value: &Value, ty: &Type) -> bool {
-    let arguments: &[Type] = if let Type::Generic(generic) = ty { &generic.arguments } else { &[] };
+    let arguments = ty.arguments();
     let argument = |at: usize| arguments.get(at).unwrap_or(&Type::Unknown);
     let all_fit = |items: &[Value], ty: &Type| items.iter().all(|item| fits(item, ty));
-    let abstracted = ty.class_name().and_then(|name| DRAWS.containers.get(name.rsplit('.').next()?));
+    let abstracted = ty.class_name().and_then(|name| DRAWS.containers.get(python::last_name(name)));
     match (value.form(), abstracted.filter(|it| it.code.is_none()).map_or(ty.origin(), |it| &it.of)) {
         (_, Type::Unknown | &Type::OBJECT) => true,
         (_, Type::Union(members)) => members.iter().any(|member| fits(value, member)),

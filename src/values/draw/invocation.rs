@@ -191,8 +191,8 @@ impl Drawer {
     }
 
     /// The plainest call there is.
-    pub fn usual_invocation(&mut self, function: &Rc<Function>, nth: usize) -> Option<Invocation> {
-        Self::with(Rc::clone(&self.facts), super::Dice::Usual(nth)).invocation(function)
+    pub fn usual_invocation(&mut self, function: &Rc<Function>) -> Option<Invocation> {
+        Self::with(Rc::clone(&self.facts), super::Dice::Usual(0)).invocation(function)
     }
 
     /// The same call with a thing or two changed.

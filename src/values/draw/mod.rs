@@ -164,7 +164,7 @@ impl Drawer {
         let last_name = match origin {
             Type::Iterable => "Iterable",
             Type::Iterator => "Iterator",
-            _ => origin.class_name()?.rsplit('.').next()?,
+            _ => python::last_name(origin.class_name()?),
         };
         match origin {
             Type::List => self.collection(wanted, Brackets::List, argument(0)),
@@ -227,7 +227,7 @@ impl Drawer {
 
     /// A value is named after its key, where that is a text.
     fn entry(&mut self, nth: usize, wanted: &Wanted, [key, value]: &[Type; 2]) -> Option<[Drawn; 2]> {
-        let key = self.nth(nth, Wanted { name: "key".into(), about: Rc::clone(&wanted.about), ..wanted.part(key) })?;
+        let key = self.nth(nth, Wanted { name: "key".into(), ..wanted.part(key) })?;
         let name = key.value().text().map_or_else(|| Rc::clone(&wanted.name), Into::into);
         let value = self.nth(nth, Wanted { name, ..wanted.part(value) })?;
         key.value().is_hashable().then_some([key, value])
@@ -303,7 +303,7 @@ impl Drawer {
         let value = match KNOWLEDGE.samples.iter().filter(|it| !it.code.contains("$0")).find(is_one) {
             Some(sample) => Value::code(&sample.code),
             None if library::is_subclass(class, "BaseException") => {
-                let call = KNOWLEDGE.errors.get(class.rsplit('.').next()?).map_or("$0('failed')", String::as_str);
+                let call = KNOWLEDGE.errors.get(python::last_name(class)).map_or("$0('failed')", String::as_str);
                 library_class(class)?.within(call)
             }
             None => return None,

@@ -205,6 +205,6 @@ fn is_parsed(spec: &ValueSpec) -> bool {
     };
     let is_a_parser = |name: &str| name == "strptime" || KNOWLEDGE.accepted.contains_key(name);
     let goes_to_a_parser =
-        |usage: &Use| matches!(usage, Use::Passed { function, .. } if function.rsplit('.').take(1).any(is_a_parser));
+        |usage: &Use| matches!(usage, Use::Passed { function, .. } if is_a_parser(python::last_name(function)));
     within.steps().any(parses) || within.uses().any(goes_to_a_parser)
 }

@@ -221,10 +221,6 @@ impl<'a> ValueSpec<'a> {
         Shape::Json { kind, name: named.unwrap_or("json_data").to_owned(), data: Box::new(data) }
     }
 
-    fn has_a_fixed_length(&self) -> bool {
-        self.unpacked().is_some() && !self.used(&Use::Starred)
-    }
-
     /// What is asked of each element that a sequence must have, and it has at `least` so many.
     pub(super) fn positions(&self, least: usize) -> Vec<Self> {
         let reach = self.steps().filter_map(|step| match *step {

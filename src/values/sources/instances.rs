@@ -4,7 +4,7 @@ use super::{Candidate, ValueSource};
 use crate::analysis::Use;
 use crate::context::{Origin, Value};
 use crate::types::Type;
-use crate::values::declared::{class_of, is_subtype};
+use crate::values::declared::class_of;
 use crate::values::evidence::Evidence;
 use crate::values::plan::Goal;
 use crate::values::weights::instance as weight;
@@ -45,15 +45,12 @@ fn likely_class(spec: &ValueSpec) -> Option<(Type, f64)> {
     let own = if has_attributes { facts.declarations.own_classes() } else { Vec::new() };
     let alike = own.iter().map(|class| class.ty()).filter(|class| spec.has_attributes_of(class));
 
-    let is_ruled_out = |class: &Type| {
-        spec.goals().any(|goal| {
-            matches!(goal, Goal::NotInstanceOf(it) if class_of(it, facts).is_some_and(|it| is_subtype(class, &it, facts)))
-        })
-    };
     let can_be_made = |class: &Type| {
         let makers = facts.declarations.makers(class);
         makers.first().is_some_and(|maker| maker.address.module.is_some() || spec.is_in_driver())
     };
     let scored = asked.map(|it| (it, weight::ASKED_FOR)).chain(met.map(|it| (it, weight::COMPARED)));
-    scored.chain(alike.map(|it| (it, weight::HAS_THE_ATTRIBUTES))).find(|(it, _)| can_be_made(it) && !is_ruled_out(it))
+    scored
+        .chain(alike.map(|it| (it, weight::HAS_THE_ATTRIBUTES)))
+        .find(|(it, _)| can_be_made(it) && !spec.rules_out(it))
 }
