@@ -25,7 +25,7 @@ mod warrants;
 use crate::analysis::Facts;
 use crate::analysis::declarations::Declarations;
 use crate::context::Context;
-use crate::python::{Literal, Node, Span, Tree};
+use crate::python::{self, Literal, Node, Span, Tree};
 use crate::schema::Blame;
 use crate::search::{Budget, Fuel, Given, Owner, RunError, RunMode, Runner, Trial, blame};
 use crate::trace::{Failure, Frame, Phase, Position, SeenValue, Trace};
@@ -129,7 +129,7 @@ impl Examiner<'_> {
         let file = self.file.root();
         let frames: Vec<Node> = failure.positions().map(|&at| operation::at(file, at)).collect::<Option<_>>()?;
         let node = *frames.last()?;
-        let absent = trace.absent_modules.iter().filter_map(|it| Some(it.rsplit('.').next()?.to_owned()));
+        let absent = trace.absent_modules.iter().map(|it| python::last_name(it).to_owned());
         let flow = Flow { file, frames, trace, planted: context.planted().into_iter().chain(absent).collect() };
         Some(Scene {
             failure,

@@ -106,7 +106,7 @@ fn exception(failure: &Failure) -> String {
     if is_own { in_full(failure) } else { failure.kind.clone() }
 }
 
-fn in_full(failure: &Failure) -> String {
+pub fn in_full(failure: &Failure) -> String {
     if failure.message.is_empty() { failure.kind.clone() } else { format!("{}: {}", failure.kind, failure.message) }
 }
 

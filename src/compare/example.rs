@@ -1,5 +1,6 @@
 //! What a few calls of new code come to.
 
+use super::behaviour::in_full;
 use crate::analysis::Outline;
 use crate::context::{Context, Item, Origin, Section};
 use crate::schema::{AspectKind, Example, OutcomeKind, Prefix};
@@ -45,8 +46,7 @@ fn result(trace: &Trace) -> Option<String> {
         _ => None,
     });
     match (trace.failures.first(), returned) {
-        (Some(failure), _) if failure.message.is_empty() => Some(format!("raises {}", failure.kind)),
-        (Some(failure), _) => Some(format!("raises {}: {}", failure.kind, failure.message)),
+        (Some(failure), _) => Some(format!("raises {}", in_full(failure))),
         _ if trace.outcome.kind == OutcomeKind::Exited => Some("exits".to_owned()),
         (None, Some(none)) if none == "None" && !trace.stdout.is_empty() => {
             Some(format!("prints {:?}", trace.stdout.trim_end()))

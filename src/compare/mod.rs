@@ -19,6 +19,7 @@ pub use diff::diff;
 pub use example::examples;
 pub use replay::replay;
 pub use side::Side;
+pub use undefined_names::is_built_in;
 
 use crate::schema::ThreadHazard;
 use crate::search::Subject;

@@ -144,7 +144,7 @@ impl PairedRun {
             for (value, trace) in [&mut aspect.old, &mut aspect.new].into_iter().zip(&self.traces) {
                 let failure =
                     trace.failures.iter().find(|it| Some(&it.kind) == value.as_ref() && !it.message.is_empty());
-                failure.into_iter().for_each(|it| *value = Some(format!("{}: {}", it.kind, it.message)));
+                failure.into_iter().for_each(|it| *value = Some(behaviour::in_full(it)));
             }
         }
         aspects

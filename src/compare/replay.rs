@@ -76,7 +76,7 @@ pub fn replay(
     })
 }
 
-/// An exception that the code raises on kind is behaviour to keep, not a failure.
+/// An exception that the code raises on purpose is behaviour to keep, not a failure.
 fn has_failed(outcome: &Outcome, trace: &Trace) -> bool {
     match outcome.kind {
         OutcomeKind::Finished | OutcomeKind::Exited => trace.failures.iter().any(|failure| !failure.deliberate),

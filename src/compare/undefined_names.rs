@@ -28,7 +28,7 @@ pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Con
     let places = &facts[Side::New].places;
     let attributes = places.ids().filter_map(|id| match &places[id].step {
         Step::Attribute(name) => Some(name.as_str()),
-        Step::Root(Root::Patch(path)) if library::lookup(path).is_none() => path.rsplit('.').next(),
+        Step::Root(Root::Patch(path)) if library::lookup(path).is_none() => Some(python::last_name(path)),
         _ => None,
     });
     let attributes: BTreeSet<&str> =
@@ -47,7 +47,8 @@ pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Con
     found
 }
 
-fn is_built_in(attribute: &str) -> bool {
+/// Whether a dictionary, a list, a set or a text has this attribute.
+pub fn is_built_in(attribute: &str) -> bool {
     ["dict", "list", "set", "str"].iter().any(|class| library::member(class, attribute).is_some())
 }
 

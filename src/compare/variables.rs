@@ -21,7 +21,7 @@ pub fn paired(versions: [&Version; 2], changes: &Changes) -> Vec<[String; 2]> {
     for side in Side::BOTH {
         let (written, file) = (written_by_functions(roots[side]), versions[side].snippet.file());
         for (name, declaration) in &declared[side] {
-            let own = name.rsplit('.').next().unwrap_or_default();
+            let own = python::last_name(name);
             let (is_changed, is_in_a_class) = (changes.lines[side].contains(&declaration.line()), own != name);
             let is_public = !own.starts_with('_') || python::is_dunder(own);
             let is_watched = match declared[side.other()].get(name) {

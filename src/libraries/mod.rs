@@ -34,6 +34,7 @@ pub use site::site_packages;
 pub use wheel::Unpacked;
 pub use wheelhouse::{Index, Selection};
 
+use crate::model::llama::digest;
 use crate::python;
 
 /// The module that a file is, by its path from a folder on `sys.path`. A native one counts, though it will not load.
@@ -54,9 +55,7 @@ fn provides(modules: &BTreeSet<String>, module: &str) -> bool {
 }
 
 fn sha256(path: &Path) -> io::Result<String> {
-    let mut hasher = Sha256::new();
-    io::copy(&mut File::open(path)?, &mut hasher)?;
-    Ok(format!("{:x}", hasher.finalize()))
+    digest::compute(&File::open(path)?)
 }
 
 fn sha256_of_files(files: &[(String, Vec<u8>)]) -> String {

@@ -239,12 +239,16 @@ fn read(path: &Path, place: impl Fn(&str) -> Option<&str>) -> Result<Vec<(String
     Ok(files.into_iter().collect())
 }
 
+pub fn too_large() -> Refusal {
+    Refusal::Bomb(format!("over {} MiB", MAX_KEPT_BYTES >> 20))
+}
+
 fn read_installed(installed: &Distribution) -> Result<Vec<(String, Vec<u8>)>, Refusal> {
     let (mut files, mut size) = (BTreeMap::new(), 0);
     for (path, file) in installed.paths.iter().filter_map(|path| Some((path, installed.file(path)?))) {
         size += if is_native(path) { 0 } else { file.metadata()?.len() };
         if size > MAX_KEPT_BYTES {
-            return Err(Refusal::Bomb(format!("over {} MiB", MAX_KEPT_BYTES >> 20)));
+            return Err(too_large());
         }
         files.insert(path.clone(), if is_native(path) { Vec::new() } else { fs::read(file)? });
     }

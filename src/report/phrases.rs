@@ -88,11 +88,7 @@ pub fn suggested(suggestions: &[Suggestion]) -> String {
 }
 
 pub fn author(stage: Stage, policy: PolicyKind) -> String {
-    let stage = match stage {
-        Stage::Environment => "environment",
-        Stage::Refinement => "refinement",
-        Stage::Evolution => "evolution",
-    };
+    let stage = stage.name();
     match policy {
         PolicyKind::Rules => format!("{stage} agent"),
         PolicyKind::Model => format!("{stage} agent, with the model"),
@@ -171,6 +167,12 @@ pub fn quantity(number: u64) -> String {
 /// "1 run", "2 runs".
 pub fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
+}
+
+/// "a, b and 3 more".
+pub fn some_of(names: &[String], most: usize) -> String {
+    let shown = names[..names.len().min(most)].join(", ");
+    if names.len() > most { format!("{shown} and {} more", names.len() - most) } else { shown }
 }
 
 /// "line 3", "lines 3-5, 9". A range runs across lines that are not among `statements`.

@@ -10,8 +10,7 @@ use super::module::Module;
 use super::planner::Planner;
 use super::revision::{Place, Revision};
 use super::users::class_named_for;
-use crate::analysis::library;
-use crate::compare::{Changes, Side};
+use crate::compare::{Changes, Side, is_built_in};
 use crate::python::imports::{self, Binding};
 use crate::python::{self, Node};
 
@@ -137,8 +136,7 @@ pub fn broken(planner: &Planner) -> Vec<Fault> {
 
 /// What a call spells out: for `__init__`, the name of the class.
 fn word_for(function: &Definition) -> &str {
-    let name = function.name.strip_suffix(".__init__").unwrap_or(&function.name);
-    name.rsplit('.').next().unwrap_or_default()
+    python::last_name(function.name.strip_suffix(".__init__").unwrap_or(&function.name))
 }
 
 /// Unless the signature `is_trusted` to be the one that the use meets, a call counts only if it suited the old one.
@@ -256,7 +254,7 @@ fn uses<'a>(
             Some(class) => found(true, Some(true)).filter(|_| provides(class)),
             None => {
                 // Words such as `get` and `close` are the members of much else.
-                let is_common = ["str", "list", "dict", "set"].iter().any(|it| library::member(it, name).is_some());
+                let is_common = is_built_in(name);
                 let is_a_library = bindings.iter().any(|it| it.name == receiver.text()) && resolve(receiver).is_none();
                 let knows_the_class = || python::identifiers(&module.snippet.source).any(|it| Some(it) == owner);
                 let is_possible =

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::compare::Statements;
 use crate::python::imports;
-use crate::python::{self, Node};
+use crate::python::{self, Node, last_name};
 
 /// The name of the definition that has all the top-level code which belongs to no other.
 pub const SCRIPT: &str = "";
@@ -283,7 +283,7 @@ fn definitions_in(scope: Node<'_>) -> impl DoubleEndedIterator<Item = Node<'_>> 
     nodes.into_iter().skip(1).filter(|node| is_definition(*node))
 }
 
-fn unwrapped(statement: Node) -> Node {
+pub fn unwrapped(statement: Node) -> Node {
     statement.field("definition").unwrap_or(statement)
 }
 
@@ -291,10 +291,6 @@ fn unwrapped(statement: Node) -> Node {
 pub fn decorators(statement: Node<'_>) -> impl Iterator<Item = &str> {
     let all = statement.children().into_iter().filter(|it| it.is("decorator")).filter_map(Node::first);
     all.map(|it| it.field("function").unwrap_or(it).text())
-}
-
-fn last_name(dotted: &str) -> &str {
-    dotted.rsplit('.').next().unwrap_or_default()
 }
 
 fn lines_of(node: Node) -> Lines {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::definitions::{Definition, Kind};
+use super::definitions::{Definition, Kind, unwrapped};
 use super::module::Module;
 use super::pairing::{Id, Pairing, definition};
 use crate::compare::Side;
@@ -106,7 +106,7 @@ impl<'a> Names<'a> {
 }
 
 fn member_names(member: Node<'_>) -> Vec<Node<'_>> {
-    let Some(name) = member.field("definition").unwrap_or(member).field("name") else { return Vec::new() };
+    let Some(name) = unwrapped(member).field("name") else { return Vec::new() };
     let decorators = member.children().into_iter().filter(|it| it.is("decorator"));
     let accessors = decorators.filter_map(|it| it.first()?.field("object")).filter(|it| it.text() == name.text());
     accessors.chain([name]).collect()

@@ -11,8 +11,7 @@ use super::definitions::{Definition, Kind};
 use super::module::Module;
 use super::pairing::Files;
 use super::revision::{Place, Revision};
-use crate::analysis::library;
-use crate::compare::Side;
+use crate::compare::{Side, is_built_in};
 use crate::python::imports::{self, Binding};
 use crate::python::{self, Node};
 
@@ -134,8 +133,7 @@ impl Search<'_> {
             class_named_for(module, attribute).and_then(|name| new.class(Place { path: module.path.clone(), name }));
         let Some((home, class)) = class else {
             // Words such as `get` and `close` are the members of much else.
-            let is_telling = name.contains('_')
-                || !["str", "list", "dict", "set"].iter().any(|it| library::member(it, name).is_some());
+            let is_telling = name.contains('_') || !is_built_in(name);
             let is_meant = |place: &&&Place| {
                 let Some((class, member)) = place.name.rsplit_once('.') else { return false };
                 member == name
@@ -176,7 +174,7 @@ impl Search<'_> {
 
 /// What any use of a place must spell out.
 fn word_for(place: &Place) -> &str {
-    place.name.rsplit('.').next().filter(|name| !name.is_empty()).unwrap_or_else(|| module_name(place))
+    Some(python::last_name(&place.name)).filter(|name| !name.is_empty()).unwrap_or_else(|| module_name(place))
 }
 
 fn module_name(place: &Place) -> &str {
@@ -232,8 +230,7 @@ pub fn class_named_for(module: &Module, attribute: Node) -> Option<String> {
     if matches!(receiver.text(), "self" | "cls" | "super()") {
         return Some(class_of(module.definition_at(attribute.line())?).to_owned());
     }
-    let scopes = std::iter::successors(Some(attribute), |node| node.parent());
-    let scope = scopes.filter(|it| it.is("function_definition")).last().unwrap_or(module.tree.root());
+    let scope = attribute.ancestors().filter(|it| it.is("function_definition")).last().unwrap_or(module.tree.root());
     let mut declared = scope.descendants().into_iter().filter_map(|node| match node.kind() {
         "typed_parameter" if node.first()?.text() == receiver.text() => node.field("type"),
         "assignment" if node.text_of("left") == receiver.text() => node.field("type").or(node.field("right")),

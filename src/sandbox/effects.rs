@@ -50,7 +50,7 @@ pub struct Effects {
 }
 
 impl Effects {
-    /// Gives the reported's number, unless it is dropped. `afford` is asked only for one that is new and would fit.
+    /// Gives the effect's number, unless it is dropped. `afford` is asked only for one that is new and would fit.
     pub fn add(&mut self, reported: ReportedEffect, limits: &Limits, afford: impl FnOnce() -> bool) -> Option<usize> {
         if let Some(number) = self.kept.get_index_of(&reported) {
             return Some(number);

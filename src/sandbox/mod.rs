@@ -70,7 +70,7 @@ impl Sandbox {
         Self::open_with(&Settings::default(), progress)
     }
 
-    pub fn open_with(settings: &Settings, progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
+    fn open_with(settings: &Settings, progress: &(dyn Fn(&str) + Sync)) -> Result<Self, Error> {
         Self::start(assets::core(), &assets::LAYERS, settings, progress)
     }
 

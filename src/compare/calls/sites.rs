@@ -54,7 +54,7 @@ impl Site {
 
 fn usage(call: Node) -> Usage {
     let passes_it_on = |node: &Node| matches!(node.kind(), "await" | "yield" | "parenthesized_expression");
-    let mut outwards = std::iter::successors(call.parent(), |node| node.parent()).skip_while(passes_it_on);
+    let mut outwards = call.ancestors().skip_while(passes_it_on);
     match outwards.next().map_or("", Node::kind) {
         _ if call.is("decorator") => Usage::ForItsEffect,
         "expression_statement" | "decorator" | "with_item" if call.is("call") => Usage::ForItsEffect,

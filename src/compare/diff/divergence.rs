@@ -7,6 +7,7 @@ use crate::analysis::Facts;
 use crate::compare::pair::{Pair, PairedRun};
 use crate::compare::{Changes, Side, Version};
 use crate::context::Context;
+use crate::python;
 use crate::schema::{Aspect, AspectKind, ThreadHazard};
 use crate::search::{Budget, Examined, Fuel, Objective, Patience, RunError, SearchProgress, Shown};
 
@@ -117,7 +118,7 @@ impl<'a> Divergence<'a> {
     pub fn new(old: &'a Version, new: &'a Version, changes: Changes) -> Self {
         let [in_old, in_new] = [old, new].map(|version| {
             let names = version.snippet.function_lines().into_keys();
-            BTreeSet::from_iter(names.filter_map(|name| name.rsplit('.').next().map(str::to_owned)))
+            BTreeSet::from_iter(names.map(|name| python::last_name(&name).to_owned()))
         });
         let pair = Pair::new(old, new, &changes);
         Self {

@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::libraries::archive::{self, Archive, Refusal};
 use crate::libraries::layout::{is_package, slashed};
 use crate::libraries::tarball;
-use crate::libraries::wheel::MAX_KEPT_BYTES;
+use crate::libraries::wheel::{MAX_KEPT_BYTES, too_large};
 
 #[derive(Default)]
 pub struct Contents {
@@ -71,10 +71,6 @@ fn folder(root: &Path) -> Result<Contents, Refusal> {
     }
     contents.links.sort();
     Ok(contents)
-}
-
-fn too_large() -> Refusal {
-    Refusal::Bomb(format!("over {} MiB", MAX_KEPT_BYTES >> 20))
 }
 
 /// An sdist has everything under `name-1.0/`.

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use super::window::code_at;
 use super::{Scene, progress};
 use crate::analysis::{EntryPoint, Root};
-use crate::python::Literal;
+use crate::python::{self, Literal};
 use crate::search::Trial;
 use crate::trace::Failure;
 use crate::values::{self, Contact, Filled, OpenEnd};
@@ -44,9 +44,7 @@ impl Scene<'_, '_> {
         let explains = |end: &OpenEnd| match (failure.kind.as_str(), &end.root) {
             ("NameError", own) => *own == root,
             ("ModuleNotFoundError", Root::Module(_)) => format!("{}.", end.path).starts_with(&format!("{name}.")),
-            (_, Root::Patch(function)) if failure.unsupported => {
-                function.rsplit('.').next().is_some_and(|it| code.contains(it))
-            }
+            (_, Root::Patch(function)) if failure.unsupported => code.contains(python::last_name(function)),
             ("AttributeError" | "ImportError" | "KeyError", _) => end.passes(name),
             // `make = 'a'`, where the snippet goes on to `make().size`
             ("TypeError", _) => end.is_cut_off_in(&trial.context),

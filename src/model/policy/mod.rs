@@ -197,12 +197,3 @@ impl Policy for ModelPolicy<'_> {
         self.caller.take_exchanges()
     }
 }
-
-/// The agent's name, as results and templates have it.
-fn name_of(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Environment => "environment",
-        Stage::Refinement => "refinement",
-        Stage::Evolution => "evolution",
-    }
-}

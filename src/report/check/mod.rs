@@ -8,7 +8,7 @@ pub use pytest::tests;
 
 use super::diagnostic::mark;
 use super::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG, VALUE};
-use super::phrases::count;
+use super::phrases::{count, some_of};
 
 use crate::engine::CheckedFile;
 use crate::schema::{Check, Finding};
@@ -60,9 +60,7 @@ fn notes(check: &Check) -> impl Iterator<Item = String> {
 }
 
 fn not_entered(functions: &[String]) -> Option<String> {
-    let (named, others) = functions.split_at(functions.len().min(MAX_NAMED));
-    let rest = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-    (!named.is_empty()).then(|| format!("no call got into {}{rest}", named.join(", ")))
+    (!functions.is_empty()).then(|| format!("no call got into {}", some_of(functions, MAX_NAMED)))
 }
 
 fn closing(page: &mut Page, check: &Check) {

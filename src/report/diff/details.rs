@@ -4,6 +4,7 @@ use anstyle::Style;
 use similar::{DiffTag, TextDiff};
 use unicode_width::UnicodeWidthStr;
 
+use super::digest::headline;
 use super::doubts;
 use crate::report::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
 use crate::report::phrases::{self, count};
@@ -97,17 +98,17 @@ pub fn compared(page: &mut Page, comparison: &Comparison) {
     for note in notes.iter().cloned().chain(own_notes.filter(|note| !note.ends_with("does not need"))) {
         page.prose(&[(NOTABLE, "note: ")], PLAIN, &note);
     }
-    let (word, what) = match verdict {
-        Verdict::Different => ("Different: ", count(differences.len(), "distinct difference", "distinct differences")),
-        Verdict::Inconclusive => ("Inconclusive: ", "no difference seen, but not all could be checked".to_owned()),
+    let what = match verdict {
+        Verdict::Different => count(differences.len(), "distinct difference", "distinct differences"),
+        Verdict::Inconclusive => "no difference seen, but not all could be checked".to_owned(),
         Verdict::NoDifferenceFound if old.changed.is_empty() && new.changed.is_empty() => {
-            ("No difference found: ", "no statement is changed".to_owned())
+            "no statement is changed".to_owned()
         }
-        Verdict::NoDifferenceFound => ("No difference found: ", "every changed line ran".to_owned()),
+        Verdict::NoDifferenceFound => "every changed line ran".to_owned(),
     };
     let effort =
         format!("{what}; {} compared in {:.2} s", count(*compared as usize, "context", "contexts"), cost.seconds);
-    page.prose(&[(style_of(*verdict).bold(), word)], PLAIN, &effort);
+    page.prose(&[(style_of(*verdict).bold(), &format!("{}: ", headline(*verdict)))], PLAIN, &effort);
 }
 
 pub fn style_of(verdict: Verdict) -> Style {

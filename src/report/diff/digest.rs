@@ -125,13 +125,13 @@ impl Digest {
         entry.remarks.extend(old.notes.iter().filter(|note| note.contains("has its new name")).map(Phrase::quoting));
         Self { verdict: *verdict, entries: vec![entry], summary: Phrase::of(summary) }
     }
+}
 
-    pub fn headline(&self) -> &'static str {
-        match self.verdict {
-            Verdict::Different => "Different",
-            Verdict::Inconclusive => "Inconclusive",
-            Verdict::NoDifferenceFound => "No difference found",
-        }
+pub fn headline(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Different => "Different",
+        Verdict::Inconclusive => "Inconclusive",
+        Verdict::NoDifferenceFound => "No difference found",
     }
 }
 

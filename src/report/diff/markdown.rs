@@ -5,7 +5,7 @@
 
 use anstream::adapter::strip_str;
 
-use super::digest::{Digest, Entry, Label};
+use super::digest::{Digest, Entry, Label, headline};
 use super::phrase::{Phrase, Span};
 use super::terminal;
 use crate::report::text::{clip, escape};
@@ -18,7 +18,8 @@ const DETAILS_WIDTH: usize = 120;
 
 /// Those of `in_full` that did not pass follow it, each folded.
 pub fn view(digest: &Digest, in_full: &[Comparison]) -> String {
-    let mut text = format!("### partex diff: {}\n\n{}\n\n", digest.headline().to_lowercase(), inline(&digest.summary));
+    let mut text =
+        format!("### partex diff: {}\n\n{}\n\n", headline(digest.verdict).to_lowercase(), inline(&digest.summary));
     let details = in_full.iter().filter(|it| it.verdict != Verdict::NoDifferenceFound).map(folded);
     let mut blocks = digest.entries.iter().map(item).chain(details);
     while let Some(block) = blocks.next() {

@@ -1,7 +1,7 @@
 //! A digest, laid out for a terminal.
 
 use super::details;
-use super::digest::{Digest, Entry, Label};
+use super::digest::{Digest, Entry, Label, headline};
 use crate::report::page::{BAD, FAINT, GOOD, NOTABLE, PLAIN, Page, STRONG};
 use crate::schema::Comparison;
 
@@ -21,7 +21,7 @@ pub fn view(digest: &Digest, width: Option<usize>) -> String {
     if !digest.entries.is_empty() {
         page.blank();
     }
-    let headline = format!("{}: ", digest.headline());
+    let headline = format!("{}: ", headline(digest.verdict));
     page.prose(&[(details::style_of(digest.verdict).bold(), &headline)], PLAIN, &digest.summary.plain());
     page.finish()
 }

@@ -1,6 +1,6 @@
 //! What a test can assert of a run: those of its results that will be the same on another machine and day.
 
-use crate::python::{Literal, Node, Tree};
+use crate::python::{self, Literal, Node, Tree};
 use crate::report::phrases;
 use crate::schema::{OutcomeKind, Prefix, Reason, Report};
 
@@ -63,7 +63,7 @@ fn unsteady(code: &str) -> Option<&'static str> {
         "set" | "set_comprehension" => Some("a set"),
         "attribute" if node.text() == "time.strftime" => Some("the clock"),
         "attribute" => listed(UNSTEADY_ATTRIBUTES, node.text_of("attribute")),
-        "call" => listed(UNSTEADY_CALLS, node.text_of("function").rsplit('.').next()?),
+        "call" => listed(UNSTEADY_CALLS, python::last_name(node.text_of("function"))),
         _ => None,
     })
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::report::phrases::{self, count};
+use crate::report::phrases::{self, count, some_of};
 use crate::schema::{Concern, EffectKind, InspectedFile, Inspection, PackageEffect, Unseen, UnseenKind, When};
 
 /// Those that have a row even when nothing was seen, and then the others.
@@ -104,11 +104,6 @@ fn host_of(address: &str) -> &str {
     let (scheme, rest) = address.split_once("://").unwrap_or(("", address));
     let host = rest.split(['/', '?']).next().unwrap_or_default();
     if matches!(scheme, "" | "http" | "https") { host } else { &address[..address.len() - rest.len() + host.len()] }
-}
-
-fn some_of(names: &[String], most: usize) -> String {
-    let shown = names[..names.len().min(most)].join(", ");
-    if names.len() > most { format!("{shown} and {} more", names.len() - most) } else { shown }
 }
 
 /// Each cause, with what it applies to.

@@ -183,7 +183,7 @@ fn ending(case: &Case) -> Vec<String> {
     let account = &case.test.account;
     let is_quiet = account.changes.is_empty() && account.stdout.is_empty();
     let ending = match (&account.raises, &account.result[..]) {
-        (Some(error), _) => format!("_raises_{}", snake_case(error.class.rsplit('.').next().unwrap_or_default())),
+        (Some(error), _) => format!("_raises_{}", snake_case(python::last_name(&error.class))),
         _ if account.warns.is_some() => "_warns".to_owned(),
         _ if case.test.changes_nothing() => "_changes_nothing".to_owned(),
         (_, [only]) if only.subject == "result" && is_quiet => match only.expected.as_str() {

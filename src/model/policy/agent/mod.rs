@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::caller::{Caller, Draw, Terms};
 use super::progress::{self, TurnOutcome};
-use super::{Error, Scene, name_of};
+use super::{Error, Scene};
 use crate::agents::{Action, Feedback};
 use crate::model::language::{Message, Prompt, Role};
 use crate::schema::Stage;
@@ -83,7 +83,7 @@ impl Agent {
         let mut messages = vec![say(
             Role::System,
             render(
-                name_of(self.stage),
+                self.stage.name(),
                 json!({"actions": repertoire.listed(), "target": view::target(scene, self.current)}),
             )?,
         )];

@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::actions::Repertoire;
 use crate::agents::Feedback;
+use crate::model::policy::Scene;
 use crate::model::policy::diagnosis::Missing;
 use crate::model::policy::fixes::describe;
 use crate::model::policy::progress::{self, TurnOutcome};
 use crate::model::policy::window::{clip, code_at, window};
-use crate::model::policy::{Scene, name_of};
 use crate::python;
 use crate::schema::Stage;
 use crate::search::{SearchState, Trial, TrialId};
@@ -24,7 +24,7 @@ const MOST_PARENTS: usize = 3;
 
 pub fn task(Scene { state, stage, .. }: &Scene, room: usize) -> Value {
     let focus: Vec<u32> = state.uncovered().into_iter().take(MOST_LISTED).collect();
-    json!({"agent": name_of(*stage), "snippet": window(state.source, &state.outline, &focus, room)})
+    json!({"agent": stage.name(), "snippet": window(state.source, &state.outline, &focus, room)})
 }
 
 /// A value that decides an uncovered line and that a statement can assign, for a generator's example to vary.
@@ -45,7 +45,7 @@ pub fn observation(scene: &Scene, repertoire: &Repertoire, current: TrialId, roo
     let fixes = trial.accident().into_iter().flat_map(|failure| scene.fixes.like(failure));
     let fixes = fixes.filter_map(|fix| Some(json!({"error": fix.error, "action": repertoire.spell(&fix.edit)?})));
     json!({
-        "agent": name_of(scene.stage),
+        "agent": scene.stage.name(),
         "contexts": shown.iter().map(context).collect::<Vec<_>>(),
         "unresolved": unresolved(scene, trial),
         "needed": needed(scene, trial),

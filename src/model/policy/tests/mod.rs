@@ -148,7 +148,7 @@ impl Trial {
         };
         let findings = on_deep_stack(search).unwrap()?;
         let is_in_stage =
-            |turn: &Value| self.options.policy == Some(Policy::Both) || turn["stage"] == super::name_of(self.stage);
+            |turn: &Value| self.options.policy == Some(Policy::Both) || turn["stage"] == self.stage.name();
         let is_own = |turn: &&Value| turn["policy"] == "model" && is_in_stage(turn);
         Ok(Searched { turns: findings.trajectory.iter().filter(is_own).cloned().collect(), findings })
     }
