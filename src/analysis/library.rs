@@ -158,6 +158,11 @@ pub fn member(class: &str, name: &str) -> Option<StdlibItem> {
     lookup(&[class, name].join(".")).or_else(|| bases(class).find_map(|base| member(base, name)))
 }
 
+/// Whether a dictionary, a list, a set or a text has this attribute.
+pub fn is_common_member(attribute: &str) -> bool {
+    ["dict", "list", "set", "str"].iter().any(|class| member(class, attribute).is_some())
+}
+
 /// An attribute that the values of a type have.
 pub fn attribute(ty: &Type, name: &str) -> Option<StdlibItem> {
     match ty {

@@ -19,7 +19,6 @@ pub use diff::diff;
 pub use example::examples;
 pub use replay::replay;
 pub use side::Side;
-pub use undefined_names::is_built_in;
 
 use crate::schema::ThreadHazard;
 use crate::search::Subject;

@@ -31,8 +31,9 @@ pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Con
         Step::Root(Root::Patch(path)) if library::lookup(path).is_none() => Some(python::last_name(path)),
         _ => None,
     });
-    let attributes: BTreeSet<&str> =
-        attributes.filter(|name| !known.contains(name) && !defined.contains(name) && !is_built_in(name)).collect();
+    let attributes: BTreeSet<&str> = attributes
+        .filter(|name| !known.contains(name) && !defined.contains(name) && !library::is_common_member(name))
+        .collect();
     let attributes = attributes.into_iter().filter(|name| contexts.iter().any(|context| context.supplies(name)));
     let attributes = attributes.filter(|name| !is_named_elsewhere(new, name));
 
@@ -45,11 +46,6 @@ pub fn undefined([old, new]: [&Version; 2], facts: &[Facts; 2], contexts: &[&Con
         names.filter_map(|it| locate(it, false)).chain(attributes.filter_map(|it| locate(it, true))).collect();
     found.sort_by_key(|it| it.line);
     found
-}
-
-/// Whether a dictionary, a list, a set or a text has this attribute.
-pub fn is_built_in(attribute: &str) -> bool {
-    ["dict", "list", "set", "str"].iter().any(|class| library::member(class, attribute).is_some())
 }
 
 /// Whether another module of its project has the word.

@@ -10,7 +10,8 @@ use super::module::Module;
 use super::planner::Planner;
 use super::revision::{Place, Revision};
 use super::users::class_named_for;
-use crate::compare::{Changes, Side, is_built_in};
+use crate::analysis::library;
+use crate::compare::{Changes, Side};
 use crate::python::imports::{self, Binding};
 use crate::python::{self, Node};
 
@@ -254,7 +255,7 @@ fn uses<'a>(
             Some(class) => found(true, Some(true)).filter(|_| provides(class)),
             None => {
                 // Words such as `get` and `close` are the members of much else.
-                let is_common = is_built_in(name);
+                let is_common = library::is_common_member(name);
                 let is_a_library = bindings.iter().any(|it| it.name == receiver.text()) && resolve(receiver).is_none();
                 let knows_the_class = || python::identifiers(&module.snippet.source).any(|it| Some(it) == owner);
                 let is_possible =

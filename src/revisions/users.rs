@@ -11,7 +11,8 @@ use super::definitions::{Definition, Kind};
 use super::module::Module;
 use super::pairing::Files;
 use super::revision::{Place, Revision};
-use crate::compare::{Side, is_built_in};
+use crate::analysis::library;
+use crate::compare::Side;
 use crate::python::imports::{self, Binding};
 use crate::python::{self, Node};
 
@@ -133,7 +134,7 @@ impl Search<'_> {
             class_named_for(module, attribute).and_then(|name| new.class(Place { path: module.path.clone(), name }));
         let Some((home, class)) = class else {
             // Words such as `get` and `close` are the members of much else.
-            let is_telling = name.contains('_') || !is_built_in(name);
+            let is_telling = name.contains('_') || !library::is_common_member(name);
             let is_meant = |place: &&&Place| {
                 let Some((class, member)) = place.name.rsplit_once('.') else { return false };
                 member == name

@@ -252,20 +252,24 @@ fn bash_completes_commands_and_flags() {
 }
 
 #[test]
-fn the_readme_shows_real_output() {
-    const PROMPT: &str = "$ partex run examples/stock_alert.py\n";
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut command = Workspace::new().command("run examples/stock_alert.py");
-    command.current_dir(root).env("COLUMNS", "110");
-    let view = Ran::of(command, "").ends(0).stdout;
-    // The last line ends with the time.
-    let (view, _) = view.rsplit_once(", in ").unwrap();
-    let readme = std::fs::read_to_string(root.join("README.md")).unwrap();
-    let (before, rest) = readme.split_once(PROMPT).unwrap();
-    let (shown, after) = rest.split_once("\n```").unwrap();
-    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
-        std::fs::write(root.join("README.md"), format!("{before}{PROMPT}{view}\n```{after}")).unwrap();
-    } else {
-        assert_eq!(shown, view, "run this with INSTA_UPDATE=always to update README.md");
+fn the_readme_shows_how_each_commands_output_starts() {
+    let workspace = Workspace::new();
+    std::os::unix::fs::symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"), workspace.path("examples"))
+        .unwrap();
+    let sessions =
+        include_str!("../../README.md").split("```console\n").skip(1).filter_map(|it| it.split("```").next());
+    let steps = Vec::from_iter(sessions.flat_map(|it| it.trim_start_matches("$ ").split("\n$ ")));
+    assert!(steps.len() >= 5);
+    for step in steps {
+        let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("partex() {{ \"$0\" \"$@\"; }}; {line}"), env!("CARGO_BIN_EXE_partex")]);
+        shell
+            .current_dir(workspace.path("."))
+            .env("PARTEX_HOME", common::shared_home())
+            .env("COLUMNS", "110")
+            .env("NO_COLOR", "1");
+        let printed = Ran::of(shell, "").stdout;
+        assert!(printed.starts_with(shown), "{line} prints:\n{printed}");
     }
 }

@@ -57,7 +57,7 @@ impl Declarations {
         self.examples.get(address, || {
             let (name, sites) = (address.last_name(), self.call_sites());
             // Most calls of a `split` or a `get` are those of a string or a dictionary.
-            let is_common = ["str", "list", "dict", "set"].iter().any(|class| library::member(class, name).is_some());
+            let is_common = library::is_common_member(name);
             let others = address.module.as_deref().into_iter().chain(self.callers_of(address));
             let others = others.take(MAX_MODULES).filter_map(|module| self.calls_in(module));
             let mut examples = Vec::new();

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::classes::definition;
 use super::needs::lines_of;
-use crate::python::{Node, Tree};
+use crate::python::{self, Node, Tree};
 use crate::snippet::{NO_BODY, Snippet};
 
 type Lines = RangeInclusive<u32>;
@@ -22,9 +22,8 @@ impl Snippet {
             !focus.iter().any(|it| it.start() <= lines.end() && lines.start() <= it.end()) && !stays(name, lines)
         };
         let functions = self.function_lines();
-        let functions = functions.iter().flat_map(|(name, all)| {
-            all.iter().map(|lines| (name.rsplit('.').next().unwrap_or_default(), lines.clone()))
-        });
+        let functions =
+            functions.iter().flat_map(|(name, all)| all.iter().map(|lines| (python::last_name(name), lines.clone())));
         let thinned = self.without(functions.filter(goes).map(|it| it.1), focus);
         let tree = Tree::parse(&thinned.source);
         let classes = only_for_annotations(tree.root()).into_iter().filter(goes);

@@ -20,7 +20,7 @@ impl<'a> Mentions<'a> {
     pub fn add(&mut self, nodes: &[Node<'a>]) {
         let attributes: HashSet<_> = nodes.iter().filter_map(|node| node.field("attribute")).map(Node::span).collect();
         for node in nodes {
-            let callee = || node.text_of("function").rsplit('.').next().unwrap_or_default();
+            let callee = || python::last_name(node.text_of("function"));
             match node.kind() {
                 "identifier" if attributes.contains(&node.span()) => _ = self.attributes.insert(node.text()),
                 "identifier" => _ = self.names.insert(node.text()),

@@ -14,7 +14,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use super::{Snippet, Unusable};
-use crate::python::{Node, Tree};
+use crate::python::{self, Node, Tree};
 
 /// How many names to suggest in place of one that is not there.
 const SUGGESTIONS: usize = 5;
@@ -142,7 +142,7 @@ fn definitions(root: Node) -> IndexMap<String, Definition> {
 
 /// The names with the same last part come first: `feed` may mean `Parser.feed`.
 fn nearest(name: &str, names: impl Iterator<Item = String>) -> Vec<String> {
-    let last = |name: &str| name.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let last = |name: &str| python::last_name(name).to_lowercase();
     let letters = |name: &str| name.to_lowercase().into_bytes().windows(2).map(<[u8]>::to_vec).collect::<BTreeSet<_>>();
     let mut names: Vec<String> = names.collect();
     names.sort_by_cached_key(|other| {
