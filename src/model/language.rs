@@ -37,6 +37,7 @@ pub enum Prompt {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "llama"), allow(dead_code, reason = "only llama.cpp uses all of it"))]
 pub struct Request<'a> {
     pub prompt: &'a Prompt,
     /// GBNF, with a rule named `root`, that the reply must match.
@@ -86,6 +87,7 @@ pub trait Language {
 }
 
 #[derive(Debug, thiserror::Error)]
+#[cfg_attr(not(feature = "llama"), allow(dead_code, reason = "only llama.cpp uses all of it"))]
 pub enum Error {
     #[error("cannot read the model {}: {source}", path.display())]
     Unreadable { path: PathBuf, source: io::Error },

@@ -17,6 +17,7 @@ use super::language::Error;
 use crate::supervision::Deadline;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "llama"), allow(dead_code, reason = "only llama.cpp uses all of it"))]
 pub struct SessionSettings {
     /// In tokens. A model that was trained on fewer gets that many.
     pub context_size: u32,
